@@ -1,0 +1,33 @@
+// Package clock is the wall clock as schedules need it, so that tests can replace it.
+package clock
+
+import (
+	"context"
+	"time"
+)
+
+// Clock tells the time and waits for it.
+type Clock interface {
+	// Now returns the time in UTC.
+	Now() time.Time
+	// SleepUntil returns nil once Now has reached t, or the context's error.
+	SleepUntil(ctx context.Context, t time.Time) error
+}
+
+// System is the machine's clock.
+type System struct{}
+
+// Now implements Clock.
+func (System) Now() time.Time { return time.Now().UTC().Round(0) }
+
+// SleepUntil implements Clock. Timers stand still while a machine is suspended
+// and ignore clock corrections, so it looks at the wall clock every minute.
+func (s System) SleepUntil(ctx context.Context, t time.Time) error {
+	for ctx.Err() == nil && s.Now().Before(t) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(t.Sub(s.Now()), time.Minute)):
+		}
+	}
+	return ctx.Err()
+}
