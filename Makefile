@@ -12,6 +12,8 @@ LDFLAGS = -X $(VERSION_PACKAGE).Version=$(shell cat VERSION) \
 
 # The driver would otherwise probe cloud metadata addresses.
 export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
+# Property tests try the same inputs on every run; RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
 
 .PHONY: build sandbox demo peers mixin test test-live lint
 

@@ -1,0 +1,93 @@
+// Package config reads the YAML file into the structs that the features own.
+//
+// Fields are named by their `yaml` tag, and embedded structs are inlined. A
+// struct may implement Defaulter and Validator, and a scalar encoding.TextUnmarshaler.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxFileBytes bounds the config file and each secret file.
+const maxFileBytes = 1 << 20
+
+// Defaulter sets the values that hold where the file is silent.
+type Defaulter interface{ SetDefaults() }
+
+// Validator checks a struct once its fields have been read without error.
+type Validator interface{ Validate(Report) }
+
+// Report records a problem with key, a path such as "oauth.client_id" that starts at
+// the struct being validated. An empty key means that struct itself.
+type Report func(key, format string, args ...any)
+
+// Load fills the struct that into points at. Its error has a line for each problem,
+// with the file, line number and key, and never quotes a secret.
+func Load(path string, into any) error {
+	content, err := readFile(path)
+	if err != nil {
+		return fmt.Errorf("read the config: %w", err)
+	}
+	root, err := parse(content)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	d := &decoder{file: path, dir: dir, lines: map[string]int{"": 1}}
+	d.decode(root, reflect.ValueOf(into).Elem(), "")
+	return errors.Join(d.problems...)
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err == nil && len(content) > maxFileBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", path)
+	}
+	return content, err
+}
+
+// parse returns the file's one document.
+func parse(content []byte) (*yaml.Node, error) {
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	documents := yaml.NewDecoder(bytes.NewReader(content))
+	for found := false; ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, explainSyntax(err)
+		case isNull(document.Content[0]):
+		case found:
+			return nil, fmt.Errorf("line %d: a second YAML document starts here; remove the \"---\" and merge the two", document.Line)
+		default:
+			root, found = document.Content[0], true
+		}
+	}
+}
+
+func explainSyntax(err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.Contains(message, "unknown anchor") {
+		// The message would quote the rest of the value, which may be a password.
+		return errors.New("a value starts with * but names no YAML anchor; put it in quotes")
+	}
+	return fmt.Errorf("%s (indent with spaces, and put quotes around * and around text that holds any of : # { } @ %%)", message)
+}
