@@ -1,0 +1,134 @@
+package state
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func formats(scripts ...string) fstest.MapFS {
+	steps := fstest.MapFS{}
+	for i, script := range scripts {
+		steps[fmt.Sprintf("migrations/%04d.sql", i+1)] = &fstest.MapFile{Data: []byte(script)}
+	}
+	return steps
+}
+
+const (
+	createNotes = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')"
+	addAuthor   = "ALTER TABLE notes ADD COLUMN author TEXT DEFAULT 'nobody'"
+)
+
+// ask opens dir in the given format, runs a one-value query, and closes it again.
+func ask(t *testing.T, dir string, steps fstest.MapFS, query string) string {
+	t.Helper()
+	db, err := open(t.Context(), dir, steps)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	var answer string
+	if err := db.QueryRow(query).Scan(&answer); err != nil {
+		t.Fatal(err)
+	}
+	return answer
+}
+
+func TestStateIsDurableAndPrivate(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "odd ?#% name", "data")
+	db, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "user_version": "1"} {
+		var got string
+		if err := db.QueryRow("PRAGMA " + pragma).Scan(&got); err != nil || got != want {
+			t.Errorf("%s = %q, %v; want %q", pragma, got, err, want)
+		}
+	}
+	for _, name := range []string{".", "snowgauge.db", "snowgauge.db-wal", "snowgauge.db-shm"} {
+		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s: %v, %v; want it owner-only", name, info, err)
+		}
+	}
+}
+
+func TestOneServePerPath(t *testing.T) {
+	dir := t.TempDir()
+	first, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "another snowgauge is using") {
+		t.Errorf("second Open: %v", err)
+	}
+	if err := first.Close(); err != nil {
+		t.Fatal(err)
+	}
+	again, err := Open(t.Context(), dir)
+	if err != nil {
+		t.Fatalf("after Close: %v", err)
+	}
+	again.Close()
+}
+
+func TestMigrationKeepsDataAndACopyForRollback(t *testing.T) {
+	dir := t.TempDir()
+	ask(t, dir, formats(createNotes), "SELECT 1")
+	if got := ask(t, dir, formats(createNotes, addAuthor), "SELECT group_concat(text || ' by ' || author) FROM notes"); got != "kept by nobody" {
+		t.Errorf("after migrating: %q", got)
+	}
+	if err := os.Rename(filepath.Join(dir, "snowgauge.db.format-1"), filepath.Join(dir, "snowgauge.db")); err != nil {
+		t.Fatal(err)
+	}
+	if got := ask(t, dir, formats(createNotes), "SELECT text FROM notes"); got != "kept" {
+		t.Errorf("after rolling back: %q", got)
+	}
+}
+
+func TestFailedMigrationLeavesTheOldFormat(t *testing.T) {
+	dir := t.TempDir()
+	ask(t, dir, formats(createNotes), "SELECT 1")
+	if _, err := open(t.Context(), dir, formats(createNotes, "DELETE FROM notes", "NONSENSE")); err == nil || !strings.Contains(err.Error(), "0003.sql") {
+		t.Fatalf("got %v; want the migration named", err)
+	}
+	if got := ask(t, dir, formats(createNotes), "SELECT text FROM notes"); got != "kept" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestUnusableFileIsNamedAndLeftAlone(t *testing.T) {
+	for name, c := range map[string]struct {
+		spoil func([]byte) []byte
+		want  string
+	}{
+		"newer":          {func(file []byte) []byte { return file }, "from a newer snowgauge"},
+		"not a database": {func([]byte) []byte { return bytes.Repeat([]byte("text "), 1000) }, "damaged"},
+		"cut short":      {func(file []byte) []byte { return file[:len(file)-4000] }, "damaged"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			path := filepath.Join(dir, "snowgauge.db")
+			ask(t, dir, formats(createNotes, addAuthor), "SELECT 1")
+			original, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			spoilt := c.spoil(original)
+			if err := os.WriteFile(path, spoilt, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if _, err := open(t.Context(), dir, formats(createNotes)); err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), path) {
+				t.Errorf("got %v; want the path and %q", err, c.want)
+			}
+			if after, _ := os.ReadFile(path); !bytes.Equal(after, spoilt) {
+				t.Error("the file was changed")
+			}
+		})
+	}
+}
