@@ -1,0 +1,126 @@
+// Package snowflake connects to an account, explains its errors, and suspends
+// the warehouse when the last of its users has finished.
+package snowflake
+
+import (
+	"errors"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+)
+
+// Config is the part of an account's settings that says how to connect.
+type Config struct {
+	Identifier       Identifier    `yaml:"identifier"`
+	Endpoint         Address       `yaml:"endpoint"`
+	User             string        `yaml:"user"`
+	Role             Name          `yaml:"role"`
+	Warehouse        Name          `yaml:"warehouse"`
+	SuspendWarehouse bool          `yaml:"suspend_warehouse"`
+	QueryTimeout     time.Duration `yaml:"query_timeout"`
+
+	PrivateKey           config.Secret     `yaml:"private_key"`
+	PrivateKeyPassphrase config.Secret     `yaml:"private_key_passphrase"`
+	Password             config.Secret     `yaml:"password"`
+	Token                config.Secret     `yaml:"token"`
+	OAuth                *OAuth            `yaml:"oauth"`
+	WorkloadIdentity     *WorkloadIdentity `yaml:"workload_identity"`
+}
+
+// SetDefaults implements config.Defaulter.
+func (c *Config) SetDefaults() { c.QueryTimeout = 2 * time.Minute }
+
+// Validate implements config.Validator. It reads the secret files, so that a bad key is found at start.
+func (c *Config) Validate(report config.Report) {
+	if c.Identifier.Host == "" {
+		report("identifier", "is required: ORGANIZATION-ACCOUNT, or the account's URL")
+	}
+	if c.Endpoint.URL != nil && (strings.Trim(c.Endpoint.Path, "/") != "" || c.Endpoint.RawQuery != "") {
+		report("endpoint", "must end after the host and port")
+	}
+	if len(c.Role) > 1 {
+		report("role", "must be one name, without dots")
+	}
+	if len(c.Warehouse) > 1 {
+		report("warehouse", "must be one name, without dots")
+	}
+	if c.SuspendWarehouse && c.Warehouse == nil {
+		report("suspend_warehouse", "needs warehouse to be set")
+	}
+	ValidateTimeout(report, "query_timeout", c.QueryTimeout)
+	c.validateCredentials(report)
+}
+
+// ValidateTimeout checks a setting that becomes a statement timeout.
+func ValidateTimeout(report config.Report, key string, timeout time.Duration) {
+	if timeout < time.Second || timeout > 24*time.Hour {
+		report(key, "must be between 1s and 24h")
+	}
+}
+
+func (c *Config) validateCredentials(report config.Report) {
+	var given []string
+	for key, isSet := range map[string]bool{
+		c.PrivateKey.Key("private_key"): c.PrivateKey.IsSet(),
+		c.Password.Key("password"):      c.Password.IsSet(),
+		c.Token.Key("token"):            c.Token.IsSet(),
+		"oauth":                         c.OAuth != nil,
+		"workload_identity":             c.WorkloadIdentity != nil,
+	} {
+		if isSet {
+			given = append(given, key)
+		}
+	}
+	slices.Sort(given)
+	switch {
+	case len(given) == 0:
+		report("", "needs a way to log in: private_key_file, token, oauth, workload_identity or password")
+	case len(given) > 1:
+		report(given[1], "choose one way to log in, not %s", strings.Join(given, " and "))
+	case c.PrivateKeyPassphrase.IsSet() && !c.PrivateKey.IsSet():
+		report(c.PrivateKeyPassphrase.Key("private_key_passphrase"), "needs private_key_file to be set")
+	case c.User == "" && c.OAuth == nil && c.WorkloadIdentity == nil:
+		report("user", "is required: the login name of the Snowflake user")
+	case c.OAuth != nil && c.OAuth.ClientID != "" && c.OAuth.Scope == "" && c.Role == nil:
+		report("oauth.scope", "is required unless role is set")
+	default:
+		if _, err := c.readCredentials(); err != nil {
+			report(err.key, "%v", err.cause)
+		}
+	}
+}
+
+// Host returns where connections go.
+func (c *Config) Host() string {
+	if c.Endpoint.URL != nil {
+		return c.Endpoint.Host
+	}
+	return c.Identifier.Host
+}
+
+// Identity differs between two configs that may see different data.
+func (c *Config) Identity() []string {
+	return []string{c.Identifier.Host, c.Host(), strings.ToUpper(c.User), c.Role.String(), c.Warehouse.String()}
+}
+
+// Address is a URL to which credentials may be sent. It is unset while URL is nil.
+type Address struct{ *url.URL }
+
+// UnmarshalText implements encoding.TextUnmarshaler. Its errors do not quote the URL, which may hold a password.
+func (a *Address) UnmarshalText(text []byte) error {
+	parsed, err := url.Parse(string(text))
+	switch {
+	case err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http"):
+		return errors.New("must be a URL that starts with https://")
+	case parsed.User != nil:
+		return errors.New("must not hold a user or password")
+	case parsed.Scheme == "http" && !strings.EqualFold(parsed.Hostname(), "localhost") && !net.ParseIP(parsed.Hostname()).IsLoopback():
+		return errors.New("must use https; plain http is accepted for loopback only")
+	}
+	a.URL = parsed
+	return nil
+}

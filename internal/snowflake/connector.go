@@ -1,0 +1,62 @@
+package snowflake
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/snowflakedb/gosnowflake/v2"
+)
+
+// QueryTag marks every statement that snowgauge sends.
+const QueryTag = "snowgauge"
+
+const (
+	loginTimeout = 45 * time.Second
+	// cleanupTimeout bounds each of abort, suspend and logout, which also run at shutdown.
+	cleanupTimeout = 4 * time.Second
+)
+
+// SilenceDriver turns off the driver's own log, which is one for the whole process.
+// It repeats every error, in another format and without redaction.
+func SilenceDriver() error {
+	return gosnowflake.GetLogger().SetLogLevel("OFF")
+}
+
+// connector is the one place that configures the driver.
+func (c *Config) connector(cr *credentials, statementTimeout time.Duration) (driver.Connector, error) {
+	// Otherwise the first connection probes cloud metadata addresses. There is no other switch.
+	if err := os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"); err != nil {
+		return nil, err
+	}
+
+	settings := cr.driver
+	settings.Account, settings.Host = c.Identifier.Account, c.Identifier.Host
+	if endpoint := c.Endpoint.URL; endpoint != nil {
+		port, err := strconv.Atoi(cmp.Or(endpoint.Port(), map[string]string{"http": "80", "https": "443"}[endpoint.Scheme]))
+		if err != nil {
+			return nil, err
+		}
+		// Unlike Hostname, this keeps the brackets of an IPv6 address.
+		settings.Host = strings.TrimSuffix(endpoint.Host, ":"+endpoint.Port())
+		settings.Protocol, settings.Port = endpoint.Scheme, port
+	}
+	settings.User, settings.Role, settings.Warehouse = c.User, c.Role.String(), c.Warehouse.String()
+	settings.Application = "snowgauge"
+	settings.Params = map[string]*string{
+		"timezone":                     new("UTC"),
+		"query_tag":                    new(QueryTag),
+		"statement_timeout_in_seconds": new(strconv.Itoa(int(math.Ceil(statementTimeout.Seconds())))),
+		"client_telemetry_enabled":     new("false"),
+	}
+	// On macOS the driver would keep OAuth tokens in the keychain.
+	settings.ClientStoreTemporaryCredential = gosnowflake.ConfigBoolFalse
+	// The refresher owns retries. One is the driver's least, and repeats a request but not its statement.
+	settings.MaxRetryCount = 1
+	settings.CleanupTimeout = cleanupTimeout
+	return gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, settings), nil
+}

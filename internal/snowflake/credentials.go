@@ -1,0 +1,121 @@
+package snowflake
+
+import (
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/snowflakedb/gosnowflake/v2"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+)
+
+// OAuth is either a token that something else keeps fresh, or a client that fetches one at each login.
+type OAuth struct {
+	Token        config.Secret `yaml:"token"`
+	ClientID     string        `yaml:"client_id"`
+	ClientSecret config.Secret `yaml:"client_secret"`
+	TokenURL     Address       `yaml:"token_url"`
+	Scope        string        `yaml:"scope"`
+}
+
+// Validate implements config.Validator.
+func (o *OAuth) Validate(report config.Report) {
+	client := []bool{o.ClientID != "", o.ClientSecret.IsSet(), o.TokenURL.URL != nil}
+	isToken := o.Token.IsSet() && !slices.Contains(client, true) && o.Scope == ""
+	isClient := !o.Token.IsSet() && !slices.Contains(client, false)
+	if !isToken && !isClient {
+		report("", "needs either token_file alone, or client_id, client_secret_file and token_url")
+	}
+}
+
+// WorkloadIdentity logs in with the identity that a cloud or an OIDC issuer gave this workload.
+type WorkloadIdentity struct {
+	Provider      string        `yaml:"provider"`
+	Token         config.Secret `yaml:"token"`
+	EntraResource string        `yaml:"entra_resource"`
+}
+
+// Validate implements config.Validator.
+func (w *WorkloadIdentity) Validate(report config.Report) {
+	switch provider := strings.ToLower(w.Provider); {
+	case !slices.Contains([]string{"aws", "azure", "gcp", "oidc"}, provider):
+		report("provider", "must be aws, azure, gcp or oidc")
+	case w.Token.IsSet() != (provider == "oidc"):
+		report("token_file", "is required with provider oidc, and only with it")
+	case w.EntraResource != "" && provider != "azure":
+		report("entra_resource", "is only for provider azure")
+	}
+}
+
+// credentials are the secrets as they were read for one login.
+type credentials struct {
+	driver  gosnowflake.Config // only its authentication fields are set
+	secrets []string
+	problem *credentialError
+}
+
+// credentialError is a secret that cannot be read or used.
+type credentialError struct {
+	key   string
+	cause error
+}
+
+func (cr *credentials) read(secret config.Secret, name string) string {
+	text, err := secret.Read()
+	if err != nil && cr.problem == nil {
+		cr.problem = &credentialError{secret.Key(name), err}
+	}
+	if text != "" {
+		cr.secrets = append(cr.secrets, text)
+	}
+	return text
+}
+
+func (c *Config) readCredentials() (*credentials, *credentialError) {
+	cr := &credentials{}
+	driver := &cr.driver
+	switch {
+	case c.PrivateKey.IsSet():
+		driver.Authenticator = gosnowflake.AuthTypeJwt
+		key, passphrase := cr.read(c.PrivateKey, "private_key"), cr.read(c.PrivateKeyPassphrase, "private_key_passphrase")
+		var err error
+		if driver.PrivateKey, err = parsePrivateKey(key, passphrase); err != nil && cr.problem == nil {
+			cr.problem = &credentialError{c.PrivateKey.Key("private_key"), err}
+		}
+	case c.Token.IsSet():
+		driver.Authenticator = gosnowflake.AuthTypePat
+		driver.Token = cr.read(c.Token, "token")
+	case c.OAuth != nil && c.OAuth.Token.IsSet():
+		driver.Authenticator = gosnowflake.AuthTypeOAuth
+		driver.Token = cr.read(c.OAuth.Token, "oauth.token")
+	case c.OAuth != nil:
+		driver.Authenticator = gosnowflake.AuthTypeOAuthClientCredentials
+		driver.OauthClientID = c.OAuth.ClientID
+		driver.OauthClientSecret = cr.read(c.OAuth.ClientSecret, "oauth.client_secret")
+		driver.OauthTokenRequestURL = c.OAuth.TokenURL.String()
+		driver.OauthScope = c.OAuth.Scope
+	case c.WorkloadIdentity != nil:
+		driver.Authenticator = gosnowflake.AuthTypeWorkloadIdentityFederation
+		driver.WorkloadIdentityProvider = strings.ToUpper(c.WorkloadIdentity.Provider)
+		driver.WorkloadIdentityEntraResource = c.WorkloadIdentity.EntraResource
+		driver.Token = cr.read(c.WorkloadIdentity.Token, "workload_identity.token")
+	default:
+		driver.Authenticator = gosnowflake.AuthTypeSnowflake
+		driver.Password = cr.read(c.Password, "password")
+	}
+	return cr, cr.problem
+}
+
+// CredentialDigest changes when the credentials do. It may be stored, so it is salted and slow.
+func (c *Config) CredentialDigest() string {
+	const iterations = 100_000
+	cr, _ := c.readCredentials() // an unreadable secret counts as a value of its own
+	material := fmt.Sprintf("%q", append(cr.secrets, cr.driver.Authenticator.String(), cr.driver.WorkloadIdentityProvider,
+		cr.driver.WorkloadIdentityEntraResource, cr.driver.OauthClientID, cr.driver.OauthTokenRequestURL, cr.driver.OauthScope, c.Identifier.Account))
+	digest, _ := pbkdf2.Key(sha256.New, material, fmt.Appendf(nil, "snowgauge %q", c.Identity()), iterations, 16) // fails only for a bad length
+	return hex.EncodeToString(digest)
+}
