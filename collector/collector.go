@@ -1,0 +1,102 @@
+// Package collector turns Snowflake accounts into gauges. A refresher reads each account
+// in bursts and keeps a snapshot; a scrape reads only that snapshot.
+package collector
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+
+	"github.com/go-kit/log"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
+)
+
+var (
+	upDesc          = newDesc("snowflake_up", "Whether the last attempt reached the account.")
+	dayDesc         = newDesc("snowflake_day_info", "The UTC dates that this scrape means by today and yesterday.", "period", "day")
+	successDesc     = newDesc("snowgauge_collector_success", "Whether the collector's last read succeeded.", "collector")
+	lastSuccessDesc = newDesc("snowgauge_collector_last_success_timestamp_seconds", "When the collector's values were read; 0 if never.", "collector")
+	durationDesc    = newDesc("snowgauge_collector_duration_seconds", "How long the collector's last read took.", "collector")
+	intervalDesc    = newDesc("snowgauge_collector_interval_seconds", "How often the collector reads.", "collector")
+	statementsDesc  = newDesc("snowgauge_statements_total", "Statements that this process has sent to the account.")
+	burstsDesc      = newDesc("snowgauge_bursts_total", "Bursts that this process has finished, whether or not they succeeded.")
+)
+
+// Collector implements prometheus.Collector for every configured account.
+type Collector struct {
+	clock      clock.Clock
+	refreshers []*refresher
+}
+
+// New restores the stored snapshots, which can be scraped at once. It does not contact Snowflake.
+func New(ctx context.Context, config Config, db *sql.DB, clk clock.Clock, logger log.Logger) (*Collector, error) {
+	c := &Collector{clock: clk}
+	for _, account := range config.Accounts {
+		r, err := newRefresher(ctx, &account, db, clk, logger)
+		if err != nil {
+			return nil, err
+		}
+		c.refreshers = append(c.refreshers, r)
+	}
+	return c, nil
+}
+
+// Run refreshes each account on its own until ctx is done, and returns once all have logged out.
+func (c *Collector) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	for _, r := range c.refreshers {
+		running.Go(func() { r.run(ctx) })
+	}
+	running.Wait()
+}
+
+// Describe implements prometheus.Collector.
+func (c *Collector) Describe(out chan<- *prometheus.Desc) {
+	descs := []*prometheus.Desc{upDesc, dayDesc, successDesc, lastSuccessDesc, durationDesc, intervalDesc, statementsDesc, burstsDesc}
+	for _, s := range allSources(&Account{}) {
+		descs = append(descs, s.descs...)
+	}
+	for _, desc := range descs {
+		out <- desc
+	}
+}
+
+// Collect implements prometheus.Collector. It takes no lock, so no burst can delay it.
+func (c *Collector) Collect(out chan<- prometheus.Metric) {
+	now := c.clock.Now()
+	for _, r := range c.refreshers {
+		published := r.published.Load()
+		sc := scrape{out: out, account: r.account.Name, now: now, snapshot: &published.snapshot}
+		if published.up != nil {
+			sc.gauge(upDesc, oneIf(*published.up))
+		}
+		sc.gauge(dayDesc, 1, "today", string(dayAt(now, 0)))
+		sc.gauge(dayDesc, 1, "yesterday", string(dayAt(now, -1)))
+		sc.emit(statementsDesc, prometheus.CounterValue, float64(r.client.Statements()))
+		sc.emit(burstsDesc, prometheus.CounterValue, float64(published.bursts))
+		for _, s := range r.sources {
+			collectSource(sc, s, published.statuses[s.name])
+		}
+	}
+}
+
+func collectSource(sc scrape, s source, stat status) {
+	sc.readAt, sc.interval = stat.ReadAt, s.interval
+	s.collect(sc)
+	if s.read == nil {
+		return
+	}
+	sc.gauge(successDesc, oneIf(stat.Success), s.name)
+	sc.gauge(lastSuccessDesc, float64(max(0, stat.ReadAt.UnixMilli()))/1000, s.name)
+	sc.gauge(durationDesc, stat.Duration.Seconds(), s.name)
+	sc.gauge(intervalDesc, s.interval.Seconds(), s.name)
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,48 @@
+package collector
+
+import (
+	"slices"
+
+	"github.com/go-kit/log"
+	"github.com/go-kit/log/level"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// faultLog logs a fault when it begins or changes, and its end, but not its repeats.
+type faultLog struct {
+	logger   log.Logger
+	causes   map[string]string   // by step
+	rejected map[string][]string // by source
+}
+
+func newFaultLog(logger log.Logger) *faultLog {
+	return &faultLog{logger: logger, causes: map[string]string{}, rejected: map[string][]string{}}
+}
+
+// note records how a step, such as "login", went. err is nil if it went well.
+func (f *faultLog) note(step string, err error, keyvals ...any) {
+	previous, wasFailing := f.causes[step]
+	if err == nil {
+		if wasFailing {
+			delete(f.causes, step)
+			level.Info(f.logger).Log("msg", step+" works again")
+		}
+		return
+	}
+	if cause := snowflake.AsError(err).Cause(); cause != previous {
+		f.causes[step] = cause
+		level.Error(f.logger).Log(append([]any{"msg", step + " failed", "err", err}, keyvals...)...)
+	}
+}
+
+// noteRejected logs each row that a source has newly left out.
+func (f *faultLog) noteRejected(s source, values *snapshot) {
+	rows := s.rejectedRows(values)
+	for _, row := range rows {
+		if !slices.Contains(f.rejected[s.name], row) {
+			level.Warn(f.logger).Log("msg", row, "collector", s.name)
+		}
+	}
+	f.rejected[s.name] = rows
+}

@@ -1,0 +1,106 @@
+package collector
+
+import (
+	"slices"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// maxAttempts is how many bursts any stretch of one refresh interval may hold: one, and two retries.
+const maxAttempts = 3
+
+// ledger is an account's record of its attempts. It is stored before each one,
+// so that neither a fault nor a crash loop can keep waking the warehouse.
+type ledger struct {
+	// Attempts holds the starts of the latest bursts, oldest first.
+	Attempts []time.Time `json:"attempts"`
+	// Plan digests the settings under which they were made. New settings are tried at once.
+	Plan string `json:"plan"`
+	// Up is whether the last attempt reached the account, and nil before the first has ended.
+	Up      *bool    `json:"up"`
+	Refusal *refusal `json:"refusal"`
+}
+
+// refusal is a run of refused logins with the same credentials.
+type refusal struct {
+	Count       int       `json:"count"`
+	At          time.Time `json:"at"`
+	Password    bool      `json:"password"`
+	Credentials string    `json:"credentials"`
+	Message     string    `json:"message"`
+
+	// restored cuts a long wait to the shortest after a restart, since somebody may have mended the cause.
+	restored bool
+}
+
+func (l *ledger) noteAttempt(now time.Time) {
+	l.Attempts = append(slices.Clone(l.Attempts[max(0, len(l.Attempts)-maxAttempts+1):]), now)
+}
+
+func (l *ledger) forgetLatestAttempt() { l.Attempts = l.Attempts[:len(l.Attempts)-1] }
+
+func (l *ledger) noteRefusal(now time.Time, failure *snowflake.Error, credentials string) {
+	count := 1
+	if l.Refusal != nil {
+		count += l.Refusal.Count
+	}
+	l.Refusal = &refusal{Count: count, At: now, Password: failure.Kind == snowflake.RefusedPassword, Credentials: credentials, Message: failure.Error()}
+}
+
+// allowedAt returns the earliest time for another burst.
+func (l *ledger) allowedAt(interval time.Duration) (at time.Time) {
+	if len(l.Attempts) >= maxAttempts {
+		at = l.Attempts[0].Add(interval)
+	}
+	if l.Refusal != nil {
+		at = later(at, l.Refusal.until(interval))
+	}
+	return at
+}
+
+// retryAt returns when to try again after the latest attempt has failed: at the next slot,
+// or sooner for a passing fault that has a retry left.
+func (l *ledger) retryAt(passing bool, now time.Time, interval time.Duration) time.Time {
+	latest := l.Attempts[len(l.Attempts)-1]
+	inSlot := len(l.Attempts) - slices.IndexFunc(l.Attempts, func(t time.Time) bool { return !t.Before(latest.Truncate(interval)) })
+	next := nextSlot(latest, interval)
+	if delays := [maxAttempts - 1]time.Duration{interval / 60, interval / 6}; passing && inSlot <= len(delays) {
+		return earlier(now.Add(delays[inSlot-1]), next)
+	}
+	return next
+}
+
+// until returns when to log in again. By default five wrong passwords in a row
+// lock a user, so the fifth is not tried within a day of the first.
+func (r *refusal) until(interval time.Duration) time.Time {
+	first := min(interval, 5*time.Minute)
+	waits := []time.Duration{first, 3 * first, 12 * first, time.Hour}
+	if r.Password {
+		waits = []time.Duration{15 * time.Minute, time.Hour, 4 * time.Hour, 24 * time.Hour}
+	}
+	if r.restored {
+		return r.At.Add(waits[0])
+	}
+	return r.At.Add(waits[min(r.Count, len(waits))-1])
+}
+
+// nextSlot returns the first multiple of interval after t. Slots are the same for every
+// process, and begin at UTC midnight when the interval divides a day.
+func nextSlot(t time.Time, interval time.Duration) time.Time {
+	return t.Truncate(interval).Add(interval)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}

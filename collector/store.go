@@ -1,0 +1,82 @@
+package collector
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// store keeps one account's ledger and snapshot. Each row carries a fingerprint of
+// the settings it belongs to, so one account's values are never served as another's.
+type store struct {
+	db      *sql.DB
+	account *Account
+}
+
+// status is how a source's reads have gone.
+type status struct {
+	Success bool `json:"success"`
+	// ReadAt is the start of the last burst in which it succeeded.
+	ReadAt   time.Time     `json:"read_at"`
+	Duration time.Duration `json:"duration"`
+}
+
+func digest(parts ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+}
+
+func (st store) fingerprint(variant string) string {
+	return digest(append(st.account.Identity(), variant)...)
+}
+
+func (st store) loadLedger(ctx context.Context) (l ledger, err error) {
+	var stored []byte
+	err = st.db.QueryRowContext(ctx, "SELECT ledger FROM collector_accounts WHERE account = ? AND fingerprint = ?",
+		st.account.Name, st.fingerprint("")).Scan(&stored)
+	if errors.Is(err, sql.ErrNoRows) {
+		return l, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(stored, &l)
+	}
+	return l, err
+}
+
+func (st store) saveLedger(ctx context.Context, l ledger) error {
+	encoded, err := json.Marshal(l)
+	if err != nil {
+		return err
+	}
+	_, err = st.db.ExecContext(ctx, "INSERT OR REPLACE INTO collector_accounts (account, fingerprint, ledger) VALUES (?, ?, ?)",
+		st.account.Name, st.fingerprint(""), string(encoded))
+	return err
+}
+
+// loadSource fills the source's field of the snapshot, if it was stored.
+func (st store) loadSource(ctx context.Context, s source, into *snapshot) (stat status, err error) {
+	var storedStatus, storedData []byte
+	err = st.db.QueryRowContext(ctx, "SELECT status, data FROM collector_sources WHERE account = ? AND source = ? AND fingerprint = ?",
+		st.account.Name, s.name, st.fingerprint(s.variant)).Scan(&storedStatus, &storedData)
+	if errors.Is(err, sql.ErrNoRows) {
+		return stat, nil
+	}
+	if err == nil {
+		err = errors.Join(json.Unmarshal(storedStatus, &stat), json.Unmarshal(storedData, s.data(into)))
+	}
+	return stat, err
+}
+
+func (st store) saveSource(ctx context.Context, s source, stat status, from *snapshot) error {
+	encodedStatus, statusErr := json.Marshal(stat)
+	encodedData, dataErr := json.Marshal(s.data(from))
+	if err := errors.Join(statusErr, dataErr); err != nil {
+		return err
+	}
+	_, err := st.db.ExecContext(ctx, "INSERT OR REPLACE INTO collector_sources (account, source, fingerprint, status, data) VALUES (?, ?, ?, ?, ?)",
+		st.account.Name, s.name, st.fingerprint(s.variant), string(encodedStatus), string(encodedData))
+	return err
+}
