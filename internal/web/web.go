@@ -1,0 +1,79 @@
+// Package web is the read-only listener: metrics, health and a landing page.
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/prometheus/common/version"
+	toolkit "github.com/prometheus/exporter-toolkit/web"
+)
+
+const shutdownTimeout = 5 * time.Second
+
+// Serve answers until ctx is done. It calls listening once every address is open.
+func Serve(ctx context.Context, flags *toolkit.FlagConfig, metrics prometheus.Gatherer, logger *slog.Logger, listening func()) error {
+	if err := toolkit.Validate(*flags.WebConfigFile); err != nil {
+		return fmt.Errorf("--web.config.file: %w", err)
+	}
+	errorLog := slog.NewLogLogger(logger.Handler(), slog.LevelWarn)
+	landing, err := toolkit.NewLandingPage(toolkit.LandingConfig{
+		Name:        "snowgauge",
+		Description: "Snowflake credits, thresholds and query-log volume for Prometheus",
+		Version:     version.Info(),
+		Profiling:   "false",
+		Links: []toolkit.LandingLinks{
+			{Address: "/metrics", Text: "Metrics"},
+			{Address: "/-/healthy", Text: "Health"},
+			{Address: "/-/ready", Text: "Readiness"},
+		},
+	})
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", landing)
+	// One bad series must not hide the others.
+	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{ErrorLog: errorLog, ErrorHandling: promhttp.ContinueOnError}))
+	// This listener opens last, so whatever answers is ready.
+	for _, state := range []string{"healthy", "ready"} {
+		mux.HandleFunc("GET /-/"+state, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, "snowgauge is %s.\n", state) })
+	}
+
+	listening = sync.OnceFunc(listening)
+	server := &http.Server{
+		Handler:           mux,
+		ErrorLog:          errorLog,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       5 * time.Minute,
+		// The toolkit opens all addresses before it serves any, and gives no other sign of it.
+		BaseContext: func(net.Listener) context.Context {
+			listening()
+			return context.WithoutCancel(ctx)
+		},
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- toolkit.ListenAndServe(server, flags, logger) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("--web.listen-address: %w", err)
+	case <-ctx.Done():
+	}
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}
