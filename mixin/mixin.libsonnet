@@ -1,0 +1,4 @@
+(import 'config.libsonnet') +
+(import 'alerts/credits.libsonnet') +
+(import 'alerts/qli.libsonnet') +
+(import 'alerts/health.libsonnet')

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"go.yaml.in/yaml/v3"
+)
+
+type ruleGroup struct {
+	Name  string
+	Rules []rule
+}
+
+type rule struct {
+	Alert               string
+	Labels, Annotations map[string]string
+}
+
+func renderedGroups(t *testing.T) []ruleGroup {
+	t.Helper()
+	var file struct{ Groups []ruleGroup }
+	if err := yaml.Unmarshal([]byte(read(t, "../dist/alerts.yml")), &file); err != nil || len(file.Groups) == 0 {
+		t.Fatalf("found no rule groups: %v", err)
+	}
+	return file.Groups
+}
+
+func renderedRules(t *testing.T) []rule {
+	t.Helper()
+	var rules []rule
+	for _, group := range renderedGroups(t) {
+		rules = append(rules, group.Rules...)
+	}
+	return rules
+}
+
+// These are the rules of `mixtool lint`, which users may run over all their mixins.
+func TestMixtoolConventions(t *testing.T) {
+	for _, group := range renderedGroups(t) {
+		if len(group.Name) > 40 || len(group.Rules) > 20 {
+			t.Errorf("group %s has a name over 40 characters or more than 20 rules", group.Name)
+		}
+	}
+	for _, r := range renderedRules(t) {
+		for _, c := range []struct{ field, value, pattern string }{
+			{"name", r.Alert, `^([A-Z]+[a-z0-9]+)+$`},
+			{"name", r.Alert, `^.{1,40}$`},
+			{"severity", r.Labels["severity"], `^(critical|warning|info)$`},
+			{"summary", r.Annotations["summary"], `^[A-Z][^{}]*\.$`},
+			{"description", r.Annotations["description"], `\{\{.+\}\}`},
+		} {
+			if !regexp.MustCompile(c.pattern).MatchString(c.value) {
+				t.Errorf("%s: %s %q does not match %s", r.Alert, c.field, c.value, c.pattern)
+			}
+		}
+	}
+}
+
+func TestEachAlertLinksToItsRunbook(t *testing.T) {
+	var alerts, sections []string
+	for _, r := range renderedRules(t) {
+		alerts = append(alerts, r.Alert)
+		if url, want := r.Annotations["runbook_url"], "/docs/runbooks.md#"+strings.ToLower(r.Alert); !strings.HasSuffix(url, want) {
+			t.Errorf("%s links to %s, want a URL that ends in %s", r.Alert, url, want)
+		}
+	}
+	for line := range strings.Lines(read(t, "../../docs/runbooks.md")) {
+		if name, ok := strings.CutPrefix(line, "## "); ok {
+			sections = append(sections, strings.TrimSpace(name))
+		}
+	}
+	slices.Sort(alerts)
+	slices.Sort(sections)
+	if diff := cmp.Diff(alerts, sections); diff != "" {
+		t.Errorf("docs/runbooks.md (-alerts +sections):\n%s", diff)
+	}
+}
+
+func TestEachAlertIsTestedFiringAndSilent(t *testing.T) {
+	firing, silent := map[string]bool{}, map[string]bool{}
+	for _, path := range scenarioFiles(t) {
+		var file struct {
+			Tests []struct {
+				Checks []struct {
+					Alertname string
+					Expected  []any `yaml:"exp_alerts"`
+				} `yaml:"alert_rule_test"`
+			}
+		}
+		if err := yaml.Unmarshal([]byte(read(t, path)), &file); err != nil {
+			t.Fatal(err)
+		}
+		for _, scenario := range file.Tests {
+			for _, check := range scenario.Checks {
+				if len(check.Expected) > 0 {
+					firing[check.Alertname] = true
+				} else {
+					silent[check.Alertname] = true
+				}
+			}
+		}
+	}
+	for _, r := range renderedRules(t) {
+		if !firing[r.Alert] || !silent[r.Alert] {
+			t.Errorf("%s needs scenarios in mixin/tests: firing=%t, silent=%t", r.Alert, firing[r.Alert], silent[r.Alert])
+		}
+	}
+}
+
+func TestEachSettingIsDocumentedAndTested(t *testing.T) {
+	settings := regexp.MustCompile(`(?m)^    (\w+): '?(.*?)'?,$`).FindAllStringSubmatch(read(t, "../config.libsonnet"), -1)
+	if len(settings) == 0 {
+		t.Fatal("found no settings")
+	}
+	manual, tuned := read(t, "../../docs/alerting.md"), read(t, "testdata/tuned.libsonnet")
+	for _, setting := range settings {
+		name, value := setting[1], setting[2]
+		if row := "| `" + name + "` | `" + value + "` |"; !strings.Contains(manual, row) {
+			t.Errorf("docs/alerting.md lacks the row %s", row)
+		}
+		if !strings.Contains(tuned, name+":") {
+			t.Errorf("testdata/tuned.libsonnet does not override %s", name)
+		}
+	}
+}

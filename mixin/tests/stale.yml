@@ -1,0 +1,121 @@
+# A source is stale. Time starts at 1970-01-01 00:00, so a timestamp of 600 is minute 10.
+#
+# The ALERTS_FOR_STATE query lists every alert that was ever active, with the minute
+# at which it last became so. One that resolved and came back shows a later minute.
+rule_files: [../dist/alerts.yml]
+evaluation_interval: 1m
+tests:
+  - name: it fires 20 minutes after two intervals, once for both replicas, and resolves at once
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x149 9600x5'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '3600x165'}
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '_x10 300x155'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '3600x165'}
+    alert_rule_test:
+      - {eval_time: 150m, alertname: SnowgaugeSourceStale, exp_alerts: []}
+      - eval_time: 151m
+        alertname: SnowgaugeSourceStale
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, collector: credits}
+            exp_annotations:
+              <<: &SourceStale
+                summary: A source of Snowflake data is stale.
+                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugesourcestale
+              description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+      - {eval_time: 160m, alertname: SnowgaugeSourceStale, exp_alerts: []}
+
+  - name: each source and account is held to its own interval
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x60'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '900x70'}
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="qli", job="snowgauge", instance="a"}', values: '_x10 600x60'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="qli", job="snowgauge", instance="a"}', values: '43200x70'}
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="dev", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x60'}
+      - {series: 'snowgauge_collector_interval_seconds{account="dev", collector="credits", job="snowgauge", instance="a"}', values: '3600x70'}
+    alert_rule_test:
+      - eval_time: 70m
+        alertname: SnowgaugeSourceStale
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, collector: credits}
+            exp_annotations:
+              <<: *SourceStale
+              description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+
+  - name: one missed refresh raises nothing
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x119 7800x60'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '3600x190'}
+    promql_expr_test:
+      - {eval_time: 190m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
+
+  - name: one fresh replica is enough
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '0x200'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '3600x200'}
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '0+60x200'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '3600x200'}
+    promql_expr_test:
+      - {eval_time: 200m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
+
+  - name: a source that has never succeeded says so, 20 minutes after the start
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 0x20'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 3600x20'}
+    alert_rule_test:
+      - {eval_time: 199m, alertname: SnowgaugeSourceStale, exp_alerts: []}
+      - eval_time: 200m
+        alertname: SnowgaugeSourceStale
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, collector: credits}
+            exp_annotations:
+              <<: *SourceStale
+              description: 'The credits source of account prod is failing, and has never succeeded. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+
+  - name: a slow first refresh raises nothing
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 0x11 11520x30'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 3600x42'}
+    promql_expr_test:
+      - {eval_time: 222m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
+
+  - name: it lasts through an outage of snowgauge, and a new address
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x59 stale'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '900x69 stale'}
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '_x125 600x25'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '_x125 900x25'}
+    alert_rule_test:
+      - eval_time: 124m
+        alertname: SnowgaugeSourceStale
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, collector: credits}
+            exp_annotations:
+              <<: *SourceStale
+              description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+      - eval_time: 150m
+        alertname: SnowgaugeSourceStale
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, collector: credits}
+            exp_annotations:
+              <<: *SourceStale
+              description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+    promql_expr_test:
+      - eval_time: 150m
+        expr: max by (account, collector) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeSourceStale"}[1w])) / 60
+        exp_samples:
+          - {labels: '{account="prod", collector="credits"}', value: 41}
+
+  - name: a healthy source that is switched off, or whose snowgauge stops, does not turn stale
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '0+60x19 stale'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '60x19 stale'}
+    promql_expr_test:
+      - {eval_time: 120m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
