@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/snowgauge/snowgauge/internal/sandbox"
+)
+
+func snowflakeCommand(app *kingpin.Application) (*kingpin.CmdClause, func(ctx context.Context) error) {
+	cmd := app.Command("snowflake", "Serve a simulated Snowflake account.")
+	address := cmd.Flag("listen", "Address to listen on. Port 0 picks a free one.").Default("127.0.0.1:9980").String()
+	data := cmd.Flag("data", "What the account holds: demo or empty.").Default("demo").Enum("demo", "empty")
+	return cmd, func(ctx context.Context) error {
+		return serveSnowflake(ctx, *address, sandbox.Options{Data: *data})
+	}
+}
+
+func serveSnowflake(ctx context.Context, address string, options sandbox.Options) error {
+	listener, err := net.Listen("tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%s is already in use: stop what listens there, or choose another address with --listen", address)
+	}
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	account, err := sandbox.New(options)
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Handler: account, ReadHeaderTimeout: 10 * time.Second}
+	fmt.Printf("Simulated Snowflake account (any user, password %q) listening on http://%s\n", sandbox.Password, listener.Addr())
+
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	return errors.Join(err, account.Close(), server.Close())
+}

@@ -1,0 +1,190 @@
+package dialect
+
+import (
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
+)
+
+func takesDatePart(function string) bool {
+	switch function {
+	case "DATEADD", "TIMEADD", "TIMESTAMPADD", "DATEDIFF", "TIMEDIFF", "TIMESTAMPDIFF", "DATE_TRUNC", "DATE_PART", "EXTRACT":
+		return true
+	}
+	return false
+}
+
+// datePart reads a unit such as DAY or 'days' and returns it as DuckDB names it.
+func (t *Translator) datePart() expression {
+	written := t.next().text
+	part := strings.ToLower(written)
+	switch part {
+	case "year", "years", "y", "yy", "yyyy", "yr":
+		part = "year"
+	case "quarter", "quarters", "q", "qtr":
+		part = "quarter"
+	case "month", "months", "mm", "mon":
+		part = "month"
+	case "week", "weeks", "w", "wk":
+		part = "week"
+	case "day", "days", "d", "dd", "dayofmonth":
+		part = "day"
+	case "hour", "hours", "h", "hh", "hr":
+		part = "hour"
+	case "minute", "minutes", "m", "mi", "min":
+		part = "minute"
+	case "second", "seconds", "s", "sec":
+		part = "second"
+	case "millisecond", "milliseconds", "ms", "msec":
+		part = "millisecond"
+	case "microsecond", "microseconds", "us", "usec":
+		part = "microsecond"
+	case "dayofweek", "weekday", "dow", "dw":
+		part = "dayofweek"
+	case "dayofweekiso", "dow_iso":
+		part = "isodow"
+	case "dayofyear", "doy", "dy":
+		part = "dayofyear"
+	case "epoch", "epoch_second", "epoch_seconds":
+		part = "epoch"
+	default:
+		t.Fail(sferr.Compilation(sferr.InvalidValue, "['%s'] is not a valid date/time component.", written))
+	}
+	return stringLiteral(part)
+}
+
+func (t *Translator) dateFunction(name string, args []expression) (expression, bool) {
+	switch signature(name, args) {
+	case "CURRENT_DATE/0":
+		return timeLiteral(t.env.Now, Date), true
+	case "CURRENT_TIME/0":
+		return timeLiteral(t.env.Now, Time), true
+	case "CURRENT_TIMESTAMP/0", "CURRENT_TIMESTAMP/1", "LOCALTIMESTAMP/0", "GETDATE/0", "SYSTIMESTAMP/0":
+		return timeLiteral(t.env.Now, TimestampLTZ), true
+	case "SYSDATE/0":
+		return timeLiteral(t.env.Now.UTC(), TimestampNTZ), true
+	case "DATEADD/3", "TIMEADD/3", "TIMESTAMPADD/3":
+		return dateAdd(args[0].value, args[1], temporal(args[2])), true
+	case "ADD_MONTHS/2":
+		return dateAdd("month", args[1], temporal(args[0])), true
+	case "DATEDIFF/3", "TIMEDIFF/3", "TIMESTAMPDIFF/3":
+		return dateDiff(args[0], temporal(args[1]), temporal(args[2])), true
+	case "DATE_TRUNC/2":
+		at := temporal(args[1])
+		return sameType(call("date_trunc", args[0], at), at), true
+	case "DATE_PART/2", "EXTRACT/2":
+		return cast(call("floor", call("date_part", args[0], temporal(args[1]))), Type{Kind: Fixed}), true
+	case "YEAR/1", "QUARTER/1", "MONTH/1", "DAY/1", "DAYOFMONTH/1", "DAYOFWEEK/1", "DAYOFYEAR/1", "HOUR/1", "MINUTE/1", "SECOND/1":
+		return call(name, temporal(args[0])), true
+	case "DAYOFWEEKISO/1":
+		return call("isodow", temporal(args[0])), true
+	case "LAST_DAY/1":
+		return cast(call(name, temporal(args[0])), Type{Kind: Date}), true
+	case "CONVERT_TIMEZONE/2":
+		return call("timezone", args[0], cast(args[1], Type{Kind: TimestampLTZ})), true
+	case "CONVERT_TIMEZONE/3":
+		return call("timezone", args[1], call("timezone", args[0], cast(args[2], Type{Kind: TimestampNTZ}))), true
+	case "TO_CHAR/2", "TO_VARCHAR/2":
+		return formatTime(args[0], args[1].value), args[1].isString()
+	case "TO_DATE/2":
+		return parseTime(args[0], args[1].value, Date), args[1].isString()
+	case "TO_TIMESTAMP/2", "TO_TIMESTAMP_NTZ/2":
+		return parseTime(args[0], args[1].value, TimestampNTZ), args[1].isString()
+	case "TO_TIMESTAMP_LTZ/2", "TO_TIMESTAMP_TZ/2":
+		return parseTime(args[0], args[1].value, TimestampLTZ), args[1].isString()
+	}
+	return expression{}, false
+}
+
+func call(function string, args ...expression) expression {
+	return expression{sql: function + "(" + commas(sqlOf(args)) + ")"}
+}
+
+// temporal reads a string where a date or timestamp belongs as Snowflake does: as a TIMESTAMP_NTZ.
+func temporal(e expression) expression {
+	if e.kind == Text {
+		return cast(e, Type{Kind: TimestampNTZ})
+	}
+	return e
+}
+
+// sameType undoes DuckDB's habit of turning dates into timestamps.
+func sameType(e, like expression) expression {
+	if like.kind.hasDate() {
+		return expression{sql: "CAST(" + e.sql + " AS " + Type{Kind: like.kind}.storage() + ")", kind: like.kind}
+	}
+	return call("cast_to_type", e, like)
+}
+
+func dateAdd(part string, count, at expression) expression {
+	switch part {
+	case "year", "quarter", "month", "week", "day":
+		return sameType(operation(at.sql, "+", "to_"+part+"s(CAST("+count.sql+" AS INTEGER))"), at)
+	}
+	return operation(at.sql, "+", "to_"+part+"s(CAST("+count.sql+" AS BIGINT))")
+}
+
+// dateDiff counts the boundaries between two times.
+func dateDiff(part, from, to expression) expression {
+	e := call("date_diff", part, call("date_trunc", part, from), call("date_trunc", part, to))
+	e.kind = Fixed
+	return e
+}
+
+// formatElement is an element of Snowflake's date formats, as a specifier of strftime and strptime.
+type formatElement struct{ snowflake, specifier string }
+
+// splitFormat cuts a format into elements. What is no element stands for itself.
+func splitFormat(format string) []formatElement {
+	known := []formatElement{
+		{"YYYY", "%Y"}, {"YY", "%y"}, {"MMMM", "%B"}, {"MON", "%b"}, {"MM", "%m"}, {"DD", "%d"}, {"DY", "%a"},
+		{"HH24", "%H"}, {"HH12", "%I"}, {"HH", "%H"}, {"AM", "%p"}, {"PM", "%p"}, {"MI", "%M"}, {"SS", "%S"},
+		{"FF3", "%g"}, {"FF6", "%f"}, {"FF9", "%n"}, {"FF", "%n"}, {"TZH:TZM", "%z"}, {"TZHTZM", "%z"}, {"%", "%%"},
+	}
+	var elements []formatElement
+	for format != "" {
+		element := formatElement{format[:1], format[:1]}
+		if text, _, closed := strings.Cut(format[1:], `"`); closed && format[0] == '"' {
+			element = formatElement{`"` + text + `"`, strings.ReplaceAll(text, "%", "%%")}
+		}
+		for _, k := range known {
+			if len(format) >= len(k.snowflake) && strings.EqualFold(format[:len(k.snowflake)], k.snowflake) {
+				element = k
+				break
+			}
+		}
+		elements = append(elements, element)
+		format = format[len(element.snowflake):]
+	}
+	return elements
+}
+
+func formatTime(at expression, format string) expression {
+	at = temporal(at)
+	var parts []string
+	pending := ""
+	for _, element := range splitFormat(format) {
+		if element.specifier != "%z" {
+			pending += element.specifier
+			continue
+		}
+		// DuckDB leaves out the minutes of an offset in whole hours.
+		offset := "rpad(" + call("strftime", at, stringLiteral("%z")).sql + ", 6, ':00')"
+		if element.snowflake == "TZHTZM" {
+			offset = "replace(" + offset + ", ':', '')"
+		}
+		parts, pending = append(parts, call("strftime", at, stringLiteral(pending)).sql, offset), ""
+	}
+	if pending != "" || len(parts) == 0 {
+		parts = append(parts, call("strftime", at, stringLiteral(pending)).sql)
+	}
+	return expression{sql: operation(strings.Join(parts, " || ")).sql, kind: Text}
+}
+
+func parseTime(text expression, format string, to Kind) expression {
+	var specifiers strings.Builder
+	for _, element := range splitFormat(format) {
+		specifiers.WriteString(element.specifier)
+	}
+	return sameType(call("strptime", text, stringLiteral(specifiers.String())), expression{kind: to})
+}

@@ -1,0 +1,94 @@
+package sandbox
+
+import (
+	"context"
+
+	"github.com/snowgauge/snowgauge/internal/sandbox/account"
+	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
+	"github.com/snowgauge/snowgauge/internal/sandbox/engine"
+	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
+)
+
+// outcome is how far a statement came. For a query, the result has only the columns.
+type outcome struct {
+	account.Result
+	queryType     string
+	warehouseSize string // empty if no warehouse ran
+}
+
+// execute runs one statement, and hands the rows of a query to read. The caller has entered the server.
+func (s *Server) execute(ctx context.Context, live *account.Session, text string, binds map[string]dialect.Bind, read func(*engine.Rows) error) (outcome, error) {
+	now := s.now()
+	s.mu.Lock()
+	plan, err := s.account.Plan(live, text, binds, now)
+	session := *live
+	s.mu.Unlock()
+	if err != nil {
+		return outcome{queryType: "UNKNOWN"}, err
+	}
+	out := outcome{queryType: plan.Type}
+	ctx, cancel := context.WithTimeoutCause(ctx, session.Timeout, sferr.New(sferr.Timeout,
+		"Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.", session.Timeout.Seconds()))
+	defer cancel()
+
+	if plan.NeedsWarehouse && !session.Console {
+		faults, faultsChanged := s.currentFaults()
+		faults = faults.limitedTo(plan.Tables)
+		lease, err := s.occupy(ctx, &session, plan, faults)
+		if err != nil {
+			return out, err
+		}
+		defer s.release(lease)
+		out.warehouseSize = lease.Size
+		if err := faults.afterResume(ctx, faultsChanged); err != nil {
+			return out, err
+		}
+	}
+
+	if plan.Result == nil {
+		err := s.engine.Query(ctx, session.Zone, plan.Query, func(rows *engine.Rows) error {
+			out.Columns = rows.Columns
+			return read(rows)
+		})
+		return out, err
+	}
+	var changed int64
+	if len(plan.Steps) > 0 {
+		if changed, err = s.engine.Write(ctx, session.Zone, plan.Steps...); err != nil {
+			return out, err
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	out.Result = plan.Result(changed)
+	return out, nil
+}
+
+// occupy takes the session's warehouse, but only for a statement that compiles.
+func (s *Server) occupy(ctx context.Context, session *account.Session, plan *account.Plan, faults Faults) (account.Lease, error) {
+	statement := plan.Query
+	if statement == "" {
+		statement = plan.Steps[0]
+	}
+	if err := s.engine.Compile(ctx, statement); err != nil {
+		return account.Lease{}, err
+	}
+	if err := faults.beforeResume(); err != nil {
+		return account.Lease{}, err
+	}
+	now := s.now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lease, err := s.account.Occupy(session, now)
+	if err == nil {
+		s.stats.WarehouseStatements++
+	}
+	return lease, err
+}
+
+func (s *Server) release(lease account.Lease) {
+	now := s.now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lease.Release(now)
+}

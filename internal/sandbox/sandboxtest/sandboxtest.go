@@ -1,0 +1,59 @@
+// Package sandboxtest serves a simulated Snowflake account for the length of a test.
+package sandboxtest
+
+import (
+	"context"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/snowgauge/snowgauge/internal/sandbox"
+)
+
+// Account is a sandbox that listens on 127.0.0.1.
+type Account struct {
+	*sandbox.Server
+	// URL has the form http://127.0.0.1:port.
+	URL string
+
+	t testing.TB
+}
+
+// Start serves an account until the test ends.
+func Start(t testing.TB, options sandbox.Options) *Account {
+	t.Helper()
+	server, err := sandbox.New(options)
+	if err != nil {
+		t.Fatalf("start the sandbox: %v", err)
+	}
+	listener := httptest.NewServer(server)
+	t.Cleanup(func() {
+		// The sandbox goes first: the listener waits for the requests that faults hold.
+		if err := server.Close(); err != nil {
+			t.Errorf("close the sandbox: %v", err)
+		}
+		listener.Close()
+	})
+	return &Account{Server: server, URL: listener.URL, t: t}
+}
+
+// MustExec runs one statement as the administrator and returns its rows, or fails the test.
+func (a *Account) MustExec(sql string) []map[string]any {
+	a.t.Helper()
+	rows, err := a.Exec(context.Background(), sql)
+	if err != nil {
+		a.t.Fatalf("sandbox: %v\nin: %s", err, sql)
+	}
+	return rows
+}
+
+// Run runs each statement of a script as the administrator, or fails the test.
+func (a *Account) Run(script string) {
+	a.t.Helper()
+	statements, err := sandbox.SplitStatements(script)
+	if err != nil {
+		a.t.Fatalf("sandbox: %v", err)
+	}
+	for _, statement := range statements {
+		a.MustExec(statement)
+	}
+}
