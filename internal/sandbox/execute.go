@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/account"
 	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
@@ -18,14 +19,26 @@ type outcome struct {
 
 // execute runs one statement, and hands the rows of a query to read. The caller has entered the server.
 func (s *Server) execute(ctx context.Context, live *account.Session, text string, binds map[string]dialect.Bind, read func(*engine.Rows) error) (outcome, error) {
-	now := s.now()
-	s.mu.Lock()
-	plan, err := s.account.Plan(live, text, binds, now)
-	session := *live
-	s.mu.Unlock()
+	plan, session, err := s.plan(live, text, binds)
 	if err != nil {
 		return outcome{queryType: "UNKNOWN"}, err
 	}
+	if slices.ContainsFunc(plan.Tables, isQueryHistory) {
+		s.flushHistory()
+	}
+	return s.run(ctx, session, plan, read)
+}
+
+// plan also returns a snapshot of the session, which other statements may change in the meantime.
+func (s *Server) plan(live *account.Session, text string, binds map[string]dialect.Bind) (*account.Plan, account.Session, error) {
+	now := s.now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	plan, err := s.account.Plan(live, text, binds, now)
+	return plan, *live, err
+}
+
+func (s *Server) run(ctx context.Context, session account.Session, plan *account.Plan, read func(*engine.Rows) error) (outcome, error) {
 	out := outcome{queryType: plan.Type}
 	ctx, cancel := context.WithTimeoutCause(ctx, session.Timeout, sferr.New(sferr.Timeout,
 		"Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.", session.Timeout.Seconds()))
@@ -54,6 +67,7 @@ func (s *Server) execute(ctx context.Context, live *account.Session, text string
 	}
 	var changed int64
 	if len(plan.Steps) > 0 {
+		var err error
 		if changed, err = s.engine.Write(ctx, session.Zone, plan.Steps...); err != nil {
 			return out, err
 		}

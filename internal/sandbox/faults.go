@@ -58,7 +58,10 @@ func (s *Server) unlessFaulty(next http.Handler) http.Handler {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		for r.Context().Err() == nil {
 			faults, changed := s.currentFaults()
-			if faults.Down || s.alive.Err() != nil {
+			if s.alive.Err() != nil {
+				faults = Faults{} // The driver would retry its logout for many seconds.
+			}
+			if faults.Down {
 				http.Error(w, "Service Unavailable", http.StatusServiceUnavailable)
 				return
 			}

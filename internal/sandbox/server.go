@@ -43,6 +43,8 @@ type Server struct {
 	kill  context.CancelCauseFunc
 	busy  sync.WaitGroup // what may still use the engine
 
+	history history
+
 	mu            sync.Mutex
 	account       *account.Account
 	console       *account.Session

@@ -15,9 +15,12 @@ func TestExpressions(t *testing.T) {
 	s := login(t, config(start(t)))
 	for expression, want := range map[string]string{
 		// The session is in Los Angeles, eight hours behind the clock's 2026-12-31 03:04:05 UTC.
-		`CURRENT_DATE(), CURRENT_DATE - 1`:                                                     "2026-12-30T00:00:00Z|2026-12-29T00:00:00Z",
-		`CURRENT_TIMESTAMP(), SYSDATE()`:                                                       "2026-12-30T19:04:05-08:00|2026-12-31T03:04:05Z",
-		`CURRENT_TIME()`:                                                                       "0001-01-01T19:04:05Z",
+		`CURRENT_DATE(), CURRENT_DATE - 1`: "2026-12-30T00:00:00Z|2026-12-29T00:00:00Z",
+		`CURRENT_TIMESTAMP(), SYSDATE()`:   "2026-12-30T19:04:05-08:00|2026-12-31T03:04:05Z",
+		`DATE_FROM_PARTS(2026, 3, 1) - FLOOR(3 / 2), TIMESTAMP_LTZ_FROM_PARTS(2026, 3, 1, 2, 3, 4)`: "2026-02-28T00:00:00Z|2026-03-01T02:03:04-08:00",
+		`CURRENT_DATE() + INTERVAL '3 hours', '2026-12-24 10:00 +01:00'::TIMESTAMP_TZ`:              "2026-12-30T03:00:00Z|2026-12-24T01:00:00-08:00",
+		`TRIM('2026-12-31 04:04:05 +01:00') IN ('2026-12-31 04:04:05 +01:00')`:                      "true",
+		`CURRENT_TIME()`: "0001-01-01T19:04:05Z",
 		`CURRENT_DATE() - 2::NUMBER + (1 + 1) * 2`:                                             "2027-01-01T00:00:00Z",
 		`CURRENT_DATE() - '2026-12-01'::DATE`:                                                  "29",
 		`CURRENT_TIMESTAMP() - INTERVAL '1 day, 2 hours'`:                                      "2026-12-29T17:04:05-08:00",
@@ -37,7 +40,7 @@ func TestExpressions(t *testing.T) {
 		`'2026-12-24 00:00:00 +00:00'::TIMESTAMP_LTZ`:                       "2026-12-23T16:00:00-08:00",
 		`TO_TIMESTAMP_LTZ('2026-12-24 10:00:00.250 +0530')`:                 "2026-12-23T20:30:00.25-08:00",
 		`TO_TIMESTAMP_LTZ('2026-12-24T00:00:00Z')`:                          "2026-12-23T16:00:00-08:00",
-		`TO_TIMESTAMP_LTZ('2026-12-24 10:00' || ':00 -0100')`:               "2026-12-24T03:00:00-08:00",
+		`TO_TIMESTAMP_LTZ('2026-12-24 10:00' || ' -0100')`:                  "2026-12-24T03:00:00-08:00",
 		`TO_TIMESTAMP_LTZ('2026-07-01 12:00')`:                              "2026-07-01T12:00:00-07:00",
 		`TO_TIMESTAMP_LTZ(86400), TO_TIMESTAMP(86400)`:                      "1970-01-01T16:00:00-08:00|1970-01-02T00:00:00Z",
 		`'2026-12-24 23:00:00 -08:00'::TIMESTAMP_NTZ`:                       "2026-12-24T23:00:00Z",
@@ -179,6 +182,11 @@ func TestChangingRows(t *testing.T) {
 
 	s.wantCode(t, 0, `CREATE OR REPLACE TABLE t (total DOUBLE) AS SELECT SUM(id) FROM t`)
 	s.wantRows(t, "7", `SELECT total FROM t`)
+	s.wantCode(t, 0, `ALTER TABLE t ADD COLUMN spare DATE`)
+	s.wantCode(t, 0, `ALTER TABLE t RENAME COLUMN total TO "sum"`)
+	s.wantRows(t, "7|NULL", `SELECT "sum", spare FROM t`)
+	s.wantCode(t, 0, `ALTER TABLE t DROP COLUMN spare`)
+	s.wantCode(t, 904, `SELECT spare FROM t`)
 	s.wantCode(t, 0, `TRUNCATE TABLE t`)
 	s.wantRows(t, "0", `SELECT COUNT(*) FROM t`)
 	s.wantCode(t, 0, `CREATE OR REPLACE DATABASE d`)
@@ -206,7 +214,8 @@ func TestLargeResultArrivesWholeAndInOrder(t *testing.T) {
 }
 
 func TestAnyTextRoundTrips(t *testing.T) {
-	s := login(t, config(start(t)))
+	a := start(t)
+	s := login(t, config(a))
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("'\"\\$1*?;-/\n\x00")))).Draw(t, "value")
 		literal := "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "'"
@@ -215,4 +224,5 @@ func TestAnyTextRoundTrips(t *testing.T) {
 			t.Fatalf("%v\n%s", err, diff)
 		}
 	})
+	s.wantRows(t, strconv.Itoa(a.Stats().Statements), historyQuery)
 }

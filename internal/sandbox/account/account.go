@@ -141,4 +141,7 @@ func forbidden(o object) error {
 	return sferr.New(sferr.Forbidden, "SQL access control error:\nInsufficient privileges to operate on %s '%s'", strings.ToLower(o.kind), o.name)
 }
 
-func title(kind string) string { return kind[:1] + strings.ToLower(kind[1:]) }
+func title(word string) string {
+	initial := min(1, len(word))
+	return word[:initial] + strings.ToLower(word[initial:])
+}

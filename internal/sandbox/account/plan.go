@@ -71,6 +71,8 @@ func (a *Account) Plan(s *Session, text string, binds map[string]dialect.Bind, n
 		return r.drop()
 	case r.Accept("ALTER WAREHOUSE"):
 		return r.alterWarehouse()
+	case r.Accept("ALTER TABLE"):
+		return r.alterTable()
 	case r.Accept("ALTER USER"):
 		return r.alterUser()
 	case r.Accept("ALTER SESSION"):
@@ -118,8 +120,16 @@ func (r *request) truncate() (*Plan, error) {
 	}
 	name, err := r.find(kindTable, name, "TRUNCATE")
 	plan := executed("TRUNCATE_TABLE")
-	plan.Steps = []string{r.Delete(dialect.Table{Name: name})}
+	plan.Steps, plan.Tables = []string{r.Delete(dialect.Table{Name: name})}, []dialect.Name{name}
 	return plan, err
+}
+
+func (r *request) alterTable() (*Plan, error) {
+	name, err := r.find(kindTable, r.Name(), ownership)
+	r.Fail(err)
+	plan := executed("ALTER_TABLE")
+	plan.Steps = []string{r.AlterTable(name)}
+	return plan, r.End()
 }
 
 func column(name string, kind dialect.Kind) dialect.Column {

@@ -80,6 +80,12 @@ func (t *Translator) dateFunction(name string, args []expression) (expression, b
 		return call("isodow", temporal(args[0])), true
 	case "LAST_DAY/1":
 		return cast(call(name, temporal(args[0])), Type{Kind: Date}), true
+	case "DATE_FROM_PARTS/3":
+		return expression{sql: call("make_date", args...).sql, kind: Date}, true
+	case "TIMESTAMP_FROM_PARTS/6", "TIMESTAMP_NTZ_FROM_PARTS/6":
+		return call("make_timestamp", args...), true
+	case "TIMESTAMP_LTZ_FROM_PARTS/6":
+		return call("make_timestamptz", args...), true
 	case "CONVERT_TIMEZONE/2":
 		return call("timezone", args[0], cast(args[1], Type{Kind: TimestampLTZ})), true
 	case "CONVERT_TIMEZONE/3":

@@ -9,7 +9,8 @@ import (
 )
 
 // Prelude defines what translated statements rely on. DuckDB adds only an INTEGER to a date.
-const Prelude = `CREATE MACRO date_operand(x BIGINT) AS CAST(x AS INTEGER), (x DATE) AS x, (x INTERVAL) AS x`
+const Prelude = `CREATE MACRO date_operand(x BIGINT) AS CAST(x AS INTEGER), (x DOUBLE) AS CAST(x AS INTEGER),
+	(x DATE) AS x, (x INTERVAL) AS x`
 
 // maxExpressionBytes bounds translations that repeat an operand, which double with each level.
 const maxExpressionBytes = 32 << 20
@@ -74,9 +75,9 @@ func (t *Translator) comparison() expression {
 		case "IS NULL", "IS NOT NULL":
 			e = operation(e.sql, operator)
 		case "BETWEEN":
-			e = operation(e.sql, operator, compared(t.sum()), t.Expect("AND"), compared(t.sum()))
+			e = operation(e.sql, operator, compared(t.sum(), e), t.Expect("AND"), compared(t.sum(), e))
 		case "IN":
-			e = operation(e.sql, operator, t.candidates())
+			e = operation(e.sql, operator, t.candidates(e))
 		case "LIKE", "ILIKE":
 			pattern := t.sum().sql
 			if t.Accept("ESCAPE") {
@@ -84,24 +85,26 @@ func (t *Translator) comparison() expression {
 			}
 			e = operation(e.sql, operator, pattern)
 		default:
-			e = operation(compared(e), operator, compared(t.sum()))
+			right := t.sum()
+			e = operation(compared(e, right), operator, compared(right, e))
 		}
 	}
 }
 
-// compared respells a timestamp literal, so that DuckDB can coerce it to the other side's type.
-func compared(e expression) string {
-	if e.isString() {
-		return stringSQL(offsetTimestamp.ReplaceAllString(e.value, "$1$2"))
+// compared respells a timestamp literal so that DuckDB can coerce it, unless it is compared with text.
+func compared(e, with expression) string {
+	respelled := respell(e.value, TimestampLTZ)
+	if !e.isString() || respelled == e.value || with.literal {
+		return e.sql
 	}
-	return e.sql
+	return fmt.Sprintf("cast_to_type(CASE typeof(%[1]s) WHEN 'VARCHAR' THEN %[2]s ELSE %[3]s END, %[1]s)", with.sql, e.sql, stringSQL(respelled))
 }
 
-func (t *Translator) candidates() string {
+func (t *Translator) candidates(sought expression) string {
 	if t.atSubquery() {
 		return t.subquery()
 	}
-	return "(" + commas(parenthesized(t.Parser, func() string { return compared(t.expression()) })) + ")"
+	return "(" + commas(parenthesized(t.Parser, func() string { return compared(t.expression(), sought) })) + ")"
 }
 
 func (t *Translator) sum() expression {

@@ -20,7 +20,7 @@ func (n Name) String() string {
 	parts := make([]string, len(n))
 	for i, part := range n {
 		parts[i] = part
-		if part == "" || !isLetter(part[0]) || span(part, isWordByte) < len(part) || part != strings.ToUpper(part) {
+		if part == "" || !isLetter(part[0]) || span(part, isWordByte) < len(part) || part != strings.ToUpper(part) || isReserved(part) {
 			parts[i] = doubleQuote(part)
 		}
 	}

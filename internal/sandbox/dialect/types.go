@@ -101,8 +101,29 @@ func (t Type) storage() string {
 	return strings.ToUpper(string(t.Kind))
 }
 
-// offsetTimestamp matches a timestamp and its UTC offset, which DuckDB takes only without a space between.
-var offsetTimestamp = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?[ T]\d\d?:\d\d[\d:.]*) *(Z|[+-]\d\d:?\d\d|[+-]\d\d)$`)
+// DuckDB takes a timestamp's UTC offset only directly after the seconds.
+var (
+	offsetAfterMinutes = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?[ T]\d\d?:\d\d)( *(?:Z|[+-][\d:]+))$`)
+	offsetAfterSeconds = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?[ T]\d\d?:\d\d:[\d.]+) *(Z|[+-][\d:]+)$`)
+)
+
+// respell rewrites a timestamp with an offset for DuckDB. A kind without a zone keeps only the wall time.
+func respell(text string, to Kind) string {
+	kept := "$1"
+	if to == TimestampLTZ {
+		kept = "$1$2"
+	}
+	return offsetAfterSeconds.ReplaceAllString(offsetAfterMinutes.ReplaceAllString(text, "$1:00$2"), kept)
+}
+
+// respellSQL is respell for text that is known only when the statement runs.
+func respellSQL(text string, to Kind) string {
+	kept := `\1`
+	if to == TimestampLTZ {
+		kept = `\1\2`
+	}
+	return fmt.Sprintf(`regexp_replace(regexp_replace(%s, '%s', '\1:00\2'), '%s', '%s')`, text, offsetAfterMinutes, offsetAfterSeconds, kept)
+}
 
 func cast(e expression, to Type) expression { return convert("CAST", e, to) }
 
@@ -113,17 +134,12 @@ func convert(operator string, e expression, to Type) expression {
 	if !to.Kind.hasDate() || e.kind.hasDate() {
 		return result
 	}
-	// A type without a zone keeps the wall time and drops the offset.
-	inGo, inSQL := "$1", `\1`
-	if to.Kind == TimestampLTZ {
-		inGo, inSQL = "$1$2", `\1\2`
-	}
 	if e.isString() {
-		result.sql = plain(stringSQL(offsetTimestamp.ReplaceAllString(e.value, inGo)))
+		result.sql = plain(stringSQL(respell(e.value, to.Kind)))
 		return result
 	}
 	text := "CAST(" + e.sql + " AS VARCHAR)"
-	fromText := plain(fmt.Sprintf("regexp_replace(%s, '%s', '%s')", text, offsetTimestamp, inSQL))
+	fromText := plain(respellSQL(text, to.Kind))
 	fromEpoch := "to_timestamp(CAST(" + text + " AS DOUBLE))"
 	if to.Kind != TimestampLTZ {
 		fromEpoch = "timezone('UTC', " + fromEpoch + ")"

@@ -125,6 +125,18 @@ func (t *Translator) CreateTable(name Name) (steps []string, query string) {
 	return append(steps, DropTable(name), "ALTER TABLE "+staging+" RENAME TO "+name.Storage()), query
 }
 
+// AlterTable reads what follows the table's name in ALTER TABLE, which adds, drops or renames a column.
+func (t *Translator) AlterTable(name Name) string {
+	sql := "ALTER TABLE " + name.Storage()
+	switch t.Expect("ADD COLUMN", "ADD", "DROP COLUMN", "RENAME COLUMN") {
+	case "DROP COLUMN":
+		return sql + " DROP COLUMN " + identifier(t.Ident())
+	case "RENAME COLUMN":
+		return sql + " RENAME COLUMN " + identifier(t.Ident()) + " " + t.Expect("TO") + " " + identifier(t.Ident())
+	}
+	return sql + " ADD COLUMN " + identifier(t.Ident()) + " " + t.dataType().storage()
+}
+
 // DropTable returns the statement that discards a table's rows.
 func DropTable(name Name) string { return "DROP TABLE IF EXISTS " + name.Storage() }
 
