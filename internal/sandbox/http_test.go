@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -121,7 +122,9 @@ func TestRetriedRequestRunsOnce(t *testing.T) {
 	first := inBackground(func() error { return insert(ctx) })
 	waitFor(a, func(stats sandbox.Stats) bool { return stats.WarehouseStatements == 1 })
 	disconnect()
-	<-first
+	if err := <-first; !errors.Is(err, context.Canceled) {
+		t.Fatalf("the first attempt got %v", err)
+	}
 	a.SetFaults(sandbox.Faults{})
 
 	if err := insert(t.Context()); err != nil || !reply.Success {

@@ -20,6 +20,8 @@ func TestExpressions(t *testing.T) {
 		`DATE_FROM_PARTS(2026, 3, 1) - FLOOR(3 / 2), TIMESTAMP_LTZ_FROM_PARTS(2026, 3, 1, 2, 3, 4)`: "2026-02-28T00:00:00Z|2026-03-01T02:03:04-08:00",
 		`CURRENT_DATE() + INTERVAL '3 hours', '2026-12-24 10:00 +01:00'::TIMESTAMP_TZ`:              "2026-12-30T03:00:00Z|2026-12-24T01:00:00-08:00",
 		`TRIM('2026-12-31 04:04:05 +01:00') IN ('2026-12-31 04:04:05 +01:00')`:                      "true",
+		`DATEADD(day, 1, NULL), TO_DATE(NULL), DATE_TRUNC(week, CURRENT_DATE)`:                      "NULL|NULL|2026-12-28T00:00:00Z",
+		`CURRENT_DATE() - UNIFORM(2, 2, RANDOM()), ROUND(1 / 3, 2)`:                                 "2026-12-28T00:00:00Z|0.33",
 		`CURRENT_TIME()`: "0001-01-01T19:04:05Z",
 		`CURRENT_DATE() - 2::NUMBER + (1 + 1) * 2`:                                             "2027-01-01T00:00:00Z",
 		`CURRENT_DATE() - '2026-12-01'::DATE`:                                                  "29",

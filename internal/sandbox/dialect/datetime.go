@@ -106,9 +106,9 @@ func call(function string, args ...expression) expression {
 	return expression{sql: function + "(" + commas(sqlOf(args)) + ")"}
 }
 
-// temporal reads a string where a date or timestamp belongs as Snowflake does: as a TIMESTAMP_NTZ.
+// temporal reads a string or NULL where a date or timestamp belongs as Snowflake does: as a TIMESTAMP_NTZ.
 func temporal(e expression) expression {
-	if e.kind == Text {
+	if e.kind == Text || e.sql == "NULL" {
 		return cast(e, Type{Kind: TimestampNTZ})
 	}
 	return e
