@@ -24,7 +24,7 @@ sandbox:
 	CGO_ENABLED=1 go build -tags $(TAGS) -o snowgauge-sandbox ./cmd/snowgauge-sandbox
 
 demo: build sandbox
-	@exec ./snowgauge-sandbox demo $(if $(filter-out 0,$(ONCE)),--once)
+	@exec ./snowgauge-sandbox demo $(if $(filter-out 0,$(ONCE)),--once) $(DEMO_FLAGS)
 
 # Prometheus, Alertmanager and their tools: from PATH, else built once into .tools/.
 peers:

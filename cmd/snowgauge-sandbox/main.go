@@ -32,6 +32,7 @@ func run(ctx context.Context, args []string) int {
 	actions := map[string]func(context.Context) error{}
 	for _, declare := range []command{
 		snowflakeCommand,
+		demoCommand,
 	} {
 		clause, action := declare(app)
 		actions[clause.FullCommand()] = action

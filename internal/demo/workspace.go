@@ -1,0 +1,74 @@
+package demo
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/inbox"
+)
+
+// Addresses take the place of those in examples/. Each is a host and port.
+type Addresses struct {
+	Sandbox      string
+	Snowgauge    []string // the replicas to scrape
+	Alertmanager string
+}
+
+// Workspace is a folder with a copy of examples/ and the rendered mixin, in
+// which nothing but addresses differs, and with the secret files that they name.
+// It is the working directory of the programs that load them, and holds their data.
+type Workspace struct {
+	Dir string
+}
+
+// Fill copies the files from checkout and points them at addresses and at in.
+func (w Workspace) Fill(checkout string, addresses Addresses, in *inbox.Inbox) error {
+	for _, dir := range []string{"examples", "mixin/dist"} {
+		if err := os.CopyFS(filepath.Join(w.Dir, dir), os.DirFS(filepath.Join(checkout, dir))); err != nil {
+			return fmt.Errorf("copying %s (the demo runs at the top of a checkout): %w", filepath.Join(checkout, dir), err)
+		}
+	}
+	examples := DefaultPorts()
+	return errors.Join(
+		w.readdress("examples/snowgauge.yml", examples.Sandbox.Address(), addresses.Sandbox),
+		w.readdress("examples/prometheus.yml",
+			examples.Snowgauge.Address(), strings.Join(addresses.Snowgauge, ", "),
+			examples.Alertmanager.Address(), addresses.Alertmanager),
+		w.readdress("examples/alertmanager.yml", examples.SMTP.Address(), in.SMTPAddress()),
+		w.writeSecret("slack.url", in.WebhookURL("snowflake-alerts")),
+		w.writeSecret("smtp.password", inbox.SMTPPassword),
+		w.writeSecret("smtp-ca.pem", string(in.SMTPCertificate())),
+	)
+}
+
+// readdress replaces pairs of old and new addresses. It fails when an old one is
+// missing, since a file that was edited to name a real server must not be run.
+func (w Workspace) readdress(file string, oldNew ...string) error {
+	path := filepath.Join(w.Dir, file)
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var settings strings.Builder
+	for line := range strings.Lines(string(content)) {
+		setting, _, _ := strings.Cut(line, "#")
+		settings.WriteString(setting)
+	}
+	for i := 0; i < len(oldNew); i += 2 {
+		if !strings.Contains(settings.String(), oldNew[i]) {
+			return fmt.Errorf("%s no longer has the address %s, which the demo replaces with its own", file, oldNew[i])
+		}
+	}
+	return os.WriteFile(path, []byte(strings.NewReplacer(oldNew...).Replace(string(content))), 0o600)
+}
+
+func (w Workspace) writeSecret(name, content string) error {
+	dir := filepath.Join(w.Dir, "secrets")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
+}
