@@ -1,0 +1,212 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/common/model"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/snowgauge/snowgauge/internal/demo"
+	"github.com/snowgauge/snowgauge/internal/inbox"
+	"github.com/snowgauge/snowgauge/internal/peers"
+)
+
+const exampleRouting = checkoutDir + "/examples/alertmanager.yml"
+
+type postedAlert struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+	StartsAt    time.Time         `json:"startsAt"`
+}
+
+// overdueAlert began so long ago that Alertmanager sends it without its group_wait.
+func overdueAlert(name, severity string, labels ...string) postedAlert {
+	alert := postedAlert{Labels: map[string]string{"alertname": name, "severity": severity}, StartsAt: time.Now().Add(-time.Hour)}
+	for pair := range slices.Chunk(labels, 2) {
+		alert.Labels[pair[0]] = pair[1]
+	}
+	return alert
+}
+
+// startExampleAlertmanager runs Alertmanager alone, and returns the URL that takes alerts.
+func startExampleAlertmanager(t *testing.T) (alertingRig, string) {
+	t.Helper()
+	port := unusedPorts(t, 1)[0]
+	rig := newAlertingRig(t, demo.Addresses{Alertmanager: port.Address()})
+	rig.start(demo.Alertmanager(peerPath(t, peers.Alertmanager), port))
+	return rig, port.URL() + "/api/v2/alerts"
+}
+
+func runPeerTool(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), peerPath(t, program), args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s %v: %v\n%s%s", program, args, err, out, &stderr)
+	}
+	return string(out)
+}
+
+func TestExamplesAreValidWhereTheyLie(t *testing.T) {
+	wantPhrases(t, "promtool's report", runPeerTool(t, peers.Promtool, "check", "config", checkoutDir+"/examples/prometheus.yml"), "1 rule files found")
+	wantPhrases(t, "amtool's report", runPeerTool(t, peers.Amtool, "check-config", exampleRouting), "1 templates")
+}
+
+// These promises take days to observe, so they are read from the file.
+func TestExampleRouteNeverRepeatsOrResolvesABreach(t *testing.T) {
+	type delivery struct {
+		SendResolved bool `yaml:"send_resolved"`
+	}
+	var config struct {
+		Route struct {
+			Routes []struct {
+				Receiver       string
+				RepeatInterval model.Duration `yaml:"repeat_interval"`
+			}
+		}
+		Receivers []struct {
+			Name  string
+			Slack []delivery `yaml:"slack_configs"`
+			Email []delivery `yaml:"email_configs"`
+		}
+	}
+	content, err := os.ReadFile(exampleRouting)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := yaml.Unmarshal(content, &config); err != nil {
+		t.Fatal(err)
+	}
+	resolves := map[string][]delivery{}
+	for _, receiver := range config.Receivers {
+		resolves[receiver.Name] = slices.Concat(receiver.Slack, receiver.Email)
+	}
+
+	for _, c := range []struct {
+		alert, severity string
+		resolved        bool
+	}{
+		{"SnowflakeCreditsOverThreshold", "critical", false},
+		{"SnowflakeCreditsNearThreshold", "warning", false},
+		{"SnowgaugeDown", "critical", true},
+		{"SnowflakeQueryLogLarge", "info", true},
+	} {
+		receiver := strings.TrimSpace(runPeerTool(t, peers.Amtool, "config", "routes", "test", "--config.file="+exampleRouting, "alertname="+c.alert, "severity="+c.severity))
+		if got := resolves[receiver]; !slices.Equal(got, []delivery{{c.resolved}, {c.resolved}}) {
+			t.Errorf("%s goes to %q, whose send_resolved are %v; want %t for Slack and mail", c.alert, receiver, got, c.resolved)
+		}
+	}
+
+	const longestBreach, alertmanagerMemory = 49 * time.Hour, 120 * time.Hour
+	breaches := config.Route.Routes[0]
+	if repeat := time.Duration(breaches.RepeatInterval); breaches.Receiver != "firing-only" || repeat <= longestBreach || repeat >= alertmanagerMemory {
+		t.Errorf("the first route is %+v; want firing-only, repeating after more than %s and less than %s", breaches, longestBreach, alertmanagerMemory)
+	}
+}
+
+func TestExampleRouteSendsEachBreachAloneAndMutesOnlyItsOwnWarning(t *testing.T) {
+	t.Parallel()
+	rig, alertsURL := startExampleAlertmanager(t)
+	over := func(account, service, day string) postedAlert {
+		return overdueAlert("SnowflakeCreditsOverThreshold", "critical", "account", account, "service_type", service, "day", day)
+	}
+	near := func(account, service, day string) postedAlert {
+		return overdueAlert("SnowflakeCreditsNearThreshold", "warning", "account", account, "service_type", service, "day", day)
+	}
+	want := map[string]int{}
+	send := func(title string, alerts ...postedAlert) {
+		callPeer(t, alertsURL, alerts, nil)
+		rig.await(title)
+		want[title] = 1
+	}
+
+	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-01, PIPE", over("prod", "PIPE", "2026-03-01"))
+	send("[warning] SnowflakeUnreachable: prod", overdueAlert("SnowflakeUnreachable", "warning", "account", "prod"))
+	callPeer(t, alertsURL, []postedAlert{
+		near("prod", "PIPE", "2026-03-01"),
+		overdueAlert("SnowgaugeSourceStale", "warning", "account", "prod", "collector", "qli"),
+	}, nil)
+	send("[warning] SnowflakeCreditsNearThreshold: dev, 2026-03-01, PIPE", near("dev", "PIPE", "2026-03-01"))
+	send("[warning] SnowflakeCreditsNearThreshold: prod, 2026-03-02, PIPE", near("prod", "PIPE", "2026-03-02"))
+	send("[warning] SnowflakeCreditsNearThreshold: prod, 2026-03-01, UNKNOWN", near("prod", "UNKNOWN", "2026-03-01"))
+	send("[warning] SnowgaugeSourceStale: dev", overdueAlert("SnowgaugeSourceStale", "warning", "account", "dev", "collector", "qli"))
+	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-01, UNKNOWN", over("prod", "UNKNOWN", "2026-03-01"))
+	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-02, PIPE", over("prod", "PIPE", "2026-03-02"))
+
+	for _, medium := range []inbox.Medium{inbox.Slack, inbox.Mail} {
+		if diff := cmp.Diff(want, rig.tally(medium)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", medium, diff)
+		}
+	}
+}
+
+func TestExampleTemplatesKeepEveryLabelAndAnnotationText(t *testing.T) {
+	t.Parallel()
+	rig, alertsURL := startExampleAlertmanager(t)
+	const (
+		hostile = "<!channel> <http://x|y> & <img src=x>\r\nBcc: other@example.com"
+		escaped = "&lt;!channel&gt; &lt;http://x|y&gt; &amp; &lt;img src=x&gt;\r\nBcc: other@example.com"
+		oneLine = "<!channel> <http://x|y> & <img src=x>  Bcc: other@example.com"
+	)
+	alert := overdueAlert(hostile, hostile, "account", hostile)
+	alert.Annotations = map[string]string{"summary": hostile, "description": hostile, "runbook_url": "javascript:alert(1)"}
+	callPeer(t, alertsURL, []postedAlert{alert}, nil)
+
+	slack, mail := rig.await("[firing] ")
+	title := "[firing] " + escaped + ": " + escaped
+	if diff := cmp.Diff([]string{title, title, escaped}, []string{slack.Title, slack.Fallback, slack.Text}); diff != "" {
+		t.Errorf("Slack's title, fallback and text (-want +got):\n%s", diff)
+	}
+	if want := "[firing] " + oneLine + ": " + oneLine; mail.Title != want || mail.To != "finops@example.com" {
+		t.Errorf("the mail is %q to %s, want %q to finops@example.com", mail.Title, mail.To, want)
+	}
+	wantPhrases(t, "the mail's text", mail.Text, "<!channel> <http://x|y> & <img src=x>")
+	wantPhrases(t, "the mail's HTML", mail.HTML, "&lt;!channel&gt; &lt;http://x|y&gt; &amp; &lt;img src=x&gt;")
+	if strings.Contains(mail.HTML, "<img") || strings.Contains(mail.HTML, "Runbook") {
+		t.Errorf("the mail's HTML has an image, or a link that is not http:\n%s", mail.HTML)
+	}
+}
+
+func TestExampleTemplatesTellResolvedFromFiring(t *testing.T) {
+	alert := func(status, description string) map[string]any {
+		return map[string]any{"status": status, "annotations": map[string]string{
+			"description": description, "runbook_url": "https://example.com/?a&b",
+		}}
+	}
+	const link = "\n<https://example.com/?a&amp;b|Runbook>"
+	for _, c := range []struct {
+		status string
+		alerts []any
+		want   string
+	}{
+		{"firing", []any{alert("firing", "A."), alert("resolved", "B.")}, "warning [warning] Stale\nA." + link + "\n\nResolved. It was: B." + link},
+		{"resolved", []any{alert("resolved", "A.")}, "good [resolved] Stale\nResolved. It was: A." + link},
+	} {
+		data, err := json.Marshal(map[string]any{
+			"status": c.status, "alerts": c.alerts,
+			"groupLabels": map[string]string{"alertname": "Stale"}, "commonLabels": map[string]string{"severity": "warning"},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		file := filepath.Join(t.TempDir(), "data.json")
+		if err := os.WriteFile(file, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		got := runPeerTool(t, peers.Amtool, "template", "render", "--template.glob="+checkoutDir+"/examples/templates/*.tmpl", "--template.data="+file,
+			`--template.text={{ template "snowgauge.slack.color" . }} {{ template "snowgauge.slack.title" . }}{{ "\n" }}{{ template "snowgauge.slack.text" . }}`)
+		if got != c.want {
+			t.Errorf("a %s group reads %q, want %q", c.status, got, c.want)
+		}
+	}
+}
