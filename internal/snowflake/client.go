@@ -15,6 +15,8 @@ type Client struct {
 	mu       sync.Mutex
 	sessions int
 	awake    bool // a statement may have resumed the warehouse since it was last suspended
+
+	digested, digest string // CredentialDigest's last input and result
 }
 
 // NewClient makes no connection yet.

@@ -110,12 +110,22 @@ func (c *Config) readCredentials() (*credentials, *credentialError) {
 	return cr, cr.problem
 }
 
-// CredentialDigest changes when the credentials do. It may be stored, so it is salted and slow.
-func (c *Config) CredentialDigest() string {
+// CredentialDigest changes when the credentials do. It may be stored, so it is salted
+// and slow; while they stay the same, a call only reads them.
+func (c *Client) CredentialDigest() string {
 	const iterations = 100_000
-	cr, _ := c.readCredentials() // an unreadable secret counts as a value of its own
-	material := fmt.Sprintf("%q", append(cr.secrets, cr.driver.Authenticator.String(), cr.driver.WorkloadIdentityProvider,
-		cr.driver.WorkloadIdentityEntraResource, cr.driver.OauthClientID, cr.driver.OauthTokenRequestURL, cr.driver.OauthScope, c.Identifier.Account))
-	digest, _ := pbkdf2.Key(sha256.New, material, fmt.Appendf(nil, "snowgauge %q", c.Identity()), iterations, 16) // fails only for a bad length
-	return hex.EncodeToString(digest)
+	cr, _ := c.config.readCredentials() // an unreadable secret counts as a value of its own
+	d := cr.driver
+	material := fmt.Sprintf("%q %d %q", cr.secrets, d.Authenticator, []string{
+		c.config.Identifier.Account, d.WorkloadIdentityProvider, d.WorkloadIdentityEntraResource, d.OauthClientID, d.OauthTokenRequestURL, d.OauthScope,
+	})
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if material != c.digested {
+		salt := fmt.Appendf(nil, "snowgauge %q", c.config.Identity())
+		digest, _ := pbkdf2.Key(sha256.New, material, salt, iterations, 16) // fails only for a bad length
+		c.digested, c.digest = material, hex.EncodeToString(digest)
+	}
+	return c.digest
 }

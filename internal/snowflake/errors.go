@@ -3,6 +3,7 @@ package snowflake
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -35,11 +36,9 @@ const maxMessageRunes = 500
 type Error struct {
 	Kind Kind
 	// Code is Snowflake's or the driver's error number, or 0.
-	Code int
-	// Answered is whether a logged-in session heard from the account.
-	Answered bool
-	Message  string
-	Hint     string
+	Code    int
+	Message string
+	Hint    string
 }
 
 func (e *Error) Error() string {
@@ -69,7 +68,7 @@ func AsError(err error) *Error {
 	if explained, ok := errors.AsType[*Error](err); ok {
 		return explained
 	}
-	return &Error{Kind: Lasting, Answered: true, Message: oneLine(err.Error())}
+	return &Error{Kind: Lasting, Message: oneLine(err.Error())}
 }
 
 // explain turns the driver's error for a statement that needs the given privileges into an Error.
@@ -77,7 +76,6 @@ func (s *Session) explain(err error, needs []string) *Error {
 	explained := &Error{Kind: Passing, Message: err.Error()}
 	if failure, ok := errors.AsType[*gosnowflake.SnowflakeError](err); ok {
 		explained.Code = failure.Number
-		explained.Answered = !isDriverCode(failure.Number) && !isLoginCode(failure.Number)
 		explained.Kind, explained.Hint = s.client.config.advise(failure.Number, needs)
 	} else if failure, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		// Its own text may repeat the whole reply, and so the request.
@@ -104,7 +102,6 @@ func (s *Session) explain(err error, needs []string) *Error {
 // explainLogin is explain for a login, at which any error number from the account is a refusal.
 func (s *Session) explainLogin(err error) *Error {
 	explained := s.explain(err, nil)
-	explained.Answered = false
 	if explained.Kind == Lasting || (isLoginCode(explained.Code) && explained.Kind == Passing) {
 		explained.Kind = Refused
 	}
@@ -119,7 +116,11 @@ func (s *Session) explainLogin(err error) *Error {
 
 // redact removes a secret in the spellings in which a server may echo it.
 func redact(message, secret string) string {
-	return strings.NewReplacer(secret, "<secret>", url.QueryEscape(secret), "<secret>").Replace(message)
+	inJSON, _ := json.Marshal(secret) // cannot fail for a string
+	for _, spelling := range []string{secret, url.QueryEscape(secret), string(inJSON[1 : len(inJSON)-1])} {
+		message = strings.ReplaceAll(message, spelling, "<secret>")
+	}
+	return message
 }
 
 // oneLine makes outside text safe for a log or a terminal.

@@ -73,6 +73,8 @@ func (c *Config) advise(code int, needs []string) (Kind, string) {
 		return Refused, fmt.Sprintf("if role is right, run: GRANT ROLE %s TO USER %s;", cmp.Or(c.Role.String(), "<role>"), cmp.Or(c.User, "<user>"))
 	case 390201:
 		return Refused, "if warehouse is right, " + c.grants(useWarehouse)
+	case 260022:
+		return Refused, "remove endpoint, or if you trust it with this workload's identity, name its host in SNOWFLAKE_WIF_ALLOWED_HOST_SUFFIXES"
 	case gosnowflake.ErrCodeFailedToConnect, gosnowflake.ErrFailedToAuth:
 		return Refused, "the address does not accept logins; check identifier and endpoint"
 	}

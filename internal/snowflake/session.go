@@ -115,7 +115,7 @@ func (s *Session) start(ctx context.Context, query Query) (*sql.Rows, *Error) {
 		s.client.noteWarehouseUse()
 	}
 	s.client.statements.Add(1)
-	rows, err := s.conn.QueryContext(ctx, query.SQL, query.Args...) //nolint:rowserrcheck // Query reads them
+	rows, err := s.conn.QueryContext(ctx, query.SQL, query.Args...)
 	if err != nil {
 		return nil, s.explain(err, query.Needs)
 	}

@@ -1,0 +1,288 @@
+package snowflake_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+func TestMain(m *testing.M) {
+	if err := snowflake.SilenceDriver(); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+const admin = "user: watcher\npassword: sandbox\n"
+
+func newClient(t *testing.T, endpoint, settings string) *snowflake.Client {
+	t.Helper()
+	config := configtest.MustLoad[snowflake.Config](t, "identifier: acme-prod\nrole: viewer\nwarehouse: wh\nendpoint: "+endpoint+"\n"+settings)
+	return snowflake.NewClient(&config)
+}
+
+func login(t *testing.T, client *snowflake.Client) *snowflake.Session {
+	t.Helper()
+	session, err := client.Login(t.Context(), time.Minute)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return session
+}
+
+// readView runs a statement that needs a warehouse.
+func readView(ctx context.Context, session *snowflake.Session) error {
+	query := snowflake.Query{SQL: "SELECT COUNT(*) FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY", Needs: []string{"DATABASE ROLE SNOWFLAKE.USAGE_VIEWER"}}
+	return session.Query(ctx, query, func(snowflake.Row) error { return nil })
+}
+
+func accountWithUser(t *testing.T) *sandboxtest.Account {
+	account := sandboxtest.Start(t, sandbox.Options{})
+	publicKey := strings.Join(strings.Fields(strings.Split(keyFile(t, "public.pem"), "-----")[2]), "")
+	account.Run(`CREATE ROLE VIEWER;
+		CREATE WAREHOUSE WH INITIALLY_SUSPENDED = TRUE;
+		GRANT USAGE ON WAREHOUSE WH TO ROLE VIEWER;
+		GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;
+		CREATE USER WATCHER PASSWORD = 'pa55 & w0rd' RSA_PUBLIC_KEY = '` + publicKey + `';
+		GRANT ROLE VIEWER TO USER WATCHER`)
+	return account
+}
+
+func TestEveryWayToLogIn(t *testing.T) {
+	// The driver sends a workload's identity only to hosts that it is told are Snowflake's.
+	t.Setenv("SNOWFLAKE_WIF_ALLOWED_HOST_SUFFIXES", "127.0.0.1")
+	account := accountWithUser(t)
+	account.AddToken("WATCHER", "good-token")
+	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if id, secret, _ := r.BasicAuth(); id != "app" || secret != "s3cret" || r.FormValue("scope") != "session:role:VIEWER" {
+			http.Error(w, "wrong client", http.StatusUnauthorized)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"access_token": "good-token", "token_type": "Bearer"}`)
+	}))
+	defer issuer.Close()
+	// {"alg":"RS256"}.{"iss":"issuer","sub":"pod"}.signature
+	const identityToken = "eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOiJpc3N1ZXIiLCJzdWIiOiJwb2QifQ.c2lnbmF0dXJl"
+	account.AddToken("WATCHER", identityToken)
+
+	const user, passphrase = "user: watcher\n", "private_key_passphrase: open sesame"
+	plain := keyFile(t, "plain.p8")
+	for name, settings := range map[string]string{
+		"plain key":            user + inlineKey(plain),
+		"key with CRLF":        user + inlineKey(strings.ReplaceAll(plain, "\n", "\r\n")),
+		"key on one line":      user + inlineKey(strings.ReplaceAll(plain, "\n", " ")),
+		"key with backslash-n": user + inlineKey(strings.ReplaceAll(plain, "\n", `\n`)),
+		"indented key":         user + inlineKey(strings.ReplaceAll(plain, "\n", "\n    ")),
+		"PKCS#1 key":           user + inlineKey(keyFile(t, "pkcs1.pem")),
+		"AES key":              user + inlineKey(keyFile(t, "aes.p8")) + passphrase,
+		"DES3 key":             user + inlineKey(keyFile(t, "des3.p8")) + passphrase,
+		"password":             user + "password: pa55 & w0rd",
+		"access token":         user + "token_file: " + configtest.Write(t, t.TempDir(), "token", "good-token\n"),
+		"OAuth token":          "oauth: {token: good-token}",
+		"OAuth client":         "oauth: {client_id: app, client_secret: s3cret, token_url: '" + issuer.URL + "'}",
+		"workload identity":    "workload_identity: {provider: oidc, token: " + identityToken + "}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			session := login(t, newClient(t, account.URL, settings))
+			defer session.Close(t.Context())
+			if err := readView(t.Context(), session); err != nil {
+				t.Fatal(err)
+			}
+			statements := account.Statements()
+			last := statements[len(statements)-1]
+			got := fmt.Sprint(last.User, " ", last.Role, " ", last.Warehouse, " ", last.Params["TIMEZONE"], " ", last.Params["QUERY_TAG"], " ",
+				last.Params["STATEMENT_TIMEOUT_IN_SECONDS"], " ", last.Params["CLIENT_TELEMETRY_ENABLED"])
+			if want := "WATCHER VIEWER WH UTC snowgauge 60 false"; got != want {
+				t.Errorf("the session is %q, want %q", got, want)
+			}
+		})
+	}
+	if open := account.Stats().OpenSessions; open != 0 {
+		t.Errorf("%d sessions were left open", open)
+	}
+}
+
+func TestExpiredTokensAreRenewed(t *testing.T) {
+	account := sandboxtest.Start(t, sandbox.Options{})
+	session := login(t, newClient(t, account.URL, admin))
+	defer session.Close(t.Context())
+	account.ExpireTokens()
+	if err := readView(t.Context(), session); err != nil || account.Stats().Logins != 1 {
+		t.Errorf("expired token: got %v after %d logins, want 1", err, account.Stats().Logins)
+	}
+	account.ExpireSessions()
+	if err := readView(t.Context(), session); err != nil || account.Stats().Logins != 2 {
+		t.Errorf("expired session: got %v after %d logins, want 2", err, account.Stats().Logins)
+	}
+}
+
+func TestRefusalAfterExpiryIsNotRepeated(t *testing.T) {
+	account := sandboxtest.Start(t, sandbox.Options{})
+	session := login(t, newClient(t, account.URL, admin+"suspend_warehouse: true"))
+	account.ExpireSessions()
+	account.SetFaults(sandbox.Faults{LoginError: 390100})
+	for _, err := range []error{readView(t.Context(), session), readView(t.Context(), session), session.Close(t.Context())} {
+		if err == nil || snowflake.AsError(err).Kind != snowflake.RefusedPassword {
+			t.Errorf("got %v", err)
+		}
+	}
+	if attempts := account.Stats().LoginAttempts; attempts != 2 {
+		t.Errorf("%d logins were tried, want 2", attempts)
+	}
+}
+
+func TestLastSessionSuspendsTheWarehouse(t *testing.T) {
+	account := sandboxtest.Start(t, sandbox.Options{})
+	expectState := func(want string) {
+		t.Helper()
+		if rows, err := account.Exec(t.Context(), "SHOW WAREHOUSES LIKE 'WH'"); err != nil || rows[0]["state"] != want {
+			t.Fatalf("got %v, %v; want %s", rows, err, want)
+		}
+	}
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	client := newClient(t, account.URL, admin+"suspend_warehouse: true")
+	first, second := login(t, client), login(t, client)
+	must(readView(t.Context(), first))
+	must(first.Close(t.Context()))
+	expectState("STARTED")
+	canceled, cancel := context.WithCancel(t.Context())
+	cancel()
+	must(second.Close(canceled))
+	expectState("SUSPENDED")
+
+	overtaken := login(t, client)
+	must(readView(t.Context(), overtaken))
+	account.Run("ALTER WAREHOUSE WH SUSPEND")
+	must(overtaken.Close(t.Context()))
+
+	shared := login(t, newClient(t, account.URL, admin))
+	must(readView(t.Context(), shared))
+	must(shared.Close(t.Context()))
+	expectState("STARTED")
+}
+
+func TestStatementErrorsHaveHints(t *testing.T) {
+	account := sandboxtest.Start(t, sandbox.Options{})
+	session := login(t, newClient(t, account.URL, admin))
+	defer session.Close(t.Context())
+	for kind, hints := range map[snowflake.Kind]map[int]string{
+		snowflake.Lasting: {
+			2003:  "run: GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;",
+			3001:  "run: GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;",
+			606:   "GRANT USAGE ON WAREHOUSE WH TO ROLE VIEWER;",
+			1003:  "cannot parse",
+			904:   "a column is missing",
+			90073: "resource monitor",
+			90105: "DATABASE.SCHEMA.NAME",
+			8:     "one statement",
+		},
+		snowflake.Passing: {630: "raise query_timeout", 604: "canceled", 625: "SHOW LOCKS", 390111: "logs in again", 390114: "logs in again", 603: ""},
+	} {
+		for code, hint := range hints {
+			account.SetFaults(sandbox.Faults{Error: code})
+			err := readView(t.Context(), session)
+			if err == nil {
+				t.Fatalf("%d: no error", code)
+			}
+			if got := snowflake.AsError(err); got.Code != code || got.Kind != kind || !strings.Contains(got.Hint, hint) || strings.Contains(got.Error(), "\n") {
+				t.Errorf("%d: got %#v; want kind %d and %q", code, got, kind, hint)
+			}
+		}
+	}
+}
+
+func expectLoginError(t *testing.T, client *snowflake.Client, kind snowflake.Kind, text string) (cause string) {
+	t.Helper()
+	_, err := client.Login(t.Context(), time.Minute)
+	if err == nil {
+		t.Fatalf("logged in; want %q", text)
+	}
+	failure := snowflake.AsError(err)
+	if failure.Kind != kind || !strings.Contains(failure.Error(), text) {
+		t.Errorf("got %#v; want kind %d and %q", failure, kind, text)
+	}
+	return failure.Cause()
+}
+
+func TestRefusalsHaveHints(t *testing.T) {
+	account := sandboxtest.Start(t, sandbox.Options{})
+	client := newClient(t, account.URL, admin)
+	for kind, hints := range map[snowflake.Kind]map[int]string{
+		snowflake.RefusedPassword: {390100: "check user and password", 390102: "MINS_TO_UNLOCK"},
+		snowflake.Refused: {
+			390144: "SYSTEM$GET_LOGIN_FAILURE_DETAILS",
+			394400: "rotate the token",
+			390303: "security integration",
+			390318: "has expired; keep oauth.token_file fresh",
+			390422: "outgoing address",
+			390189: "GRANT ROLE VIEWER TO USER watcher;",
+			390201: "GRANT USAGE ON WAREHOUSE WH TO ROLE VIEWER;",
+			390999: "390999",
+		},
+	} {
+		for code, hint := range hints {
+			account.SetFaults(sandbox.Faults{LoginError: code})
+			expectLoginError(t, client, kind, hint)
+		}
+	}
+}
+
+func TestWrongAddress(t *testing.T) {
+	t.Parallel()
+	for _, status := range []int{http.StatusForbidden, http.StatusNotFound} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
+		client := newClient(t, server.URL, admin)
+		first := expectLoginError(t, client, snowflake.Refused, "check identifier and endpoint")
+		if second := expectLoginError(t, client, snowflake.Refused, ""); first != second {
+			t.Errorf("one fault has two causes: %q and %q", first, second)
+		}
+		server.Close()
+		if status == http.StatusNotFound {
+			expectLoginError(t, client, snowflake.Passing, "connection refused. Fix: check the identifier, the network path")
+		}
+	}
+}
+
+func TestEchoedSecretsAreRemoved(t *testing.T) {
+	const secret = `hunter2 &"<\x`
+	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request, _ := io.ReadAll(r.Body)
+		var login struct {
+			Data struct{ Password, Token string }
+		}
+		w.Header().Set("Content-Type", "application/json")
+		if json.Unmarshal(request, &login) != nil {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		reply := map[string]any{"code": "390100", "error": "invalid_client", "error_description": string(request) + r.Header.Get("Authorization")}
+		reply["message"] = fmt.Sprintf("\x1b[2J bad:\n%s%s %s", login.Data.Password, login.Data.Token, request[max(0, len(request)-200):])
+		if err := json.NewEncoder(w).Encode(reply); err != nil {
+			t.Error(err)
+		}
+	}))
+	defer echo.Close()
+	for _, settings := range []string{"user: u\npassword: %q", "user: u\ntoken: %q", "oauth: {token: %q}", "oauth: {client_id: c, client_secret: %q, token_url: '" + echo.URL + "'}"} {
+		_, err := newClient(t, echo.URL, fmt.Sprintf(settings, secret)).Login(t.Context(), time.Minute)
+		if err == nil || !snowflake.AsError(err).IsRefusal() || strings.Contains(err.Error(), "hunter2") || strings.ContainsAny(err.Error(), "\x1b\n") {
+			t.Errorf("%s: got %q", settings, err)
+		}
+	}
+}
