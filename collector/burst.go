@@ -16,33 +16,28 @@ const (
 	stepSave    = "saving state"
 )
 
-// outcome is how a burst went.
-type outcome struct {
-	// reached is whether the account answered any statement.
-	reached bool
-	// failed holds the kind of each source's fault, unless the login was refused.
-	failed map[string]snowflake.Kind
-}
+// failures holds the kind of each source's fault in one burst. A refused login is not among them: it has a wait of its own.
+type failures map[string]snowflake.Kind
 
 // burst reads the due sources with one login and one resume of the warehouse.
 func (r *refresher) burst(ctx context.Context, due []source, start time.Time) {
 	if !r.recordAttempt(ctx, due, start) {
 		return
 	}
-	result := outcome{failed: map[string]snowflake.Kind{}}
-	session, err := r.client.Login(ctx, longestTimeout(due))
+	failed := failures{}
+	session, err := r.client.Login(ctx, longestTimeout(r.readable))
 	if err == nil {
 		r.faults.note(stepLogin, nil)
 		r.ledger.Refusal = nil
-		r.readAll(ctx, session, due, start, &result)
+		r.readAll(ctx, session, due, start, failed)
 		r.faults.note(stepSuspend, session.Close(ctx))
 	} else if ctx.Err() == nil {
 		failure := snowflake.AsError(err)
 		if failure.IsRefusal() {
-			// It woke nothing and has a wait of its own, which new credentials must be able to end.
+			// It woke nothing, and must not keep new credentials from being tried.
 			r.ledger.forgetLatestAttempt()
 		}
-		r.failLogin(ctx, due, failure, &result)
+		r.failLogin(ctx, due, failure, failed)
 	}
 	if ctx.Err() != nil {
 		return
@@ -50,14 +45,14 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time) {
 
 	// One reading of the clock, so that the failed sources are retried in one burst.
 	end := r.clock.Now()
-	for name, kind := range result.failed {
+	for name, kind := range failed {
 		r.heldUntil[name] = r.ledger.retryAt(kind == snowflake.Passing, end, r.account.RefreshInterval)
 	}
-	r.ledger.Up = &result.reached
+	r.ledger.Up = new(err == nil && r.ledger.Refusal == nil)
 	r.results.bursts++
 	r.faults.note(stepSave, r.store.saveLedger(context.WithoutCancel(ctx), r.ledger))
 	r.publish()
-	level.Debug(r.logger).Log("msg", "burst ended", "sources", len(due), "up", result.reached, "duration", end.Sub(start))
+	level.Debug(r.logger).Log("msg", "burst ended", "sources", len(due), "up", *r.ledger.Up, "duration", end.Sub(start))
 }
 
 // recordAttempt reports whether the burst may go on. With a disk that takes no writes it
@@ -76,14 +71,13 @@ func (r *refresher) recordAttempt(ctx context.Context, due []source, start time.
 	return !start.Before(firstFullSlot)
 }
 
-func (r *refresher) readAll(ctx context.Context, session *snowflake.Session, due []source, start time.Time, result *outcome) {
+func (r *refresher) readAll(ctx context.Context, session *snowflake.Session, due []source, start time.Time, failed failures) {
 	for i, s := range due {
 		began := r.clock.Now()
 		values, failure := s.refresh(ctx, session, start, r.results.snapshot)
 		took := r.clock.Now().Sub(began)
 		switch step := "collector " + s.name; {
 		case failure == nil:
-			result.reached = true
 			r.faults.note(step, nil)
 			r.faults.noteRejected(s, &values)
 			r.results.snapshot = values
@@ -91,27 +85,26 @@ func (r *refresher) readAll(ctx context.Context, session *snowflake.Session, due
 		case ctx.Err() != nil:
 			return
 		case failure.IsRefusal(): // the session expired, and the new login was turned down
-			r.failLogin(ctx, due[i:], failure, result)
+			r.failLogin(ctx, due[i:], failure, failed)
 			return
 		default:
-			result.reached = result.reached || failure.Answered
-			result.failed[s.name] = failure.Kind
+			failed[s.name] = failure.Kind
 			r.faults.note(step, failure)
 			r.recordFailure(ctx, s, took)
 		}
 	}
 }
 
-func (r *refresher) failLogin(ctx context.Context, unread []source, failure *snowflake.Error, result *outcome) {
+func (r *refresher) failLogin(ctx context.Context, unread []source, failure *snowflake.Error, failed failures) {
 	if failure.IsRefusal() {
-		r.ledger.noteRefusal(r.clock.Now(), failure, r.account.CredentialDigest())
+		r.ledger.noteRefusal(r.clock.Now(), failure, r.client.CredentialDigest())
 		r.faults.note(stepLogin, failure, "next_attempt", r.ledger.allowedAt(r.account.RefreshInterval))
 	} else {
 		r.faults.note(stepLogin, failure)
 	}
 	for _, s := range unread {
 		if !failure.IsRefusal() {
-			result.failed[s.name] = failure.Kind
+			failed[s.name] = failure.Kind
 		}
 		r.recordFailure(ctx, s, 0)
 	}

@@ -9,20 +9,23 @@ import (
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-// faultLog logs a fault when it begins or changes, and its end, but not its repeats.
+// maxCauses bounds what is remembered of a step that fails in ever new ways.
+const maxCauses = 16
+
+// faultLog logs each cause of a step's failure once, and then that the step works again.
 type faultLog struct {
 	logger   log.Logger
-	causes   map[string]string   // by step
+	causes   map[string][]string // by step
 	rejected map[string][]string // by source
 }
 
 func newFaultLog(logger log.Logger) *faultLog {
-	return &faultLog{logger: logger, causes: map[string]string{}, rejected: map[string][]string{}}
+	return &faultLog{logger: logger, causes: map[string][]string{}, rejected: map[string][]string{}}
 }
 
 // note records how a step, such as "login", went. err is nil if it went well.
 func (f *faultLog) note(step string, err error, keyvals ...any) {
-	previous, wasFailing := f.causes[step]
+	logged, wasFailing := f.causes[step]
 	if err == nil {
 		if wasFailing {
 			delete(f.causes, step)
@@ -30,8 +33,8 @@ func (f *faultLog) note(step string, err error, keyvals ...any) {
 		}
 		return
 	}
-	if cause := snowflake.AsError(err).Cause(); cause != previous {
-		f.causes[step] = cause
+	if cause := snowflake.AsError(err).Cause(); !slices.Contains(logged, cause) {
+		f.causes[step] = append(logged[max(0, len(logged)-maxCauses+1):], cause)
 		level.Error(f.logger).Log(append([]any{"msg", step + " failed", "err", err}, keyvals...)...)
 	}
 }

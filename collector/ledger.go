@@ -17,7 +17,7 @@ type ledger struct {
 	Attempts []time.Time `json:"attempts"`
 	// Plan digests the settings under which they were made. New settings are tried at once.
 	Plan string `json:"plan"`
-	// Up is whether the last attempt reached the account, and nil before the first has ended.
+	// Up is whether the last attempt logged in, and nil before the first has ended.
 	Up      *bool    `json:"up"`
 	Refusal *refusal `json:"refusal"`
 }

@@ -140,7 +140,7 @@ func (r *refresher) due(now time.Time) (due []source, next time.Time) {
 }
 
 func (r *refresher) forgetRefusalIfCredentialsChanged() {
-	if refused := r.ledger.Refusal; refused != nil && refused.Credentials != r.account.CredentialDigest() {
+	if refused := r.ledger.Refusal; refused != nil && refused.Credentials != r.client.CredentialDigest() {
 		r.ledger.Refusal = nil
 	}
 }
