@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	_ "time/tzdata" // without it, the driver falls back to the local zone where the machine has no zone data
@@ -39,6 +40,9 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	if build, ok := debug.ReadBuildInfo(); ok && version.Version == "" {
+		version.Version = build.Main.Version // `go install` passes no version to the linker
+	}
 	app := kingpin.New("snowgauge", "Watches Snowflake's credits, thresholds and query-log volume for Prometheus.")
 	app.UsageWriter(stdout).ErrorWriter(stderr).Version(version.Print(app.Name)).HelpFlag.Short('h')
 	opts := &options{stdout: stdout, stderr: stderr}

@@ -16,7 +16,6 @@ import (
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/logging"
 	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/internal/web"
 )
@@ -33,7 +32,7 @@ func serve(ctx context.Context, opts *options, webFlags *toolkit.FlagConfig, sta
 	if err != nil {
 		return err
 	}
-	logger := opts.logging.New(opts.stderr)
+	logger, slogger := opts.logging.New(opts.stderr)
 	level.Info(logger).Log("msg", "starting snowgauge", "version", version.Version, "accounts", len(settings.Accounts), "standby", standby)
 
 	// Starting takes a moment, and a signal meanwhile is no failure.
@@ -67,7 +66,7 @@ func serve(ctx context.Context, opts *options, webFlags *toolkit.FlagConfig, sta
 		case <-ctx.Done():
 		}
 	})
-	err = web.Serve(ctx, webFlags, registry, logging.Slog(logger), func() { close(listening) })
+	err = web.Serve(ctx, webFlags, registry, slogger, func() { close(listening) })
 	stop()
 	refreshing.Wait()
 	level.Info(logger).Log("msg", "stopped")

@@ -22,20 +22,12 @@ func AddFlags(app *kingpin.Application) *Options {
 	return o
 }
 
-// New returns a logger that writes to out.
-func (o *Options) New(out io.Writer) log.Logger {
-	return log.With(o.filtered(out), "ts", log.DefaultTimestampUTC)
-}
-
-func (o *Options) filtered(out io.Writer) log.Logger {
+// New returns a logger that writes to out, and its twin for the libraries that want slog.
+func (o *Options) New(out io.Writer) (log.Logger, *slog.Logger) {
 	logger := log.NewLogfmtLogger(log.NewSyncWriter(out))
 	if o.format == "json" {
 		logger = log.NewJSONLogger(log.NewSyncWriter(out))
 	}
-	return level.NewFilter(logger, level.Allow(level.ParseDefault(o.level, level.InfoValue())))
-}
-
-// Slog adapts a logger for the libraries that want one of slog's.
-func Slog(logger log.Logger) *slog.Logger {
-	return slog.New(sloggokit.NewGoKitHandler(logger, slog.LevelDebug))
+	logger = level.NewFilter(logger, level.Allow(level.ParseDefault(o.level, level.InfoValue())))
+	return log.With(logger, slog.TimeKey, log.DefaultTimestamp), slog.New(sloggokit.NewGoKitHandler(logger, slog.LevelDebug))
 }

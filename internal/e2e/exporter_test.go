@@ -1,0 +1,135 @@
+package e2e_test
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/metricstest"
+)
+
+// exporter is a running `snowgauge serve`.
+type exporter struct {
+	t        testing.TB
+	process  *exec.Cmd
+	logFile  string
+	url      string
+	patience time.Duration
+}
+
+var exporterAddress = regexp.MustCompile(`address\W+(127\.0\.0\.1:\d+)`)
+
+// exporterStart runs snowgauge in dir, on a free port, and waits until it listens.
+func exporterStart(t testing.TB, dir string, env []string, args ...string) *exporter {
+	t.Helper()
+	e := &exporter{t: t, patience: 2 * time.Minute, logFile: filepath.Join(t.TempDir(), "log")}
+	logFile, err := os.Create(e.logFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer logFile.Close()
+	e.process = exec.Command(snowgaugeBinary(t), append(args, "--web.listen-address=127.0.0.1:0")...)
+	e.process.Dir, e.process.Env, e.process.Stdout, e.process.Stderr = dir, append(os.Environ(), env...), logFile, logFile
+	if err := e.process.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { e.stop(os.Kill) })
+	e.await("the listener", func() bool { return exporterAddress.MatchString(e.log()) })
+	e.url = "http://" + exporterAddress.FindStringSubmatch(e.log())[1]
+	return e
+}
+
+func (e *exporter) log() string {
+	content, err := os.ReadFile(e.logFile)
+	if err != nil {
+		e.t.Fatal(err)
+	}
+	return string(content)
+}
+
+func (e *exporter) await(what string, condition func() bool) {
+	e.t.Helper()
+	for deadline := time.Now().Add(e.patience); !condition(); <-time.After(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			e.t.Fatalf("gave up waiting for %s; the log:\n%s", what, e.log())
+		}
+	}
+}
+
+// awaitBurst waits until each account has finished a burst.
+func (e *exporter) awaitBurst() {
+	e.t.Helper()
+	e.await("a burst", func() bool {
+		for _, bursts := range e.scrape().Only("snowgauge_bursts_total") {
+			if bursts == 0 {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// stop signals the process and returns its exit status.
+func (e *exporter) stop(signal os.Signal) int {
+	if e.process.ProcessState == nil {
+		_ = e.process.Process.Signal(signal) // if it has ended already, its status tells
+		_ = e.process.Wait()
+		if strings.Contains(e.log(), "DATA RACE") {
+			e.t.Error(e.log())
+		}
+	}
+	return e.process.ProcessState.ExitCode()
+}
+
+func (e *exporter) get(path string) (status int, body string) {
+	e.t.Helper()
+	response, err := http.Get(e.url + path)
+	if err != nil {
+		e.t.Fatalf("%v; the log:\n%s", err, e.log())
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	if err != nil {
+		e.t.Fatal(err)
+	}
+	return response.StatusCode, string(content)
+}
+
+func (e *exporter) scrape() metricstest.Samples {
+	e.t.Helper()
+	_, body := e.get("/metrics")
+	return metricstest.Parse(e.t, strings.NewReader(body))
+}
+
+// cliRun runs a command that ends by itself in dir, and returns all it printed.
+func cliRun(t testing.TB, dir string, wantStatus int, args ...string) string {
+	t.Helper()
+	var output bytes.Buffer
+	command := exec.CommandContext(t.Context(), snowgaugeBinary(t), args...)
+	command.Dir, command.Stdout, command.Stderr = dir, &output, &output
+	err := command.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+		t.Fatal(err)
+	}
+	if status := command.ProcessState.ExitCode(); status != wantStatus {
+		t.Fatalf("snowgauge %s: exit status %d, want %d:\n%s", strings.Join(args, " "), status, wantStatus, &output)
+	}
+	return output.String()
+}
+
+func cliExpect(t testing.TB, output string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(output, part) {
+			t.Errorf("%q is missing from:\n%s", part, output)
+		}
+	}
+}
