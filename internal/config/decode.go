@@ -80,6 +80,9 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, path string) {
 	text, err := scalarText(node)
 	if err == nil {
+		if into.Type() == reflect.TypeFor[Path]() {
+			text = d.resolve(text)
+		}
 		err = setScalar(into, strings.TrimSpace(text))
 	}
 	if err != nil {
@@ -87,16 +90,36 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, path string)
 	}
 }
 
+// resolve makes a path absolute, starting at the config file.
+func (d *decoder) resolve(path string) string {
+	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(d.dir, path)
+}
+
+// decodeList takes a single value for a list of one.
 func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, path string) {
-	if node.Kind != yaml.SequenceNode && !isNull(node) {
+	items := node.Content
+	if node.Kind == yaml.MappingNode {
 		d.report(path, `must be a list: start each item with "- "`)
 		return
+	} else if node.Kind == yaml.ScalarNode && !isNull(node) {
+		items = []*yaml.Node{node}
 	}
-	into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
-	for i, item := range node.Content {
+	problemsBefore := len(d.problems)
+	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+	for i, item := range items {
 		itemPath := fmt.Sprintf("%s[%d]", path, i)
 		d.lines[itemPath] = item.Line
 		d.decode(item, into.Index(i), itemPath)
+	}
+	d.validate(into, path, problemsBefore)
+}
+
+func (d *decoder) validate(value reflect.Value, path string, problemsBefore int) {
+	if validator, ok := value.Addr().Interface().(Validator); ok && len(d.problems) == problemsBefore && d.values <= maxValues {
+		validator.Validate(func(key, format string, args ...any) { d.report(join(path, key), format, args...) })
 	}
 }
 
@@ -116,9 +139,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, path string)
 			d.decode(e.value, field, d.enter(path, e))
 		}
 	}
-	if validator, ok := into.Addr().Interface().(Validator); ok && len(d.problems) == problemsBefore && d.values <= maxValues {
-		validator.Validate(func(key, format string, args ...any) { d.report(join(path, key), format, args...) })
-	}
+	d.validate(into, path, problemsBefore)
 }
 
 func (d *decoder) decodeSecret(e entry, into *Secret, path string) {
@@ -134,9 +155,7 @@ func (d *decoder) decodeSecret(e entry, into *Secret, path string) {
 	case strings.Contains(text, "-----BEGIN"):
 		d.report(path, "must be a path; to give the content itself, use %s", name)
 	default:
-		if into.file = strings.TrimSpace(text); !filepath.IsAbs(into.file) {
-			into.file = filepath.Join(d.dir, into.file)
-		}
+		into.file = d.resolve(text)
 	}
 }
 
@@ -207,7 +226,7 @@ func fieldsByKey(structure reflect.Value) map[string]reflect.Value {
 }
 
 func join(path, key string) string {
-	if path == "" || key == "" {
+	if path == "" || key == "" || key[0] == '[' {
 		return path + key
 	}
 	return path + "." + key

@@ -23,12 +23,17 @@ const maxFileBytes = 1 << 20
 // Defaulter sets the values that hold where the file is silent.
 type Defaulter interface{ SetDefaults() }
 
-// Validator checks a struct once its fields have been read without error.
+// Validator checks a struct or a list once its parts have been read without error.
 type Validator interface{ Validate(Report) }
 
 // Report records a problem with key, a path such as "oauth.client_id" that starts at
 // the struct being validated. An empty key means that struct itself.
 type Report func(key, format string, args ...any)
+
+// Under returns the report for the struct at key.
+func (r Report) Under(prefix string) Report {
+	return func(key, format string, args ...any) { r(join(prefix, key), format, args...) }
+}
 
 // Load fills the struct that into points at. Its error has a line for each problem,
 // with the file, line number and key, and never quotes a secret.

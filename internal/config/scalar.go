@@ -52,6 +52,12 @@ func setScalar(into reflect.Value, text string) (err error) {
 		err = target.UnmarshalText([]byte(text))
 	case *string:
 		*target = text
+	case *Path:
+		*target = Path(text)
+	case *int:
+		if *target, err = strconv.Atoi(text); err != nil {
+			err = fmt.Errorf("%.40q is not a whole number; write it like 1500", text)
+		}
 	case *bool:
 		*target, err = parseBool(text)
 	case *float64:

@@ -27,6 +27,23 @@ func (s Secret) Key(name string) string {
 	return name
 }
 
+// File returns the absolute path of the secret's file, or "" if it was not given as one.
+func (s Secret) File() string { return s.file }
+
+// Check reports a secret, set under name, whose file cannot be read now.
+func (s Secret) Check(report Report, name string) {
+	if _, err := s.Read(); err != nil {
+		report(s.Key(name), "%v", err)
+	}
+}
+
+// Equal reports whether both secrets are set and hold the same text now.
+func (s Secret) Equal(other Secret) bool {
+	a, _ := s.Read() // one that cannot be read equals nothing
+	b, _ := other.Read()
+	return a != "" && a == b
+}
+
 // Read returns the secret, or "" if it is not set. A file is read on every call, so
 // that it can be rotated, and loses the white space around it.
 func (s Secret) Read() (string, error) {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/snowgauge/snowgauge/internal/inbox"
 	"github.com/snowgauge/snowgauge/internal/peers/process"
+	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 const logTailLines = 15
@@ -77,7 +77,7 @@ func (c *Child) LogTail() string {
 	var b strings.Builder
 	b.WriteString(c.name + " last logged:")
 	for _, line := range lines[max(0, len(lines)-logTailLines):] {
-		b.WriteString("\n  " + inbox.Printable(line))
+		b.WriteString("\n  " + terminal.Printable(line))
 	}
 	return b.String()
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"github.com/snowgauge/snowgauge/internal/inbox"
+	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 // creditsTable waits for snowgauge's first refresh, and lays out today's credits
@@ -48,7 +48,7 @@ func creditsTable(ctx context.Context, metricsURL string) (string, error) {
 		if threshold, ok := thresholds[service]; ok {
 			against = fmt.Sprintf("%9g\t%s", threshold, share(used[service], threshold))
 		}
-		fmt.Fprintf(table, "  %s\t%7.2f\t%s\n", inbox.Printable(service), used[service], against)
+		fmt.Fprintf(table, "  %s\t%7.2f\t%s\n", terminal.Printable(service), used[service], against)
 	}
 	err = table.Flush()
 	return out.String(), err

@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
+
+	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 // String is the message as it is safe to print in a terminal.
 func (m Message) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s to %s at %s\n", m.Medium, Printable(m.To), m.Received.Format(time.TimeOnly))
+	fmt.Fprintf(&b, "%s to %s at %s\n", m.Medium, terminal.Printable(m.To), m.Received.Format(time.TimeOnly))
 	body := strings.TrimSpace(m.plain(m.Title) + "\n" + m.plain(m.Text))
 	for line := range strings.Lines(body) {
-		fmt.Fprintf(&b, "  | %s\n", Printable(strings.TrimRight(line, "\r\n")))
+		fmt.Fprintf(&b, "  | %s\n", terminal.Printable(strings.TrimRight(line, "\r\n")))
 	}
 	return b.String()
 }
@@ -27,15 +28,4 @@ func (m Message) plain(text string) string {
 		}
 	}
 	return b.String()
-}
-
-// Printable replaces the characters with which outside text could move a
-// terminal's cursor, start a line or reverse the direction of writing.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
 }
