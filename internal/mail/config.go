@@ -1,0 +1,62 @@
+// Package mail sends messages by SMTP.
+package mail
+
+import (
+	"fmt"
+	"net/mail"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+)
+
+const implicitTLSPort = 465
+
+// Config is the `smtp` section.
+type Config struct {
+	Address    config.HostPort `yaml:"address"`
+	From       string          `yaml:"from"`
+	Username   string          `yaml:"username"`
+	Password   config.Secret   `yaml:"password"`
+	RequireTLS bool            `yaml:"require_tls"`
+	// ImplicitTLS is nil where the port decides.
+	ImplicitTLS *bool       `yaml:"implicit_tls"`
+	CAFile      config.Path `yaml:"ca_file"`
+}
+
+// SetDefaults implements config.Defaulter.
+func (c *Config) SetDefaults() { c.RequireTLS = true }
+
+// Validate implements config.Validator.
+func (c *Config) Validate(report config.Report) {
+	if host, _ := c.Address.Split(); host == "" {
+		report("address", "is required, such as mail.example.com:587")
+	}
+	if _, err := mail.ParseAddress(c.From); err != nil {
+		report("from", "must be one mail address, such as snowgauge@example.com")
+	}
+	if (c.Username != "") != c.Password.IsSet() {
+		report("username", "and password_file go together: set both or neither")
+	}
+	c.Password.Check(report, "password")
+}
+
+// StartsWithTLS reports whether the connection is TLS from its first byte, rather than after STARTTLS.
+func (c *Config) StartsWithTLS() bool {
+	if c.ImplicitTLS != nil {
+		return *c.ImplicitTLS
+	}
+	_, port := c.Address.Split()
+	return port == implicitTLSPort
+}
+
+// Address is one recipient, without a display name.
+type Address string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (a *Address) UnmarshalText(text []byte) error {
+	parsed, err := mail.ParseAddress(string(text))
+	if err != nil {
+		return fmt.Errorf("%.100q is not one mail address; list several as [a@example.com, b@example.com]", text)
+	}
+	*a = Address(parsed.Address)
+	return nil
+}

@@ -1,0 +1,66 @@
+// Package slack posts messages to Slack, through incoming webhooks or as a bot.
+package slack
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+)
+
+// Destination is one channel: either an incoming webhook, or a bot token and a channel.
+type Destination struct {
+	Name       config.Name     `yaml:"name"`
+	WebhookURL config.Secret   `yaml:"webhook_url"`
+	Token      config.Secret   `yaml:"token"`
+	Channel    string          `yaml:"channel"`
+	APIURL     config.Endpoint `yaml:"api_url"`
+}
+
+// Validate implements config.Validator.
+func (d *Destination) Validate(report config.Report) {
+	if d.Name == "" {
+		report("name", "is required")
+	}
+	switch {
+	case d.WebhookURL.IsSet() == d.Token.IsSet():
+		report("", "needs either webhook_url_file, or token_file and channel")
+	case d.Token.IsSet() && d.Channel == "":
+		report("channel", `is required with a token: the channel's id, or "#name" in quotes`)
+	case d.WebhookURL.IsSet() && (d.Channel != "" || d.APIURL.URL != nil):
+		report("", "an incoming webhook has its own channel and address; remove channel and api_url")
+	}
+	d.WebhookURL.Check(report, "webhook_url")
+	d.Token.Check(report, "token")
+}
+
+// API returns the base of the Web API, which ends in a slash.
+func (d *Destination) API() string {
+	if d.APIURL.URL == nil {
+		return "https://slack.com/api/"
+	}
+	return strings.TrimSuffix(d.APIURL.String(), "/") + "/"
+}
+
+// Destinations is the `slack` section.
+type Destinations []Destination
+
+// Find returns the destination of that name, or nil.
+func (list Destinations) Find(name string) *Destination {
+	if i := slices.IndexFunc(list, func(d Destination) bool { return d.Name.Is(name) }); i >= 0 {
+		return &list[i]
+	}
+	return nil
+}
+
+// Validate implements config.Validator.
+func (list Destinations) Validate(report config.Report) {
+	config.CheckUnique(report, list, func(d Destination) string { return string(d.Name) })
+}
+
+// CheckName reports a setting that names a destination which is not listed.
+func (list Destinations) CheckName(report config.Report, key, name string) {
+	if name != "" && list.Find(name) == nil {
+		report(key, "%q is not the name of a destination under slack", name)
+	}
+}
