@@ -20,15 +20,15 @@ const (
 type failures map[string]snowflake.Kind
 
 // burst reads the due sources with one login and one resume of the warehouse.
-func (r *refresher) burst(ctx context.Context, due []source, start time.Time) {
+func (r *refresher) burst(ctx context.Context, due []source, start time.Time, booking *snowflake.Booking) {
 	if !r.recordAttempt(ctx, due, start) {
 		return
 	}
 	failed := failures{}
-	session, err := r.client.Login(ctx, longestTimeout(r.readable))
+	session, err := r.client.Login(ctx, snowflake.SessionOptions{StatementTimeout: longestTimeout(r.readable)})
 	if err == nil {
 		r.faults.note(stepLogin, nil)
-		r.ledger.Refusal = nil
+		_ = booking.Release(ctx) // the open session keeps the warehouse, so this suspends nothing
 		r.readAll(ctx, session, due, start, failed)
 		r.faults.note(stepSuspend, session.Close(ctx))
 	} else if ctx.Err() == nil {
@@ -48,9 +48,9 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time) {
 	for name, kind := range failed {
 		r.heldUntil[name] = r.ledger.retryAt(kind == snowflake.Passing, end, r.account.RefreshInterval)
 	}
-	r.ledger.Up = new(err == nil && r.ledger.Refusal == nil)
+	r.ledger.Up = new(err == nil && r.client.Refusal() == nil)
 	r.results.bursts++
-	r.faults.note(stepSave, r.store.saveLedger(context.WithoutCancel(ctx), r.ledger))
+	r.faults.note(stepSave, r.store.save(context.WithoutCancel(ctx), ledgerRow, r.ledger))
 	r.publish()
 	level.Debug(r.logger).Log("msg", "burst ended", "sources", len(due), "up", *r.ledger.Up, "duration", end.Sub(start))
 }
@@ -59,7 +59,7 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time) {
 // may only in a slot that this process saw begin: alerts continue, and a crash loop is free.
 func (r *refresher) recordAttempt(ctx context.Context, due []source, start time.Time) bool {
 	r.ledger.noteAttempt(start)
-	err := r.store.saveLedger(context.WithoutCancel(ctx), r.ledger)
+	err := r.store.save(context.WithoutCancel(ctx), ledgerRow, r.ledger)
 	if err == nil {
 		return true
 	}
@@ -97,8 +97,7 @@ func (r *refresher) readAll(ctx context.Context, session *snowflake.Session, due
 
 func (r *refresher) failLogin(ctx context.Context, unread []source, failure *snowflake.Error, failed failures) {
 	if failure.IsRefusal() {
-		r.ledger.noteRefusal(r.clock.Now(), failure, r.client.CredentialDigest())
-		r.faults.note(stepLogin, failure, "next_attempt", r.ledger.allowedAt(r.account.RefreshInterval))
+		r.faults.note(stepLogin, failure, "next_attempt", r.allowedAt())
 	} else {
 		r.faults.note(stepLogin, failure)
 	}

@@ -7,65 +7,52 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/check"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/spelling"
 )
 
-// Outcome is how one step of a check went.
-type Outcome string
-
-// A warning is about something that works, but probably not as intended.
-const (
-	Passed  Outcome = "ok"
-	Warning Outcome = "warning"
-	Failed  Outcome = "FAILED"
-)
-
-// Report receives each finding of a check. The text is one line, safe for a terminal.
-type Report func(outcome Outcome, subject, text string)
-
 // CheckOffline reports what can be told of an account from its config alone.
-func CheckOffline(account *Account, report Report) {
-	report(Passed, "config", "valid; the account is at "+account.Host())
+func CheckOffline(account *Account, report check.Report) {
+	report(check.Passed, "config", "valid; the account is at "+account.Host())
 	checkThresholdsCanFire(account, &snapshot{}, account.Thresholds.Table == nil, report)
 	warnOfUnknownServices(account.Thresholds.keys(&snapshot{}), documentedServices(), "documented", report)
 }
 
-// Check reads every enabled source once, as a first burst would, and stores nothing.
-func Check(ctx context.Context, account *Account, now time.Time, report Report) {
+// Check reads every enabled source once, as a first burst would, and stores nothing. It reports whether it could log in.
+func Check(ctx context.Context, account *Account, client *snowflake.Client, now time.Time, report check.Report) bool {
 	sources := readable(enabledSources(account))
-	session, err := snowflake.NewClient(&account.Config).Login(ctx, max(account.QueryTimeout, longestTimeout(sources)))
+	session, err := client.Login(ctx, snowflake.SessionOptions{StatementTimeout: max(account.QueryTimeout, longestTimeout(sources))})
 	if err != nil {
-		report(Failed, "login", err.Error())
-		return
+		report(check.Failed, "login", err.Error())
+		return false
 	}
-	report(Passed, "login", "reached "+account.Host())
+	report(check.Passed, "login", "reached "+account.Host())
 	checkWarehouse(ctx, session, account, report)
 
 	var values snapshot
 	for _, s := range sources {
 		var failure *snowflake.Error
 		if values, failure = s.refresh(ctx, session, now, values); failure != nil {
-			report(Failed, s.name, failure.Error())
+			report(check.Failed, s.name, failure.Error())
 			continue
 		}
-		report(Passed, s.name, s.summary(&values, now))
+		report(check.Passed, s.name, s.summary(&values, now))
 		for _, row := range s.rejectedRows(&values) {
-			report(Failed, s.name, row)
+			report(check.Failed, s.name, row)
 		}
 	}
 	checkThresholdsCanFire(account, &values, account.Thresholds.Table == nil || values.thresholds.Limits != nil, report)
 	checkServiceNames(ctx, session, account, &values, report)
 
 	if err := session.Close(ctx); err != nil {
-		report(Failed, "suspend", err.Error())
-	} else if account.SuspendWarehouse && len(sources) > 0 {
-		report(Passed, "suspend", account.Warehouse.String()+" is suspended")
+		report(check.Failed, "suspend", err.Error())
 	}
+	return true
 }
 
 // checkWarehouse warns of settings that multiply what each burst costs.
-func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Account, report Report) {
+func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Account, report check.Report) {
 	ctx, cancel := snowflake.WithTimeout(ctx, account.QueryTimeout)
 	defer cancel()
 	err := session.Query(ctx, snowflake.Query{SQL: "SHOW WAREHOUSES", NoWarehouse: true}, func(row snowflake.Row) error {
@@ -73,35 +60,35 @@ func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Ac
 			return nil
 		}
 		if size := row.Text("SIZE"); size != "X-Small" {
-			report(Warning, "warehouse", fmt.Sprintf("%q has size %q, and each burst that resumes it is billed for a minute at that size; X-Small is enough", row.Text("NAME"), size))
+			report(check.Warning, "warehouse", fmt.Sprintf("%q has size %q, and each burst that resumes it is billed for a minute at that size; X-Small is enough", row.Text("NAME"), size))
 		}
 		if idle, _ := strconv.Atoi(row.Text("AUTO_SUSPEND")); !account.SuspendWarehouse && (idle == 0 || idle > 60) {
-			report(Warning, "warehouse", fmt.Sprintf("%q stays running for more than a minute after each burst; set its AUTO_SUSPEND to 60, or suspend_warehouse: true if nothing else uses it", row.Text("NAME")))
+			report(check.Warning, "warehouse", fmt.Sprintf("%q stays running for more than a minute after each burst; set its AUTO_SUSPEND to 60, or suspend_warehouse: true if nothing else uses it", row.Text("NAME")))
 		}
 		return nil
 	})
 	if err != nil {
-		report(Warning, "warehouse", err.Error())
+		report(check.Warning, "warehouse", err.Error())
 	}
 }
 
 // checkThresholdsCanFire warns if no credit alert could ever fire. complete is whether values hold every threshold.
-func checkThresholdsCanFire(account *Account, values *snapshot, complete bool, report Report) {
+func checkThresholdsCanFire(account *Account, values *snapshot, complete bool, report check.Report) {
 	for _, name := range []string{"credits", "thresholds"} {
 		if !valueOr(account.Collectors[name].Enabled, true) {
-			report(Warning, name, "this collector is off, so no credit alert can fire")
+			report(check.Warning, name, "this collector is off, so no credit alert can fire")
 			return
 		}
 	}
 	if complete && len(account.Thresholds.keys(values)) == 0 {
-		report(Warning, "thresholds", "there are none, so no credit alert can fire; set thresholds.services, or add rows to thresholds.table")
+		report(check.Warning, "thresholds", "there are none, so no credit alert can fire; set thresholds.services, or add rows to thresholds.table")
 	}
 }
 
 const servicesSQL = "SELECT DISTINCT SERVICE_TYPE FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY"
 
 // checkServiceNames asks for the account's services of the last year only if a name is not documented.
-func checkServiceNames(ctx context.Context, session *snowflake.Session, account *Account, values *snapshot, report Report) {
+func checkServiceNames(ctx context.Context, session *snowflake.Session, account *Account, values *snapshot, report check.Report) {
 	ctx, cancel := snowflake.WithTimeout(ctx, account.QueryTimeout)
 	defer cancel()
 	known := documentedServices()
@@ -126,9 +113,9 @@ func matchingNone(keys, services []string) []string {
 	})
 }
 
-func warnOfUnknownServices(keys, known []string, knownAs string, report Report) {
+func warnOfUnknownServices(keys, known []string, knownAs string, report check.Report) {
 	for _, key := range matchingNone(keys, known) {
 		nearest, _ := spelling.Nearest(key, known)
-		report(Warning, "thresholds", fmt.Sprintf("%s is no service that is %s, so its threshold may never fire; the nearest is %q", key, knownAs, nearest))
+		report(check.Warning, "thresholds", fmt.Sprintf("%s is no service that is %s, so its threshold may never fire; the nearest is %q", key, knownAs, nearest))
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/team"
 )
 
 var (
@@ -27,14 +29,22 @@ var (
 // Collector implements prometheus.Collector for every configured account.
 type Collector struct {
 	clock      clock.Clock
+	teams      team.List
 	refreshers []*refresher
 }
 
+// Target is an account to watch.
+type Target struct {
+	Account *Account
+	Client  *snowflake.Client
+	Guests  []Guest
+}
+
 // New restores the stored snapshots, which can be scraped at once. It does not contact Snowflake.
-func New(ctx context.Context, config Config, db *sql.DB, clk clock.Clock, logger log.Logger) (*Collector, error) {
-	c := &Collector{clock: clk}
-	for _, account := range config.Accounts {
-		r, err := newRefresher(ctx, &account, db, clk, logger)
+func New(ctx context.Context, targets []Target, teams team.List, db *sql.DB, clk clock.Clock, logger log.Logger) (*Collector, error) {
+	c := &Collector{clock: clk, teams: teams}
+	for _, target := range targets {
+		r, err := newRefresher(ctx, target, db, clk, logger)
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package collector
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,22 +9,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
-
-// Config is the collector's part of the config file.
-type Config struct {
-	Accounts []Account `yaml:"accounts"`
-}
-
-// Validate implements config.Validator.
-func (c *Config) Validate(report config.Report) {
-	taken := map[string]bool{}
-	for i, account := range c.Accounts {
-		if taken[account.Name] {
-			report(fmt.Sprintf("accounts[%d].name", i), "%q is used twice; give each account its own name", account.Name)
-		}
-		taken[account.Name] = true
-	}
-}
 
 // Account is one Snowflake account and what to read from it.
 type Account struct {

@@ -5,12 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/config/configtest"
 )
 
 func TestBadAccountSettings(t *testing.T) {
-	for settings, want := range map[string]string{
+	for given, want := range map[string]string{
 		"refresh_interval: 500ms":            "accounts[0].refresh_interval: must be between 1s and 24h",
 		"collectors: {credit: {}}":           "accounts[0].collectors.credit: unknown collector; the collectors are thresholds, credits, qli",
 		"collectors: {qli: {interval: 90m}}": "accounts[0].collectors.qli.interval: must be a multiple of refresh_interval",
@@ -19,11 +18,10 @@ func TestBadAccountSettings(t *testing.T) {
 		"thresholds: {table: THRESHOLDS}":    "accounts[0].thresholds.table: must be written in full, as DATABASE.SCHEMA.TABLE",
 		"thresholds: {services: {PIPE: -1}}": "accounts[0].thresholds.services.PIPE: the threshold is negative",
 		"thresholds: {services: {'[': 1}}":   "accounts[0].thresholds.services.[: a service has only letters",
-		"role: r":                            `accounts[1].name: "a" is used twice`,
 	} {
-		text := "accounts:\n" + account("a", "https://example.com", settings) + account("a", "https://example.com")
-		if _, err := configtest.Load[collector.Config](t, text); !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("%s:\n got %v\nwant %s", settings, err, want)
+		text := "accounts:\n" + account("a", "https://example.com", given)
+		if _, err := configtest.Load[settings](t, text); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s:\n got %v\nwant %s", given, err, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/config/configtest"
 	"github.com/snowgauge/snowgauge/internal/sandbox"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
@@ -103,7 +104,7 @@ func TestSnowflakeHung(t *testing.T) {
 
 	r.SetFaults(sandbox.Faults{Delay: time.Hour})
 	r.clock.Set(at("2026-03-15 11:00"))
-	await(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 2 })
+	await.Until(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 2 })
 	// Only account b is asleep from here on: these would never return if they waited for a.
 	r.clock.RunUntil(at("2026-03-15 13:00"), 1)
 	for range 100 {

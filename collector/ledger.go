@@ -3,8 +3,6 @@ package collector
 import (
 	"slices"
 	"time"
-
-	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 // maxAttempts is how many bursts any stretch of one refresh interval may hold: one, and two retries.
@@ -18,20 +16,7 @@ type ledger struct {
 	// Plan digests the settings under which they were made. New settings are tried at once.
 	Plan string `json:"plan"`
 	// Up is whether the last attempt logged in, and nil before the first has ended.
-	Up      *bool    `json:"up"`
-	Refusal *refusal `json:"refusal"`
-}
-
-// refusal is a run of refused logins with the same credentials.
-type refusal struct {
-	Count       int       `json:"count"`
-	At          time.Time `json:"at"`
-	Password    bool      `json:"password"`
-	Credentials string    `json:"credentials"`
-	Message     string    `json:"message"`
-
-	// restored cuts a long wait to the shortest after a restart, since somebody may have mended the cause.
-	restored bool
+	Up *bool `json:"up"`
 }
 
 func (l *ledger) noteAttempt(now time.Time) {
@@ -40,21 +25,10 @@ func (l *ledger) noteAttempt(now time.Time) {
 
 func (l *ledger) forgetLatestAttempt() { l.Attempts = l.Attempts[:len(l.Attempts)-1] }
 
-func (l *ledger) noteRefusal(now time.Time, failure *snowflake.Error, credentials string) {
-	count := 1
-	if l.Refusal != nil {
-		count += l.Refusal.Count
-	}
-	l.Refusal = &refusal{Count: count, At: now, Password: failure.Kind == snowflake.RefusedPassword, Credentials: credentials, Message: failure.Error()}
-}
-
 // allowedAt returns the earliest time for another burst.
 func (l *ledger) allowedAt(interval time.Duration) (at time.Time) {
 	if len(l.Attempts) >= maxAttempts {
 		at = l.Attempts[0].Add(interval)
-	}
-	if l.Refusal != nil {
-		at = later(at, l.Refusal.until(interval))
 	}
 	return at
 }
@@ -69,20 +43,6 @@ func (l *ledger) retryAt(passing bool, now time.Time, interval time.Duration) ti
 		return earlier(now.Add(delays[inSlot-1]), next)
 	}
 	return next
-}
-
-// until returns when to log in again. By default five wrong passwords in a row
-// lock a user, so the fifth is not tried within a day of the first.
-func (r *refusal) until(interval time.Duration) time.Time {
-	first := min(interval, 5*time.Minute)
-	waits := []time.Duration{first, 3 * first, 12 * first, time.Hour}
-	if r.Password {
-		waits = []time.Duration{15 * time.Minute, time.Hour, 4 * time.Hour, 24 * time.Hour}
-	}
-	if r.restored {
-		return r.At.Add(waits[0])
-	}
-	return r.At.Add(waits[min(r.Count, len(waits))-1])
 }
 
 // nextSlot returns the first multiple of interval after t. Slots are the same for every

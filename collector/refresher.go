@@ -44,13 +44,14 @@ type results struct {
 	bursts   int
 }
 
-func newRefresher(ctx context.Context, account *Account, db *sql.DB, clk clock.Clock, logger log.Logger) (*refresher, error) {
+func newRefresher(ctx context.Context, target Target, db *sql.DB, clk clock.Clock, logger log.Logger) (*refresher, error) {
+	account := target.Account
 	logger = log.With(logger, "account", account.Name)
-	sources := enabledSources(account)
+	sources := enabledSources(account, target.Guests...)
 	r := &refresher{
 		account:   account,
 		sources:   sources,
-		client:    snowflake.NewClient(&account.Config),
+		client:    target.Client,
 		readable:  readable(sources),
 		store:     store{db, account},
 		clock:     clk,
@@ -71,7 +72,7 @@ func readable(sources []source) []source {
 	return slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.read == nil })
 }
 
-func (r *refresher) restore(ctx context.Context) (err error) {
+func (r *refresher) restore(ctx context.Context) error {
 	// What was stored under a clock that ran ahead would put off every refresh until that time.
 	isAhead := func(t time.Time) bool { return t.After(r.startedAt.Add(time.Minute)) }
 
@@ -89,15 +90,21 @@ func (r *refresher) restore(ctx context.Context) (err error) {
 		}
 	}
 
-	if r.ledger, err = r.store.loadLedger(ctx); err != nil {
+	if err := r.store.load(ctx, ledgerRow, &r.ledger); err != nil {
 		return err
 	}
 	if current := digest(plan...); r.ledger.Plan != current || slices.ContainsFunc(r.ledger.Attempts, isAhead) {
 		r.ledger.Plan, r.ledger.Attempts = current, nil
 	}
-	if refused := r.ledger.Refusal; refused != nil {
-		refused.At, refused.restored = earlier(refused.At, r.startedAt), true
+	var refusal *snowflake.Refusal
+	if err := r.store.load(ctx, refusalRow, &refusal); err != nil {
+		return err
 	}
+	r.client.BackOff(min(r.account.RefreshInterval, 5*time.Minute), refusal, func(refusal *snowflake.Refusal) {
+		if err := r.store.save(context.WithoutCancel(ctx), refusalRow, refusal); err != nil {
+			level.Error(r.logger).Log("msg", stepSave+" failed", "err", err)
+		}
+	})
 	return nil
 }
 
@@ -109,27 +116,41 @@ func (r *refresher) publish() {
 
 // run refreshes until ctx is done.
 func (r *refresher) run(ctx context.Context) {
-	r.forgetRefusalIfCredentialsChanged()
 	r.announceWait()
-	for ctx.Err() == nil {
-		now := r.clock.Now()
-		if due, next := r.due(now); len(due) > 0 {
-			r.burst(ctx, due, now)
-		} else if r.clock.SleepUntil(ctx, next) == nil {
-			r.forgetRefusalIfCredentialsChanged()
+	for at := r.clock.Now(); ctx.Err() == nil; {
+		booking := r.client.Book(at)
+		if r.clock.SleepUntil(ctx, at) == nil {
+			now := r.clock.Now()
+			var due []source
+			if due, at = r.due(now); len(due) > 0 {
+				r.burst(ctx, due, now, booking)
+				at = now
+			}
+		}
+		if err := booking.Release(ctx); err != nil {
+			r.faults.note(stepSuspend, err)
 		}
 	}
 }
 
+// allowedAt returns the earliest time for another burst.
+func (r *refresher) allowedAt() time.Time {
+	at := r.ledger.allowedAt(r.account.RefreshInterval)
+	if refusal := r.client.Refusal(); refusal != nil {
+		return later(at, refusal.Until)
+	}
+	return at
+}
+
 // due returns the sources to read now, and otherwise when to look again.
 func (r *refresher) due(now time.Time) (due []source, next time.Time) {
-	interval := r.account.RefreshInterval
-	next = nextSlot(now, interval)
-	if r.ledger.Refusal != nil {
+	next = nextSlot(now, r.account.RefreshInterval)
+	allowedAt := r.allowedAt()
+	if r.client.Refusal() != nil {
 		next = earlier(next, now.Add(time.Minute)) // to look for new credentials
 	}
 	for _, s := range r.readable {
-		at := later(nextSlot(r.results.statuses[s.name].ReadAt, s.interval), later(r.heldUntil[s.name], r.ledger.allowedAt(interval)))
+		at := later(nextSlot(r.results.statuses[s.name].ReadAt, s.interval), later(r.heldUntil[s.name], allowedAt))
 		if at.After(now) {
 			next = earlier(next, at)
 		} else {
@@ -139,20 +160,14 @@ func (r *refresher) due(now time.Time) (due []source, next time.Time) {
 	return due, next
 }
 
-func (r *refresher) forgetRefusalIfCredentialsChanged() {
-	if refused := r.ledger.Refusal; refused != nil && refused.Credentials != r.client.CredentialDigest() {
-		r.ledger.Refusal = nil
-	}
-}
-
 // announceWait explains why a process that has just started is not refreshing.
 func (r *refresher) announceWait() {
-	until := r.ledger.allowedAt(r.account.RefreshInterval)
+	until, refusal := r.allowedAt(), r.client.Refusal()
 	failing := slices.ContainsFunc(r.readable, func(s source) bool { return !r.results.statuses[s.name].Success })
 	switch {
 	case !until.After(r.startedAt) || !failing:
-	case r.ledger.Refusal != nil:
-		level.Error(r.logger).Log("msg", "waiting after a refused login", "err", r.ledger.Refusal.Message, "next_attempt", until)
+	case refusal != nil:
+		level.Error(r.logger).Log("msg", "waiting after a refused login", "err", refusal.Message, "next_attempt", until)
 	default:
 		level.Error(r.logger).Log("msg", "waiting, since this interval's attempts are used up; `snowgauge check` names the cause", "next_attempt", until)
 	}

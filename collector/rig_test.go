@@ -35,6 +35,10 @@ func TestMain(m *testing.M) {
 
 type samples = metricstest.Samples
 
+type settings struct {
+	Accounts []collector.Account `yaml:"accounts"`
+}
+
 // rig is a collector and a sandbox account on one clock. The account is in Los Angeles time.
 type rig struct {
 	*sandboxtest.Account
@@ -93,8 +97,12 @@ func (r *rig) open(accounts ...string) *collector.Collector {
 		defer r.logMu.Unlock()
 		return log.NewLogfmtLogger(&r.log).Log(keyvals...)
 	})
-	config := configtest.MustLoad[collector.Config](r.t, "accounts:\n"+strings.Join(accounts, ""))
-	c, err := collector.New(r.t.Context(), config, r.db.DB, r.clock, logger)
+	config := configtest.MustLoad[settings](r.t, "accounts:\n"+strings.Join(accounts, ""))
+	var targets []collector.Target
+	for _, account := range config.Accounts {
+		targets = append(targets, collector.Target{Account: &account, Client: snowflake.NewClient(&account.Config, r.clock)})
+	}
+	c, err := collector.New(r.t.Context(), targets, nil, r.db.DB, r.clock, logger)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -192,13 +200,3 @@ func (r *rig) createThresholds(columns, rows string) {
 }
 
 const usersColumns = "SERVICE_TYPE STRING NOT NULL, CREDITS_BILLED DOUBLE NOT NULL"
-
-// await polls for something that happens in real time.
-func await(t testing.TB, what string, condition func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !condition(); <-time.After(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for " + what)
-		}
-	}
-}

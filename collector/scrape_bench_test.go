@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/sandbox"
 )
 
@@ -20,7 +21,7 @@ func BenchmarkScrapeWhileSnowflakeHangs(b *testing.B) {
 	}
 	hung.SetFaults(sandbox.Faults{Delay: time.Hour})
 	hung.clock.Advance(time.Hour)
-	await(b, "the statement that hangs", func() bool { return hung.Stats().Resumes == 2 })
+	await.Until(b, "the statement that hangs", func() bool { return hung.Stats().Resumes == 2 })
 
 	spent := map[*rig]time.Duration{}
 	for b.Loop() {

@@ -42,9 +42,12 @@ func allSources(account *Account) []source {
 }
 
 // enabledSources applies the account's settings to allSources.
-func enabledSources(account *Account) []source {
-	var enabled []source
-	for _, s := range allSources(account) {
+func enabledSources(account *Account, guests ...Guest) []source {
+	var sources, enabled []source
+	for _, guest := range guests {
+		sources = append(sources, guest.source())
+	}
+	for _, s := range append(sources, allSources(account)...) {
 		override := account.Collectors[s.name]
 		s.interval = valueOr(override.Interval, account.RefreshInterval)
 		s.timeout = valueOr(override.Timeout, account.QueryTimeout)

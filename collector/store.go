@@ -33,25 +33,34 @@ func (st store) fingerprint(variant string) string {
 	return digest(append(st.account.Identity(), variant)...)
 }
 
-func (st store) loadLedger(ctx context.Context) (l ledger, err error) {
+// accountRow names a table with one JSON value for each account, and that value's column.
+type accountRow struct{ table, column string }
+
+var (
+	ledgerRow  = accountRow{"collector_accounts", "ledger"}
+	refusalRow = accountRow{"collector_refusals", "refusal"}
+)
+
+// load leaves into as it is if nothing was stored.
+func (st store) load(ctx context.Context, row accountRow, into any) error {
 	var stored []byte
-	err = st.db.QueryRowContext(ctx, "SELECT ledger FROM collector_accounts WHERE account = ? AND fingerprint = ?",
+	err := st.db.QueryRowContext(ctx, "SELECT "+row.column+" FROM "+row.table+" WHERE account = ? AND fingerprint = ?",
 		st.account.Name, st.fingerprint("")).Scan(&stored)
 	if errors.Is(err, sql.ErrNoRows) {
-		return l, nil
+		return nil
 	}
 	if err == nil {
-		err = json.Unmarshal(stored, &l)
+		err = json.Unmarshal(stored, into)
 	}
-	return l, err
+	return err
 }
 
-func (st store) saveLedger(ctx context.Context, l ledger) error {
-	encoded, err := json.Marshal(l)
+func (st store) save(ctx context.Context, row accountRow, value any) error {
+	encoded, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	_, err = st.db.ExecContext(ctx, "INSERT OR REPLACE INTO collector_accounts (account, fingerprint, ledger) VALUES (?, ?, ?)",
+	_, err = st.db.ExecContext(ctx, "INSERT OR REPLACE INTO "+row.table+" (account, fingerprint, "+row.column+") VALUES (?, ?, ?)",
 		st.account.Name, st.fingerprint(""), string(encoded))
 	return err
 }

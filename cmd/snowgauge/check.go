@@ -8,35 +8,69 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 
 	"github.com/snowgauge/snowgauge/collector"
+	"github.com/snowgauge/snowgauge/internal/check"
 	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
-func checkCommand(app *kingpin.Application, opts *options) (*kingpin.CmdClause, action) {
-	command := app.Command("check", "Validate the config, try everything that it enables, and name each missing grant.")
-	offline := command.Flag("offline", "Validate the config and its secret files without contacting Snowflake.").Bool()
-	return command, func(ctx context.Context) error {
+// checker is one run of `check`.
+type checker struct {
+	*settings
+	offline bool
+	clock   clock.Clock
+	report  check.Report
+}
+
+func checkCommand(app *kingpin.Application, opts *options) {
+	command := app.Command("check", "Validate the config, try everything that it enables, and name each missing grant. Sends no message.")
+	offline := command.Flag("offline", "Validate the config and its secret files without contacting anything.").Bool()
+	opts.handle(command, func(ctx context.Context) error {
 		settings, err := opts.loadSettings()
 		if err != nil {
 			return err
 		}
 		var verdict error
-		report := func(outcome collector.Outcome, subject, text string) {
+		c := &checker{settings: settings, offline: *offline, clock: clock.System{}}
+		c.report = func(outcome check.Outcome, subject, text string) {
 			if ctx.Err() != nil {
 				return // an interrupted step says nothing of the account
 			}
-			fmt.Fprintf(opts.stdout, "  %-8s %s: %s\n", outcome, subject, text)
-			if outcome == collector.Failed {
+			fmt.Fprintf(opts.stdout, "  %-8s %s\n", outcome, terminal.Printable(subject+": "+text))
+			if outcome == check.Failed {
 				verdict = errors.New("the check failed; mend the lines marked FAILED")
 			}
 		}
-		for _, account := range settings.Accounts {
-			fmt.Fprintf(opts.stdout, "account %q\n", account.Name)
-			if *offline {
-				collector.CheckOffline(&account, report)
-			} else {
-				collector.Check(ctx, &account, clock.System{}.Now(), report)
-			}
+		for i := range settings.Accounts {
+			fmt.Fprintf(opts.stdout, "account %q\n", settings.Accounts[i].Name)
+			c.checkAccount(ctx, &settings.Accounts[i])
+		}
+		if settings.Receiver != nil || settings.Slack != nil || settings.SMTP != nil {
+			fmt.Fprintln(opts.stdout, "receiving and sending")
+			c.checkNifi()
+			c.checkSlack(ctx)
+			c.checkSMTP(ctx)
 		}
 		return errors.Join(verdict, context.Cause(ctx))
+	})
+}
+
+// checkAccount resumes the warehouse once for all features.
+func (c *checker) checkAccount(ctx context.Context, a *account) {
+	if c.offline {
+		collector.CheckOffline(&a.Account, c.report)
+		return
+	}
+	client := snowflake.NewClient(&a.Config, c.clock)
+	booking := client.Book(c.clock.Now())
+	if !collector.Check(ctx, &a.Account, client, c.clock.Now(), c.report) {
+		return
+	}
+	c.checkReports(ctx, a, client)
+	c.checkIngestion(ctx, a, client)
+	if err := booking.Release(ctx); err != nil {
+		c.report(check.Failed, "suspend", err.Error())
+	} else if a.SuspendWarehouse {
+		c.report(check.Passed, "suspend", a.Warehouse.String()+" is suspended")
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-func initCommand(app *kingpin.Application, opts *options) (*kingpin.CmdClause, action) {
+func initCommand(app *kingpin.Application, opts *options) {
 	command := app.Command("init", "Write a key pair, setup.sql and snowgauge.yml for an account. Overwrites nothing.")
 	pasted := command.Flag("identifier", "The account: ORGANIZATION-ACCOUNT, a locator, or its URL.").Required().String()
 	dir := command.Flag("dir", "Where to write the files.").Default(".").String()
@@ -24,7 +24,7 @@ func initCommand(app *kingpin.Application, opts *options) (*kingpin.CmdClause, a
 		}
 		return nil
 	})
-	return command, func(context.Context) error {
+	opts.handle(command, func(context.Context) error {
 		written, err := setup.Write(*dir, account)
 		if err != nil {
 			return err
@@ -41,5 +41,5 @@ Next:
   3. snowgauge serve%[4]s
 `, strings.Join(written, ", "), account.Host, filepath.Join(*dir, setup.SQLFile), flag)
 		return err
-	}
+	})
 }

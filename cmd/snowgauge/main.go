@@ -1,8 +1,9 @@
-// Command snowgauge exports Snowflake's credits, thresholds and query-log volume to Prometheus.
+// Command snowgauge watches Snowflake and Apache NiFi for Prometheus.
 package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/logging"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 const (
@@ -29,9 +31,16 @@ type options struct {
 	configFile, storagePath string
 	logging                 *logging.Options
 	stdout, stderr          io.Writer
+	actions                 map[string]func(context.Context) error
 }
 
-type action func(context.Context) error
+// handle says what to do if command is the one chosen.
+func (o *options) handle(command *kingpin.CmdClause, action func(context.Context) error) {
+	o.actions[command.FullCommand()] = action
+}
+
+// wrongCall is an error in the command line that shows only once the command runs.
+type wrongCall struct{ error }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -43,30 +52,30 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if build, ok := debug.ReadBuildInfo(); ok && version.Version == "" {
 		version.Version = build.Main.Version // `go install` passes no version to the linker
 	}
-	app := kingpin.New("snowgauge", "Watches Snowflake's credits, thresholds and query-log volume for Prometheus.")
+	app := kingpin.New("snowgauge", "Watches Snowflake and Apache NiFi for Prometheus.")
 	app.UsageWriter(stdout).ErrorWriter(stderr).Version(version.Print(app.Name)).HelpFlag.Short('h')
-	opts := &options{stdout: stdout, stderr: stderr}
+	opts := &options{stdout: stdout, stderr: stderr, actions: map[string]func(context.Context) error{}}
 	app.Flag("config.file", "The configuration file.").Default("snowgauge.yml").StringVar(&opts.configFile)
 	app.Flag("storage.path", "The directory for state that survives a restart.").Default("data").StringVar(&opts.storagePath)
 	opts.logging = logging.AddFlags(app)
 
-	actions := map[string]action{}
-	for _, command := range []func(*kingpin.Application, *options) (*kingpin.CmdClause, action){serveCommand, initCommand, checkCommand} {
-		clause, do := command(app, opts)
-		actions[clause.FullCommand()] = do
+	for _, declare := range []func(*kingpin.Application, *options){serveCommand, initCommand, checkCommand, reportCommands, qliCommands} {
+		declare(app, opts)
 	}
 
 	chosen, err := app.Parse(args)
 	if err != nil {
-		fmt.Fprintf(stderr, "snowgauge: %v; try --help\n", err)
-		return exitWrongCall
+		err = wrongCall{err}
+	} else if err = snowflake.SilenceDriver(); err == nil {
+		err = opts.actions[chosen](ctx)
 	}
-	if err = snowflake.SilenceDriver(); err == nil {
-		err = actions[chosen](ctx)
+	if _, isWrong := errors.AsType[wrongCall](err); isWrong {
+		fmt.Fprintf(stderr, "snowgauge: %s; try --help\n", terminal.Printable(err.Error()))
+		return exitWrongCall
 	}
 	if err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			fmt.Fprintln(stderr, "snowgauge:", line)
+			fmt.Fprintln(stderr, "snowgauge:", terminal.Printable(line))
 		}
 		return exitFailed
 	}

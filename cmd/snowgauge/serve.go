@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"errors"
-	"sync"
+	"log/slog"
 
 	"github.com/alecthomas/kingpin/v2"
+	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -13,27 +15,55 @@ import (
 	"github.com/prometheus/common/version"
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/internal/web"
+	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
-func serveCommand(app *kingpin.Application, opts *options) (*kingpin.CmdClause, action) {
-	command := app.Command("serve", "Run the exporter.").Default()
+// server is what `serve` wires the features into.
+type server struct {
+	*settings
+	storagePath string
+	db          *sql.DB
+	clock       clock.Clock
+	logger      log.Logger
+	slogger     *slog.Logger
+	registry    *prometheus.Registry
+	slack       *slack.Client
+
+	// targets has an entry for each of Accounts, in the same order.
+	targets []collector.Target
+	gauges  *collector.Collector
+	// receiver and nifi are nil while they are off.
+	receiver *receiver.Server
+	nifi     *nifi.Receiver
+
+	// tasks start once the web listener is open, so that a start that fails costs nothing.
+	// They return when their context is done, and an error from one stops the process.
+	tasks []func(context.Context) error
+}
+
+func serveCommand(app *kingpin.Application, opts *options) {
+	command := app.Command("serve", "Run the exporter, the receivers and the schedules.").Default()
 	webFlags := kingpinflag.AddFlags(app, ":9975")
 	standby := command.Flag("standby", "Run as a further replica, which exports Snowflake's gauges and does nothing else.").Bool()
-	return command, func(ctx context.Context) error { return serve(ctx, opts, webFlags, *standby) }
+	opts.handle(command, func(ctx context.Context) error { return serve(ctx, opts, webFlags, *standby) })
 }
 
 func serve(ctx context.Context, opts *options, webFlags *toolkit.FlagConfig, standby bool) (err error) {
-	settings, err := opts.loadSettings()
-	if err != nil {
+	s := &server{storagePath: opts.storagePath, clock: clock.System{}, registry: prometheus.NewRegistry()}
+	if s.settings, err = opts.loadSettings(); err != nil {
 		return err
 	}
-	logger, slogger := opts.logging.New(opts.stderr)
-	level.Info(logger).Log("msg", "starting snowgauge", "version", version.Version, "accounts", len(settings.Accounts), "standby", standby)
+	s.logger, s.slogger = opts.logging.New(opts.stderr)
+	level.Info(s.logger).Log("msg", "starting snowgauge", "version", version.Version, "accounts", len(s.Accounts), "standby", standby)
 
 	// Starting takes a moment, and a signal meanwhile is no failure.
 	startup := context.WithoutCancel(ctx)
@@ -42,33 +72,71 @@ func serve(ctx context.Context, opts *options, webFlags *toolkit.FlagConfig, sta
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	gauges, err := collector.New(startup, settings.Config, db.DB, clock.System{}, logger)
-	if err != nil {
-		return err
+	s.db, s.slack = db.DB, slack.NewClient(s.Slack, s.clock)
+	for i := range s.Accounts {
+		a := &s.Accounts[i].Account
+		s.targets = append(s.targets, collector.Target{Account: a, Client: snowflake.NewClient(&a.Config, s.clock)})
 	}
 
 	role := prometheus.NewGauge(prometheus.GaugeOpts{Name: "snowgauge_standby", Help: "Whether this replica runs with --standby."})
+	s.registry.MustRegister(role, versioncollector.NewCollector("snowgauge"),
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	// Each may use what the earlier ones have added.
+	features := []func(context.Context) error{s.addReports, s.addGauges, s.addIngestion, s.addReceiver, s.addNifi, s.addSlack}
 	if standby {
 		role.Set(1)
+		features = []func(context.Context) error{s.addGauges}
 	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(gauges, role, versioncollector.NewCollector("snowgauge"),
-		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-
-	// Refreshing waits for the listener, so that a start that fails costs nothing.
-	ctx, stop := context.WithCancel(ctx)
-	listening := make(chan struct{})
-	var refreshing sync.WaitGroup
-	refreshing.Go(func() {
-		select {
-		case <-listening:
-			gauges.Run(ctx)
-		case <-ctx.Done():
+	for _, add := range features {
+		if err := add(startup); err != nil {
+			return err
 		}
+	}
+	defer level.Info(s.logger).Log("msg", "stopped")
+	return s.run(ctx, webFlags)
+}
+
+// addTask is for a task that cannot fail.
+func (s *server) addTask(run func(context.Context)) {
+	s.tasks = append(s.tasks, func(ctx context.Context) error {
+		run(ctx)
+		return nil
 	})
-	err = web.Serve(ctx, webFlags, registry, slogger, func() { close(listening) })
-	stop()
-	refreshing.Wait()
-	level.Info(logger).Log("msg", "stopped")
-	return err
+}
+
+func (s *server) addGauges(ctx context.Context) (err error) {
+	if s.gauges, err = collector.New(ctx, s.targets, s.Teams, s.db, s.clock, s.logger); err != nil {
+		return err
+	}
+	s.addTask(s.gauges.Run)
+	return s.registry.Register(s.gauges)
+}
+
+func (s *server) addReceiver(context.Context) (err error) {
+	if s.Receiver == nil {
+		return nil
+	}
+	if s.receiver, err = receiver.Listen(s.Receiver); err != nil {
+		return err
+	}
+	level.Info(s.logger).Log("msg", "receiving", "receiver", s.Receiver.ListenAddress, "tls", s.Receiver.TLS != nil)
+	s.tasks = append(s.tasks, func(ctx context.Context) error { return s.receiver.Serve(ctx, s.slogger) })
+	return nil
+}
+
+func (s *server) run(ctx context.Context, webFlags *toolkit.FlagConfig) error {
+	running, ctx := errgroup.WithContext(ctx)
+	listening := make(chan struct{})
+	for _, task := range s.tasks {
+		running.Go(func() error {
+			select {
+			case <-listening:
+				return task(ctx)
+			case <-ctx.Done():
+				return nil
+			}
+		})
+	}
+	running.Go(func() error { return web.Serve(ctx, webFlags, s.registry, s.slogger, func() { close(listening) }) })
+	return running.Wait()
 }

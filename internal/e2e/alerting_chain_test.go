@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/common/model"
 
+	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/demo"
 	"github.com/snowgauge/snowgauge/internal/inbox"
 	"github.com/snowgauge/snowgauge/internal/peers"
@@ -34,7 +35,7 @@ func TestTheWholeChain(t *testing.T) {
 	alertmanagerPath, prometheusPath := peerPath(t, peers.Alertmanager), peerPath(t, peers.Prometheus)
 
 	// Only today has warnings. Midnight is the business of the mixin's scenarios.
-	awaitCondition(t, "midnight UTC to pass", func() bool {
+	await.Until(t, "midnight UTC to pass", func() bool {
 		now := time.Now().UTC()
 		return now.Day() == now.Add(2*time.Minute).Day()
 	})
@@ -71,7 +72,7 @@ func TestTheWholeChain(t *testing.T) {
 	rig.start(demo.Alertmanager(alertmanagerPath, alertmanager))
 	rig.start(demo.Prometheus(prometheusPath, prometheus))
 	awaitSeries := func(expr string) {
-		awaitCondition(t, expr, func() bool { return len(queryPrometheus(t, prometheus, expr)) > 0 })
+		await.Until(t, expr, func() bool { return len(queryPrometheus(t, prometheus, expr)) > 0 })
 	}
 	breach := "[critical] SnowflakeCreditsOverThreshold: demo, " + day + ", "
 	warning := "[warning] SnowflakeCreditsNearThreshold: demo, " + day + ", "

@@ -8,18 +8,14 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/demo"
 	"github.com/snowgauge/snowgauge/internal/inbox"
 	"github.com/snowgauge/snowgauge/internal/peers"
 )
 
-const (
-	checkoutDir = "../.."
-	// alertingPatience turns a hang into a failure with a message. It measures nothing.
-	alertingPatience = 3 * time.Minute
-)
+const checkoutDir = "../.."
 
 func peerPath(t *testing.T, program string) string {
 	t.Helper()
@@ -43,19 +39,6 @@ func unusedPorts(t *testing.T, n int) []demo.Port {
 		ports[i] = demo.Port(listener.Addr().(*net.TCPAddr).Port)
 	}
 	return ports
-}
-
-func awaitCondition(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	ticker := time.NewTicker(100 * time.Millisecond)
-	defer ticker.Stop()
-	for giveUp := time.After(alertingPatience); !holds(); {
-		select {
-		case <-ticker.C:
-		case <-giveUp:
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }
 
 // alertingRig runs programs on the files in examples/, as the demo does, and
@@ -98,7 +81,7 @@ func (r alertingRig) start(p demo.Program) *demo.Child {
 // await returns the first Slack message and the first mail whose titles start so.
 func (r alertingRig) await(title string) (slack, mail inbox.Message) {
 	r.t.Helper()
-	ctx, cancel := context.WithTimeout(r.t.Context(), alertingPatience)
+	ctx, cancel := context.WithTimeout(r.t.Context(), await.Patience)
 	defer cancel()
 	by := func(medium inbox.Medium) inbox.Message {
 		m, err := r.inbox.Wait(ctx, func(m inbox.Message) bool { return m.Medium == medium && strings.HasPrefix(m.Title, title) })
@@ -148,14 +131,5 @@ func callPeer(t *testing.T, url string, body, reply any) {
 	}
 	if err != nil {
 		t.Fatalf("%s %s: %v", method, url, err)
-	}
-}
-
-func wantPhrases(t *testing.T, what, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%s lacks %q:\n%s", what, phrase, text)
-		}
 	}
 }

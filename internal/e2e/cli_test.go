@@ -27,18 +27,18 @@ func cliRead(t testing.TB, path ...string) string {
 func cliInit(t *testing.T) (dir string, account *sandboxtest.Account) {
 	t.Parallel()
 	dir, account = t.TempDir(), sandboxtest.Start(t, sandbox.Options{})
-	cliExpect(t, cliRun(t, dir, 0, "init", "--identifier=https://app.snowflake.com/acme/prod/#/homepage"), "acme-prod.snowflakecomputing.com", "snowgauge check")
+	wantPhrases(t, "the output", cliRun(t, dir, 0, "init", "--identifier=https://app.snowflake.com/acme/prod/#/homepage"), "acme-prod.snowflakecomputing.com", "snowgauge check")
 	configtest.Write(t, dir, "snowgauge.yml", cliRead(t, dir, "snowgauge.yml")+"    endpoint: "+account.URL+"\n")
 	return dir, account
 }
 
 func TestFromInitToGaugesAsTheUserThatSetupCreates(t *testing.T) {
 	dir, account := cliInit(t)
-	cliExpect(t, cliRun(t, dir, 0, "check", "--offline"), "ok       config: valid")
+	wantPhrases(t, "the output", cliRun(t, dir, 0, "check", "--offline"), "ok       config: valid")
 	if attempts := account.Stats().LoginAttempts; attempts != 0 {
 		t.Errorf("check --offline tried %d logins", attempts)
 	}
-	cliExpect(t, cliRun(t, dir, 1, "check"), "FAILED   login: 390144", "check that setup.sql was run")
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "check"), "FAILED   login: 390144", "check that setup.sql was run")
 
 	account.Run(cliRead(t, dir, "setup.sql"))
 	account.Run(cliRead(t, dir, "setup.sql"))
@@ -55,7 +55,7 @@ func TestFromInitToGaugesAsTheUserThatSetupCreates(t *testing.T) {
 	}
 
 	output := cliRun(t, dir, 0, "check")
-	cliExpect(t, output, "ok       login", "ok       thresholds: 4 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend")
+	wantPhrases(t, "the output", output, "ok       login", "ok       thresholds: 4 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend")
 	if strings.Contains(output, "warning") {
 		t.Errorf("a fresh set-up gives a warning:\n%s", output)
 	}
@@ -87,7 +87,7 @@ func TestCheckNamesEveryMissingGrantAndTheGrantsItNamesMendIt(t *testing.T) {
 		account.Run("REVOKE " + privilege + " FROM ROLE SNOWGAUGE")
 	}
 	output := cliRun(t, dir, 1, "check")
-	cliExpect(t, output, "FAILED   thresholds", "FAILED   credits", "FAILED   qli", "FAILED   suspend")
+	wantPhrases(t, "the output", output, "FAILED   thresholds", "FAILED   credits", "FAILED   qli", "FAILED   suspend")
 	for line := range strings.Lines(output) {
 		if _, grants, found := strings.Cut(line, "run: "); found {
 			account.Run(grants)
@@ -109,28 +109,28 @@ func TestCheckWarnsOfWhatWouldMissAlertsOrWasteCredits(t *testing.T) {
 
 	output := cliRun(t, dir, 0, "check")
 	const unknown = "warning  thresholds: %s is no service that is documented or used in this account, so its threshold may never fire; the nearest is %s"
-	cliExpect(t, output,
+	wantPhrases(t, "the output", output,
 		fmt.Sprintf(unknown, "SNOWPIPE", `"PIPE"`), fmt.Sprintf(unknown, "IN_HOSE", `"IN_HOUSE"`),
 		fmt.Sprintf(unknown, "WAREHOUSE_METERNG", `"WAREHOUSE_METERING"`), fmt.Sprintf(unknown, "KORTEX_*", ""),
 		`has size "Large"`, "stays running for more than a minute")
 	if warnings := strings.Count(output, "warning"); warnings != 6 {
 		t.Errorf("%d warnings, want 6:\n%s", warnings, output)
 	}
-	cliExpect(t, cliRun(t, dir, 0, "check", "--offline"), `the nearest is "WAREHOUSE_METERING"`)
+	wantPhrases(t, "the output", cliRun(t, dir, 0, "check", "--offline"), `the nearest is "WAREHOUSE_METERING"`)
 
 	account.Run(`INSERT INTO SNOWGAUGE.PUBLIC.THRESHOLDS VALUES ('PIPE\x1b[2J', 1)`)
-	cliExpect(t, cliRun(t, dir, 1, "check"), `FAILED   thresholds: row ("PIPE\x1b[2J", "1") of SNOWGAUGE.PUBLIC.THRESHOLDS is ignored`)
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "check"), `FAILED   thresholds: row ("PIPE\x1b[2J", "1") of SNOWGAUGE.PUBLIC.THRESHOLDS is ignored`)
 
 	account.Run("DELETE FROM SNOWGAUGE.PUBLIC.THRESHOLDS")
 	configtest.Write(t, dir, "snowgauge.yml", strings.Replace(cliRead(t, dir, "snowgauge.yml"), "services:", "# services:", 1))
-	cliExpect(t, cliRun(t, dir, 0, "check"), "there are none, so no credit alert can fire")
+	wantPhrases(t, "the output", cliRun(t, dir, 0, "check"), "there are none, so no credit alert can fire")
 }
 
 func TestInitOverwritesNothing(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	configtest.Write(t, dir, "snowgauge.yml", "mine")
-	cliExpect(t, cliRun(t, dir, 1, "init", "--identifier=acme-prod"), "snowgauge.yml exists, so nothing was written")
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "init", "--identifier=acme-prod"), "snowgauge.yml exists, so nothing was written")
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 || cliRead(t, dir, "snowgauge.yml") != "mine" {
 		t.Errorf("the directory now holds %v", entries)
 	}
@@ -139,24 +139,24 @@ func TestInitOverwritesNothing(t *testing.T) {
 	if key, err := os.Stat(filepath.Join(dir, "new/place/snowgauge.p8")); err != nil || key.Mode().Perm() != 0o600 {
 		t.Errorf("the key: %v, %v", key, err)
 	}
-	cliExpect(t, cliRun(t, dir, 0, "check", "--offline", "--config.file=new/place/snowgauge.yml"), "xy12345.eu-west-1.snowflakecomputing.com")
+	wantPhrases(t, "the output", cliRun(t, dir, 0, "check", "--offline", "--config.file=new/place/snowgauge.yml"), "xy12345.eu-west-1.snowflakecomputing.com")
 }
 
 func TestWrongCallsAndFailedStarts(t *testing.T) {
 	t.Parallel()
 	dir, account := t.TempDir(), sandboxtest.Start(t, sandbox.Options{})
-	cliExpect(t, cliRun(t, dir, 0, "--version"), "snowgauge, version")
-	cliExpect(t, cliRun(t, dir, 0, "--help"), "--web.listen-address", "--storage.path")
-	cliExpect(t, cliRun(t, dir, 2, "chek"), "try --help")
-	cliExpect(t, cliRun(t, dir, 2, "--log.level=loud"), "debug,info,warn,error")
-	cliExpect(t, cliRun(t, dir, 2, "init"), "--identifier")
-	cliExpect(t, cliRun(t, dir, 2, "init", "--identifier=my account"), "ORGANIZATION-ACCOUNT")
-	cliExpect(t, cliRun(t, dir, 1), "snowgauge.yml: no such file", "snowgauge init")
+	wantPhrases(t, "the output", cliRun(t, dir, 0, "--version"), "snowgauge, version")
+	wantPhrases(t, "the output", cliRun(t, dir, 0, "--help"), "--web.listen-address", "--storage.path")
+	wantPhrases(t, "the output", cliRun(t, dir, 2, "chek"), "try --help")
+	wantPhrases(t, "the output", cliRun(t, dir, 2, "--log.level=loud"), "debug,info,warn,error")
+	wantPhrases(t, "the output", cliRun(t, dir, 2, "init"), "--identifier")
+	wantPhrases(t, "the output", cliRun(t, dir, 2, "init", "--identifier=my account"), "ORGANIZATION-ACCOUNT")
+	wantPhrases(t, "the output", cliRun(t, dir, 1), "snowgauge.yml: no such file", "snowgauge init")
 
 	configtest.Write(t, dir, "snowgauge.yml", "")
-	cliExpect(t, cliRun(t, dir, 1, "serve"), "accounts: lists nothing to watch")
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "serve"), "accounts: lists nothing to watch")
 	configtest.Write(t, dir, "snowgauge.yml", "accounts:\n- name: a\n  identifiers: x\n  refresh_interval: soon\n")
-	cliExpect(t, cliRun(t, dir, 1, "check"),
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "check"),
 		"snowgauge: snowgauge.yml: line 3: accounts[0].identifiers: unknown key; did you mean identifier?\n",
 		"snowgauge: snowgauge.yml: line 4: accounts[0].refresh_interval:")
 
@@ -166,8 +166,8 @@ func TestWrongCallsAndFailedStarts(t *testing.T) {
 	}
 	defer busy.Close()
 	serveConfigure(t, dir, account, "")
-	cliExpect(t, cliRun(t, dir, 1, "--web.listen-address="+busy.Addr().String()), busy.Addr().String(), "address already in use")
-	cliExpect(t, cliRun(t, dir, 1, "--web.listen-address=127.0.0.1:0", "--web.config.file=nope.yml"), "--web.config.file", "nope.yml")
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "--web.listen-address="+busy.Addr().String()), busy.Addr().String(), "address already in use")
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "--web.listen-address=127.0.0.1:0", "--web.config.file=nope.yml"), "--web.config.file", "nope.yml")
 	if attempts := account.Stats().LoginAttempts; attempts != 0 {
 		t.Errorf("starts that failed tried %d logins", attempts)
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/demo"
 )
 
@@ -142,7 +143,7 @@ func (d *demoRun) hasExited() bool {
 
 func (d *demoRun) await(what string, holds func() bool) {
 	d.t.Helper()
-	awaitCondition(d.t, what, func() bool { return d.hasExited() || holds() })
+	await.Until(d.t, what, func() bool { return d.hasExited() || holds() })
 	if d.hasExited() {
 		d.t.Fatalf("the demo exited while %q was awaited", what)
 	}
@@ -181,13 +182,13 @@ func (d *demoRun) signal(signal syscall.Signal) {
 // finish checks how the demo ends, and that it leaves no process or file behind.
 func (d *demoRun) finish(status int, phrases ...string) {
 	d.t.Helper()
-	awaitCondition(d.t, "the demo to exit", d.hasExited)
+	await.Until(d.t, "the demo to exit", d.hasExited)
 	if got := d.cmd.ProcessState.ExitCode(); got != status {
 		d.t.Errorf("exit status %d, want %d", got, status)
 	}
 	wantPhrases(d.t, "the output", d.output(), phrases...)
 
-	d.check(d.lifeline.SetReadDeadline(time.Now().Add(alertingPatience)))
+	d.check(d.lifeline.SetReadDeadline(time.Now().Add(await.Patience)))
 	if _, err := io.ReadAll(d.lifeline); err != nil {
 		d.t.Errorf("a process outlived the demo: %v", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/peers"
 )
 
@@ -62,7 +63,7 @@ func demoOnceNeedsBoth(t *testing.T, d *demoRun) {
 	d.start("--once", "--timeout=1s")
 	d.awaitFile("prometheus.waiting")
 	callPeer(t, d.ports.Alertmanager.URL()+"/api/v2/alerts", []postedAlert{overdueAlert("SnowflakeCreditsOverThreshold", "critical")}, nil)
-	awaitCondition(t, "the breach on the inbox page", func() bool { return strings.Contains(d.page(), "SnowflakeCreditsOverThreshold") })
+	await.Until(t, "the breach on the inbox page", func() bool { return strings.Contains(d.page(), "SnowflakeCreditsOverThreshold") })
 	d.check(os.WriteFile(gate, []byte("\n"), 0o600))
 	d.finish(1, "Slack to #snowflake-alerts", "the breach did not reach Mail within 1s")
 }

@@ -11,26 +11,25 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/metricstest"
 )
 
 // exporter is a running `snowgauge serve`.
 type exporter struct {
-	t        testing.TB
-	process  *exec.Cmd
-	logFile  string
-	url      string
-	patience time.Duration
+	t       testing.TB
+	process *exec.Cmd
+	logFile string
+	url     string
 }
 
-var exporterAddress = regexp.MustCompile(`address\W+(127\.0\.0\.1:\d+)`)
+var exporterAddress = regexp.MustCompile(`\baddress\W+(127\.0\.0\.1:\d+)`)
 
 // exporterStart runs snowgauge in dir, on a free port, and waits until it listens.
 func exporterStart(t testing.TB, dir string, env []string, args ...string) *exporter {
 	t.Helper()
-	e := &exporter{t: t, patience: 2 * time.Minute, logFile: filepath.Join(t.TempDir(), "log")}
+	e := &exporter{t: t, logFile: filepath.Join(t.TempDir(), "log")}
 	logFile, err := os.Create(e.logFile)
 	if err != nil {
 		t.Fatal(err)
@@ -41,8 +40,12 @@ func exporterStart(t testing.TB, dir string, env []string, args ...string) *expo
 	if err := e.process.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { e.stop(os.Kill) })
-	e.await("the listener", func() bool { return exporterAddress.MatchString(e.log()) })
+	t.Cleanup(func() {
+		if e.stop(os.Kill); t.Failed() {
+			t.Logf("snowgauge's log:\n%s", e.log())
+		}
+	})
+	await.Until(e.t, "the listener", func() bool { return exporterAddress.MatchString(e.log()) })
 	e.url = "http://" + exporterAddress.FindStringSubmatch(e.log())[1]
 	return e
 }
@@ -55,26 +58,24 @@ func (e *exporter) log() string {
 	return string(content)
 }
 
-func (e *exporter) await(what string, condition func() bool) {
-	e.t.Helper()
-	for deadline := time.Now().Add(e.patience); !condition(); <-time.After(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			e.t.Fatalf("gave up waiting for %s; the log:\n%s", what, e.log())
-		}
-	}
+// receiverURL returns the receiver's address, for a config that gives it port 0.
+func (e *exporter) receiverURL() string {
+	return "http://" + regexp.MustCompile(`receiver\W+(127\.0\.0\.1:\d+)`).FindStringSubmatch(e.log())[1]
 }
 
 // awaitBurst waits until each account has finished a burst.
 func (e *exporter) awaitBurst() {
 	e.t.Helper()
-	e.await("a burst", func() bool {
-		for _, bursts := range e.scrape().Only("snowgauge_bursts_total") {
-			if bursts == 0 {
-				return false
-			}
+	await.Until(e.t, "a burst", e.hasEndedABurst)
+}
+
+func (e *exporter) hasEndedABurst() bool {
+	for _, bursts := range e.scrape().Only("snowgauge_bursts_total") {
+		if bursts == 0 {
+			return false
 		}
-		return true
-	})
+	}
+	return true
 }
 
 // stop signals the process and returns its exit status.
@@ -125,11 +126,11 @@ func cliRun(t testing.TB, dir string, wantStatus int, args ...string) string {
 	return output.String()
 }
 
-func cliExpect(t testing.TB, output string, parts ...string) {
+func wantPhrases(t testing.TB, what, text string, phrases ...string) {
 	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(output, part) {
-			t.Errorf("%q is missing from:\n%s", part, output)
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%s lacks %q:\n%s", what, phrase, text)
 		}
 	}
 }

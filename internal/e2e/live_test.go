@@ -7,6 +7,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/await"
 )
 
 // TestLive runs `check` and one refresh against the accounts of a real config. See `make test-live`.
@@ -14,9 +17,8 @@ func TestLive(t *testing.T) {
 	dir, config := t.TempDir(), "--config.file="+os.Getenv("SNOWGAUGE_LIVE_CONFIG")
 	t.Log("\n" + cliRun(t, dir, 0, "check", config))
 
-	e := exporterStart(t, dir, nil, config)
-	e.patience *= 10 // real queries take longer than the sandbox's
-	e.awaitBurst()
+	e := exporterStart(t, dir, nil, config, "--standby") // which sends no report and opens no receiver
+	await.Within(t, 25*time.Minute, "a burst", e.hasEndedABurst)
 	got := e.scrape()
 	for _, prefix := range []string{"snowflake_up", "snowgauge_collector_success"} {
 		for series, value := range got.Only(prefix) {

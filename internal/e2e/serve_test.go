@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/config/configtest"
 	"github.com/snowgauge/snowgauge/internal/metricstest"
 	"github.com/snowgauge/snowgauge/internal/peers"
@@ -57,7 +58,7 @@ func TestScrapesAndRestartsCostNothing(t *testing.T) {
 		e = exporterStart(t, dir, nil, "serve")
 		e.scrape().Expect(t, "snowflake_", first.Only("snowflake_"))
 	}
-	cliExpect(t, cliRun(t, dir, 1, "--web.listen-address=127.0.0.1:0"), "another snowgauge is using data")
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "--web.listen-address=127.0.0.1:0"), "another snowgauge is using data")
 	e.stop(syscall.SIGTERM)
 	if now := account.Stats(); now.Statements != spent.Statements || now.LoginAttempts != spent.LoginAttempts {
 		t.Errorf("went from %+v to %+v", spent, now)
@@ -72,15 +73,15 @@ func TestCrashLoopWakesTheWarehouseThreeTimes(t *testing.T) {
 	for start := 1; start <= 6; start++ {
 		e := exporterStart(t, dir, nil)
 		if start <= 3 {
-			e.await("the warehouse to resume", func() bool { return account.Stats().Resumes == start })
+			await.Until(t, "the warehouse to resume", func() bool { return account.Stats().Resumes == start })
 		} else {
-			e.await("it to hold back", func() bool { return strings.Contains(e.log(), "attempts are used up") })
+			await.Until(t, "it to hold back", func() bool { return strings.Contains(e.log(), "attempts are used up") })
 		}
 		e.stop(os.Kill)
 		if start <= 3 {
 			// The orphaned statement ends, and then the warehouse goes to sleep.
 			account.SetFaults(sandbox.Faults{Delay: time.Hour})
-			e.await("the statement to end", func() bool { return len(account.Statements()) == start })
+			await.Until(t, "the statement to end", func() bool { return len(account.Statements()) == start })
 			account.Run("ALTER WAREHOUSE WH SUSPEND")
 		}
 	}
@@ -95,7 +96,7 @@ func TestShutdownDoesNotWaitForASnowflakeThatHangs(t *testing.T) {
 	serveConfigure(t, dir, account, "query_timeout: 10h")
 	account.SetFaults(sandbox.Faults{Delay: time.Hour})
 	e := exporterStart(t, dir, nil)
-	e.await("the statement", func() bool { return account.Stats().Resumes == 1 })
+	await.Until(t, "the statement", func() bool { return account.Stats().Resumes == 1 })
 	if status, _ := e.get("/-/ready"); status != http.StatusOK {
 		t.Errorf("/-/ready gave %d", status)
 	}
@@ -152,10 +153,10 @@ func TestMetricsPassPromtoolAndAreAllDocumented(t *testing.T) {
 
 	manual := cliRead(t, "../../docs/metrics.md")
 	for _, exported := range regexp.MustCompile(`# TYPE (snow\w+)`).FindAllStringSubmatch(body, -1) {
-		cliExpect(t, manual, "| `"+exported[1]+"` |")
+		wantPhrases(t, "the output", manual, "| `"+exported[1]+"` |")
 	}
 	for _, documented := range regexp.MustCompile("(?m)^\\| `(snow\\w+)` \\|").FindAllStringSubmatch(manual, -1) {
-		cliExpect(t, body, "# TYPE "+documented[1]+" ")
+		wantPhrases(t, "the output", body, "# TYPE "+documented[1]+" ")
 	}
 }
 

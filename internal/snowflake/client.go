@@ -2,56 +2,54 @@ package snowflake
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
 )
 
-// Client is one account. It alone knows who is using the warehouse.
+// Client is one account. One serves the whole process, since it alone knows who
+// is using the warehouse, and whether a login was refused.
 type Client struct {
 	config     *Config
+	clock      clock.Clock
 	statements atomic.Uint64
-
-	mu       sync.Mutex
-	sessions int
-	awake    bool // a statement may have resumed the warehouse since it was last suspended
-
-	digested, digest string // CredentialDigest's last input and result
+	warehouse  warehouseUse
+	logins     loginGate
 }
 
 // NewClient makes no connection yet.
-func NewClient(config *Config) *Client { return &Client{config: config} }
+func NewClient(config *Config, clk clock.Clock) *Client {
+	return &Client{config: config, clock: clk, warehouse: warehouseUse{bookings: map[*Booking]bool{}}}
+}
 
 // Statements counts the statements sent so far.
 func (c *Client) Statements() uint64 { return c.statements.Load() }
 
-// Login starts a session in which Snowflake ends any statement after statementTimeout,
-// even if this process has died. Its error is an *Error.
-func (c *Client) Login(ctx context.Context, statementTimeout time.Duration) (*Session, error) {
-	session := &Session{client: c, statementTimeout: statementTimeout}
+// SessionOptions say how a session differs from the account's settings.
+type SessionOptions struct {
+	// StatementTimeout is when Snowflake ends any statement, even if this process has died.
+	StatementTimeout time.Duration
+	// Role, if set, is all that the session may do: its secondary roles are off.
+	Role Name
+	// Warehouse, if it is not the account's, is never suspended by snowgauge.
+	Warehouse, Database, Schema Name
+	// TimeZone is UTC if empty.
+	TimeZone string
+	// Parameters are further session parameters, by their lower-case names.
+	Parameters map[string]string
+	// Live marks a long session for statements that need no warehouse. It does not keep the warehouse running.
+	Live bool
+}
+
+// Login starts a session. Its error is an *Error.
+func (c *Client) Login(ctx context.Context, options SessionOptions) (*Session, error) {
+	session := &Session{client: c, options: options}
 	if err := session.login(ctx); err != nil {
 		return nil, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.sessions++
-	return session, nil
-}
-
-func (c *Client) noteWarehouseUse() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.awake = true
-}
-
-// leave ends one session's use of the warehouse, and calls suspend if it was the last.
-// No new session starts meanwhile, so none has the warehouse suspended under it.
-func (c *Client) leave(suspend func() error) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.sessions--; c.sessions > 0 || !c.awake || !c.config.SuspendWarehouse {
-		return nil
+	if session.usesWarehouse() {
+		c.warehouse.enter()
 	}
-	c.awake = false
-	return suspend()
+	return session, nil
 }

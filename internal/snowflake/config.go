@@ -3,9 +3,6 @@
 package snowflake
 
 import (
-	"errors"
-	"net"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -15,13 +12,13 @@ import (
 
 // Config is the part of an account's settings that says how to connect.
 type Config struct {
-	Identifier       Identifier    `yaml:"identifier"`
-	Endpoint         Address       `yaml:"endpoint"`
-	User             string        `yaml:"user"`
-	Role             Name          `yaml:"role"`
-	Warehouse        Name          `yaml:"warehouse"`
-	SuspendWarehouse bool          `yaml:"suspend_warehouse"`
-	QueryTimeout     time.Duration `yaml:"query_timeout"`
+	Identifier       Identifier      `yaml:"identifier"`
+	Endpoint         config.Endpoint `yaml:"endpoint"`
+	User             string          `yaml:"user"`
+	Role             Name            `yaml:"role"`
+	Warehouse        Name            `yaml:"warehouse"`
+	SuspendWarehouse bool            `yaml:"suspend_warehouse"`
+	QueryTimeout     time.Duration   `yaml:"query_timeout"`
 
 	PrivateKey           config.Secret     `yaml:"private_key"`
 	PrivateKeyPassphrase config.Secret     `yaml:"private_key_passphrase"`
@@ -105,22 +102,4 @@ func (c *Config) Host() string {
 // Identity differs between two configs that may see different data.
 func (c *Config) Identity() []string {
 	return []string{c.Identifier.Host, c.Host(), strings.ToUpper(c.User), c.Role.String(), c.Warehouse.String()}
-}
-
-// Address is a URL to which credentials may be sent. It is unset while URL is nil.
-type Address struct{ *url.URL }
-
-// UnmarshalText implements encoding.TextUnmarshaler. Its errors do not quote the URL, which may hold a password.
-func (a *Address) UnmarshalText(text []byte) error {
-	parsed, err := url.Parse(string(text))
-	switch {
-	case err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http"):
-		return errors.New("must be a URL that starts with https://")
-	case parsed.User != nil:
-		return errors.New("must not hold a user or password")
-	case parsed.Scheme == "http" && !strings.EqualFold(parsed.Hostname(), "localhost") && !net.ParseIP(parsed.Hostname()).IsLoopback():
-		return errors.New("must use https; plain http is accepted for loopback only")
-	}
-	a.URL = parsed
-	return nil
 }

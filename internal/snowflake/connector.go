@@ -28,7 +28,7 @@ func SilenceDriver() error {
 }
 
 // connector is the one place that configures the driver.
-func (c *Config) connector(cr *credentials, statementTimeout time.Duration) (driver.Connector, error) {
+func (c *Config) connector(cr *credentials, options SessionOptions) (driver.Connector, error) {
 	// Otherwise the first connection probes cloud metadata addresses. There is no other switch.
 	if err := os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"); err != nil {
 		return nil, err
@@ -46,12 +46,18 @@ func (c *Config) connector(cr *credentials, statementTimeout time.Duration) (dri
 		settings.Protocol, settings.Port = endpoint.Scheme, port
 	}
 	settings.User, settings.Role, settings.Warehouse = c.User, c.Role.String(), c.Warehouse.String()
+	settings.Database, settings.Schema = options.Database.String(), options.Schema.String()
 	settings.Application = "snowgauge"
 	settings.Params = map[string]*string{
-		"timezone":                     new("UTC"),
+		"timezone":                     new(cmp.Or(options.TimeZone, "UTC")),
 		"query_tag":                    new(QueryTag),
-		"statement_timeout_in_seconds": new(strconv.Itoa(int(math.Ceil(statementTimeout.Seconds())))),
+		"statement_timeout_in_seconds": new(strconv.Itoa(int(math.Ceil(options.StatementTimeout.Seconds())))),
 		"client_telemetry_enabled":     new("false"),
+		// With more, the driver reads far ahead of a slow consumer, and memory grows with the result.
+		"client_prefetch_threads": new("2"),
+	}
+	for name, value := range options.Parameters {
+		settings.Params[name] = &value
 	}
 	// On macOS the driver would keep OAuth tokens in the keychain.
 	settings.ClientStoreTemporaryCredential = gosnowflake.ConfigBoolFalse

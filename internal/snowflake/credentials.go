@@ -15,11 +15,11 @@ import (
 
 // OAuth is either a token that something else keeps fresh, or a client that fetches one at each login.
 type OAuth struct {
-	Token        config.Secret `yaml:"token"`
-	ClientID     string        `yaml:"client_id"`
-	ClientSecret config.Secret `yaml:"client_secret"`
-	TokenURL     Address       `yaml:"token_url"`
-	Scope        string        `yaml:"scope"`
+	Token        config.Secret   `yaml:"token"`
+	ClientID     string          `yaml:"client_id"`
+	ClientSecret config.Secret   `yaml:"client_secret"`
+	TokenURL     config.Endpoint `yaml:"token_url"`
+	Scope        string          `yaml:"scope"`
 }
 
 // Validate implements config.Validator.
@@ -110,9 +110,9 @@ func (c *Config) readCredentials() (*credentials, *credentialError) {
 	return cr, cr.problem
 }
 
-// CredentialDigest changes when the credentials do. It may be stored, so it is salted
-// and slow; while they stay the same, a call only reads them.
-func (c *Client) CredentialDigest() string {
+// credentialDigest changes when the credentials do. It may be stored, so it is salted
+// and slow; while they stay the same, a call only reads them. The caller holds logins.mu.
+func (c *Client) credentialDigest() string {
 	const iterations = 100_000
 	cr, _ := c.config.readCredentials() // an unreadable secret counts as a value of its own
 	d := cr.driver
@@ -120,12 +120,11 @@ func (c *Client) CredentialDigest() string {
 		c.config.Identifier.Account, d.WorkloadIdentityProvider, d.WorkloadIdentityEntraResource, d.OauthClientID, d.OauthTokenRequestURL, d.OauthScope,
 	})
 
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if material != c.digested {
+	g := &c.logins
+	if material != g.digested {
 		salt := fmt.Appendf(nil, "snowgauge %q", c.config.Identity())
 		digest, _ := pbkdf2.Key(sha256.New, material, salt, iterations, 16) // fails only for a bad length
-		c.digested, c.digest = material, hex.EncodeToString(digest)
+		g.digested, g.digest = material, hex.EncodeToString(digest)
 	}
-	return c.digest
+	return g.digest
 }

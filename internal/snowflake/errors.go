@@ -76,7 +76,7 @@ func (s *Session) explain(err error, needs []string) *Error {
 	explained := &Error{Kind: Passing, Message: err.Error()}
 	if failure, ok := errors.AsType[*gosnowflake.SnowflakeError](err); ok {
 		explained.Code = failure.Number
-		explained.Kind, explained.Hint = s.client.config.advise(failure.Number, needs)
+		explained.Kind, explained.Hint = s.config().advise(failure.Number, needs)
 	} else if failure, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		// Its own text may repeat the whole reply, and so the request.
 		explained.Message = fmt.Sprintf("the OAuth token URL answered HTTP %d %s", failure.Response.StatusCode, failure.ErrorCode)
@@ -107,6 +107,14 @@ func (s *Session) explainLogin(err error) *Error {
 	}
 	if explained.Kind == RefusedPassword && !s.client.config.Password.IsSet() {
 		explained.Kind = Refused
+	}
+	// What one job asks for beyond the account's settings must not keep the others from logging in.
+	if own := s.options; (explained.Code == codeRoleRefused && own.Role != nil) ||
+		(explained.Code == codeContextRefused && (own.Role != nil || own.Warehouse != nil || own.Database != nil)) {
+		explained.Kind = Lasting
+		if explained.Code == codeContextRefused && own.Database != nil {
+			explained.Hint += fmt.Sprintf(" The role also needs USAGE on database %s and on its schema.", own.Database)
+		}
 	}
 	if s.client.config.WorkloadIdentity != nil {
 		explained.Hint = cmp.Or(explained.Hint, "check workload_identity.provider, and the user's WORKLOAD_IDENTITY in Snowflake")

@@ -14,6 +14,8 @@ const (
 	codeSessionGone    = 390111
 	codeTokenExpired   = 390112
 	codeSessionExpired = 390114
+	codeRoleRefused    = 390189
+	codeContextRefused = 390201
 )
 
 const hintNetwork = "check the identifier, the network path and any HTTPS_PROXY, and Snowflake's status page"
@@ -69,9 +71,9 @@ func (c *Config) advise(code int, needs []string) (Kind, string) {
 		return Refused, "the OAuth token has expired; keep oauth.token_file fresh, or use oauth.client_id"
 	case 390422:
 		return Refused, "add this machine's outgoing address to the network policy of the account or the user"
-	case 390189:
+	case codeRoleRefused:
 		return Refused, fmt.Sprintf("if role is right, run: GRANT ROLE %s TO USER %s;", cmp.Or(c.Role.String(), "<role>"), cmp.Or(c.User, "<user>"))
-	case 390201:
+	case codeContextRefused:
 		return Refused, "if warehouse is right, " + c.grants(useWarehouse)
 	case 260022:
 		return Refused, "remove endpoint, or if you trust it with this workload's identity, name its host in SNOWFLAKE_WIF_ALLOWED_HOST_SUFFIXES"

@@ -1,8 +1,10 @@
 package snowflake
 
 import (
+	"database/sql"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -12,6 +14,33 @@ type Row struct {
 	columns map[string]int
 	values  []any
 }
+
+// Column describes a column of a result.
+type Column struct {
+	// Name is in the letter case that Snowflake gave it.
+	Name string
+	// Type is the driver's name for it, such as FIXED, REAL, TEXT or TIMESTAMP_NTZ.
+	Type  string
+	Scale int
+}
+
+// newRow returns a row, its columns, and the targets through which Scan fills it.
+func newRow(types []*sql.ColumnType) (Row, []Column, []any) {
+	row := Row{columns: map[string]int{}, values: make([]any, len(types))}
+	columns, targets := make([]Column, len(types)), make([]any, len(types))
+	for i, column := range types {
+		_, scale, _ := column.DecimalSize()
+		columns[i] = Column{Name: column.Name(), Type: column.DatabaseTypeName(), Scale: int(scale)}
+		row.columns[strings.ToUpper(column.Name())], targets[i] = i, &row.values[i]
+	}
+	return row, columns, targets
+}
+
+// Values returns the row in the order of its columns, as the driver gives it: nil for NULL, and NUMBER as text.
+func (r Row) Values() []any { return r.values }
+
+// IsNull reports whether the value is NULL or the column missing.
+func (r Row) IsNull(column string) bool { return r.value(column) == nil }
 
 // Has reports whether the result has the column.
 func (r Row) Has(column string) bool {

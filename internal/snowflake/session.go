@@ -4,17 +4,19 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
+
+	"github.com/snowflakedb/gosnowflake/v2"
 )
 
 // Session is one login, for one goroutine.
 type Session struct {
-	client           *Client
-	statementTimeout time.Duration
-	secrets          []string
-	db               *sql.DB
-	conn             *sql.Conn
+	client  *Client
+	options SessionOptions
+	secrets []string
+	db      *sql.DB
+	conn    *sql.Conn
 	// lost is set when a login after an expiry failed. Another would bring a lockout closer.
 	lost *Error
 }
@@ -27,22 +29,55 @@ type Query struct {
 	Needs []string
 	// NoWarehouse marks a statement such as SHOW, which wakes nothing.
 	NoWarehouse bool
+	// Columns, if set, is called before the first row, even if there is none. Its error ends the query.
+	Columns func([]Column) error
+	// ID, if set, receives the id that Snowflake gave the statement.
+	ID *string
+}
+
+// config returns the account's settings with the session's own role and warehouse.
+func (s *Session) config() *Config {
+	config := *s.client.config
+	if s.options.Role != nil {
+		config.Role = s.options.Role
+	}
+	if s.options.Warehouse != nil {
+		config.Warehouse = s.options.Warehouse
+	}
+	return &config
+}
+
+func (s *Session) usesWarehouse() bool {
+	return !s.options.Live && slices.Equal(s.config().Warehouse, s.client.config.Warehouse)
 }
 
 func (s *Session) login(ctx context.Context) *Error {
-	config := s.client.config
+	return s.client.guardLogin(func() *Error {
+		ctx, cancel := context.WithTimeout(ctx, min(loginTimeout, s.options.StatementTimeout+answerGrace))
+		defer cancel()
+		if failure := s.connect(ctx); failure != nil || s.options.Role == nil {
+			return failure
+		}
+		s.client.statements.Add(1)
+		if _, err := s.conn.ExecContext(ctx, "USE SECONDARY ROLES NONE"); err != nil {
+			s.logout()
+			return s.explain(err, nil)
+		}
+		return nil
+	})
+}
+
+func (s *Session) connect(ctx context.Context) *Error {
+	config := s.config()
 	cr, problem := config.readCredentials()
 	if problem != nil {
 		return &Error{Kind: Refused, Message: oneLine(fmt.Sprintf("%s: %v", problem.key, problem.cause))}
 	}
 	s.secrets = cr.secrets
-	connector, err := config.connector(cr, s.statementTimeout)
+	connector, err := config.connector(cr, s.options)
 	if err != nil {
 		return s.explainLogin(err)
 	}
-
-	ctx, cancel := context.WithTimeout(ctx, min(loginTimeout, s.statementTimeout+answerGrace))
-	defer cancel()
 	db := sql.OpenDB(connector)
 	conn, err := db.Conn(ctx)
 	if err != nil {
@@ -70,28 +105,27 @@ func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 	return context.WithTimeout(ctx, timeout+answerGrace)
 }
 
-// Query streams the result to each, and logs in again once if the session has expired.
-// It returns each's error as it is, and any other as an *Error.
+// Query streams the result to each. It returns each's error as it is, and any other as an *Error.
 func (s *Session) Query(ctx context.Context, query Query, each func(Row) error) error {
-	rows, failure := s.start(ctx, query)
-	if failure != nil && s.lost == nil && isExpiry(failure.Code) {
-		s.logout()
-		s.lost = s.login(ctx)
-		rows, failure = s.start(ctx, query)
-	}
+	var rows *sql.Rows
+	failure := s.send(ctx, query, func(ctx context.Context) (err error) {
+		rows, err = s.conn.QueryContext(ctx, query.SQL, query.Args...) //nolint:rowserrcheck // checked below
+		return err
+	})
 	if failure != nil {
 		return failure
 	}
 	defer rows.Close()
 
-	names, err := rows.Columns()
+	types, err := rows.ColumnTypes()
 	if err != nil {
 		return s.explain(err, query.Needs)
 	}
-	row := Row{columns: map[string]int{}, values: make([]any, len(names))}
-	targets := make([]any, len(names))
-	for i, name := range names {
-		row.columns[strings.ToUpper(name)], targets[i] = i, &row.values[i]
+	row, columns, targets := newRow(types)
+	if query.Columns != nil {
+		if err := query.Columns(columns); err != nil {
+			return err
+		}
 	}
 	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {
@@ -107,37 +141,66 @@ func (s *Session) Query(ctx context.Context, query Query, each func(Row) error) 
 	return nil
 }
 
-func (s *Session) start(ctx context.Context, query Query) (*sql.Rows, *Error) {
-	if s.lost != nil {
-		return nil, s.lost
-	}
-	if !query.NoWarehouse {
-		s.client.noteWarehouseUse()
-	}
-	s.client.statements.Add(1)
-	rows, err := s.conn.QueryContext(ctx, query.SQL, query.Args...)
-	if err != nil {
-		return nil, s.explain(err, query.Needs)
-	}
-	return rows, nil
-}
-
-// Close logs out, even if ctx is done. The last session to close first suspends the
-// warehouse, if the config asks for that; the error is an *Error from that step.
-func (s *Session) Close(ctx context.Context) error {
-	defer s.logout()
-	return s.client.leave(func() error {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
-		defer cancel()
-		warehouse := s.client.config.Warehouse
-		err := s.Query(ctx, Query{
-			SQL:         "ALTER WAREHOUSE " + warehouse.SQL() + " SUSPEND",
-			Needs:       []string{"OPERATE ON WAREHOUSE " + warehouse.String()},
-			NoWarehouse: true,
-		}, func(Row) error { return nil })
-		if err != nil && AsError(err).Code == codeNotRunning {
-			return nil
+// Exec runs a statement without fetching its result, and returns how many rows it changed. Its error is an *Error.
+func (s *Session) Exec(ctx context.Context, query Query) (changed int64, err error) {
+	failure := s.send(ctx, query, func(ctx context.Context) error {
+		result, err := s.conn.ExecContext(ctx, query.SQL, query.Args...)
+		if err == nil {
+			changed, _ = result.RowsAffected() // an error says that it is no statement which changes rows
 		}
 		return err
 	})
+	if failure != nil {
+		return 0, failure
+	}
+	return changed, nil
+}
+
+// send logs in again once if the session has expired.
+func (s *Session) send(ctx context.Context, query Query, call func(context.Context) error) *Error {
+	failure := s.sendOnce(ctx, query, call)
+	if failure != nil && s.lost == nil && isExpiry(failure.Code) {
+		s.logout()
+		s.lost = s.login(ctx)
+		return s.sendOnce(ctx, query, call)
+	}
+	return failure
+}
+
+func (s *Session) sendOnce(ctx context.Context, query Query, call func(context.Context) error) *Error {
+	if s.lost != nil {
+		return s.lost
+	}
+	if !query.NoWarehouse && s.usesWarehouse() {
+		s.client.warehouse.noteStatement()
+	}
+	s.client.statements.Add(1)
+	id := make(chan string, 1)
+	if query.ID != nil {
+		ctx = gosnowflake.WithQueryIDChan(ctx, id)
+	}
+	if err := call(ctx); err != nil {
+		return s.explain(err, query.Needs)
+	}
+	if len(id) > 0 {
+		*query.ID = <-id
+	}
+	return nil
+}
+
+// IsLost reports whether the session expired and could not log in again, so that every statement fails.
+func (s *Session) IsLost() bool { return s.lost != nil }
+
+// Close logs out, even if ctx is done. The warehouse's last user first suspends it,
+// if the config asks for that; the error is an *Error from that step.
+func (s *Session) Close(ctx context.Context) error {
+	defer s.logout()
+	if !s.usesWarehouse() {
+		return nil
+	}
+	via := s
+	if !slices.Equal(s.config().Role, s.client.config.Role) {
+		via = nil
+	}
+	return s.client.leave(ctx, via, func(w *warehouseUse) { w.sessions-- })
 }

@@ -3,15 +3,18 @@ package snowflake_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/internal/config/configtest"
 	"github.com/snowgauge/snowgauge/internal/sandbox"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
@@ -30,12 +33,12 @@ const admin = "user: watcher\npassword: sandbox\n"
 func newClient(t *testing.T, endpoint, settings string) *snowflake.Client {
 	t.Helper()
 	config := configtest.MustLoad[snowflake.Config](t, "identifier: acme-prod\nrole: viewer\nwarehouse: wh\nendpoint: "+endpoint+"\n"+settings)
-	return snowflake.NewClient(&config)
+	return snowflake.NewClient(&config, clock.System{})
 }
 
 func login(t *testing.T, client *snowflake.Client) *snowflake.Session {
 	t.Helper()
-	session, err := client.Login(t.Context(), time.Minute)
+	session, err := client.Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -179,6 +182,63 @@ func TestLastSessionSuspendsTheWarehouse(t *testing.T) {
 	expectState("STARTED")
 }
 
+func TestJobsThatAreDueTogetherShareOneResume(t *testing.T) {
+	account := accountWithUser(t)
+	account.Run(`GRANT OPERATE ON WAREHOUSE WH TO ROLE VIEWER; CREATE ROLE JOB; GRANT ROLE JOB TO USER WATCHER;
+		GRANT USAGE ON WAREHOUSE WH TO ROLE JOB; ALTER USER WATCHER SET DEFAULT_SECONDARY_ROLES = ('ALL')`)
+	client := newClient(t, account.URL, "user: watcher\npassword: pa55 & w0rd\nsuspend_warehouse: true")
+	state := func() any { return account.MustExec("SHOW WAREHOUSES LIKE 'WH'")[0]["state"] }
+	due := client.Book(time.Now())
+	client.Book(time.Now().Add(time.Hour))
+	live, err := client.Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute, Live: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer live.Close(t.Context())
+
+	burst := login(t, client)
+	if err := errors.Join(readView(t.Context(), burst), burst.Close(t.Context())); err != nil || state() != "STARTED" {
+		t.Fatalf("with a job still to come: %v, %v", state(), err)
+	}
+	job, err := client.Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute, Role: snowflake.Name{"JOB"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := readView(t.Context(), job); !strings.Contains(fmt.Sprint(err), "USAGE_VIEWER TO ROLE JOB;") {
+		t.Errorf("the job has its user's other roles: %v", err)
+	}
+	if err := errors.Join(due.Release(t.Context()), job.Close(t.Context())); err != nil || state() != "SUSPENDED" || account.Stats().Resumes != 1 {
+		t.Errorf("after the job: %v, %d resumes, %v", state(), account.Stats().Resumes, err)
+	}
+}
+
+func TestJobsShareTheWaitAfterARefusedLogin(t *testing.T) {
+	account := accountWithUser(t)
+	options := snowflake.SessionOptions{StatementTimeout: time.Minute}
+	backingOff := func(password string) *snowflake.Client {
+		client := newClient(t, account.URL, "user: watcher\npassword: "+password)
+		client.BackOff(time.Minute, nil, func(*snowflake.Refusal) {})
+		return client
+	}
+	client := backingOff("wrong")
+	var jobs sync.WaitGroup
+	for range 6 {
+		jobs.Go(func() {
+			if _, err := client.Login(t.Context(), options); !strings.Contains(fmt.Sprint(err), "check user and password") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+	if jobs.Wait(); account.Stats().LoginAttempts != 1 {
+		t.Errorf("%d logins were tried, want 1", account.Stats().LoginAttempts)
+	}
+
+	client, options.Role = backingOff("pa55 & w0rd"), snowflake.Name{"MISSPELT"}
+	if _, err := client.Login(t.Context(), options); !strings.Contains(fmt.Sprint(err), "GRANT ROLE MISSPELT TO USER") || client.Refusal() != nil {
+		t.Errorf("a job's own role: got %v and the refusal %v", err, client.Refusal())
+	}
+}
+
 func TestStatementErrorsHaveHints(t *testing.T) {
 	account := sandboxtest.Start(t, sandbox.Options{})
 	session := login(t, newClient(t, account.URL, admin))
@@ -211,7 +271,7 @@ func TestStatementErrorsHaveHints(t *testing.T) {
 
 func expectLoginError(t *testing.T, client *snowflake.Client, kind snowflake.Kind, text string) (cause string) {
 	t.Helper()
-	_, err := client.Login(t.Context(), time.Minute)
+	_, err := client.Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
 	if err == nil {
 		t.Fatalf("logged in; want %q", text)
 	}
@@ -280,7 +340,7 @@ func TestEchoedSecretsAreRemoved(t *testing.T) {
 	}))
 	defer echo.Close()
 	for _, settings := range []string{"user: u\npassword: %q", "user: u\ntoken: %q", "oauth: {token: %q}", "oauth: {client_id: c, client_secret: %q, token_url: '" + echo.URL + "'}"} {
-		_, err := newClient(t, echo.URL, fmt.Sprintf(settings, secret)).Login(t.Context(), time.Minute)
+		_, err := newClient(t, echo.URL, fmt.Sprintf(settings, secret)).Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
 		if err == nil || !snowflake.AsError(err).IsRefusal() || strings.Contains(err.Error(), "hunter2") || strings.ContainsAny(err.Error(), "\x1b\n") {
 			t.Errorf("%s: got %q", settings, err)
 		}

@@ -8,10 +8,12 @@ import (
 	"os"
 )
 
+const migrationFiles = "migrations/*.sql"
+
 // migrate writes nothing to a file that is damaged or from a newer release.
 // SQLite's user_version holds the number of migrations that have been applied.
 func migrate(ctx context.Context, db *sql.DB, path string, steps fs.FS) error {
-	names, err := fs.Glob(steps, "migrations/*.sql")
+	names, err := fs.Glob(steps, migrationFiles)
 	if err != nil {
 		return err
 	}
@@ -35,6 +37,13 @@ func migrate(ctx context.Context, db *sql.DB, path string, steps fs.FS) error {
 		}
 	}
 	return apply(ctx, db, steps, names, version)
+}
+
+// isCurrent reports whether the file needs no migration. Whatever else is wrong with it, migrate explains.
+func isCurrent(ctx context.Context, db *sql.DB, steps fs.FS) bool {
+	names, globErr := fs.Glob(steps, migrationFiles)
+	version, err := inspect(ctx, db)
+	return globErr == nil && err == nil && version == len(names)
 }
 
 func inspect(ctx context.Context, db *sql.DB) (version int, err error) {

@@ -26,15 +26,47 @@ const (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// DB is the state of the one `serve` that runs on a storage path.
+// DB is the state on a storage path.
 type DB struct {
 	*sql.DB
-	lock *flock.Flock
+	lock *flock.Flock // not held by OpenBeside
 }
 
 // Open locks dir, creating it if need be, and brings its state up to the current format.
 func Open(ctx context.Context, dir string) (*DB, error) {
 	return open(ctx, dir, migrations)
+}
+
+// OpenBeside is Open for a command that may run while `serve` does. It takes the lock only to migrate.
+func OpenBeside(ctx context.Context, dir string) (*DB, error) {
+	return openBeside(ctx, dir, migrations)
+}
+
+// Exists reports whether dir holds any state, so that a command need not create it only to read it.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, fileName))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func openBeside(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
+	if Exists(dir) {
+		path := filepath.Join(dir, fileName)
+		db, err := connect(path)
+		if err != nil {
+			return nil, fmt.Errorf("open %s: %w", path, err)
+		}
+		if isCurrent(ctx, db, steps) {
+			return &DB{DB: db, lock: flock.New(filepath.Join(dir, lockName))}, nil
+		}
+		if err := db.Close(); err != nil {
+			return nil, err
+		}
+	}
+	db, err := open(ctx, dir, steps)
+	if err != nil {
+		return nil, err
+	}
+	return db, db.lock.Unlock()
 }
 
 func open(ctx context.Context, dir string, steps fs.FS) (*DB, error) {

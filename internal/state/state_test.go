@@ -45,7 +45,7 @@ func TestStateIsDurableAndPrivate(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "user_version": "1"} {
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2"} {
 		var got string
 		if err := db.QueryRow("PRAGMA " + pragma).Scan(&got); err != nil || got != want {
 			t.Errorf("%s = %q, %v; want %q", pragma, got, err, want)
@@ -75,6 +75,30 @@ func TestOneServePerPath(t *testing.T) {
 		t.Fatalf("after Close: %v", err)
 	}
 	again.Close()
+}
+
+func TestACommandOpensTheStateBesideServe(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "data")
+	first, err := openBeside(t.Context(), dir, formats(createNotes))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer first.Close()
+	serve, err := open(t.Context(), dir, formats(createNotes))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer serve.Close()
+	second, err := openBeside(t.Context(), dir, formats(createNotes))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := second.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := openBeside(t.Context(), dir, formats(createNotes, addAuthor)); err == nil || !strings.Contains(err.Error(), "another snowgauge is using") {
+		t.Errorf("migrating under serve: %v", err)
+	}
 }
 
 func TestMigrationKeepsDataAndACopyForRollback(t *testing.T) {

@@ -3,7 +3,6 @@ package web
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -16,8 +15,6 @@ import (
 	"github.com/prometheus/common/version"
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 )
-
-const shutdownTimeout = 5 * time.Second
 
 // Serve answers until ctx is done. It calls listening once every address is open.
 func Serve(ctx context.Context, flags *toolkit.FlagConfig, metrics prometheus.Gatherer, logger *slog.Logger, listening func()) error {
@@ -62,18 +59,7 @@ func Serve(ctx context.Context, flags *toolkit.FlagConfig, metrics prometheus.Ga
 			return context.WithoutCancel(ctx)
 		},
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- toolkit.ListenAndServe(server, flags, logger) }()
-	select {
-	case err := <-failed:
-		return fmt.Errorf("--web.listen-address: %w", err)
-	case <-ctx.Done():
-	}
-
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
-	defer cancel()
-	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return server.Close()
+	return Run(ctx, server, func() error {
+		return fmt.Errorf("--web.listen-address: %w", toolkit.ListenAndServe(server, flags, logger))
+	})
 }

@@ -3,7 +3,13 @@
 CREATE TABLE collector_accounts (
     account     TEXT PRIMARY KEY,
     fingerprint TEXT NOT NULL,
-    ledger      TEXT NOT NULL -- JSON: recent attempts and refused logins
+    ledger      TEXT NOT NULL -- JSON: recent attempts
+) STRICT;
+
+CREATE TABLE collector_refusals (
+    account     TEXT PRIMARY KEY,
+    fingerprint TEXT NOT NULL,
+    refusal     TEXT NOT NULL -- JSON: the run of refused logins, or null
 ) STRICT;
 
 CREATE TABLE collector_sources (

@@ -1,0 +1,59 @@
+package receiver
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+)
+
+// RequireToken guards a posting endpoint with a bearer token. Without a token it admits only
+// programs on this machine, and tells others of setting, which is the token's key in the config.
+func RequireToken(token config.Secret, setting string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !token.IsSet() {
+			if IsLocal(r) {
+				next.ServeHTTP(w, r)
+			} else {
+				http.Error(w, "Only programs on snowgauge's own machine may send here. To admit others, set "+setting+" and send it as a bearer token.", http.StatusForbidden)
+			}
+			return
+		}
+		switch matches, err := Matches(token, Bearer(r)); {
+		case err != nil:
+			http.Error(w, "snowgauge cannot read "+setting+".", http.StatusServiceUnavailable)
+		case !matches:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			http.Error(w, "The bearer token is missing, or is not the one in "+setting+".", http.StatusUnauthorized)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// Bearer returns the request's bearer token, or "".
+func Bearer(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
+}
+
+// Matches compares in constant time. Nothing matches a secret that is not set.
+func Matches(secret config.Secret, given string) (bool, error) {
+	want, err := secret.Read()
+	a, b := sha256.Sum256([]byte(want)), sha256.Sum256([]byte(given))
+	return err == nil && want != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 1, err
+}
+
+// IsLocal reports whether a program on this machine sent the request on its own behalf:
+// neither a browser, which any site can steer, nor a proxy.
+func IsLocal(r *http.Request) bool {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return config.IsLoopback(host) && !slices.ContainsFunc([]string{"Origin", "Sec-Fetch-Site", "Forwarded", "X-Forwarded-For", "X-Real-Ip"},
+		func(header string) bool { return r.Header.Get(header) != "" })
+}

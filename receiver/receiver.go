@@ -1,0 +1,145 @@
+// Package receiver is the listener to which NiFi and Alertmanager send, and says who may call what.
+package receiver
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/web"
+)
+
+const (
+	// maxConnections is how many are served at once. Further ones wait in the kernel's queue.
+	maxConnections = 1024
+	maxHeaderBytes = 64 << 10
+	// transferTimeout bounds reading a request, and answering it.
+	transferTimeout = 2 * time.Minute
+	idleTimeout     = 2 * time.Minute
+)
+
+// Config is the `receiver` section.
+type Config struct {
+	ListenAddress config.HostPort `yaml:"listen_address"`
+	// ExternalURL is where people and Alertmanager reach the listener.
+	ExternalURL  config.Link   `yaml:"external_url"`
+	TLS          *TLS          `yaml:"tls"`
+	WebhookToken config.Secret `yaml:"webhook_token"`
+}
+
+// TLS is the listener's certificate.
+type TLS struct {
+	CertFile config.Path `yaml:"cert_file"`
+	KeyFile  config.Path `yaml:"key_file"`
+}
+
+// SetDefaults implements config.Defaulter.
+func (c *Config) SetDefaults() { c.ListenAddress = "127.0.0.1:9976" }
+
+// Validate implements config.Validator.
+func (c *Config) Validate(report config.Report) {
+	if link := c.ExternalURL.URL; link != nil && (link.RawQuery != "" || link.Fragment != "") {
+		report("external_url", "must not have a query or a fragment")
+	}
+	c.WebhookToken.Check(report, "webhook_token")
+}
+
+// Validate implements config.Validator.
+func (t *TLS) Validate(report config.Report) {
+	if t.CertFile == "" || t.KeyFile == "" {
+		report("", "needs cert_file and key_file")
+	} else if _, err := t.certificate(nil); err != nil {
+		report("", "%v", err)
+	}
+}
+
+// certificate reads the files at each handshake, so that they can be renewed without a restart.
+func (t *TLS) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	certificate, err := tls.LoadX509KeyPair(string(t.CertFile), string(t.KeyFile))
+	return &certificate, err
+}
+
+// TLSConfig returns nil without `tls`. With clientCAs it asks for a client certificate, but neither
+// requires nor verifies one: each endpoint decides that for itself.
+func (c *Config) TLSConfig(clientCAs *x509.CertPool) *tls.Config {
+	if c.TLS == nil {
+		return nil
+	}
+	settings := &tls.Config{GetCertificate: c.TLS.certificate, MinVersion: tls.VersionTLS12}
+	if clientCAs != nil {
+		settings.ClientAuth, settings.ClientCAs = tls.RequestClientCert, clientCAs
+	}
+	return settings
+}
+
+// URL returns the address of a path for use elsewhere. Without external_url, a
+// listener on every interface goes by the machine's name.
+func (c *Config) URL(path ...string) string {
+	base := c.ExternalURL
+	if base.URL == nil {
+		host, port := c.ListenAddress.Split()
+		if host == "" || net.ParseIP(host).IsUnspecified() {
+			host, _ = os.Hostname() // without one, only the link is wrong
+		}
+		base.URL = &url.URL{Scheme: "http", Host: net.JoinHostPort(host, strconv.Itoa(port))}
+		if c.TLS != nil {
+			base.Scheme = "https"
+		}
+	}
+	return base.JoinPath(path...).String()
+}
+
+// Server is the open listener. Features add their routes before Serve.
+type Server struct {
+	*http.ServeMux
+	// ClientCAs, if set before Serve, makes a TLS listener ask for a client certificate.
+	ClientCAs *x509.CertPool
+
+	config   *Config
+	listener net.Listener
+}
+
+// Listen opens the address, and fills in its port if that was 0.
+func Listen(c *Config) (*Server, error) {
+	listener, err := net.Listen("tcp", string(c.ListenAddress))
+	if err != nil {
+		return nil, fmt.Errorf("receiver.listen_address: %w", err)
+	}
+	host, _ := c.ListenAddress.Split()
+	c.ListenAddress = config.HostPort(net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)))
+	return &Server{ServeMux: http.NewServeMux(), config: c, listener: netutil.LimitListener(listener, maxConnections)}, nil
+}
+
+// Close frees the address of a server that has not been served.
+func (s *Server) Close() error { return s.listener.Close() }
+
+// Serve answers until ctx is done.
+func (s *Server) Serve(ctx context.Context, logger *slog.Logger) error {
+	server := &http.Server{
+		Handler:           s.ServeMux,
+		TLSConfig:         s.config.TLSConfig(s.ClientCAs),
+		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+		MaxHeaderBytes:    maxHeaderBytes,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       transferTimeout,
+		WriteTimeout:      transferTimeout,
+		IdleTimeout:       idleTimeout,
+	}
+	return web.Run(ctx, server, func() error {
+		if server.TLSConfig != nil {
+			return server.ServeTLS(s.listener, "", "")
+		}
+		return server.Serve(s.listener)
+	})
+}
