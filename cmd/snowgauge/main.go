@@ -59,7 +59,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	app.Flag("storage.path", "The directory for state that survives a restart.").Default("data").StringVar(&opts.storagePath)
 	opts.logging = logging.AddFlags(app)
 
-	for _, declare := range []func(*kingpin.Application, *options){serveCommand, initCommand, checkCommand, reportCommands, qliCommands} {
+	for _, declare := range []func(*kingpin.Application, *options){
+		serveCommand, initCommand, checkCommand, alertmanagerCommand, reportCommands, qliCommands,
+	} {
 		declare(app, opts)
 	}
 

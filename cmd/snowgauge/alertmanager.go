@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/snowgauge/snowgauge/internal/routing"
+)
+
+func alertmanagerCommand(app *kingpin.Application, opts *options) {
+	var o routing.Options
+	command := app.Command("alertmanager-config", "Print an Alertmanager config that sends each team's alerts to that team alone.")
+	command.Flag("fragment", "Print only the part to merge into an existing config. It matches snowgauge's alerts and no others.").BoolVar(&o.Fragment)
+	command.Flag("block-kit", "Send to Slack through snowgauge's webhook receiver, except alerts about snowgauge itself.").BoolVar(&o.BlockKit)
+	command.Flag("plain", "With --block-kit, a Slack destination to which Alertmanager still posts itself. May be repeated.").PlaceHolder("NAME").StringsVar(&o.Plain)
+	command.Flag("secrets-dir", "The folder in which Alertmanager finds the secret files, if not where snowgauge does.").PlaceHolder("DIR").StringVar(&o.SecretsDir)
+	command.Flag("receiver-ca-file", "With --block-kit, where Alertmanager finds the private CA of the receiver's certificate.").PlaceHolder("FILE").StringVar(&o.ReceiverCAFile)
+	command.Flag("templates", "Where Alertmanager finds your copy of examples/templates, in place of their text being written in.").PlaceHolder("GLOB").StringVar(&o.Templates)
+	opts.handle(command, func(context.Context) error {
+		if !o.BlockKit && (o.Plain != nil || o.ReceiverCAFile != "") {
+			return wrongCall{errors.New("--plain and --receiver-ca-file need --block-kit")}
+		}
+		settings, err := opts.loadSettings()
+		if err != nil {
+			return err
+		}
+		text, err := routing.Write(routing.Settings{Teams: settings.Teams, Slack: settings.Slack, SMTP: settings.SMTP, Receiver: settings.Receiver}, o)
+		if err == nil {
+			_, err = opts.stdout.Write(text)
+		}
+		return err
+	})
+}

@@ -1,0 +1,96 @@
+// Package routing writes the Alertmanager config that sends each team's alerts to that team alone.
+package routing
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	amconfig "github.com/prometheus/alertmanager/config"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/snowgauge/snowgauge/internal/mail"
+	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/receiver"
+)
+
+// Settings are the sections of snowgauge's config that say who is told, and how.
+type Settings struct {
+	Teams    team.List
+	Slack    slack.Destinations
+	SMTP     *mail.Config
+	Receiver *receiver.Config
+}
+
+// Options are the flags of `snowgauge alertmanager-config`.
+type Options struct {
+	// Fragment asks for the part to merge into an existing config.
+	Fragment bool
+	// BlockKit sends to Slack through snowgauge's webhook receiver, except to the destinations in Plain.
+	BlockKit bool
+	Plain    []string
+	// SecretsDir, if set, is where Alertmanager finds the files that snowgauge's config names.
+	SecretsDir string
+	// ReceiverCAFile is where Alertmanager finds the CA of the receiver's certificate.
+	ReceiverCAFile string
+	// Templates, if set, is where Alertmanager finds the template files. Otherwise their text is written in.
+	Templates string
+}
+
+// file is an Alertmanager config, in the keys that 0.25 and later understand.
+type file struct {
+	Templates    []string      `yaml:"templates,omitempty"`
+	Route        *route        `yaml:"route"`
+	InhibitRules []inhibitRule `yaml:"inhibit_rules"`
+	Receivers    []*delivery   `yaml:"receivers"`
+}
+
+const (
+	completeHeading = "# Written by `snowgauge alertmanager-config`. Run it again when teams change, and after an upgrade.\n"
+	fragmentHeading = completeHeading + "# Put this route first among the routes of your own, and add the other lists to yours.\n"
+)
+
+// Write returns a config that Alertmanager's own parser has accepted. It holds no secret.
+func Write(settings Settings, options Options) ([]byte, error) {
+	fallback := settings.Teams.Default()
+	if fallback == nil {
+		return nil, errors.New("teams: none has default: true; one team must be alerted of whatever no other owns, such as credits")
+	}
+	b, err := newBuilder(settings, options)
+	if err != nil {
+		return nil, err
+	}
+	config := file{Route: b.routes(fallback), InhibitRules: inhibitRules()}
+	if err := errors.Join(b.problems...); err != nil {
+		return nil, err
+	}
+	config.Receivers = b.deliveries
+	if options.Templates != "" {
+		config.Templates = []string{options.Templates}
+	}
+
+	heading, printed := completeHeading, config
+	if options.Fragment {
+		ours := config.Route
+		ours.Matchers = []string{alertsNamed(alertNames()...)}
+		heading, printed.Route = fragmentHeading, &route{Routes: []*route{ours}}
+		config.Route = &route{Receiver: ours.Receiver, Routes: []*route{ours}}
+	}
+	merged, err := encode("", config)
+	if err == nil {
+		_, err = amconfig.Load(string(merged))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the result is no valid Alertmanager config: %w", err)
+	}
+	return encode(heading, printed)
+}
+
+func encode(heading string, config file) ([]byte, error) {
+	out := bytes.NewBufferString(heading)
+	encoder := yaml.NewEncoder(out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(config), encoder.Close())
+	return out.Bytes(), err
+}
