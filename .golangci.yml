@@ -2,7 +2,7 @@ version: "2"
 run:
   tests: true
   timeout: 30m
-  build-tags: [minicore_disabled, live]
+  build-tags: [minicore_disabled, live, interop, browser, soak, install]
 linters:
   default: standard
   enable:

@@ -16,6 +16,6 @@ build:
     -X github.com/prometheus/common/version.BuildUser={{user}}@{{host}}
     -X github.com/prometheus/common/version.BuildDate={{date "20060102-15:04:05"}}
 tarball:
-  files:
-    - LICENSE
-    - README.md
+  files: [CHANGELOG.md, LICENSE, README.md, docs, examples, mixin/dist, packaging/kubernetes]
+crossbuild:
+  platforms: [linux/amd64, linux/arm64, darwin/amd64, darwin/arm64]

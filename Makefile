@@ -2,9 +2,14 @@
 TAGS := minicore_disabled
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+NFPM_VERSION := v2.48.0
+NFPM := .tools/nfpm-$(NFPM_VERSION)/nfpm
+# Tests that need more than Go has, or more time, each under a build tag and a target of its own.
+TEST_TAGS := live,interop,browser,soak,install
 
+VERSION := $(shell cat VERSION)
 VERSION_PACKAGE := github.com/prometheus/common/version
-LDFLAGS = -X $(VERSION_PACKAGE).Version=$(shell cat VERSION) \
+LDFLAGS = -X $(VERSION_PACKAGE).Version=$(VERSION) \
 	-X $(VERSION_PACKAGE).Revision=$(shell git rev-parse HEAD 2>/dev/null) \
 	-X $(VERSION_PACKAGE).Branch=$(shell git rev-parse --abbrev-ref HEAD 2>/dev/null) \
 	-X $(VERSION_PACKAGE).BuildUser=$(shell id -un)@$(shell uname -n) \
@@ -15,10 +20,14 @@ export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
 # Property tests try the same inputs on every run; RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build sandbox demo peers mixin test test-live lint
+.PHONY: build sandbox demo peers mixin dist test test-install test-browser test-live interop soak bench lint FORCE
+
+GO_BUILD = CGO_ENABLED=0 go build -tags $(TAGS) -ldflags '$(LDFLAGS)'
+# $(call e2e,TAG,PATTERN,TIMEOUT) runs the end-to-end tests that are under a build tag.
+e2e = go test -race -tags $(TAGS),$(1) -count=1 -v -timeout $(3) -run '$(2)' ./internal/e2e
 
 build:
-	CGO_ENABLED=0 go build -tags $(TAGS) -ldflags '$(LDFLAGS)' -o snowgauge ./cmd/snowgauge
+	$(GO_BUILD) -o snowgauge ./cmd/snowgauge
 
 sandbox:
 	CGO_ENABLED=1 go build -tags $(TAGS) -o snowgauge-sandbox ./cmd/snowgauge-sandbox
@@ -33,18 +42,57 @@ peers:
 mixin:
 	go run ./mixin/render
 
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DIST ?= dist
+RELEASE = snowgauge-$(VERSION).$*
+PACKAGES = $(PLATFORMS:%=snowgauge-$(VERSION).%.tar.gz) $(patsubst linux-%,snowgauge_$(VERSION)_%.deb,$(filter linux-%,$(PLATFORMS)))
+
+dist: $(PACKAGES:%=$(DIST)/%)
+	cd $(DIST) && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) $(PACKAGES) > sha256sums.txt
+
+# Only files that git tracks are packed, so that no key or password that lies among the examples is.
+$(DIST)/snowgauge-$(VERSION).%.tar.gz: FORCE
+	rm -rf $(DIST)/$(RELEASE) && mkdir -p $(DIST)/$(RELEASE)
+	git ls-files CHANGELOG.md LICENSE README.md docs examples mixin/dist packaging/kubernetes ':!*.go' | tar -cf - -T - | tar -xf - -C $(DIST)/$(RELEASE)
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(GO_BUILD) -o $(DIST)/$(RELEASE)/snowgauge ./cmd/snowgauge
+	tar -czf $@ -C $(DIST) $(RELEASE)
+
+$(DIST)/snowgauge_$(VERSION)_%.deb: $(DIST)/snowgauge-$(VERSION).linux-%.tar.gz $(NFPM)
+	ARCH=$* VERSION=$(VERSION) RELEASE=$(<:.tar.gz=) $(NFPM) package --config packaging/debian/nfpm.yml --packager deb --target $@
+
 test: peers
-	go test -race -tags $(TAGS) -timeout 20m ./...
+	go test -race -tags $(TAGS) -timeout 25m ./...
+
+test-install:
+	$(call e2e,install,^TestInstall,25m)
+
+# Needs Chromium or Chrome on PATH, or in CHROMIUM.
+test-browser:
+	$(call e2e,browser,^TestBrowser,10m)
+
+# Needs Python, Java, Maven and Debian's apt; see CONTRIBUTING.md.
+interop: peers
+	$(call e2e,interop,^TestInterop,25m)
+
+SOAK ?= 10m
+soak:
+	SNOWGAUGE_SOAK=$(SOAK) $(call e2e,soak,^TestSoak,0)
+
+bench:
+	go test -tags $(TAGS) -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -timeout 0 ./...
 
 # Runs `check` and one refresh against the real accounts of CONFIG. It spends credits.
 CONFIG ?= snowgauge.yml
 test-live:
-	SNOWGAUGE_LIVE_CONFIG='$(abspath $(CONFIG))' go test -tags $(TAGS),live -count=1 -v -timeout 30m -run '^TestLive$$' ./internal/e2e
+	SNOWGAUGE_LIVE_CONFIG='$(abspath $(CONFIG))' $(call e2e,live,^TestLive,30m)
 
 lint: $(GOLANGCI_LINT)
-	go vet -tags $(TAGS),live ./...
+	go vet -tags $(TAGS),$(TEST_TAGS) ./...
 	$(GOLANGCI_LINT) run
 	go mod tidy -diff
 
 $(GOLANGCI_LINT):
 	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(NFPM):
+	GOBIN='$(abspath $(@D))' go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)

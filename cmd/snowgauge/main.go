@@ -55,8 +55,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	app := kingpin.New("snowgauge", "Watches Snowflake and Apache NiFi for Prometheus.")
 	app.UsageWriter(stdout).ErrorWriter(stderr).Version(version.Print(app.Name)).HelpFlag.Short('h')
 	opts := &options{stdout: stdout, stderr: stderr, actions: map[string]func(context.Context) error{}}
-	app.Flag("config.file", "The configuration file.").Default("snowgauge.yml").StringVar(&opts.configFile)
-	app.Flag("storage.path", "The directory for state that survives a restart.").Default("data").StringVar(&opts.storagePath)
+	app.Flag("config.file", "The configuration file.").Default("snowgauge.yml").Envar("SNOWGAUGE_CONFIG_FILE").StringVar(&opts.configFile)
+	app.Flag("storage.path", "The directory for state that survives a restart.").Default("data").Envar("SNOWGAUGE_STORAGE_PATH").StringVar(&opts.storagePath)
 	opts.logging = logging.AddFlags(app)
 
 	for _, declare := range []func(*kingpin.Application, *options){

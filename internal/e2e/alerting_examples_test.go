@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,14 +46,7 @@ func startExampleAlertmanager(t *testing.T) (alertingRig, string) {
 
 func runPeerTool(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	var stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), peerPath(t, program), args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s %v: %v\n%s%s", program, args, err, out, &stderr)
-	}
-	return string(out)
+	return runProgram(t, "", nil, peerPath(t, program), args...)
 }
 
 func TestExamplesAreValidWhereTheyLie(t *testing.T) {

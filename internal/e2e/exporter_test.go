@@ -29,13 +29,18 @@ var exporterAddress = regexp.MustCompile(`\baddress\W+(127\.0\.0\.1:\d+)`)
 // exporterStart runs snowgauge in dir, on a free port, and waits until it listens.
 func exporterStart(t testing.TB, dir string, env []string, args ...string) *exporter {
 	t.Helper()
+	return exporterStartProgram(t, snowgaugeBinary(t), dir, env, args...)
+}
+
+func exporterStartProgram(t testing.TB, program, dir string, env []string, args ...string) *exporter {
+	t.Helper()
 	e := &exporter{t: t, logFile: filepath.Join(t.TempDir(), "log")}
 	logFile, err := os.Create(e.logFile)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer logFile.Close()
-	e.process = exec.Command(snowgaugeBinary(t), append(args, "--web.listen-address=127.0.0.1:0")...)
+	e.process = exec.Command(program, append(args, "--web.listen-address=127.0.0.1:0")...)
 	e.process.Dir, e.process.Env, e.process.Stdout, e.process.Stderr = dir, append(os.Environ(), env...), logFile, logFile
 	if err := e.process.Start(); err != nil {
 		t.Fatal(err)
@@ -124,6 +129,19 @@ func cliRun(t testing.TB, dir string, wantStatus int, args ...string) string {
 		t.Fatalf("snowgauge %s: exit status %d, want %d:\n%s", strings.Join(args, " "), status, wantStatus, &output)
 	}
 	return output.String()
+}
+
+// runProgram runs any other program in dir, and returns its standard output.
+func runProgram(t testing.TB, dir string, env []string, program string, args ...string) string {
+	t.Helper()
+	var stderr strings.Builder
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), env...), &stderr
+	out, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s %q: %v\n%s%s", program, args, err, out, &stderr)
+	}
+	return string(out)
 }
 
 func wantPhrases(t testing.TB, what, text string, phrases ...string) {

@@ -3,6 +3,7 @@ package snowflake
 import (
 	"cmp"
 	"database/sql/driver"
+	"errors"
 	"math"
 	"os"
 	"strconv"
@@ -29,8 +30,9 @@ func SilenceDriver() error {
 
 // connector is the one place that configures the driver.
 func (c *Config) connector(cr *credentials, options SessionOptions) (driver.Connector, error) {
-	// Otherwise the first connection probes cloud metadata addresses. There is no other switch.
-	if err := os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"); err != nil {
+	// Otherwise the first connection probes cloud metadata addresses and, in a build without
+	// the tag minicore_disabled, unpacks and loads a native library. There are no other switches.
+	if err := errors.Join(os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"), os.Setenv("SF_DISABLE_MINICORE", "true")); err != nil {
 		return nil, err
 	}
 

@@ -1,0 +1,25 @@
+name: snowgauge
+arch: ${ARCH}
+version: ${VERSION}
+section: net
+priority: optional
+maintainer: The snowgauge maintainers
+license: Apache-2.0
+description: |
+  Prometheus exporter for Snowflake and Apache NiFi
+  Exports Snowflake's credits against thresholds and NiFi's bulletins by team,
+  and sends Slack messages and scheduled SQL reports.
+depends: [ca-certificates, passwd]
+umask: 0o022
+contents:
+  - {src: "${RELEASE}/snowgauge", dst: /usr/bin/snowgauge, expand: true}
+  - {src: packaging/debian/snowgauge.service, dst: /usr/lib/systemd/system/snowgauge.service}
+  - {src: packaging/debian/default, dst: /etc/default/snowgauge, type: config|noreplace}
+  - {src: LICENSE, dst: /usr/share/doc/snowgauge/copyright}
+  - {src: README.md, dst: /usr/share/doc/snowgauge/README.md}
+  - {src: "${RELEASE}/docs", dst: /usr/share/doc/snowgauge/docs, type: tree, expand: true}
+  - {src: "${RELEASE}/examples", dst: /usr/share/doc/snowgauge/examples, type: tree, expand: true}
+  - {src: mixin/dist, dst: /usr/share/doc/snowgauge/mixin/dist, type: tree}
+scripts:
+  postinstall: packaging/debian/postinst
+  preremove: packaging/debian/prerm
