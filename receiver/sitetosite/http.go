@@ -1,0 +1,158 @@
+package sitetosite
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+)
+
+const apiRoot = "/nifi-api"
+
+func (s *Server) routes() http.Handler {
+	const transactions = apiRoot + "/data-transfer/input-ports/{port}/transactions"
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET "+apiRoot+"/site-to-site", s.serveSite)
+	mux.HandleFunc("GET "+apiRoot+"/site-to-site/peers", s.servePeers)
+	mux.Handle("POST "+transactions, s.step(s.create))
+	mux.Handle("POST "+transactions+"/{id}/flow-files", s.step(s.upload))
+	mux.Handle("PUT "+transactions+"/{id}", s.step(s.extend))
+	mux.Handle("DELETE "+transactions+"/{id}", s.step(s.conclude))
+	return mux
+}
+
+// step admits a request of a transaction, and answers the error that handle returns.
+func (s *Server) step(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set(wire.VersionHeader, "1")
+		err := s.admitRequest(r)
+		if err == nil {
+			err = s.checkPort(r.PathValue("port"))
+		}
+		if err != nil {
+			s.tally.record(overHTTP, addressOf(r.RemoteAddr), err)
+		} else if err = handle(w, r); err == nil {
+			return
+		}
+		s.discardBody(w, r)
+		status, result := asRefusal(err).answer()
+		writeJSON(w, status, result)
+	})
+}
+
+func (s *Server) create(w http.ResponseWriter, r *http.Request) error {
+	sender := addressOf(r.RemoteAddr)
+	t, err := s.begin(overHTTP, sender)
+	if err != nil {
+		s.tally.record(overHTTP, sender, err)
+		return err
+	}
+	id, err := s.open.add(t)
+	if err != nil {
+		return err
+	}
+	// NiFi appends such a Location to the API's address as it reaches it, so it is right behind any proxy.
+	w.Header().Set("Location", strings.TrimPrefix(r.URL.Path, apiRoot)+"/"+id)
+	w.Header().Set(wire.IntentHeader, "transaction-url")
+	w.Header().Set(wire.TTLHeader, strconv.Itoa(int(transactionTTL.Seconds())))
+	writeJSON(w, http.StatusCreated, wire.Result{Code: wire.PropertiesOK, Message: "created"})
+	return nil
+}
+
+func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
+	t, err := s.open.find(r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	body := bufio.NewReader(&leasedReader{r.Body, t.lease})
+	compressed := strings.EqualFold(r.Header.Get(wire.CompressionHeader), "true")
+	checksum, err := t.upload(body, compressed, func(d *decoder) error {
+		// NiFi blocks until its upload is answered, also when it has cancelled the transaction meanwhile.
+		interrupt, disarm := interrupter(w)
+		defer disarm()
+		defer context.AfterFunc(t.ctx, interrupt)()
+		for {
+			if _, err := body.Peek(1); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			if err := d.readPacket(); err != nil {
+				return err
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	t.lease.renew()
+	w.Header().Set("Content-Type", "text/plain")
+	w.WriteHeader(http.StatusAccepted)
+	_, _ = io.WriteString(w, checksum) // unheard, the transaction expires
+	return nil
+}
+
+func (s *Server) extend(w http.ResponseWriter, r *http.Request) error {
+	if _, err := s.open.find(r.PathValue("id")); err != nil {
+		return err
+	}
+	writeJSON(w, http.StatusOK, wire.Result{Code: wire.Continue})
+	return nil
+}
+
+// conclude commits or drops a transaction, as the request's code says.
+func (s *Server) conclude(w http.ResponseWriter, r *http.Request) error {
+	code, err := strconv.ParseUint(r.URL.Query().Get("responseCode"), 10, 8)
+	if err != nil {
+		return refuse(corrupt, "the request has no responseCode from 0 to 255")
+	}
+	t, err := s.open.find(r.PathValue("id"))
+	if reason := withdrawal(wire.Code(code)); reason != nil {
+		if err == nil { // else it is dropped already, as the sender wishes
+			t.abort(reason)
+		}
+		writeJSON(w, http.StatusOK, wire.Result{Code: wire.Cancel})
+		return nil
+	} else if err != nil {
+		return err
+	}
+	files, err := t.finish()
+	if err == nil {
+		writeJSON(w, http.StatusOK, wire.Result{Code: wire.Finished, FlowFiles: files})
+	}
+	return err
+}
+
+// discardBody comes before a refusal. NiFi hangs if it is answered while it still uploads.
+func (s *Server) discardBody(w http.ResponseWriter, r *http.Request) {
+	interrupt, disarm := interrupter(w)
+	defer disarm()
+	lease := newLease(s.clock, transactionTTL, maxTransactionTime, func(error) { interrupt() })
+	defer lease.stop()
+	_, _ = io.CopyN(io.Discard, &leasedReader{r.Body, lease}, maxDiscardedBytes) // however that ends, the answer is the same
+}
+
+// interrupter returns a function with which another goroutine makes reads of the request's
+// body fail. It does nothing after disarm, since w must not outlive its handler.
+func interrupter(w http.ResponseWriter) (interrupt, disarm func()) {
+	var once sync.Once
+	interrupt = func() {
+		once.Do(func() { _ = http.NewResponseController(w).SetReadDeadline(time.Unix(1, 0)) }) // fails only once the connection is gone
+	}
+	return interrupt, func() { once.Do(func() {}) }
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	body, _ := json.Marshal(value) // the wire types hold nothing that could fail
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // a sender that has gone tries again
+}

@@ -1,0 +1,75 @@
+package sitetosite
+
+import (
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+)
+
+// What one transaction may hold. Sizes are those after decompression.
+const (
+	MaxTransactionBytes = 64 << 20
+	maxFlowFiles        = 10_000
+	maxAttributes       = 100_000
+	maxAttributeBytes   = 64 << 10
+	// maxCompressedChunk leaves room for content that does not compress.
+	maxCompressedChunk = wire.ChunkBytes + 64
+	// maxDiscardedBytes is how much of a refused upload is read, so that its sender comes to hear why.
+	maxDiscardedBytes = 1 << 30
+)
+
+// What may be held at once. One address gets only a share, so that it cannot shut out the others.
+const (
+	maxBufferedBytes, maxBufferedBytesPerSender = 256 << 20, 128 << 20
+	maxTransactions, maxTransactionsPerSender   = 256, 64
+	// RAW connections whose sender is not admitted, or not yet, are counted apart, with the same limits.
+	maxConnections, maxConnectionsPerSender = 512, 64
+	maxProperties                           = 32
+)
+
+const (
+	// transactionTTL is how long a transaction may be silent. NiFi is told so, and then sends signs of life.
+	transactionTTL     = 30 * time.Second
+	maxTransactionTime = 2 * time.Minute
+	// greetingTimeout is for the TLS and Site-to-Site handshakes of a RAW connection, together.
+	greetingTimeout = 10 * time.Second
+	// A RAW connection may be idle for twice its sender's timeout, within these bounds.
+	// NiFi reuses a connection without testing it, so closing one early would fail a run.
+	minIdleTimeout, maxIdleTimeout = 2 * time.Minute, 10 * time.Minute
+)
+
+// quota shares out a resource among the addresses of senders.
+type quota struct {
+	total, share int
+
+	mu       sync.Mutex
+	used     int
+	bySender map[netip.Addr]int
+}
+
+func newQuota(total, share int) *quota {
+	return &quota{total: total, share: share, bySender: map[netip.Addr]int{}}
+}
+
+// take never waits: senders that each hold a part would wait for one another.
+func (q *quota) take(sender netip.Addr, n int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.used+n > q.total || q.bySender[sender]+n > q.share {
+		return false
+	}
+	q.used += n
+	q.bySender[sender] += n
+	return true
+}
+
+func (q *quota) give(sender netip.Addr, n int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.used -= n
+	if q.bySender[sender] -= n; q.bySender[sender] == 0 {
+		delete(q.bySender, sender)
+	}
+}

@@ -1,0 +1,203 @@
+package sitetosite
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"time"
+
+	"github.com/go-kit/log/level"
+
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+)
+
+// conversation is one connection of the RAW transport: a greeting, then any number of requests.
+type conversation struct {
+	server *Server
+	caller caller
+	// conn is socket, or TLS on top of it.
+	socket, conn net.Conn
+	source       leasedReader
+	in           *bufio.Reader
+	// seat is the quota in which the connection counts.
+	seat *quota
+
+	// The rest is from the greeting.
+	dialled    string
+	compressed bool
+	idle       time.Duration
+	// mayUpload is false on the connection that NiFi opens only to ask for peers.
+	mayUpload bool
+}
+
+func (s *Server) converse(ctx context.Context, socket net.Conn) {
+	defer socket.Close()
+	defer context.AfterFunc(ctx, func() { socket.Close() })()
+	address := addressOf(socket.RemoteAddr().String())
+	c := &conversation{server: s, caller: caller{address: address, local: address.IsLoopback()}, socket: socket, conn: socket, seat: s.strangers}
+	if s.admit(c.caller) == nil {
+		c.seat = s.connections
+	}
+	if !c.seat.take(address, 1) {
+		s.tally.record(overRaw, address, tooManyConnections())
+		return
+	}
+	defer func() { c.seat.give(address, 1) }()
+
+	if s.tls != nil {
+		c.conn = tls.Server(socket, s.tls)
+	}
+	c.source.Reader = endless{c.conn}
+	c.in = bufio.NewReader(&c.source)
+	c.allow(greetingTimeout, greetingTimeout, nil)
+	defer func() { c.source.lease.stop() }()
+	defer c.conn.Close()
+
+	err := c.greet()
+	for err == nil {
+		err = c.serveRequest()
+	}
+	if !errors.Is(err, io.EOF) {
+		level.Debug(s.logger).Log("msg", "closing a Site-to-Site connection", "sender", address, "err", err)
+	}
+}
+
+func tooManyConnections() error {
+	return refuse(busy, "too many RAW connections are open; the limit is %d, and %d from one address", maxConnections, maxConnectionsPerSender)
+}
+
+// allow gives the sender a new lease, whose expiry closes the connection and aborts t, if there is one.
+func (c *conversation) allow(silence, lifetime time.Duration, t *transaction) {
+	if c.source.lease != nil {
+		c.source.lease.stop()
+	}
+	c.source.lease = newLease(c.server.clock, silence, lifetime, func(reason error) {
+		if t != nil {
+			t.abort(reason)
+		}
+		c.socket.Close()
+	})
+}
+
+func (c *conversation) write(data []byte) error {
+	if _, err := c.conn.Write(data); err != nil {
+		return refuse(abandoned, "the connection broke: %v", err)
+	}
+	return nil
+}
+
+// serveRequest returns io.EOF when the sender has finished.
+func (c *conversation) serveRequest() error {
+	if c.seat == c.server.connections { // a stranger has only the time of the greeting
+		c.allow(c.idle, c.idle, nil)
+	}
+	switch request, err := wire.ReadText(c.in); {
+	case err != nil:
+		return err
+	case request == wire.Shutdown:
+		return io.EOF
+	case request == wire.RequestPeers:
+		return c.listPeers()
+	case request == wire.NegotiateCodec:
+		return c.negotiate(wire.Codec, wire.CodecVersion)
+	case request == wire.SendFlowFiles && c.mayUpload:
+		return c.receive()
+	default:
+		return c.hangUp(wire.Abort, refuse(corrupt, "the request %.40q is not served: flowfiles can only be sent, and only to a port that the handshake names", request))
+	}
+}
+
+func (c *conversation) listPeers() error {
+	peer := c.server.rawPeer(c.dialled, c.socket.LocalAddr().String())
+	var secure byte
+	if peer.Secure {
+		secure = 1
+	}
+	list := wire.AppendInt(wire.AppendText(wire.AppendInt(nil, 1), peer.Host), peer.Port)
+	return c.write(wire.AppendInt(append(list, secure), peer.FlowFiles))
+}
+
+// receive serves one transaction. An error ends the conversation.
+func (c *conversation) receive() error {
+	t, err := c.server.begin(overRaw, c.caller.address)
+	if err != nil {
+		c.server.tally.record(overRaw, c.caller.address, err)
+	} else if err = c.transact(t); err != nil {
+		t.abort(err)
+	}
+	if err == nil || asRefusal(err).outcome == cancelled {
+		return nil
+	}
+	c.allow(transactionTTL, maxTransactionTime, nil)
+	return c.hangUp(wire.Abort, err)
+}
+
+func (c *conversation) transact(t *transaction) error {
+	c.allow(transactionTTL, maxTransactionTime, t)
+	checksum, err := t.upload(c.in, c.compressed, c.readPackets)
+	if err != nil {
+		return err
+	}
+	c.source.lease.renew()
+	if err := c.write(wire.AppendCode(nil, wire.Confirm, checksum)); err != nil {
+		return err
+	}
+	code, _, err := wire.ReadCode(c.in)
+	if err != nil {
+		return err
+	}
+	if reason := withdrawal(code); reason != nil {
+		return reason
+	}
+	if _, err := t.finish(); err != nil {
+		return err
+	}
+	return c.write(wire.AppendCode(nil, wire.Finished, ""))
+}
+
+func (c *conversation) readPackets(d *decoder) error {
+	for {
+		// NiFi's Verify button cancels before the first packet. No packet starts like a code.
+		if start, err := c.in.Peek(len(wire.CodeMark)); err != nil {
+			return err
+		} else if string(start) != wire.CodeMark {
+			if err := d.readPacket(); err != nil {
+				return err
+			}
+		}
+		switch code, _, err := wire.ReadCode(c.in); {
+		case err != nil:
+			return err
+		case code == wire.Finish:
+			return nil
+		case code == wire.Cancel:
+			return withdrawal(code)
+		case code != wire.Continue:
+			return refuse(corrupt, "the code %d has no place in an upload", code)
+		}
+	}
+}
+
+// endless is a stream whose end means that the sender has gone, and not that its data is cut short.
+type endless struct{ io.Reader }
+
+func (e endless) Read(p []byte) (int, error) {
+	n, err := e.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		err = errors.New("the sender closed it")
+	}
+	return n, err
+}
+
+// hangUp tells the sender why the conversation ends. It reads on until the sender closes, since NiFi
+// listens only after its whole upload, and closing on unread data would destroy the answer.
+func (c *conversation) hangUp(code wire.Code, reason error) error {
+	_, result := asRefusal(reason).answer()
+	if c.write(wire.AppendCode(nil, code, result.Message)) == nil {
+		_, _ = io.CopyN(io.Discard, c.in, maxDiscardedBytes) // however that ends, the connection is closed
+	}
+	return reason
+}

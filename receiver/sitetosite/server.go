@@ -1,0 +1,134 @@
+// Package sitetosite is the receiving side of Apache NiFi's Site-to-Site protocol, over HTTP and RAW.
+// It hands flowfiles to a Sink, and knows nothing of what they hold.
+package sitetosite
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-kit/log"
+	"github.com/go-kit/log/level"
+	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+)
+
+// acceptPause is the wait after a connection could not be accepted, as when descriptors run out.
+const acceptPause = 100 * time.Millisecond
+
+// FlowFile is NiFi's unit of data.
+type FlowFile struct {
+	Attributes map[string]string
+	Content    []byte
+}
+
+// Sink takes what NiFi sends. The text of its errors is logged, and shown by NiFi.
+type Sink interface {
+	// Offer is called for each transaction, concurrently, once its upload is whole. It must change nothing and
+	// hold only memory, since a transaction that is dropped gets no further call. An error refuses the transaction.
+	Offer(ctx context.Context, files []FlowFile) (Commit, error)
+}
+
+// Commit stores what was offered, and is called at most once. Only after nil is NiFi told
+// that it need not send the data again. That answer can get lost, so it still may.
+type Commit func(ctx context.Context) error
+
+// Server serves RAW on a listener of its own, and HTTP as a handler of /nifi-api/.
+// It is also the prometheus.Collector of its transactions' outcomes.
+type Server struct {
+	http.Handler
+	prometheus.Collector
+
+	config    *Config
+	sink      Sink
+	clock     clock.Clock
+	logger    log.Logger
+	tally     *tally
+	ports     []wire.Port
+	clientCAs *x509.CertPool
+	// tls is nil on plain listeners. One flag tells NiFi of both transports, so they cannot differ.
+	tls      *tls.Config
+	listener net.Listener
+
+	memory, transactions, connections, strangers *quota
+	open                                         openTransactions
+}
+
+// Listen opens the RAW address, and fills in its port if that was 0.
+func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, logger log.Logger) (*Server, error) {
+	c.setDefaults(listener)
+	s := &Server{
+		config: c, sink: sink, clock: clk, logger: logger, tally: newTally(clk, logger),
+		memory:       newQuota(maxBufferedBytes, maxBufferedBytesPerSender),
+		transactions: newQuota(maxTransactions, maxTransactionsPerSender),
+		connections:  newQuota(maxConnections, maxConnectionsPerSender),
+		strangers:    newQuota(maxConnections, maxConnectionsPerSender),
+		open:         openTransactions{byID: map[string]*leasedTransaction{}},
+	}
+	s.Handler, s.Collector = s.routes(), s.tally.counts
+	for _, name := range c.InputPorts {
+		// NiFi keeps an id for as long as its task runs, so it has to outlast our restarts.
+		s.ports = append(s.ports, wire.Port{ID: uuid.NewSHA1(uuid.Nil, []byte(name)).String(), Name: name})
+	}
+	var err error
+	if s.clientCAs, err = c.clientCAs(); err != nil {
+		return nil, fmt.Errorf("nifi.client_ca_file: %w", err)
+	}
+	s.tls = listener.TLSConfig(s.clientCAs)
+	if s.listener, err = net.Listen("tcp", string(c.RawListenAddress)); err != nil {
+		return nil, fmt.Errorf("nifi.raw_listen_address: %w", err)
+	}
+	host, _ := c.RawListenAddress.Split()
+	c.RawListenAddress = hostPort(host, s.listener.Addr().(*net.TCPAddr).Port)
+	level.Info(logger).Log("msg", "receiving Site-to-Site", "raw", c.RawListenAddress, "input_ports", strings.Join(c.InputPorts, ","))
+	return s, nil
+}
+
+// Mount adds the HTTP transport, and the discovery with which RAW begins too, to a listener that is not yet served.
+func (s *Server) Mount(listener *receiver.Server) {
+	listener.Handle(apiRoot+"/", s)
+	listener.ClientCAs = s.clientCAs
+}
+
+// Close frees the address of a server that has not been served.
+func (s *Server) Close() error { return s.listener.Close() }
+
+// Serve answers RAW until ctx is done, and then drops the transactions of both transports that are not being committed.
+func (s *Server) Serve(ctx context.Context) error {
+	var conversations sync.WaitGroup
+	defer conversations.Wait()
+	defer s.open.close()
+	defer context.AfterFunc(ctx, func() { s.listener.Close() })()
+	for {
+		conn, err := s.listener.Accept()
+		switch {
+		case err == nil:
+			conversations.Go(func() { s.converse(ctx, conn) })
+		case errors.Is(err, net.ErrClosed):
+			return nil
+		default:
+			level.Warn(s.logger).Log("msg", "cannot accept a Site-to-Site connection", "err", err)
+			_ = s.clock.SleepUntil(ctx, s.clock.Now().Add(acceptPause)) // a done ctx closes the listener
+		}
+	}
+}
+
+func (s *Server) checkPort(id string) error {
+	if slices.ContainsFunc(s.ports, func(p wire.Port) bool { return p.ID == id }) {
+		return nil
+	}
+	return refuse(unknownPort, "no input port has the id %.60q; set the task's Input Port Name to one of nifi.input_ports (%s) and start it again",
+		id, strings.Join(s.config.InputPorts, ", "))
+}

@@ -1,0 +1,156 @@
+package sitetosite
+
+import (
+	"context"
+	"io"
+	"net/netip"
+	"sync"
+
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+)
+
+// transaction is what the two transports share: an upload, then a commit or nothing.
+// Over HTTP its steps may race with one another and with its expiry.
+type transaction struct {
+	server    *Server
+	transport string
+	sender    netip.Addr
+	// ctx is done, with the reason as its cause, once the transaction has ended.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+
+	mu    sync.Mutex
+	stage stage
+	// held is the bytes taken from the server's quota.
+	held   int
+	files  int
+	commit Commit
+}
+
+type stage int
+
+const (
+	created stage = iota
+	uploading
+	uploaded
+	committing
+)
+
+// begin returns a transaction that has to be finished or aborted.
+func (s *Server) begin(transport string, sender netip.Addr) (*transaction, error) {
+	if !s.transactions.take(sender, 1) {
+		return nil, refuse(busy, "too many transactions are open; the limit is %d, and %d from one address", maxTransactions, maxTransactionsPerSender)
+	}
+	t := &transaction{server: s, transport: transport, sender: sender}
+	t.ctx, t.cancel = context.WithCancelCause(context.Background())
+	return t, nil
+}
+
+// upload has readPackets decode source, offers the result to the sink, and returns the checksum.
+// An error has ended the transaction.
+func (t *transaction) upload(source io.Reader, compressed bool, readPackets func(*decoder) error) (string, error) {
+	if err := t.advance(created, uploading, "the transaction already has an upload"); err != nil {
+		return "", err
+	}
+	d := newDecoder(source, compressed, t.hold)
+	var commit Commit
+	err := readPackets(d)
+	if err == nil && len(d.files) > 0 {
+		if commit, err = t.server.sink.Offer(t.ctx, d.files); err != nil {
+			err = refuse(refused, "%v", err)
+		}
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stage, t.files, t.commit = uploaded, len(d.files), commit
+	if t.ctx.Err() != nil {
+		t.release() // end has left that to us
+	} else if err != nil {
+		t.end(err)
+	}
+	return d.checksum(), context.Cause(t.ctx)
+}
+
+// finish commits, and returns how many flowfiles are stored.
+func (t *transaction) finish() (int, error) {
+	if err := t.advance(uploaded, committing, "the transaction has no finished upload to commit"); err != nil {
+		return 0, err
+	}
+	var err error
+	if t.commit != nil {
+		if err = t.commit(t.ctx); err != nil {
+			err = refuse(notStored, "the transaction could not be stored: %v", err)
+		}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.end(err)
+	return t.files, err
+}
+
+// abort drops the transaction, unless it has ended or is being committed.
+func (t *transaction) abort(reason error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.stage != committing {
+		t.end(reason)
+	}
+}
+
+// advance ends the transaction with the complaint if a step comes out of turn.
+func (t *transaction) advance(from, to stage, complaint string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.ctx.Err() != nil:
+	case t.stage == from:
+		t.stage = to
+	case t.stage == committing:
+		return refuse(corrupt, "the transaction is being committed")
+	default:
+		t.end(refuse(corrupt, "%s", complaint))
+	}
+	return context.Cause(t.ctx)
+}
+
+func (t *transaction) hold(bytes int) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.server.memory.take(t.sender, bytes) {
+		return refuse(busy, "open transactions hold too much memory; the limit is %d MiB, and %d MiB for one address", maxBufferedBytes>>20, maxBufferedBytesPerSender>>20)
+	}
+	t.held += bytes
+	return nil
+}
+
+// end needs mu, and takes nil for a commit. Only its first call counts.
+func (t *transaction) end(reason error) {
+	if t.ctx.Err() != nil {
+		return
+	}
+	t.cancel(reason)
+	if t.stage != uploading {
+		t.release()
+	}
+	t.server.tally.record(t.transport, t.sender, reason)
+}
+
+func (t *transaction) release() {
+	t.commit = nil
+	t.server.memory.give(t.sender, t.held)
+	t.server.transactions.give(t.sender, 1)
+}
+
+// withdrawal returns nil for the one code by which a sender commits, or else why it does not.
+func withdrawal(code wire.Code) error {
+	switch code {
+	case wire.Confirm:
+		return nil
+	case wire.Cancel:
+		return refuse(cancelled, "the sender has cancelled the transaction")
+	case wire.BadChecksum:
+		return refuse(corrupt, "the sender's checksum differs from that of the data that arrived")
+	}
+	return refuse(corrupt, "the sender has ended the transaction with the code %d", code)
+}
