@@ -55,6 +55,8 @@ func (c *Config) connector(cr *credentials, options SessionOptions) (driver.Conn
 		"query_tag":                    new(QueryTag),
 		"statement_timeout_in_seconds": new(strconv.Itoa(int(math.Ceil(options.StatementTimeout.Seconds())))),
 		"client_telemetry_enabled":     new("false"),
+		// An account that has it off would roll back our updates, and hold their lock until then.
+		"autocommit": new("true"),
 		// With more, the driver reads far ahead of a slow consumer, and memory grows with the result.
 		"client_prefetch_threads": new("2"),
 	}
