@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/emersion/go-smtp"
@@ -28,17 +29,36 @@ const (
 	Mail  Medium = "Mail"
 )
 
-// Message is one Slack attachment or one mail. Slack's markup is kept as it was sent.
+// Message is one mail, or one post or edit that Slack has accepted.
+//
+// Slack's Title and Text are in its markup: what stands in angle brackets is live,
+// and what the reader sees as mere text is escaped, in whichever block it came.
 type Message struct {
 	Medium   Medium
 	Received time.Time
 	To       string // the channel, or the recipients
-	Title    string // the attachment's title, or the subject
-	Text     string
+	Title    string // the heading, or the subject
+	Text     string // all else that is visible
 
-	Fallback string // Slack only
-	Color    string // Slack only
-	HTML     string // mail only
+	// Slack only.
+	ID          string // Slack's ts, which an edit shares with its post
+	Thread      string // the ID of the message that this replies to
+	IsEdit      bool
+	IsBroadcast bool   // a reply that the channel shows too
+	Fallback    string // what a notification shows
+	Color       string
+	Payload     string // the content, as JSON
+
+	// Mail only.
+	HTML   string
+	MailID string // its Message-ID
+	Files  []File
+}
+
+// File is a mail's attachment.
+type File struct {
+	Name    string
+	Content []byte
 }
 
 // Inbox is a running pair of stand-ins.
@@ -48,10 +68,13 @@ type Inbox struct {
 	web          *http.Server
 	smtp         *smtp.Server
 	certificate  []byte
+	gate         *gate
+	mailFilter   atomic.Pointer[func(Message) error] // see FilterMail
 
 	mu       sync.Mutex
 	messages []Message
-	arrival  chan struct{} // closed and replaced whenever messages grows
+	arrival  chan struct{}   // closed and replaced whenever messages grows
+	deleted  map[string]bool // by ID
 }
 
 // Start serves Slack and the page on webAddress, and mail on smtpAddress.
@@ -60,7 +83,7 @@ func Start(webAddress, smtpAddress string) (*Inbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Inbox{certificate: certificate, arrival: make(chan struct{})}
+	in := &Inbox{certificate: certificate, gate: newGate(), arrival: make(chan struct{}), deleted: map[string]bool{}}
 	if in.webListener, err = net.Listen("tcp", webAddress); err != nil {
 		return nil, fmt.Errorf("starting the inbox: %w", err)
 	}
@@ -71,6 +94,7 @@ func Start(webAddress, smtpAddress string) (*Inbox, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", in.servePage)
 	mux.HandleFunc("POST /slack/{channel}", in.serveWebhook)
+	mux.HandleFunc("POST /api/{method}", in.serveAPI)
 	in.web = &http.Server{Handler: mux, ReadTimeout: clientTimeout, WriteTimeout: clientTimeout}
 	in.smtp = in.newSMTPServer(tlsConfig)
 	// Both end when Close closes their listeners.
@@ -118,11 +142,17 @@ func (in *Inbox) snapshot() ([]Message, <-chan struct{}) {
 	return slices.Clone(in.messages), in.arrival
 }
 
-func (in *Inbox) add(m Message) {
+// add stores a message and returns its ID, which a new Slack message is given here.
+func (in *Inbox) add(m Message) string {
 	m.Received = time.Now()
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	if m.Medium == Slack && m.ID == "" {
+		// The last zeros catch a client that reads it as a number.
+		m.ID = fmt.Sprintf("%d.%04d00", m.Received.Unix(), len(in.messages)+1)
+	}
 	in.messages = append(in.messages, m)
 	close(in.arrival)
 	in.arrival = make(chan struct{})
+	return m.ID
 }
