@@ -2,6 +2,9 @@
 package slack
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -32,6 +35,39 @@ func (d *Destination) Validate(report config.Report) {
 	}
 	d.WebhookURL.Check(report, "webhook_url")
 	d.Token.Check(report, "token")
+	if text, _ := d.WebhookURL.Read(); text != "" { // Check has reported a file that cannot be read
+		if err := new(config.Endpoint).UnmarshalText([]byte(text)); err != nil {
+			report(d.WebhookURL.Key("webhook_url"), "%v", err)
+		}
+	}
+}
+
+// IsBot reports whether the destination can edit its messages and start threads.
+func (d *Destination) IsBot() bool { return d.Token.IsSet() }
+
+// Place is equal for destinations that the config shows to be the same channel. It gives away no secret.
+func (d *Destination) Place() string {
+	webhook, _ := d.WebhookURL.Read() // sending reports a file that cannot be read
+	channel := strings.ToLower(strings.TrimPrefix(d.Channel, "#"))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(webhook+" "+d.API()+" "+channel)))
+}
+
+// credentials reads the secret afresh, so that it can be rotated. A webhook has no methods and no token.
+func (d *Destination) credentials(method string) (address *url.URL, token string, err error) {
+	text := d.API() + method
+	if d.IsBot() {
+		token, err = d.Token.Read()
+	} else {
+		text, err = d.WebhookURL.Read()
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	var endpoint config.Endpoint
+	if err := endpoint.UnmarshalText([]byte(text)); err != nil {
+		return nil, "", fmt.Errorf("its address %w", err)
+	}
+	return endpoint.URL, token, nil
 }
 
 // API returns the base of the Web API, which ends in a slash.
