@@ -2,6 +2,8 @@ package collector
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-kit/log/level"
@@ -16,6 +18,9 @@ const (
 	stepSave    = "saving state"
 )
 
+// maxTimeouts ends a burst on a warehouse that answers nothing, which would otherwise be billed for every source's timeout.
+const maxTimeouts = 3
+
 // failures holds the kind of each source's fault in one burst. A refused login is not among them: it has a wait of its own.
 type failures map[string]snowflake.Kind
 
@@ -25,19 +30,24 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time, bo
 		return
 	}
 	failed := failures{}
-	session, err := r.client.Login(ctx, snowflake.SessionOptions{StatementTimeout: longestTimeout(r.readable)})
-	if err == nil {
+	session, err := r.client.Login(ctx, snowflake.SessionOptions{StatementTimeout: longestTimeout(r.inBursts)})
+	loggedIn := err == nil
+	if loggedIn {
 		r.faults.note(stepLogin, nil)
 		_ = booking.Release(ctx) // the open session keeps the warehouse, so this suspends nothing
-		r.readAll(ctx, session, due, start, failed)
+		loggedIn = r.readAll(ctx, session, due, start, failed)
 		r.faults.note(stepSuspend, session.Close(ctx))
 	} else if ctx.Err() == nil {
 		failure := snowflake.AsError(err)
 		if failure.IsRefusal() {
 			// It woke nothing, and must not keep new credentials from being tried.
 			r.ledger.forgetLatestAttempt()
+		} else {
+			for _, s := range due {
+				failed[s.name] = failure.Kind
+			}
 		}
-		r.failLogin(ctx, due, failure, failed)
+		r.failLogin(ctx, due, failure)
 	}
 	if ctx.Err() != nil {
 		return
@@ -48,11 +58,13 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time, bo
 	for name, kind := range failed {
 		r.heldUntil[name] = r.ledger.retryAt(kind == snowflake.Passing, end, r.account.RefreshInterval)
 	}
-	r.ledger.Up = new(err == nil && r.client.Refusal() == nil)
-	r.results.bursts++
+	r.ledger.Up = &loggedIn
 	r.faults.note(stepSave, r.store.save(context.WithoutCancel(ctx), ledgerRow, r.ledger))
-	r.publish()
-	level.Debug(r.logger).Log("msg", "burst ended", "sources", len(due), "up", *r.ledger.Up, "duration", end.Sub(start))
+	r.board.publish(func(results *results) {
+		results.burstLogin = &loggedIn
+		results.bursts++
+	})
+	level.Debug(r.logger).Log("msg", "burst ended", "sources", len(due), "up", loggedIn, "duration", end.Sub(start))
 }
 
 // recordAttempt reports whether the burst may go on. With a disk that takes no writes it
@@ -71,53 +83,35 @@ func (r *refresher) recordAttempt(ctx context.Context, due []source, start time.
 	return !start.Before(firstFullSlot)
 }
 
-func (r *refresher) readAll(ctx context.Context, session *snowflake.Session, due []source, start time.Time, failed failures) {
+// readAll reports whether the session is still logged in.
+func (r *refresher) readAll(ctx context.Context, session *snowflake.Session, due []source, start time.Time, failed failures) bool {
+	// Those that have timed out go last, and take turns there, so that they never crowd out another for long.
+	slices.SortStableFunc(due, func(a, b source) int { return r.timedOutAt[a.name].Compare(r.timedOutAt[b.name]) })
+	timeouts := 0
 	for i, s := range due {
-		began := r.clock.Now()
-		values, failure := s.refresh(ctx, session, start, r.results.snapshot)
-		took := r.clock.Now().Sub(began)
-		switch step := "collector " + s.name; {
-		case failure == nil:
-			r.faults.note(step, nil)
-			r.faults.noteRejected(s, &values)
-			r.results.snapshot = values
-			r.record(ctx, s, status{Success: true, ReadAt: start, Duration: took})
+		if timeouts == maxTimeouts {
+			failed[s.name] = snowflake.Passing
+			r.recordFailure(ctx, s, &snowflake.Error{
+				Message: fmt.Sprintf("not tried, since %d other sources of the burst timed out", maxTimeouts),
+				Hint:    "see whether the warehouse is overloaded",
+			}, 0)
+			continue
+		}
+		switch fault := r.readSource(ctx, session, s, start); {
+		case fault == nil:
+			delete(r.timedOutAt, s.name)
 		case ctx.Err() != nil:
-			return
-		case failure.IsRefusal(): // the session expired, and the new login was turned down
-			r.failLogin(ctx, due[i:], failure, failed)
-			return
+			return true
+		case fault.cause.IsRefusal(): // the session expired, and the new login was turned down
+			r.failLogin(ctx, due[i:], fault.cause)
+			return false
 		default:
-			failed[s.name] = failure.Kind
-			r.faults.note(step, failure)
-			r.recordFailure(ctx, s, took)
+			failed[s.name] = fault.cause.Kind
+			if fault.isTimeout {
+				r.timedOutAt[s.name] = start
+				timeouts++
+			}
 		}
 	}
-}
-
-func (r *refresher) failLogin(ctx context.Context, unread []source, failure *snowflake.Error, failed failures) {
-	if failure.IsRefusal() {
-		r.faults.note(stepLogin, failure, "next_attempt", r.allowedAt())
-	} else {
-		r.faults.note(stepLogin, failure)
-	}
-	for _, s := range unread {
-		if !failure.IsRefusal() {
-			failed[s.name] = failure.Kind
-		}
-		r.recordFailure(ctx, s, 0)
-	}
-}
-
-func (r *refresher) recordFailure(ctx context.Context, s source, took time.Duration) {
-	r.record(ctx, s, status{ReadAt: r.results.statuses[s.name].ReadAt, Duration: took})
-}
-
-// record stores before it publishes, so that a restart serves whatever a scrape has seen.
-func (r *refresher) record(ctx context.Context, s source, stat status) {
-	r.results.statuses[s.name] = stat
-	if err := r.store.saveSource(context.WithoutCancel(ctx), s, stat, &r.results.snapshot); err != nil {
-		r.faults.note(stepSave, err)
-	}
-	r.publish()
+	return true
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/pattern"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/spelling"
 )
@@ -15,13 +16,13 @@ import (
 // CheckOffline reports what can be told of an account from its config alone.
 func CheckOffline(account *Account, report check.Report) {
 	report(check.Passed, "config", "valid; the account is at "+account.Host())
-	checkThresholdsCanFire(account, &snapshot{}, account.Thresholds.Table == nil, report)
-	warnOfUnknownServices(account.Thresholds.keys(&snapshot{}), documentedServices(), "documented", report)
+	checkThresholdsCanFire(account, nil, account.Thresholds.Table == nil, report)
+	warnOfUnknownServices(account.Thresholds.keys(nil), documentedServices(), "documented", report)
 }
 
 // Check reads every enabled source once, as a first burst would, and stores nothing. It reports whether it could log in.
 func Check(ctx context.Context, account *Account, client *snowflake.Client, now time.Time, report check.Report) bool {
-	sources := readable(enabledSources(account))
+	sources := sourcesWhere(enabledSources(account), source.isRead)
 	session, err := client.Login(ctx, snowflake.SessionOptions{StatementTimeout: max(account.QueryTimeout, longestTimeout(sources))})
 	if err != nil {
 		report(check.Failed, "login", err.Error())
@@ -30,20 +31,22 @@ func Check(ctx context.Context, account *Account, client *snowflake.Client, now 
 	report(check.Passed, "login", "reached "+account.Host())
 	checkWarehouse(ctx, session, account, report)
 
-	var values snapshot
+	values := snapshot{}
 	for _, s := range sources {
-		var failure *snowflake.Error
-		if values, failure = s.refresh(ctx, session, now, values); failure != nil {
-			report(check.Failed, s.name, failure.Error())
+		read, failed := s.refresh(ctx, session, now, values)
+		if failed != nil {
+			report(check.Failed, s.name, failed.cause.Error())
 			continue
 		}
-		report(check.Passed, s.name, s.summary(&values, now))
-		for _, row := range s.rejectedRows(&values) {
+		values[s.name] = reading{status{Success: true, ReadAt: now}, read}
+		report(check.Passed, s.name, s.summary(values, now))
+		for _, row := range s.rejectedRows(values) {
 			report(check.Failed, s.name, row)
 		}
 	}
-	checkThresholdsCanFire(account, &values, account.Thresholds.Table == nil || values.thresholds.Limits != nil, report)
-	checkServiceNames(ctx, session, account, &values, report)
+	checkThresholdsCanFire(account, values, account.Thresholds.Table == nil || values["thresholds"].Success, report)
+	checkServiceNames(ctx, session, account, values, report)
+	checkWarehouses(account, values, now, report)
 
 	if err := session.Close(ctx); err != nil {
 		report(check.Failed, "suspend", err.Error())
@@ -73,14 +76,14 @@ func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Ac
 }
 
 // checkThresholdsCanFire warns if no credit alert could ever fire. complete is whether values hold every threshold.
-func checkThresholdsCanFire(account *Account, values *snapshot, complete bool, report check.Report) {
+func checkThresholdsCanFire(account *Account, values snapshot, complete bool, report check.Report) {
 	for _, name := range []string{"credits", "thresholds"} {
 		if !valueOr(account.Collectors[name].Enabled, true) {
 			report(check.Warning, name, "this collector is off, so no credit alert can fire")
 			return
 		}
 	}
-	if complete && len(account.Thresholds.keys(values)) == 0 {
+	if complete && len(account.Thresholds.keys(values))+len(account.Thresholds.Warehouses) == 0 {
 		report(check.Warning, "thresholds", "there are none, so no credit alert can fire; set thresholds.services, or add rows to thresholds.table")
 	}
 }
@@ -88,7 +91,7 @@ func checkThresholdsCanFire(account *Account, values *snapshot, complete bool, r
 const servicesSQL = "SELECT DISTINCT SERVICE_TYPE FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY"
 
 // checkServiceNames asks for the account's services of the last year only if a name is not documented.
-func checkServiceNames(ctx context.Context, session *snowflake.Session, account *Account, values *snapshot, report check.Report) {
+func checkServiceNames(ctx context.Context, session *snowflake.Session, account *Account, values snapshot, report check.Report) {
 	ctx, cancel := snowflake.WithTimeout(ctx, account.QueryTimeout)
 	defer cancel()
 	known := documentedServices()
@@ -107,9 +110,9 @@ func checkServiceNames(ctx context.Context, session *snowflake.Session, account 
 	warnOfUnknownServices(doubtful, known, "documented or used in this account", report)
 }
 
-func matchingNone(keys, services []string) []string {
+func matchingNone(keys, names []string) []string {
 	return slices.DeleteFunc(keys, func(key string) bool {
-		return slices.ContainsFunc(services, func(service string) bool { return matches(key, service) })
+		return slices.ContainsFunc(names, func(name string) bool { return pattern.Matches(key, name) })
 	})
 }
 

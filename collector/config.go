@@ -2,6 +2,7 @@ package collector
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,13 +11,24 @@ import (
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
+// maxTop bounds the series of a source that exports a top N.
+const maxTop = 1000
+
+var currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
+
 // Account is one Snowflake account and what to read from it.
 type Account struct {
 	Name string `yaml:"name"`
 	snowflake.Config
 	RefreshInterval time.Duration           `yaml:"refresh_interval"`
+	LiveInterval    time.Duration           `yaml:"live_interval"`
 	Collectors      map[string]SourceConfig `yaml:"collectors"`
 	Thresholds      ThresholdsConfig        `yaml:"thresholds"`
+	BurnRates       BurnRates               `yaml:"burn_rates"`
+	MonthlyBudget   *float64                `yaml:"monthly_budget_credits"`
+	PricePerCredit  *float64                `yaml:"price_per_credit"`
+	Currency        string                  `yaml:"currency"`
+	Gauges          []Gauge                 `yaml:"gauges"`
 }
 
 // SourceConfig overrides the account's settings for one source.
@@ -24,12 +36,13 @@ type SourceConfig struct {
 	Enabled  *bool          `yaml:"enabled"`
 	Interval *time.Duration `yaml:"interval"`
 	Timeout  *time.Duration `yaml:"timeout"`
+	Top      *int           `yaml:"top"`
 }
 
 // SetDefaults implements config.Defaulter.
 func (a *Account) SetDefaults() {
 	a.Config.SetDefaults()
-	a.RefreshInterval = time.Hour
+	a.RefreshInterval, a.LiveInterval, a.Currency = time.Hour, time.Minute, "USD"
 }
 
 // Validate implements config.Validator.
@@ -38,24 +51,60 @@ func (a *Account) Validate(report config.Report) {
 		report("name", "is required: one line, which becomes the account label")
 	}
 	a.Config.Validate(report)
-	if a.RefreshInterval < time.Second || a.RefreshInterval > 24*time.Hour {
-		report("refresh_interval", "must be between 1s and 24h")
+	validateInterval(report, "refresh_interval", a.RefreshInterval)
+	validateInterval(report, "live_interval", a.LiveInterval)
+	if valueOr(a.MonthlyBudget, 1) <= 0 {
+		report("monthly_budget_credits", "must be more than 0; leave it out for no budget")
 	}
+	if valueOr(a.PricePerCredit, 1) <= 0 {
+		report("price_per_credit", "must be more than 0; leave it out to show no money")
+	}
+	if a.Currency = strings.ToUpper(a.Currency); !currencyCode.MatchString(a.Currency) {
+		report("currency", "must be a code of three letters, such as USD or EUR")
+	}
+	a.validateCollectors(report)
+	a.validateGauges(report)
+}
 
+func validateInterval(report config.Report, key string, interval time.Duration) {
+	if interval < time.Second || interval > 24*time.Hour {
+		report(key, "must be between 1s and 24h")
+	}
+}
+
+func (a *Account) validateBurstInterval(report config.Report, key string, interval *time.Duration) {
+	if interval != nil && a.RefreshInterval > 0 && (*interval <= 0 || *interval%a.RefreshInterval != 0) {
+		report(key, "must be a multiple of refresh_interval, so that it wakes no warehouse of its own")
+	}
+}
+
+func (a *Account) validateCollectors(report config.Report) {
+	sources := allSources(a)
 	var names []string
-	for _, s := range allSources(a) {
+	for _, s := range sources {
 		names = append(names, s.name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Collectors)) {
-		key, override := "collectors."+name, a.Collectors[name]
-		if !slices.Contains(names, name) {
+		key, override, i := "collectors."+name, a.Collectors[name], slices.Index(names, name)
+		if i < 0 {
 			report(key, "unknown collector; the collectors are %s", strings.Join(names, ", "))
+			continue
 		}
-		if i := override.Interval; i != nil && a.RefreshInterval > 0 && (*i <= 0 || *i%a.RefreshInterval != 0) {
-			report(key+".interval", "must be a multiple of refresh_interval, so that it wakes no warehouse of its own")
+		if sources[i].isLive {
+			validateInterval(report, key+".interval", valueOr(override.Interval, time.Minute))
+		} else {
+			a.validateBurstInterval(report, key+".interval", override.Interval)
 		}
 		if override.Timeout != nil {
 			snowflake.ValidateTimeout(report, key+".timeout", *override.Timeout)
+		}
+		if override.Top != nil && !sources[i].hasTop {
+			report(key+".top", "this collector has no top N")
+		} else if top := valueOr(override.Top, 0); top < 0 || top > maxTop {
+			report(key+".top", "must be between 0 and %d", maxTop)
+		}
+		if sources[i].isOptional && override.Enabled == nil {
+			report(key, "is off by default; add enabled: true")
 		}
 	}
 }

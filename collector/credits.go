@@ -3,7 +3,6 @@ package collector
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -18,40 +17,43 @@ FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY
 WHERE USAGE_DATE >= CAST(? AS DATE)
 GROUP BY SERVICE_TYPE, USAGE_DATE`
 
-const usageViewer = "DATABASE ROLE SNOWFLAKE.USAGE_VIEWER"
+// historyDays reaches from today to four weeks before yesterday.
+const historyDays = 30
 
 var (
 	creditsToday     = newDesc("snowflake_service_billed_credits_today", "Credits billed so far in the current UTC day."+cachedHelp, "service_type")
 	creditsYesterday = newDesc("snowflake_service_billed_credits_yesterday", "Credits billed in the previous UTC day."+cachedHelp, "service_type")
 	creditsMonth     = newDesc("snowflake_service_billed_credits_month_to_date", "Credits billed so far in the current UTC month."+cachedHelp, "service_type")
+	usualToday       = newDesc("snowflake_service_usual_credits_today", "Median of the credits billed on today's weekday in the four weeks before."+cachedHelp, "service_type")
+	usualYesterday   = newDesc("snowflake_service_usual_credits_yesterday", "Median of the credits billed on yesterday's weekday in the four weeks before."+cachedHelp, "service_type")
+	monthForecast    = newDesc("snowflake_month_forecast_credits", "Credits that the current UTC month will be billed if the last seven days repeat."+cachedHelp)
+	monthlyBudget    = newDesc("snowflake_monthly_budget_credits", "Credits that a UTC month may be billed, from the config.")
+	creditPrice      = newDesc("snowflake_credit_price", "What one credit costs, from the config.", "currency")
 )
 
-// creditDays holds billed credits by service and day.
-type creditDays map[string]map[day]float64
+// serviceCredits holds billed credits by service.
+type serviceCredits map[string]daily
 
-func creditsSource(thresholds ThresholdsConfig) source {
+func (s snapshot) credits() serviceCredits { return valuesOf[serviceCredits](s, "credits") }
+
+func creditsSource(a *Account) source {
 	return source{
 		name:    "credits",
-		descs:   []*prometheus.Desc{creditsToday, creditsYesterday, creditsMonth},
-		data:    func(s *snapshot) any { return &s.credits },
+		descs:   []*prometheus.Desc{creditsToday, creditsYesterday, creditsMonth, usualToday, usualYesterday, monthForecast, monthlyBudget, creditPrice},
+		decode:  decodeAs[serviceCredits],
 		read:    readCredits,
-		collect: func(s scrape) { collectCredits(s, thresholds) },
-		summary: func(s *snapshot, now time.Time) string {
-			var today, month float64
-			for service := range s.credits {
-				today += s.credits.sum(service, dayAt(now, 0), dayAt(now, 0))
-				month += s.credits.sum(service, monthStart(now), dayAt(now, 0))
-			}
-			return fmt.Sprintf("%.2f billed today and %.2f this month", today, month)
+		collect: func(s scrape) { collectCredits(s, a) },
+		summary: func(s snapshot, now time.Time) string {
+			total, today := s.credits().total(), dayAt(now, 0)
+			return fmt.Sprintf("%.2f billed today and %.2f this month, which is heading for %.0f", total.on(today), total.sum(monthStart(now), today), total.forecast(now))
 		},
 	}
 }
 
-func readCredits(ctx context.Context, session *snowflake.Session, now time.Time, into *snapshot) error {
-	from := min(monthStart(now), dayAt(now, -1))
-	credits := creditDays{}
-	into.credits = credits
-	return session.Query(ctx, snowflake.Query{SQL: creditsSQL, Args: []any{string(from)}, Needs: []string{usageViewer}}, func(row snowflake.Row) error {
+func readCredits(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
+	from := min(monthStart(now), dayAt(now, 1-historyDays))
+	credits := serviceCredits{}
+	return credits, session.Query(ctx, snowflake.Query{SQL: creditsSQL, Args: []any{string(from)}, Needs: []string{usageViewer}}, func(row snowflake.Row) error {
 		date, err := row.Time("USAGE_DATE")
 		if err != nil {
 			return err
@@ -59,37 +61,36 @@ func readCredits(ctx context.Context, session *snowflake.Session, now time.Time,
 		billed, err := row.Number("CREDITS")
 		service := serviceLabel(row.Text("SERVICE_TYPE"))
 		if credits[service] == nil {
-			credits[service] = map[day]float64{}
+			credits[service] = daily{}
 		}
 		credits[service][dayAt(date, 0)] += billed
 		return err
 	})
 }
 
-// sum includes both ends. It rounds to the view's nine decimals, so that
-// floating-point error cannot lift a total over a threshold that it only equals.
-func (c creditDays) sum(service string, from, to day) float64 {
-	var billionths float64
-	for d, credits := range c[service] {
-		if from <= d && d <= to {
-			billionths += math.Round(credits * 1e9)
+// total has an entry for each day of which Snowflake has reported anything.
+func (c serviceCredits) total() daily {
+	total := daily{}
+	for _, days := range c {
+		for d, credits := range days {
+			total[d] += credits
 		}
 	}
-	return billionths / 1e9
+	return total
 }
 
-func collectCredits(s scrape, thresholds ThresholdsConfig) {
-	today, yesterday := dayAt(s.now, 0), dayAt(s.now, -1)
-	periods := []struct {
-		desc     *prometheus.Desc
-		from, to day
-	}{{creditsToday, today, today}, {creditsYesterday, yesterday, yesterday}, {creditsMonth, monthStart(s.now), today}}
-
-	for service := range thresholds.services(s.snapshot) {
-		for _, period := range periods {
-			if s.knows(period.from) {
-				s.gauge(period.desc, s.snapshot.credits.sum(service, period.from, period.to), service)
+func collectCredits(s scrape, a *Account) {
+	credits := s.snapshot.credits()
+	total := credits.total()
+	for service := range a.Thresholds.services(s.snapshot) {
+		s.gaugePeriods(periods{creditsToday, creditsYesterday, creditsMonth}, credits[service], service)
+		for desc, date := range map[*prometheus.Desc]time.Time{usualToday: s.now, usualYesterday: s.now.AddDate(0, 0, -1)} {
+			if s.knows(dayAt(date, 0)) && total.showsHabits(date) {
+				s.gauge(desc, credits[service].usual(date), service)
 			}
 		}
 	}
+	s.gaugeIf(monthForecast, s.forecast(total))
+	s.gaugeIf(monthlyBudget, a.MonthlyBudget)
+	s.gaugeIf(creditPrice, a.PricePerCredit, a.Currency)
 }

@@ -1,6 +1,11 @@
 package collector
 
-import "time"
+import (
+	"math"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
 
 // day is a UTC date such as "2026-12-31". Days compare as their text does.
 type day string
@@ -11,3 +16,41 @@ func dayAt(t time.Time, offset int) day {
 }
 
 func monthStart(t time.Time) day { return dayAt(t, 1-t.UTC().Day()) }
+
+// firstExportedDay is the first that today, yesterday and the month span.
+func firstExportedDay(t time.Time) day { return min(monthStart(t), dayAt(t, -1)) }
+
+// daily holds credits by day.
+type daily map[day]float64
+
+// sum includes both ends. It rounds to the views' nine decimals, so that
+// floating-point error cannot lift a total over a threshold that it only equals.
+func (c daily) sum(from, to day) float64 {
+	var billionths float64
+	for d, credits := range c {
+		if from <= d && d <= to {
+			billionths += math.Round(credits * 1e9)
+		}
+	}
+	return billionths / 1e9
+}
+
+func (c daily) on(d day) float64 { return c.sum(d, d) }
+
+// periods are the gauges of one daily amount. One that is nil is not exported.
+type periods struct{ today, yesterday, month *prometheus.Desc }
+
+func (s scrape) gaugePeriods(descs periods, credits daily, labels ...string) {
+	today, yesterday := dayAt(s.now, 0), dayAt(s.now, -1)
+	for _, period := range []struct {
+		desc     *prometheus.Desc
+		from, to day
+	}{{descs.today, today, today}, {descs.yesterday, yesterday, yesterday}, {descs.month, monthStart(s.now), today}} {
+		if period.desc != nil && s.knows(period.from) {
+			s.gauge(period.desc, credits.sum(period.from, period.to), labels...)
+		}
+	}
+}
+
+// roundCredits does for one number what sum does.
+func roundCredits(credits float64) float64 { return math.Round(credits*1e9) / 1e9 }

@@ -2,6 +2,7 @@ package collector
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
@@ -14,6 +15,7 @@ const maxCauses = 16
 
 // faultLog logs each cause of a step's failure once, and then that the step works again.
 type faultLog struct {
+	mu       sync.Mutex
 	logger   log.Logger
 	causes   map[string][]string // by step
 	rejected map[string][]string // by source
@@ -25,6 +27,8 @@ func newFaultLog(logger log.Logger) *faultLog {
 
 // note records how a step, such as "login", went. err is nil if it went well.
 func (f *faultLog) note(step string, err error, keyvals ...any) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	logged, wasFailing := f.causes[step]
 	if err == nil {
 		if wasFailing {
@@ -40,7 +44,9 @@ func (f *faultLog) note(step string, err error, keyvals ...any) {
 }
 
 // noteRejected logs each row that a source has newly left out.
-func (f *faultLog) noteRejected(s source, values *snapshot) {
+func (f *faultLog) noteRejected(s source, values snapshot) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	rows := s.rejectedRows(values)
 	for _, row := range rows {
 		if !slices.Contains(f.rejected[s.name], row) {

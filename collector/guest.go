@@ -21,9 +21,9 @@ func (g Guest) source() source {
 	return source{
 		name:    g.Name,
 		variant: g.Variant,
-		data:    func(*snapshot) any { return &struct{}{} },
-		read: func(ctx context.Context, session *snowflake.Session, now time.Time, _ *snapshot) error {
-			return g.Read(ctx, session, now)
+		decode:  decodeAs[struct{}],
+		read: func(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
+			return struct{}{}, g.Read(ctx, session, now)
 		},
 		collect: func(scrape) {},
 	}

@@ -2,69 +2,95 @@ package collector
 
 import (
 	"errors"
-	"path"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/pattern"
 )
 
-// limits holds daily credit thresholds by service name or pattern.
+// limits holds numbers of credits by an upper-case name or pattern.
 type limits map[string]float64
 
-var limitKey = regexp.MustCompile(`^[A-Z0-9_*?]{1,255}$`)
+var serviceLimitKey = regexp.MustCompile(`^[A-Z0-9_*?]{1,255}$`)
 
-func isPattern(key string) bool { return strings.ContainsAny(key, "*?") }
-
-// matches reports whether a key, which has passed add, covers a service.
-func matches(key, service string) bool {
-	// To path.Match a slash ends what * can cover.
-	matched, _ := path.Match(key, strings.ReplaceAll(service, "/", "_"))
-	return matched
+// add keeps the lowest of the numbers that are given for one key.
+func (l limits) add(key string, credits float64) {
+	if earlier, seen := l[key]; !seen || credits < earlier {
+		l[key] = credits
+	}
 }
 
-// add keeps the lowest of the thresholds that are given for one key.
-func (l limits) add(service string, credits float64) error {
+func (l limits) addService(service string, credits float64) error {
 	key := serviceKey(service)
 	switch {
 	case key == "":
 		return errors.New("the service is empty; name one, or write * for all that are not listed")
-	case !limitKey.MatchString(key):
+	case !serviceLimitKey.MatchString(key):
 		return errors.New("a service has only letters, digits and _, with * for any text")
 	case credits < 0:
 		return errors.New("the threshold is negative; write 0 or more credits a day")
 	}
-	if earlier, seen := l[key]; !seen || credits < earlier {
-		l[key] = credits
-	}
+	l.add(key, credits)
 	return nil
 }
 
-// byPattern returns the threshold of the pattern that spells out the most of
-// the service's name, and of several such the lowest.
-func (l limits) byPattern(service string) (credits float64, found bool) {
-	mostLetters := -1
-	for key, limit := range l {
-		if !isPattern(key) || !matches(key, service) {
-			continue
+// warehouseNumbers is a setting by warehouse name or pattern, as it was typed.
+type warehouseNumbers map[string]float64
+
+// validate accepts any character in a name, and the double quotes that SQL would need around it.
+func (n warehouseNumbers) validate(report config.Report) limits {
+	return validateNumbers(n, report, func(typed string) string {
+		name := strings.ToUpper(strings.TrimSpace(typed))
+		if len(name) > 2 && name[0] == '"' && name[len(name)-1] == '"' {
+			return strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
 		}
-		letters := len(key) - strings.Count(key, "*") - strings.Count(key, "?")
-		if letters > mostLetters || (letters == mostLetters && limit < credits) {
-			mostLetters, credits = letters, limit
-		}
-	}
-	return credits, mostLetters >= 0
+		return name
+	})
 }
 
-// thresholdFor lets a name win over a pattern, and otherwise an earlier layer over a later one.
-func thresholdFor(service string, layers ...limits) (float64, bool) {
+func validateNumbers(given map[string]float64, report config.Report, keyOf func(typed string) string) limits {
+	valid := limits{}
+	for _, typed := range slices.Sorted(maps.Keys(given)) {
+		switch key := keyOf(typed); {
+		case key == "":
+			report(typed, "a name is empty")
+		case given[typed] < 0:
+			report(typed, "is negative; write 0 or more")
+		default:
+			valid.add(key, given[typed])
+		}
+	}
+	return valid
+}
+
+// byPattern returns the number of the pattern that spells out the most of the name, and of several such the lowest.
+func (l limits) byPattern(name string) (found *float64) {
+	highest := -1
+	for key, credits := range l {
+		if pattern.IsName(key) || !pattern.Matches(key, name) {
+			continue
+		}
+		if rank := pattern.Rank(key); rank > highest || (rank == highest && credits < *found) {
+			highest, found = rank, &credits
+		}
+	}
+	return found
+}
+
+// thresholdFor lets a name win over a pattern, and otherwise an earlier layer over a later one. It returns nil for none.
+func thresholdFor(name string, layers ...limits) *float64 {
 	for _, layer := range layers {
-		if credits, found := layer[service]; found {
-			return credits, true
+		if credits, found := layer[strings.ToUpper(name)]; found {
+			return &credits
 		}
 	}
 	for _, layer := range layers {
-		if credits, found := layer.byPattern(service); found {
-			return credits, true
+		if credits := layer.byPattern(name); credits != nil {
+			return credits
 		}
 	}
-	return 0, false
+	return nil
 }

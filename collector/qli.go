@@ -49,36 +49,37 @@ type queryVolume struct {
 	TextBytes float64 `json:"text_bytes"`
 }
 
+func (s snapshot) queries() queryDays { return valuesOf[queryDays](s, "qli") }
+
 func qliSource() source {
 	return source{
 		name:    "qli",
 		descs:   []*prometheus.Desc{queriesToday, queriesYesterday, queriesAverage, textToday, textYesterday, textAverage},
-		data:    func(s *snapshot) any { return &s.queries },
+		decode:  decodeAs[queryDays],
 		read:    readQueries,
 		collect: collectQueries,
-		summary: func(s *snapshot, now time.Time) string {
-			return fmt.Sprintf("%.0f queries a day over the last %d days", s.queries.average(now).Queries, averagedDays)
+		summary: func(s snapshot, now time.Time) string {
+			return fmt.Sprintf("%.0f queries a day over the last %d days", s.queries().average(now).Queries, averagedDays)
 		},
 	}
 }
 
-func readQueries(ctx context.Context, session *snowflake.Session, now time.Time, into *snapshot) error {
+func readQueries(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error) {
 	oldest := dayAt(now, -averagedDays)
-	from := max(oldest, into.queries.Unsettled)
+	from := max(oldest, before.queries().Unsettled)
 	days := map[day]queryVolume{}
-	for d, volume := range into.queries.Days {
+	for d, volume := range before.queries().Days {
 		if oldest <= d && d < from {
 			days[d] = volume
 		}
 	}
-	into.queries = queryDays{Days: days, Unsettled: dayAt(now.Add(-settlingTime), 0)}
 
 	query := snowflake.Query{
 		SQL:   qliSQL,
 		Args:  []any{string(from) + " 00:00:00 +00:00", snowflake.QueryTag},
-		Needs: []string{"DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER"},
+		Needs: []string{governanceViewer},
 	}
-	return session.Query(ctx, query, func(row snowflake.Row) error {
+	err := session.Query(ctx, query, func(row snowflake.Row) error {
 		date, err := row.Time("ENDED_ON")
 		if err != nil {
 			return err
@@ -91,6 +92,7 @@ func readQueries(ctx context.Context, session *snowflake.Session, now time.Time,
 		days[dayAt(date, 0)] = queryVolume{queries, textBytes}
 		return err
 	})
+	return queryDays{Days: days, Unsettled: dayAt(now.Add(-settlingTime), 0)}, err
 }
 
 func (q queryDays) average(now time.Time) queryVolume {
@@ -109,10 +111,10 @@ func collectQueries(s scrape) {
 		s.gauge(text, volume.TextBytes)
 	}
 	if today := dayAt(s.now, 0); s.knows(today) {
-		export(s.snapshot.queries.Days[today], queriesToday, textToday)
+		export(s.snapshot.queries().Days[today], queriesToday, textToday)
 	}
 	if yesterday := dayAt(s.now, -1); s.knows(yesterday) {
-		export(s.snapshot.queries.Days[yesterday], queriesYesterday, textYesterday)
-		export(s.snapshot.queries.average(s.now), queriesAverage, textAverage)
+		export(s.snapshot.queries().Days[yesterday], queriesYesterday, textYesterday)
+		export(s.snapshot.queries().average(s.now), queriesAverage, textAverage)
 	}
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"maps"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-kit/log"
@@ -20,28 +18,21 @@ import (
 type refresher struct {
 	account   *Account
 	sources   []source
+	inBursts  []source
 	client    *snowflake.Client
-	published atomic.Pointer[results]
-
-	// The rest belongs to the goroutine in run.
-	readable  []source
+	board     board
 	store     store
 	clock     clock.Clock
 	logger    log.Logger
 	faults    *faultLog
 	startedAt time.Time
-	results   results
-	ledger    ledger
+
+	// The rest belongs to the goroutine in run.
+	ledger ledger
 	// heldUntil delays a source that has failed. A restart forgets it, since somebody may have mended the cause.
 	heldUntil map[string]time.Time
-}
-
-// results are what a scrape exports.
-type results struct {
-	snapshot snapshot
-	statuses map[string]status
-	up       *bool
-	bursts   int
+	// timedOutAt holds the sources that have timed out since they last succeeded.
+	timedOutAt map[string]time.Time
 }
 
 func newRefresher(ctx context.Context, target Target, db *sql.DB, clk clock.Clock, logger log.Logger) (*refresher, error) {
@@ -49,47 +40,44 @@ func newRefresher(ctx context.Context, target Target, db *sql.DB, clk clock.Cloc
 	logger = log.With(logger, "account", account.Name)
 	sources := enabledSources(account, target.Guests...)
 	r := &refresher{
-		account:   account,
-		sources:   sources,
-		client:    target.Client,
-		readable:  readable(sources),
-		store:     store{db, account},
-		clock:     clk,
-		logger:    logger,
-		faults:    newFaultLog(logger),
-		startedAt: clk.Now(),
-		results:   results{statuses: map[string]status{}},
-		heldUntil: map[string]time.Time{},
+		account:    account,
+		sources:    sources,
+		inBursts:   sourcesWhere(sources, source.isInBurst),
+		client:     target.Client,
+		store:      store{db, account},
+		clock:      clk,
+		logger:     logger,
+		faults:     newFaultLog(logger),
+		startedAt:  clk.Now(),
+		heldUntil:  map[string]time.Time{},
+		timedOutAt: map[string]time.Time{},
 	}
 	if err := r.restore(ctx); err != nil {
 		return nil, fmt.Errorf("read the stored state of account %q: %w", account.Name, err)
 	}
-	r.publish()
 	return r, nil
-}
-
-func readable(sources []source) []source {
-	return slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.read == nil })
 }
 
 func (r *refresher) restore(ctx context.Context) error {
 	// What was stored under a clock that ran ahead would put off every refresh until that time.
 	isAhead := func(t time.Time) bool { return t.After(r.startedAt.Add(time.Minute)) }
 
-	var plan []string
-	for _, s := range r.readable {
-		plan = append(plan, s.name, s.variant, s.timeout.String())
-		values := r.results.snapshot
-		stat, err := r.store.loadSource(ctx, s, &values)
+	stored := snapshot{}
+	for _, s := range sourcesWhere(r.sources, source.isRead) {
+		read, err := r.store.loadSource(ctx, s)
 		if err != nil {
 			return err
 		}
-		if !isAhead(stat.ReadAt) {
-			r.results.snapshot, r.results.statuses[s.name] = values, stat
-			r.faults.noteRejected(s, &values)
+		if !isAhead(read.ReadAt) {
+			stored[s.name] = read
+			r.faults.noteRejected(s, stored)
 		}
 	}
 
+	var plan []string
+	for _, s := range r.inBursts {
+		plan = append(plan, s.name, s.variant, s.timeout.String())
+	}
 	if err := r.store.load(ctx, ledgerRow, &r.ledger); err != nil {
 		return err
 	}
@@ -105,13 +93,8 @@ func (r *refresher) restore(ctx context.Context) error {
 			level.Error(r.logger).Log("msg", stepSave+" failed", "err", err)
 		}
 	})
+	r.board.latest.Store(&results{snapshot: stored, burstLogin: r.ledger.Up, superseded: make(chan struct{})})
 	return nil
-}
-
-func (r *refresher) publish() {
-	published := r.results
-	published.statuses, published.up = maps.Clone(r.results.statuses), r.ledger.Up
-	r.published.Store(&published)
 }
 
 // run refreshes until ctx is done.
@@ -125,12 +108,33 @@ func (r *refresher) run(ctx context.Context) {
 			if due, at = r.due(now); len(due) > 0 {
 				r.burst(ctx, due, now, booking)
 				at = now
+				r.settle(ctx, now.Add(time.Nanosecond))
+			} else {
+				r.settle(ctx, at)
 			}
 		}
 		if err := booking.Release(ctx); err != nil {
 			r.faults.note(stepSuspend, err)
 		}
 	}
+}
+
+// settle tells awaitBurst that every burst due before until has ended. A shutdown ends none.
+func (r *refresher) settle(ctx context.Context, until time.Time) {
+	if ctx.Err() == nil {
+		r.board.publish(func(results *results) { results.settledUntil = until })
+	}
+}
+
+func (r *refresher) awaitBurst(ctx context.Context, at time.Time) error {
+	for latest := r.board.read(); !latest.settledUntil.After(at); latest = r.board.read() {
+		select {
+		case <-latest.superseded:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
 }
 
 // allowedAt returns the earliest time for another burst.
@@ -149,8 +153,8 @@ func (r *refresher) due(now time.Time) (due []source, next time.Time) {
 	if r.client.Refusal() != nil {
 		next = earlier(next, now.Add(time.Minute)) // to look for new credentials
 	}
-	for _, s := range r.readable {
-		at := later(nextSlot(r.results.statuses[s.name].ReadAt, s.interval), later(r.heldUntil[s.name], allowedAt))
+	for _, s := range r.inBursts {
+		at := later(nextSlot(r.board.read().snapshot[s.name].ReadAt, s.interval), later(r.heldUntil[s.name], allowedAt))
 		if at.After(now) {
 			next = earlier(next, at)
 		} else {
@@ -163,7 +167,7 @@ func (r *refresher) due(now time.Time) (due []source, next time.Time) {
 // announceWait explains why a process that has just started is not refreshing.
 func (r *refresher) announceWait() {
 	until, refusal := r.allowedAt(), r.client.Refusal()
-	failing := slices.ContainsFunc(r.readable, func(s source) bool { return !r.results.statuses[s.name].Success })
+	failing := slices.ContainsFunc(r.inBursts, func(s source) bool { return !r.board.read().snapshot[s.name].Success })
 	switch {
 	case !until.After(r.startedAt) || !failing:
 	case refusal != nil:

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,12 +20,14 @@ import (
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
+	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/config/configtest"
 	"github.com/snowgauge/snowgauge/internal/metricstest"
 	"github.com/snowgauge/snowgauge/internal/sandbox"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/state"
+	"github.com/snowgauge/snowgauge/internal/team"
 )
 
 func TestMain(m *testing.M) {
@@ -37,6 +41,25 @@ type samples = metricstest.Samples
 
 type settings struct {
 	Accounts []collector.Account `yaml:"accounts"`
+	Teams    team.List           `yaml:"teams"`
+}
+
+// Validate does what the binary's own does for the collector.
+func (s *settings) Validate(report config.Report) {
+	var accounts []*collector.Account
+	for i := range s.Accounts {
+		accounts = append(accounts, &s.Accounts[i])
+	}
+	collector.ValidateTogether(report.Under("accounts"), accounts)
+}
+
+const teams = `teams: [{name: etl, warehouses: ["etl_*"]}]` + "\n"
+
+func liveSources() []string { return []string{"warehouses", "monitors"} }
+
+func defaultSources() []string {
+	return append(liveSources(), "thresholds", "credits", "warehouse_credits", "tasks", "loads", "logins", "metering", "warehouse_load",
+		"storage", "database_storage", "clustering", "pipes", "replication", "queries", "qli")
 }
 
 // rig is a collector and a sandbox account on one clock. The account is in Los Angeles time.
@@ -46,8 +69,14 @@ type rig struct {
 	clock *clocktest.Clock
 	db    *state.DB
 
-	registry *prometheus.Registry
-	accounts int
+	// sources are those of the default sources that are left on, so that a test pays only for its own.
+	sources []string
+	guests  []collector.Guest
+
+	collector *collector.Collector
+	registry  *prometheus.Registry
+	// sleepers counts the collector's goroutines.
+	sleepers int
 	stop     func()
 
 	logMu sync.Mutex
@@ -62,16 +91,24 @@ func at(text string) time.Time {
 	return t
 }
 
-func newRig(t testing.TB, now string) *rig {
+// newRig has the given sources, or else thresholds, credits and qli.
+func newRig(t testing.TB, now string, sources ...string) *rig {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
+	if sources == nil {
+		sources = []string{"thresholds", "credits", "qli"}
+	}
+	return newRigOn(t, "empty", now, sources)
+}
+
+func newRigOn(t testing.TB, data, now string, sources []string) *rig {
 	clock := clocktest.New(at(now))
 	db, err := state.Open(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{Account: sandboxtest.Start(t, sandbox.Options{Now: clock.Now}), t: t, clock: clock, db: db, stop: func() {}}
+	r := &rig{Account: sandboxtest.Start(t, sandbox.Options{Data: data, Now: clock.Now}), t: t, clock: clock, db: db, sources: sources, stop: func() {}}
 	t.Cleanup(func() {
 		r.stop()
 		db.Close()
@@ -97,16 +134,27 @@ func (r *rig) open(accounts ...string) *collector.Collector {
 		defer r.logMu.Unlock()
 		return log.NewLogfmtLogger(&r.log).Log(keyvals...)
 	})
-	config := configtest.MustLoad[settings](r.t, "accounts:\n"+strings.Join(accounts, ""))
+	loaded := configtest.MustLoad[settings](r.t, teams+"accounts:\n"+strings.Join(accounts, ""))
 	var targets []collector.Target
-	for _, account := range config.Accounts {
-		targets = append(targets, collector.Target{Account: &account, Client: snowflake.NewClient(&account.Config, r.clock)})
+	for _, account := range loaded.Accounts {
+		overrides := map[string]collector.SourceConfig{}
+		for _, name := range defaultSources() {
+			if !slices.Contains(r.sources, name) {
+				overrides[name] = collector.SourceConfig{Enabled: new(false)}
+			}
+		}
+		maps.Copy(overrides, account.Collectors)
+		account.Collectors = overrides
+		targets = append(targets, collector.Target{Account: &account, Client: snowflake.NewClient(&account.Config, r.clock), Guests: r.guests})
 	}
-	c, err := collector.New(r.t.Context(), targets, nil, r.db.DB, r.clock, logger)
+	c, err := collector.New(r.t.Context(), targets, loaded.Teams, r.db.DB, r.clock, logger)
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	r.registry, r.accounts = prometheus.NewPedanticRegistry(), len(accounts)
+	r.collector, r.registry, r.sleepers = c, prometheus.NewPedanticRegistry(), len(accounts)
+	if slices.Contains(r.sources, "warehouses") || slices.Contains(r.sources, "monitors") {
+		r.sleepers *= 2
+	}
 	r.registry.MustRegister(c)
 	return c
 }
@@ -128,10 +176,10 @@ func (r *rig) launch(accounts ...string) {
 func (r *rig) start(settings ...string) {
 	r.t.Helper()
 	r.launch(account("a", r.URL, settings...))
-	r.clock.AwaitSleepers(1)
+	r.clock.AwaitSleepers(r.sleepers)
 }
 
-func (r *rig) runUntil(end string) { r.clock.RunUntil(at(end), r.accounts) }
+func (r *rig) runUntil(end string) { r.clock.RunUntil(at(end), r.sleepers) }
 
 func (r *rig) scrape() samples {
 	r.t.Helper()

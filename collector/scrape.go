@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/snowgauge/snowgauge/internal/team"
 )
 
 // cachedHelp ends the help of every value that comes from a snapshot.
@@ -13,15 +15,40 @@ func newDesc(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, append([]string{"account"}, labels...), nil)
 }
 
+func newWarehouseDesc(name, help string, labels ...string) *prometheus.Desc {
+	return newDesc(name, help, append([]string{"warehouse", "team"}, labels...)...)
+}
+
 // scrape is what one source needs to export its values. All share one reading of the clock.
 type scrape struct {
 	out      chan<- prometheus.Metric
 	account  string
 	now      time.Time
-	snapshot *snapshot
+	snapshot snapshot
+	teams    *owners
 
-	readAt   time.Time // zero if the source has never succeeded
-	interval time.Duration
+	// These are of the source at hand. readAt is zero if it has never succeeded.
+	readAt           time.Time
+	interval, maxAge time.Duration
+}
+
+// of returns the scrape as it is for one source.
+func (s scrape) of(src source) scrape {
+	s.readAt, s.interval, s.maxAge = s.snapshot[src.name].ReadAt, src.interval, src.maxAge
+	return s
+}
+
+// owners finds each warehouse's team once in a scrape.
+type owners struct {
+	teams team.List
+	found map[string]string
+}
+
+func (o *owners) of(warehouse string) string {
+	if _, found := o.found[warehouse]; !found {
+		o.found[warehouse] = o.teams.WarehouseLabel(warehouse)
+	}
+	return o.found[warehouse]
 }
 
 func (s scrape) emit(desc *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) {
@@ -35,6 +62,16 @@ func (s scrape) emit(desc *prometheus.Desc, kind prometheus.ValueType, value flo
 func (s scrape) gauge(desc *prometheus.Desc, value float64, labels ...string) {
 	s.emit(desc, prometheus.GaugeValue, value, labels...)
 }
+
+// gaugeIf exports nothing for a value that is unknown.
+func (s scrape) gaugeIf(desc *prometheus.Desc, value *float64, labels ...string) {
+	if value != nil {
+		s.gauge(desc, *value, labels...)
+	}
+}
+
+// isFresh reports whether the source has succeeded within its maxAge.
+func (s scrape) isFresh() bool { return s.now.Sub(s.readAt) <= s.maxAge }
 
 // knows reports whether the source's values speak for a day. One that began after the
 // last read counts as unused so far only while that read is within two intervals.

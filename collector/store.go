@@ -20,9 +20,12 @@ type store struct {
 // status is how a source's reads have gone.
 type status struct {
 	Success bool `json:"success"`
-	// ReadAt is the start of the last burst in which it succeeded.
+	// ReadAt is the start of the last burst or poll in which it succeeded.
 	ReadAt   time.Time     `json:"read_at"`
 	Duration time.Duration `json:"duration"`
+	// Problem and Hint explain the last read, if it failed.
+	Problem string `json:"problem,omitempty"`
+	Hint    string `json:"hint,omitempty"`
 }
 
 func digest(parts ...string) string {
@@ -65,23 +68,24 @@ func (st store) save(ctx context.Context, row accountRow, value any) error {
 	return err
 }
 
-// loadSource fills the source's field of the snapshot, if it was stored.
-func (st store) loadSource(ctx context.Context, s source, into *snapshot) (stat status, err error) {
+// loadSource returns the zero reading if none was stored.
+func (st store) loadSource(ctx context.Context, s source) (read reading, err error) {
 	var storedStatus, storedData []byte
 	err = st.db.QueryRowContext(ctx, "SELECT status, data FROM collector_sources WHERE account = ? AND source = ? AND fingerprint = ?",
 		st.account.Name, s.name, st.fingerprint(s.variant)).Scan(&storedStatus, &storedData)
 	if errors.Is(err, sql.ErrNoRows) {
-		return stat, nil
+		return read, nil
 	}
-	if err == nil {
-		err = errors.Join(json.Unmarshal(storedStatus, &stat), json.Unmarshal(storedData, s.data(into)))
+	if err != nil {
+		return read, err
 	}
-	return stat, err
+	read.values, err = s.decode(storedData)
+	return read, errors.Join(err, json.Unmarshal(storedStatus, &read.status))
 }
 
-func (st store) saveSource(ctx context.Context, s source, stat status, from *snapshot) error {
-	encodedStatus, statusErr := json.Marshal(stat)
-	encodedData, dataErr := json.Marshal(s.data(from))
+func (st store) saveSource(ctx context.Context, s source, read reading) error {
+	encodedStatus, statusErr := json.Marshal(read.status)
+	encodedData, dataErr := json.Marshal(read.values)
 	if err := errors.Join(statusErr, dataErr); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/pattern"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -21,12 +22,18 @@ var (
 	rejectedRows     = newDesc("snowgauge_threshold_rows_rejected", "Rows of the thresholds table that are ignored; the log and `snowgauge check` name them.")
 )
 
-// ThresholdsConfig says where an account's daily thresholds come from.
-type ThresholdsConfig struct {
-	Table    snowflake.Name     `yaml:"table"`
-	Services map[string]float64 `yaml:"services"`
+// defaultBurnLimit is what a 2X-Large of generation 1 burns in an hour.
+const defaultBurnLimit = 32
 
-	limits limits // Services, once validated
+// ThresholdsConfig says where an account's thresholds come from.
+type ThresholdsConfig struct {
+	Table      snowflake.Name     `yaml:"table"`
+	Services   map[string]float64 `yaml:"services"`
+	Warehouses warehouseNumbers   `yaml:"warehouses"`
+	Burn       warehouseNumbers   `yaml:"burn_credits_per_hour"`
+
+	// Services, Warehouses and Burn, once validated.
+	limits, warehouseLimits, burnLimits limits
 }
 
 // Validate implements config.Validator.
@@ -36,27 +43,44 @@ func (c *ThresholdsConfig) Validate(report config.Report) {
 	}
 	c.limits = limits{}
 	for _, service := range slices.Sorted(maps.Keys(c.Services)) {
-		if err := c.limits.add(service, c.Services[service]); err != nil {
+		if err := c.limits.addService(service, c.Services[service]); err != nil {
 			report("services."+service, "%v", err)
 		}
 	}
+	c.warehouseLimits = c.Warehouses.validate(report.Under("warehouses"))
+	c.burnLimits = c.Burn.validate(report.Under("burn_credits_per_hour"))
+}
+
+// burnLimit leaves no warehouse without a limit, so that raising one's cannot unguard the others.
+func (c ThresholdsConfig) burnLimit(warehouse string) float64 {
+	return valueOr(thresholdFor(warehouse, c.burnLimits), defaultBurnLimit)
+}
+
+func (c ThresholdsConfig) ofService(service string, s snapshot) *float64 {
+	return thresholdFor(service, c.limits, s.thresholds().Limits)
 }
 
 // keys returns every service name and pattern that has a threshold, in order.
-func (c ThresholdsConfig) keys(s *snapshot) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(c.limits)), maps.Keys(s.thresholds.Limits))
+func (c ThresholdsConfig) keys(s snapshot) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(c.limits)), maps.Keys(s.thresholds().Limits))
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
 
-// services returns the set of services that have usage or a threshold in their own name.
-func (c ThresholdsConfig) services(s *snapshot) map[string]bool {
-	services := map[string]bool{}
-	for service := range s.credits {
-		services[service] = true
+// services returns the set of services that have usage, this month or yesterday, or a threshold in their own name.
+func (c ThresholdsConfig) services(s snapshot) map[string]bool {
+	services, from := map[string]bool{}, firstExportedDay(s["credits"].ReadAt)
+	for service, days := range s.credits() {
+		for d := range days {
+			if d >= from {
+				services[service] = true
+			}
+		}
 	}
-	for _, key := range slices.DeleteFunc(c.keys(s), isPattern) {
-		services[key] = true
+	for _, key := range c.keys(s) {
+		if pattern.IsName(key) {
+			services[key] = true
+		}
 	}
 	return services
 }
@@ -67,16 +91,18 @@ type thresholdTable struct {
 	Rejected []string `json:"rejected"`
 }
 
+func (s snapshot) thresholds() thresholdTable { return valuesOf[thresholdTable](s, "thresholds") }
+
 func thresholdsSource(c ThresholdsConfig) source {
 	s := source{
 		name:     "thresholds",
 		descs:    []*prometheus.Desc{serviceThreshold, rejectedRows},
 		variant:  c.Table.SQL(),
-		data:     func(s *snapshot) any { return &s.thresholds },
+		decode:   decodeAs[thresholdTable],
 		collect:  c.collect,
-		rejected: func(s *snapshot) []string { return s.thresholds.Rejected },
-		summary: func(s *snapshot, _ time.Time) string {
-			return fmt.Sprintf("%d from %s", len(s.thresholds.Limits), c.Table)
+		rejected: func(s snapshot) []string { return s.thresholds().Rejected },
+		summary: func(s snapshot, _ time.Time) string {
+			return fmt.Sprintf("%d from %s", len(s.thresholds().Limits), c.Table)
 		},
 	}
 	if c.Table != nil {
@@ -85,7 +111,7 @@ func thresholdsSource(c ThresholdsConfig) source {
 	return s
 }
 
-func (c ThresholdsConfig) read(ctx context.Context, session *snowflake.Session, _ time.Time, into *snapshot) error {
+func (c ThresholdsConfig) read(ctx context.Context, session *snowflake.Session, _ time.Time, _ snapshot) (any, error) {
 	query := snowflake.Query{
 		// The value column has two possible names, and asking which would be a second statement.
 		SQL: fmt.Sprintf("SELECT * FROM %s LIMIT %d", c.Table.SQL(), maxThresholdRows+1),
@@ -114,8 +140,7 @@ func (c ThresholdsConfig) read(ctx context.Context, session *snowflake.Session, 
 		return nil
 	})
 	slices.Sort(table.Rejected)
-	into.thresholds = table
-	return err
+	return table, err
 }
 
 func (t thresholdTable) addRow(service, value string) error {
@@ -123,16 +148,14 @@ func (t thresholdTable) addRow(service, value string) error {
 	if err != nil {
 		return err
 	}
-	return t.Limits.add(service, credits)
+	return t.Limits.addService(service, credits)
 }
 
 func (c ThresholdsConfig) collect(s scrape) {
 	for service := range c.services(s.snapshot) {
-		if credits, found := thresholdFor(service, c.limits, s.snapshot.thresholds.Limits); found {
-			s.gauge(serviceThreshold, credits, service)
-		}
+		s.gaugeIf(serviceThreshold, c.ofService(service, s.snapshot), service)
 	}
 	if !s.readAt.IsZero() {
-		s.gauge(rejectedRows, float64(len(s.snapshot.thresholds.Rejected)))
+		s.gauge(rejectedRows, float64(len(s.snapshot.thresholds().Rejected)))
 	}
 }

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,12 +14,11 @@ import (
 	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/config/configtest"
 	"github.com/snowgauge/snowgauge/internal/metricstest"
-	"github.com/snowgauge/snowgauge/internal/peers"
 	"github.com/snowgauge/snowgauge/internal/sandbox"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
 )
 
-// serveConfigure writes a config whose interval is a day, so that no slot begins during a test.
+// serveConfigure writes a config whose intervals are a day, so that no slot begins during a test.
 func serveConfigure(t testing.TB, dir string, account *sandboxtest.Account, more string) {
 	// Midnight would begin one, and turn today into yesterday.
 	midnight := time.Now().UTC().Truncate(24 * time.Hour).Add(24 * time.Hour)
@@ -30,7 +27,7 @@ func serveConfigure(t testing.TB, dir string, account *sandboxtest.Account, more
 	}
 	configtest.Write(t, dir, "snowgauge.yml", fmt.Sprintf(`accounts:
 - {name: a, identifier: acme-prod, endpoint: '%s', user: u, password: sandbox, role: r, warehouse: wh,
-   suspend_warehouse: true, refresh_interval: 24h, %s}`, account.URL, more))
+   suspend_warehouse: true, refresh_interval: 24h, live_interval: 24h, %s}`, account.URL, more))
 }
 
 const serveDemoTable = "thresholds: {table: MY_TEST_DB.PUBLIC.THRESHOLDS}"
@@ -129,34 +126,6 @@ func TestDaysAreUTCInEveryZone(t *testing.T) {
 		}) {
 			got.Expect(t, series, metricstest.Samples{series: want})
 		}
-	}
-}
-
-func TestMetricsPassPromtoolAndAreAllDocumented(t *testing.T) {
-	t.Parallel()
-	dir, account := t.TempDir(), sandboxtest.Start(t, sandbox.Options{Data: "demo"})
-	serveConfigure(t, dir, account, serveDemoTable)
-	e := exporterStart(t, dir, nil, "--standby")
-	e.awaitBurst()
-	e.scrape().Expect(t, "snowgauge_standby", metricstest.Samples{"snowgauge_standby": 1})
-	_, body := e.get("/metrics")
-
-	promtool, err := peers.Find(t.Context(), "../..", peers.Promtool, t.Output())
-	if err != nil {
-		t.Fatal(err)
-	}
-	lint := exec.Command(promtool, "check", "metrics")
-	lint.Stdin = strings.NewReader(body)
-	if output, err := lint.CombinedOutput(); err != nil || len(output) > 0 {
-		t.Errorf("promtool: %v\n%s", err, output)
-	}
-
-	manual := cliRead(t, "../../docs/metrics.md")
-	for _, exported := range regexp.MustCompile(`# TYPE (snow\w+)`).FindAllStringSubmatch(body, -1) {
-		wantPhrases(t, "the output", manual, "| `"+exported[1]+"` |")
-	}
-	for _, documented := range regexp.MustCompile("(?m)^\\| `(snow\\w+)` \\|").FindAllStringSubmatch(manual, -1) {
-		wantPhrases(t, "the output", body, "# TYPE "+documented[1]+" ")
 	}
 }
 

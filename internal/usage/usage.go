@@ -22,6 +22,8 @@ type Account struct {
 	// Running lists the warehouses that are running, the highest burn first. RunningAt is when that was seen, and zero if never.
 	Running   []Warehouse
 	RunningAt time.Time
+	// IsRunningStale says that Running is too old to be shown as current.
+	IsRunningStale bool
 	// Own is nil unless the credits of snowgauge's own warehouse are known.
 	Own     *OwnCost
 	Sources []Source
@@ -92,6 +94,8 @@ type Source struct {
 	// ReadAt is zero if it has never succeeded.
 	ReadAt   time.Time
 	Interval time.Duration
+	// IsStale says that its values are older than SnowgaugeSourceStale allows, or that there are none.
+	IsStale bool
 	// Problem is empty unless the last read failed. It and Hint hold no SQL text and no secret.
 	Problem, Hint string
 }

@@ -1,0 +1,67 @@
+package collector
+
+import (
+	"slices"
+	"time"
+)
+
+const week = 7
+
+// usual returns the median of the same weekday in the four weeks before date. A day without usage counts as 0.
+func (c daily) usual(date time.Time) float64 {
+	var weeks []float64
+	for back := 1; back <= 4; back++ {
+		weeks = append(weeks, c.on(dayAt(date, -back*week)))
+	}
+	slices.Sort(weeks)
+	return roundCredits((weeks[1] + weeks[2]) / 2)
+}
+
+// showsHabits reports whether an account's totals go back three weeks from date.
+// In a younger account the days before it existed would drag the median down.
+func (c daily) showsHabits(date time.Time) bool { return c.reachesBackTo(dayAt(date, -3*week)) }
+
+func (c daily) reachesBackTo(first day) bool {
+	for d := range c {
+		if d <= first {
+			return true
+		}
+	}
+	return false
+}
+
+// forecast returns the month's total if each day from today on costs what its weekday last did,
+// or more if today has already. Unlike a median, this follows a lasting rise within days.
+func (c daily) forecast(now time.Time) float64 {
+	today := dayAt(now, 0)
+	known := 0
+	for known < week && c.reachesBackTo(dayAt(now, -known-1)) {
+		known++
+	}
+	// For a weekday that a new account has not yet seen.
+	typical := c.on(today)
+	if known > 0 {
+		typical = c.sum(dayAt(now, -known), dayAt(now, -1)) / float64(known)
+	}
+
+	total := c.sum(monthStart(now), dayAt(now, -1))
+	for ahead := 0; now.AddDate(0, 0, ahead).Month() == now.Month(); ahead++ {
+		expected := typical
+		if back := week - ahead%week; back <= known {
+			expected = c.on(dayAt(now, -back))
+		}
+		if ahead == 0 {
+			expected = max(expected, c.on(today))
+		}
+		total += expected
+	}
+	return roundCredits(total)
+}
+
+// forecast is nil once today is unknown: the days that were never read would count as free.
+func (s scrape) forecast(total daily) *float64 {
+	if !s.knows(dayAt(s.now, 0)) {
+		return nil
+	}
+	return new(total.forecast(s.now))
+}

@@ -1,0 +1,111 @@
+package collector
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+const (
+	// unknownName labels what Snowflake gives as NULL.
+	unknownName = "(unknown)"
+	// maxLabelRunes is the longest name that Snowflake allows.
+	maxLabelRunes = 255
+)
+
+func cleanLabel(text string) string {
+	return fmt.Sprintf("%.*s", maxLabelRunes, strings.ToValidUTF8(text, "\uFFFD"))
+}
+
+// labelOf returns a column of any type as a label's value.
+func labelOf(row snowflake.Row, column string) string {
+	if row.IsNull(column) {
+		return unknownName
+	}
+	if t, err := row.Time(column); err == nil {
+		return strings.TrimSuffix(t.UTC().Format(time.RFC3339), "T00:00:00Z")
+	}
+	return cleanLabel(row.Text(column))
+}
+
+// numberOf returns nil for NULL and for what is not finite. A time is in Unix seconds, and true is 1.
+// Its error does not quote the value, which may be a user's data.
+func numberOf(row snowflake.Row, column string) (*float64, error) {
+	if t, err := row.Time(column); err == nil {
+		return new(float64(t.UnixMilli()) / 1000), nil
+	}
+	text := strings.TrimSpace(row.Text(column))
+	if text == "true" || text == "false" {
+		return new(oneIf(text == "true")), nil
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	switch {
+	case text == "" || math.IsNaN(number) || math.IsInf(number, 0):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("column %s holds a value that is no number", column)
+	}
+	return &number, nil
+}
+
+// requireColumns returns a check for Query.Columns.
+func requireColumns(of string, required []string) func([]snowflake.Column) error {
+	return func(columns []snowflake.Column) error {
+		for _, name := range required {
+			if !slices.ContainsFunc(columns, func(c snowflake.Column) bool { return strings.EqualFold(c.Name, name) }) {
+				return fmt.Errorf("the result of %s has no column %s", of, name)
+			}
+		}
+		return nil
+	}
+}
+
+// labeled is the values of one set of labels, by column. A column that was NULL is left out.
+type labeled struct {
+	Labels []string           `json:"labels"`
+	Values map[string]float64 `json:"values"`
+}
+
+// tally turns rows into series. Rows with the same labels are summed, since a repeated series would fail the whole scrape.
+type tally struct {
+	labels, values []string // columns
+	series         []labeled
+	places         map[string]int
+}
+
+func newTally(labels, values []string) *tally {
+	return &tally{labels: labels, values: values, places: map[string]int{}}
+}
+
+func (t *tally) valuesFor(labels []string) map[string]float64 {
+	key := fmt.Sprintf("%q", labels)
+	if _, seen := t.places[key]; !seen {
+		t.places[key] = len(t.series)
+		t.series = append(t.series, labeled{labels, map[string]float64{}})
+	}
+	return t.series[t.places[key]].Values
+}
+
+func (t *tally) add(row snowflake.Row) error {
+	labels := make([]string, len(t.labels))
+	for i, column := range t.labels {
+		labels[i] = labelOf(row, column)
+	}
+	values := t.valuesFor(labels)
+	for _, column := range t.values {
+		number, err := numberOf(row, column)
+		if err != nil {
+			return err
+		}
+		if number != nil {
+			// JSON cannot store the infinity that two huge values would make.
+			values[column] = min(max(values[column]+*number, -math.MaxFloat64), math.MaxFloat64)
+		}
+	}
+	return nil
+}

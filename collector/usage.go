@@ -1,0 +1,107 @@
+package collector
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/usage"
+)
+
+// Usage returns what is known of an account now, by the same rules as the gauges. It takes no lock.
+func (c *Collector) Usage(account string) (usage.Account, bool) {
+	r := c.refresherOf(account)
+	if r == nil {
+		return usage.Account{}, false
+	}
+	a := r.account
+	all := scrape{now: c.clock.Now(), snapshot: r.board.read().snapshot, teams: c.newOwners()}
+	result := usage.Account{Name: account, Now: all.now}
+	bySource := map[string]scrape{}
+	for _, s := range sourcesWhere(r.sources, source.isRead) {
+		bySource[s.name] = all.of(s)
+		read := all.snapshot[s.name]
+		result.Sources = append(result.Sources, usage.Source{
+			Name: s.name, ReadAt: read.ReadAt, Interval: s.interval, IsStale: !all.of(s).isFresh(), Problem: read.Problem, Hint: read.Hint,
+		})
+	}
+
+	// The scrape of a source that is off knows nothing.
+	credits, metered, live := bySource["credits"], bySource["warehouse_credits"], bySource["warehouses"]
+	today, yesterday := dayAt(all.now, 0), dayAt(all.now, -1)
+	result.ReadAt = credits.readAt
+	result.IsStale = !credits.readAt.IsZero() && all.now.Sub(credits.readAt) > 2*credits.interval
+	result.Today, result.Yesterday = dayUsage(a, credits, metered, today), dayUsage(a, credits, metered, yesterday)
+
+	total := all.snapshot.credits().total()
+	for back := historyDays - 1; back >= 0; back-- {
+		if d := dayAt(all.now, -back); credits.knows(d) {
+			result.History = append(result.History, usage.DayTotal{Date: string(d), Credits: total.on(d)})
+		}
+	}
+	if first := monthStart(all.now); credits.knows(first) {
+		result.Month = &usage.Month{ToDate: total.sum(first, today), Forecast: credits.forecast(total), Budget: a.MonthlyBudget}
+	}
+	if a.PricePerCredit != nil {
+		result.Price = &usage.Price{PerCredit: *a.PricePerCredit, Currency: a.Currency}
+	}
+	if a.Warehouse != nil && metered.knows(today) {
+		own := all.snapshot.warehouseCredits()[a.Warehouse[0]].Used
+		result.Own = &usage.OwnCost{Warehouse: a.Warehouse[0], Today: own.on(today), Yesterday: own.on(yesterday), IsDedicated: a.SuspendWarehouse}
+	}
+	if result.RunningAt = live.readAt; !live.readAt.IsZero() {
+		result.Running, result.IsRunningStale = runningWarehouses(a, live), !live.isFresh()
+	}
+	return result, true
+}
+
+func dayUsage(a *Account, credits, metered scrape, d day) usage.Day {
+	result := usage.Day{Date: string(d), IsKnown: credits.knows(d)}
+	if result.IsKnown {
+		billed := credits.snapshot.credits()
+		total := billed.total()
+		_, result.HasRows = total[d]
+		result.Total = total.on(d)
+		for service := range a.Thresholds.services(credits.snapshot) {
+			result.Services = append(result.Services, usage.Use{Name: service, Credits: billed[service].on(d), Threshold: a.Thresholds.ofService(service, credits.snapshot)})
+		}
+		slices.SortFunc(result.Services, func(x, y usage.Use) int {
+			return cmp.Or(cmp.Compare(shareOfThreshold(y), shareOfThreshold(x)), byMostCredits(x, y))
+		})
+	}
+	for name, use := range metered.snapshot.warehouseCredits() {
+		if used := use.Used.on(d); used > 0 {
+			result.Warehouses = append(result.Warehouses, usage.Use{Name: name, Team: metered.teams.of(name), Credits: used, Threshold: thresholdFor(name, a.Thresholds.warehouseLimits)})
+		}
+	}
+	slices.SortFunc(result.Warehouses, byMostCredits)
+	return result
+}
+
+// shareOfThreshold is above 1 for a breach, and 0 without a threshold.
+func shareOfThreshold(u usage.Use) float64 {
+	if u.Credits <= 0 {
+		return 0
+	}
+	return u.Credits / valueOr(u.Threshold, math.Inf(1))
+}
+
+func byMostCredits(x, y usage.Use) int {
+	return cmp.Or(cmp.Compare(y.Credits, x.Credits), cmp.Compare(x.Name, y.Name))
+}
+
+func runningWarehouses(a *Account, live scrape) (running []usage.Warehouse) {
+	for name, w := range live.snapshot.warehouses().Listed {
+		if w.isRunning() {
+			burn, _ := a.BurnRates.burn(name, w)
+			running = append(running, usage.Warehouse{
+				Name: name, Team: live.teams.of(name), Size: w.Size, Burn: burn, BurnLimit: new(a.Thresholds.burnLimit(name)),
+				Clusters: int(w.clusters()), Running: int(valueOr(w.Running, 0)), Queued: int(valueOr(w.Queued, 0)),
+			})
+		}
+	}
+	slices.SortFunc(running, func(x, y usage.Warehouse) int {
+		return cmp.Or(cmp.Compare(valueOr(y.Burn, -1), valueOr(x.Burn, -1)), cmp.Compare(x.Name, y.Name))
+	})
+	return running
+}

@@ -1,0 +1,85 @@
+package collector
+
+import "time"
+
+// meteringLag is how far the credit views are behind. No alert rests on these, so they are read no more often.
+const meteringLag = 3 * time.Hour
+
+func meteringView() view {
+	return view{
+		name: "metering", needs: usageViewer, interval: meteringLag,
+		sql: `SELECT SERVICE_TYPE, NAME, SUM(CREDITS_USED_COMPUTE) AS COMPUTE_CREDITS, SUM(CREDITS_USED_CLOUD_SERVICES) AS CLOUD_SERVICES_CREDITS
+FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_HISTORY
+WHERE START_TIME >= {24h ago}
+GROUP BY SERVICE_TYPE, NAME`,
+		labels:   []string{"SERVICE_TYPE", "NAME"},
+		measures: byKind(newDesc("snowflake_metered_credits_24h", "Credits used by one metered thing"+windowHelp, "service_type", "name", "kind"), "_CREDITS", "compute", "cloud_services"),
+		top:      50, rankBy: []string{"COALESCE(COMPUTE_CREDITS, 0) + COALESCE(CLOUD_SERVICES_CREDITS, 0)"},
+	}
+}
+
+func clusteringView() view {
+	labels := []string{"database", "schema", "table"}
+	return view{
+		name: "clustering", needs: usageViewer, interval: meteringLag,
+		sql: `SELECT DATABASE_NAME, SCHEMA_NAME, TABLE_NAME,
+  SUM(CREDITS_USED) AS CREDITS, SUM(NUM_BYTES_RECLUSTERED) AS MOVED_BYTES, SUM(NUM_ROWS_RECLUSTERED) AS MOVED_ROWS
+FROM SNOWFLAKE.ACCOUNT_USAGE.AUTOMATIC_CLUSTERING_HISTORY
+WHERE START_TIME >= {24h ago}
+GROUP BY DATABASE_NAME, SCHEMA_NAME, TABLE_NAME`,
+		labels: []string{"DATABASE_NAME", "SCHEMA_NAME", "TABLE_NAME"},
+		measures: []measure{
+			{column: "CREDITS", desc: newDesc("snowflake_clustering_credits_24h", "Credits of automatic clustering"+windowHelp, labels...)},
+			{column: "MOVED_BYTES", desc: newDesc("snowflake_clustering_24h_bytes", "Bytes reclustered"+windowHelp, labels...)},
+			{column: "MOVED_ROWS", desc: newDesc("snowflake_clustering_rows_24h", "Rows reclustered"+windowHelp, labels...)},
+		},
+		top: 25, rankBy: []string{"CREDITS"},
+	}
+}
+
+func pipesView() view {
+	return view{
+		name: "pipes", needs: usageViewer, interval: meteringLag,
+		sql: `SELECT PIPE_NAME, SUM(CREDITS_USED) AS CREDITS, SUM(BYTES_INSERTED) AS MOVED_BYTES
+FROM SNOWFLAKE.ACCOUNT_USAGE.PIPE_USAGE_HISTORY
+WHERE START_TIME >= {24h ago}
+GROUP BY PIPE_NAME`,
+		labels: []string{"PIPE_NAME"},
+		measures: []measure{
+			{column: "CREDITS", desc: newDesc("snowflake_pipe_credits_24h", "Credits of Snowpipe"+windowHelp, "pipe")},
+			{column: "MOVED_BYTES", desc: newDesc("snowflake_pipe_inserted_24h_bytes", "Bytes that Snowpipe loaded"+windowHelp, "pipe")},
+		},
+		top: 25, rankBy: []string{"CREDITS"},
+	}
+}
+
+// This view has a successor, DATABASE_REPLICATION_USAGE_HISTORY, but no database role is documented to open that.
+func replicationView() view {
+	return view{
+		name: "replication", needs: usageViewer, interval: meteringLag,
+		sql: `SELECT DATABASE_NAME, SUM(CREDITS_USED) AS CREDITS, SUM(BYTES_TRANSFERRED) AS MOVED_BYTES
+FROM SNOWFLAKE.ACCOUNT_USAGE.REPLICATION_USAGE_HISTORY
+WHERE START_TIME >= {24h ago}
+GROUP BY DATABASE_NAME`,
+		labels: []string{"DATABASE_NAME"},
+		measures: []measure{
+			{column: "CREDITS", desc: newDesc("snowflake_replication_credits_24h", "Credits of database replication"+windowHelp, "database")},
+			{column: "MOVED_BYTES", desc: newDesc("snowflake_replication_transferred_24h_bytes", "Bytes that database replication transferred"+windowHelp, "database")},
+		},
+		top: 25, rankBy: []string{"CREDITS"},
+	}
+}
+
+// It is off by default, since users' names are personal data.
+func usersView() view {
+	return view{
+		name: "users", needs: usageViewer, interval: 8 * time.Hour, isOptional: true,
+		sql: `SELECT USER_NAME, SUM(COALESCE(CREDITS_ATTRIBUTED_COMPUTE, 0) + COALESCE(CREDITS_USED_QUERY_ACCELERATION, 0)) AS CREDITS
+FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_ATTRIBUTION_HISTORY
+WHERE END_TIME >= {24h ago}
+GROUP BY USER_NAME`,
+		labels:   []string{"USER_NAME"},
+		measures: []measure{{column: "CREDITS", desc: newDesc("snowflake_user_attributed_credits_24h", "Credits of a user's queries that ended"+windowHelp, "user")}},
+		top:      25, rankBy: []string{"CREDITS"},
+	}
+}

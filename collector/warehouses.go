@@ -1,0 +1,169 @@
+package collector
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+const liveHelp = " Read at the last poll, not at the scrape."
+
+var (
+	warehouseInfo        = newWarehouseDesc("snowflake_warehouse_info", "What SHOW WAREHOUSES says of a warehouse."+liveHelp, "state", "size", "type", "generation", "resource_monitor")
+	warehouseRunning     = newWarehouseDesc("snowflake_warehouse_running", "Whether the warehouse is in any state but suspended."+liveHelp)
+	warehouseClusters    = newWarehouseDesc("snowflake_warehouse_clusters", "Clusters that are running."+liveHelp)
+	warehouseMaxClusters = newWarehouseDesc("snowflake_warehouse_max_clusters", "Clusters that may run."+liveHelp)
+	runningStatements    = newWarehouseDesc("snowflake_warehouse_running_statements", "Statements that the warehouse is executing."+liveHelp)
+	queuedStatements     = newWarehouseDesc("snowflake_warehouse_queued_statements", "Statements that wait for the warehouse."+liveHelp)
+	autoSuspend          = newWarehouseDesc("snowflake_warehouse_auto_suspend_seconds", "Idle time after which the warehouse suspends; 0 for never."+liveHelp)
+	burnRate             = newWarehouseDesc("snowflake_warehouse_burn_credits_per_hour", "Estimated credits an hour of what is running now."+liveHelp)
+	burnLimit            = newWarehouseDesc("snowflake_warehouse_burn_limit_credits_per_hour", "Credits an hour that the warehouse may burn, from the config.")
+	burnUnknown          = newWarehouseDesc("snowflake_warehouse_burn_unknown", "Whether the warehouse runs with a size or of a kind that has no rate."+liveHelp)
+	warehouseUnseen      = newWarehouseDesc("snowflake_warehouse_unseen", "Whether a warehouse with credits in the last day is hidden from SHOW WAREHOUSES.")
+)
+
+// warehouse is a row of SHOW WAREHOUSES. A number that the row lacks is nil.
+type warehouse struct {
+	State, Size, Type, Generation, Constraint, Monitor string
+
+	MinClusters, MaxClusters, StartedClusters, Running, Queued, AutoSuspend *float64
+}
+
+// warehouseList is what SHOW WAREHOUSES lists, and what it has stopped listing.
+type warehouseList struct {
+	Listed map[string]warehouse `json:"listed"`
+	// Gone holds when each was first missed.
+	Gone map[string]time.Time `json:"gone"`
+}
+
+func (s snapshot) warehouses() warehouseList { return valuesOf[warehouseList](s, "warehouses") }
+
+func warehousesSource(a *Account) source {
+	return source{
+		name:   "warehouses",
+		isLive: true,
+		descs: []*prometheus.Desc{
+			warehouseInfo, warehouseRunning, warehouseClusters, warehouseMaxClusters, runningStatements, queuedStatements,
+			autoSuspend, burnRate, burnLimit, burnUnknown, warehouseUnseen,
+		},
+		decode:  decodeAs[warehouseList],
+		read:    readWarehouses,
+		collect: func(s scrape) { collectWarehouses(s, a) },
+		summary: func(s snapshot, _ time.Time) string {
+			running := 0.0
+			for _, w := range s.warehouses().Listed {
+				running += oneIf(w.isRunning())
+			}
+			return fmt.Sprintf("%d listed, %.0f running", len(s.warehouses().Listed), running)
+		},
+	}
+}
+
+// show runs a SHOW command, whose columns differ between editions and releases. Only those that are required must be there.
+func show(ctx context.Context, session *snowflake.Session, command string, required []string, each func(snowflake.Row)) error {
+	query := snowflake.Query{SQL: command, NoWarehouse: true, Needs: []string{"MONITOR USAGE ON ACCOUNT"}, Columns: requireColumns(command, required)}
+	return session.Query(ctx, query, func(row snowflake.Row) error {
+		each(row)
+		return nil
+	})
+}
+
+// shownText returns "" for NULL, which SHOW also spells as the text "null".
+func shownText(row snowflake.Row, column string) string {
+	if text := strings.TrimSpace(cleanLabel(row.Text(column))); text != "null" {
+		return text
+	}
+	return ""
+}
+
+// shownNumber returns nil for what is no number, so that one odd cell cannot hide a runaway warehouse.
+func shownNumber(row snowflake.Row, column string) *float64 {
+	number, _ := numberOf(row, column)
+	return number
+}
+
+func readWarehouses(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error) {
+	list := warehouseList{Listed: map[string]warehouse{}, Gone: map[string]time.Time{}}
+	err := show(ctx, session, "SHOW WAREHOUSES", []string{"NAME", "STATE"}, func(row snowflake.Row) {
+		w := warehouse{
+			State: strings.ToUpper(shownText(row, "STATE")), Size: shownText(row, "SIZE"), Type: shownText(row, "TYPE"),
+			Generation: shownText(row, "GENERATION"), Constraint: shownText(row, "RESOURCE_CONSTRAINT"), Monitor: shownText(row, "RESOURCE_MONITOR"),
+			MinClusters: shownNumber(row, "MIN_CLUSTER_COUNT"), MaxClusters: shownNumber(row, "MAX_CLUSTER_COUNT"), StartedClusters: shownNumber(row, "STARTED_CLUSTERS"),
+			Running: shownNumber(row, "RUNNING"), Queued: shownNumber(row, "QUEUED"), AutoSuspend: shownNumber(row, "AUTO_SUSPEND"),
+		}
+		if row.Has("AUTO_SUSPEND") && shownText(row, "AUTO_SUSPEND") == "" {
+			w.AutoSuspend = new(0.0)
+		}
+		list.Listed[labelOf(row, "NAME")] = w
+	})
+	list.remember(before.warehouses(), now)
+	return list, err
+}
+
+// remember notes the warehouses that have gone, until no credits of theirs can be recent.
+func (l warehouseList) remember(before warehouseList, now time.Time) {
+	for name := range before.Listed {
+		l.Gone[name] = now
+	}
+	for name, at := range before.Gone {
+		if now.Sub(at) <= 2*recentUse {
+			l.Gone[name] = at
+		}
+	}
+	for name := range l.Listed {
+		delete(l.Gone, name)
+	}
+}
+
+// hasMissed reports whether a warehouse that used credits in an hour is hidden. One that was
+// dropped uses none after it has gone; one that goes on using them has lost its grant.
+func (l warehouseList) hasMissed(name string, hour time.Time) bool {
+	_, isListed := l.Listed[name]
+	return !isListed && hour.After(l.Gone[name].Add(time.Hour))
+}
+
+// isRunning counts any state that it does not know as one that is billed.
+func (w warehouse) isRunning() bool {
+	return !slices.Contains([]string{"SUSPENDED", "DISABLED"}, w.State)
+}
+
+// clusters allows for editions that do not say, and for a warehouse that is still resuming.
+func (w warehouse) clusters() float64 {
+	if !w.isRunning() {
+		return 0
+	}
+	if started := valueOr(w.StartedClusters, 0); started > 0 {
+		return started
+	}
+	return max(1, valueOr(w.MinClusters, 1))
+}
+
+func collectWarehouses(s scrape, a *Account) {
+	list := s.snapshot.warehouses()
+	for name, w := range list.Listed {
+		team := s.teams.of(name)
+		burn, isKnown := a.BurnRates.burn(name, w)
+		s.gauge(warehouseInfo, 1, name, team, w.State, w.Size, w.Type, w.Generation, w.Monitor)
+		s.gauge(warehouseRunning, oneIf(w.isRunning()), name, team)
+		s.gauge(warehouseClusters, w.clusters(), name, team)
+		s.gaugeIf(warehouseMaxClusters, w.MaxClusters, name, team)
+		s.gaugeIf(runningStatements, w.Running, name, team)
+		s.gaugeIf(queuedStatements, w.Queued, name, team)
+		s.gaugeIf(autoSuspend, w.AutoSuspend, name, team)
+		s.gaugeIf(burnRate, burn, name, team)
+		s.gauge(burnLimit, a.Thresholds.burnLimit(name), name, team)
+		s.gauge(burnUnknown, oneIf(!isKnown), name, team)
+	}
+	for name, use := range s.snapshot.warehouseCredits() {
+		if use.isRecent(name, s.now) {
+			// One that is newer than the last SHOW has had no chance to be listed.
+			s.gauge(warehouseUnseen, oneIf(list.hasMissed(name, use.LastHour) && !use.LastHour.After(s.readAt)), name, s.teams.of(name))
+		}
+	}
+}
