@@ -46,6 +46,7 @@ func (s *settings) Validate(problem config.Report) {
 		s.Slack.CheckName(problem, fmt.Sprintf("teams[%d].slack", i), t.Slack)
 	}
 	s.validateNifi(problem)
+	s.validateIngestion(problem)
 	for i := range s.Accounts {
 		inAccount := problem.Under(fmt.Sprintf("accounts[%d]", i))
 		s.validateDigest(&s.Accounts[i], inAccount)

@@ -2,14 +2,49 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 
-	"github.com/alecthomas/kingpin/v2"
-
+	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-func qliCommands(*kingpin.Application, *options) {}
+// validateIngestion keeps two accounts from replacing each other's files.
+func (s *settings) validateIngestion(problem config.Report) {
+	owners := map[config.Path]string{}
+	for i, a := range s.Accounts {
+		if a.QLI == nil || a.QLI.Directory == "" {
+			continue
+		}
+		directory := config.Path(filepath.Clean(string(a.QLI.Directory)))
+		if owner, isTaken := owners[directory]; isTaken {
+			problem(fmt.Sprintf("accounts[%d].qli.directory", i), "is also that of account %q; give each its own", owner)
+		}
+		owners[directory] = a.Name
+	}
+}
 
-func (s *server) addIngestion(context.Context) error { return nil }
+func (s *server) addIngestion(context.Context) error {
+	var ingesters []*qli.Ingester
+	for i, a := range s.Accounts {
+		if a.QLI == nil || !a.QLI.HasDestination() {
+			continue
+		}
+		account := qli.Account{Name: a.Name, Config: a.QLI, Client: s.targets[i].Client, Clock: s.clock}
+		ingester := qli.NewIngester(account, s.db, s.storagePath, qli.SystemDisk)
+		ingesters = append(ingesters, ingester)
+		if a.QLI.Schedule.IsSet() {
+			s.addTask(func(ctx context.Context) { ingester.RunSchedule(ctx, s.logger) })
+		}
+	}
+	return s.registry.Register(qli.NewMetrics(ingesters, s.logger))
+}
 
-func (c *checker) checkIngestion(context.Context, *account, *snowflake.Client) {}
+func (c *checker) checkIngestion(ctx context.Context, a *account, client *snowflake.Client) {
+	if a.QLI != nil {
+		account := qli.Account{Name: a.Name, Config: a.QLI, Client: client, Clock: c.clock}
+		account.Check(ctx, func(outcome check.Outcome, subject, text string) { c.report(outcome, "ingestion "+subject, text) })
+	}
+}

@@ -1,0 +1,215 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/qli/display"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/state"
+	"github.com/snowgauge/snowgauge/internal/terminal"
+)
+
+// qliCall is one call of a `qli` command.
+type qliCall struct {
+	*options
+	accountName, from, to string
+	asJSON                bool
+	account               qli.Account
+}
+
+func qliCommands(app *kingpin.Application, opts *options) {
+	c := &qliCall{options: opts}
+	group := app.Command("qli", "Ingest Snowflake's query log.")
+	group.Flag("account", "The account, if the config has several.").PlaceHolder("NAME").StringVar(&c.accountName)
+	group.Flag("json", "Print JSON.").BoolVar(&c.asJSON)
+
+	c.handle(group.Command("test", "Try access to the source and its columns, and measure its last 7 days."), c.test)
+
+	preview := c.withRange(group.Command("preview", "Show the statements of each user, and a sample. Changes no state."), "24 hours before --to")
+	sample := preview.Flag("sample", "How many statements to show.").Default("10").Uint16()
+	out := preview.Flag("out", "Also save all statements to this file, as JSON.").PlaceHolder("FILE").String()
+	c.handle(preview, func(ctx context.Context) error { return c.preview(ctx, int(*sample), *out) })
+
+	run := c.withRange(group.Command("run", "Ingest a range, widened to whole hours, or catch up as the schedule does."), "catch up")
+	force := run.Flag("force", "Rewrite every file of the range, even with fewer rows than it has.").Bool()
+	c.handle(run, func(ctx context.Context) error { return c.run(ctx, *force) })
+
+	jobs := group.Command("jobs", "List the latest jobs, or show one with its errors.")
+	id := jobs.Arg("id", "The job to show.").String()
+	jobLimit := jobs.Flag("limit", "How many jobs to list.").Default("20").Uint16()
+	c.handle(jobs, func(ctx context.Context) error { return c.jobs(ctx, *id, int(*jobLimit)) })
+
+	insights := c.withRange(group.Command("insights", "Show top users, the most used tables and columns, joins and lineage."), "7 days before --to")
+	limit := insights.Flag("limit", "How long each list but lineage may be.").Default("10").Uint16()
+	mermaid := insights.Flag("mermaid", "Print only the lineage, as a Mermaid graph.").Bool()
+	c.handle(insights, func(ctx context.Context) error { return c.insights(ctx, int(*limit), *mermaid) })
+}
+
+func (c *qliCall) withRange(command *kingpin.CmdClause, usualStart string) *kingpin.CmdClause {
+	command.Flag("from", "The first UTC day, or an RFC 3339 instant. Default: "+usualStart+".").PlaceHolder("DAY").StringVar(&c.from)
+	command.Flag("to", "The last UTC day, or the RFC 3339 instant before which to stop. Default: now.").PlaceHolder("DAY").StringVar(&c.to)
+	return command
+}
+
+// handle chooses the account for action, and suspends the warehouse after it if the config asks for that.
+func (c *qliCall) handle(command *kingpin.CmdClause, action func(context.Context) error) {
+	c.options.handle(command, func(ctx context.Context) error {
+		settings, err := c.loadSettings()
+		if err != nil {
+			return err
+		}
+		a, err := settings.chooseAccount(c.accountName)
+		if err != nil {
+			return err
+		}
+		if a.QLI == nil {
+			a.QLI = &qli.Config{}
+			a.QLI.SetDefaults()
+		}
+		c.account = qli.Account{Name: a.Name, Config: a.QLI, Client: snowflake.NewClient(&a.Config, clock.System{}), Clock: clock.System{}}
+		booking := c.account.Client.Book(c.account.Clock.Now())
+		if err = action(ctx); err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return errors.Join(err, booking.Release(ctx))
+	})
+}
+
+func (c *qliCall) parseRange(usualLength time.Duration) (qli.Range, error) {
+	r, err := qli.ParseRange(c.from, c.to, c.account.Clock.Now(), usualLength)
+	if err != nil {
+		return r, wrongCall{err}
+	}
+	return r, nil
+}
+
+// showQLI prints a result as JSON or for people.
+func showQLI[T any](c *qliCall, result T, forPeople func(io.Writer, T) error) error {
+	if c.asJSON {
+		return terminal.JSON(c.stdout, result)
+	}
+	return forPeople(c.stdout, result)
+}
+
+func (c *qliCall) test(ctx context.Context) error {
+	trial := c.account.Test(ctx)
+	if ctx.Err() != nil {
+		return ctx.Err() // an interrupted step says nothing of the source
+	}
+	err := showQLI(c, trial, display.Trial)
+	if slices.ContainsFunc(trial.Findings, func(f qli.Finding) bool { return f.Outcome == check.Failed }) {
+		err = errors.Join(err, errors.New("the test failed; mend the lines marked FAILED"))
+	}
+	return err
+}
+
+func (c *qliCall) preview(ctx context.Context, sample int, out string) error {
+	r, err := c.parseRange(24 * time.Hour)
+	if err != nil {
+		return err
+	}
+	preview, err := c.account.Preview(ctx, r, sample, out)
+	if err != nil {
+		return err
+	}
+	return showQLI(c, preview, func(w io.Writer, p *qli.Preview) error { return display.Preview(w, p, out) })
+}
+
+func (c *qliCall) insights(ctx context.Context, limit int, asMermaid bool) error {
+	r, err := c.parseRange(7 * 24 * time.Hour)
+	switch {
+	case err != nil:
+		return err
+	case limit == 0:
+		return wrongCall{errors.New("--limit must be at least 1")}
+	case asMermaid && c.asJSON:
+		return wrongCall{errors.New("choose one of --mermaid and --json")}
+	}
+	found, err := c.account.Insights(ctx, r, limit)
+	if err != nil {
+		return err
+	}
+	if !asMermaid {
+		return showQLI(c, found, display.Insights)
+	}
+	for _, note := range found.Notes {
+		fmt.Fprintln(c.stderr, note)
+	}
+	return display.Mermaid(c.stdout, found)
+}
+
+func (c *qliCall) withIngester(ctx context.Context, work func(*qli.Ingester) error) error {
+	db, err := state.OpenBeside(ctx, c.storagePath)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(qli.NewIngester(c.account, db.DB, c.storagePath, qli.SystemDisk)), db.Close())
+}
+
+func (c *qliCall) run(ctx context.Context, force bool) error {
+	bar := display.NewBar(c.stderr)
+	request := qli.Request{Force: force, Progress: bar.Advance, Waiting: func() {
+		bar.Show("")
+		fmt.Fprintln(c.stderr, "Waiting for another job of this account to end.")
+	}}
+	if c.from != "" || c.to != "" {
+		r, err := c.parseRange(0)
+		if err != nil {
+			return err
+		}
+		request.Range = &r
+	}
+	if !c.account.Config.HasDestination() {
+		return fmt.Errorf("account %q has nowhere to put the files; set qli.directory or qli.stage in %s", c.account.Name, c.configFile)
+	}
+	return c.withIngester(ctx, func(ingester *qli.Ingester) error {
+		bar.Show("Counting the source's rows...")
+		job, err := ingester.Run(ctx, request)
+		if bar.Show(""); job == nil {
+			return err
+		}
+		if job.Status == qli.Failed {
+			err = errors.Join(err, fmt.Errorf("job %d failed", job.ID))
+		}
+		return errors.Join(err, showQLI(c, job, display.Job))
+	})
+}
+
+func (c *qliCall) jobs(ctx context.Context, idText string, limit int) error {
+	id, err := strconv.ParseInt(idText, 10, 64)
+	switch {
+	case idText != "" && err != nil:
+		return wrongCall{fmt.Errorf("%.40q is not a job's ID, which is a number", idText)}
+	case limit == 0:
+		return wrongCall{errors.New("--limit must be at least 1")}
+	case idText != "" && !state.Exists(c.storagePath):
+		return qli.ErrNoJob
+	case !state.Exists(c.storagePath):
+		return showQLI(c, []qli.Job{}, display.Jobs)
+	}
+	return c.withIngester(ctx, func(ingester *qli.Ingester) error {
+		if idText == "" {
+			jobs, err := ingester.Jobs(ctx, limit)
+			if err != nil {
+				return err
+			}
+			return showQLI(c, jobs, display.Jobs)
+		}
+		job, err := ingester.Job(ctx, id)
+		if err != nil {
+			return err
+		}
+		return showQLI(c, job, display.Job)
+	})
+}

@@ -1,0 +1,113 @@
+package qli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// It leaves out the statements' text, which is most of what a scan costs.
+const censusSQL = `SELECT ` + hourSQL + ` AS HOUR_NUMBER, COUNT_IF(UNREADABLE IS NULL) AS READABLE,
+  COUNT(UNREADABLE) AS SKIPPED, MIN(UNREADABLE) AS EXAMPLE,
+  CAST(SUM(IFF(UNREADABLE IS NULL, 0, HASH(UNREADABLE, USER_NAME, SESSION_KEY))) AS VARCHAR) AS FINGERPRINT`
+
+// census is how many rows the source has.
+type census struct {
+	// rows has the hours with readable rows.
+	rows  map[hour]int64
+	skips []skip
+}
+
+// skip is the unreadable rows of one hour, or all those without a start time.
+type skip struct {
+	rows int64
+	// fingerprint changes when a row joins or leaves.
+	fingerprint, example string
+}
+
+func (s *source) census(ctx context.Context, rs ranges) (*census, error) {
+	found := &census{rows: map[hour]int64{}}
+	return found, s.query(ctx, s.statement(rs, censusSQL+fromAll(rs)+"\nGROUP BY HOUR_NUMBER\nORDER BY HOUR_NUMBER"), func(row snowflake.Row) error {
+		var h, readable, skipped int64
+		err := scanCounts(row, counts{"HOUR_NUMBER": &h, "READABLE": &readable, "SKIPPED": &skipped})
+		if readable > 0 {
+			found.rows[hour(h)] = readable
+		}
+		if skipped > 0 {
+			found.skips = append(found.skips, skip{skipped, fmt.Sprint(h, " ", skipped, " ", row.Text("FINGERPRINT")), row.Text("EXAMPLE")})
+		}
+		return err
+	})
+}
+
+const hintUnreadable = "make the source give a timestamp, or text such as 2026-12-31 09:00:00"
+
+// noteCensus fills in the job's counts. A row without a start time turns up in every range for as long as the
+// source has it, so only the first job to meet a set of unreadable rows is partial; later ones point to that job.
+func (r *run) noteCensus(ctx context.Context, found *census) error {
+	for _, rows := range found.rows {
+		r.job.Found += rows
+	}
+	reported, err := r.store.reportedSkips(ctx)
+	if err != nil {
+		return err
+	}
+	var fresh, known skip
+	var reporter int64
+	for _, s := range found.skips {
+		if job, isKnown := reported[s.fingerprint]; isKnown {
+			known, reporter = skip{rows: known.rows + s.rows, example: s.example}, job
+		} else {
+			fresh, r.newSkips = skip{rows: fresh.rows + s.rows, example: s.example}, append(r.newSkips, s.fingerprint)
+		}
+	}
+	note := func(s skip, message string) {
+		if s.rows > 0 {
+			r.job.Problems = append(r.job.Problems, Problem{
+				Category: categorySkipped,
+				Message:  fmt.Sprintf(message, plural(s.rows, "row"), s.example),
+				Hint:     hintUnreadable + "; then run the range again if it is over 8 days old",
+			})
+		}
+	}
+	r.job.Skipped = fresh.rows
+	note(fresh, "skipped %s with an unreadable time, such as %s")
+	note(known, "the source still has %s with an unreadable time, such as %s, as job "+fmt.Sprint(reporter)+" reported")
+	return nil
+}
+
+func plural(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(n) + " " + noun
+}
+
+// maxBatchRanges bounds the length of a statement. It is enough for every other hour of lookBack.
+const maxBatchRanges = 200
+
+// batches covers the hours with as few reads as maxRows allows, oldest first. It never splits an hour.
+func batches(rows map[hour]int64, maxRows int64) (all []ranges) {
+	var batch ranges
+	var size int64
+	for _, h := range slices.Sorted(maps.Keys(rows)) {
+		if batch != nil && (size+rows[h] > maxRows || len(batch) == maxBatchRanges) {
+			all, batch, size = append(all, batch), nil, 0
+		}
+		if last := len(batch) - 1; last >= 0 && batch[last].To.Equal(h.start()) {
+			batch[last].To = (h + 1).start()
+		} else {
+			batch = append(batch, Range{h.start(), (h + 1).start()})
+		}
+		size += rows[h]
+	}
+	if batch != nil {
+		all = append(all, batch)
+	}
+	return all
+}

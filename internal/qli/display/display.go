@@ -1,0 +1,124 @@
+// Package display prints what the qli commands find, for people. Outside text passes through internal/terminal.
+package display
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/terminal"
+)
+
+const (
+	maxStatementRunes = 100
+	maxNameRunes      = 200
+)
+
+// page collects output, so that there is one write to fail.
+type page struct{ strings.Builder }
+
+func (p *page) line(format string, args ...any) {
+	p.WriteString(terminal.Printable(fmt.Sprintf(format, args...)) + "\n")
+}
+
+// table prints nothing without rows.
+func table[T any](p *page, title string, items []T, header []string, cells func(T) []string) {
+	if len(items) == 0 {
+		return
+	}
+	rows := make([][]string, len(items))
+	for i, item := range items {
+		rows[i] = cells(item)
+	}
+	if title != "" {
+		p.WriteString("\n" + title + "\n")
+	}
+	_ = terminal.Table(p, header, rows) // a Builder cannot fail
+}
+
+func (p *page) print(out io.Writer) error {
+	_, err := io.WriteString(out, p.String())
+	return err
+}
+
+func name(text string) string { return terminal.Line(text, maxNameRunes) }
+
+func number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
+
+func duration(seconds float64) string {
+	d := time.Duration(seconds * float64(time.Second))
+	if d < time.Minute {
+		return fmt.Sprintf("%.1fs", seconds)
+	}
+	return d.Round(time.Second).String()
+}
+
+// Trial prints the findings of `qli test`.
+func Trial(out io.Writer, trial *qli.Trial) error {
+	var p page
+	for _, finding := range trial.Findings {
+		p.line("%-8s %s: %s", finding.Outcome, finding.Subject, finding.Text)
+	}
+	p.line("The test took %s.", duration(trial.Seconds))
+	return p.print(out)
+}
+
+// Preview prints the statements of each user and the sample. savedTo is where the records were downloaded.
+func Preview(out io.Writer, preview *qli.Preview, savedTo string) error {
+	var p page
+	p.line("Statements from %s: %s", preview.Range, number(preview.Statements))
+	if preview.Unreadable > 0 {
+		p.line("Rows left out for an unreadable time: %s", number(preview.Unreadable))
+	}
+	users(&p, "Statements per user", preview.Users)
+	type record struct{ StartTime, UserName, DefaultDatabases, QueryString string }
+	sample := make([]record, len(preview.Sample))
+	for i, line := range preview.Sample {
+		if err := json.Unmarshal(line, &sample[i]); err != nil {
+			return fmt.Errorf("read the sample: %w", err)
+		}
+	}
+	table(&p, "Sample", sample, []string{"STARTED", "USER", "DATABASE", "STATEMENT"}, func(r record) []string {
+		return []string{r.StartTime, name(r.UserName), name(r.DefaultDatabases), terminal.Line(r.QueryString, maxStatementRunes)}
+	})
+	if preview.Downloaded != nil {
+		p.line("")
+		p.line("Statements saved to %s: %s", savedTo, number(*preview.Downloaded))
+	}
+	return p.print(out)
+}
+
+func users(p *page, title string, users []qli.User) {
+	table(p, title, users, []string{"USER", "STATEMENTS"}, func(u qli.User) []string { return []string{name(u.Name), number(u.Statements)} })
+}
+
+// Insights prints a table for each list.
+func Insights(out io.Writer, found *qli.Insights) error {
+	var p page
+	p.line("Queries from %s", found.Range)
+	if len(found.Users) == 0 {
+		p.line("The source has none.")
+	}
+	header := func(names ...string) []string { return append(names, "QUERIES", "USERS") }
+	row := func(use qli.Use, names ...string) []string {
+		for i := range names {
+			names[i] = name(names[i])
+		}
+		return append(names, number(use.Queries), number(use.Users))
+	}
+	users(&p, "Top users", found.Users)
+	table(&p, "Most used tables", found.Tables, header("TABLE"), func(t qli.Table) []string { return row(t.Use, t.Name) })
+	table(&p, "Most used columns", found.Columns, header("TABLE", "COLUMN"), func(c qli.Column) []string { return row(c.Use, c.Table, c.Name) })
+	table(&p, "Joins", found.Joins, header("TABLE", "JOINED TO"), func(j qli.Join) []string { return row(j.Use, j.Tables[:]...) })
+	table(&p, "Lineage", found.Lineage, header("FROM", "INTO"), func(f qli.Flow) []string { return row(f.Use, f.From, f.To) })
+	for _, note := range found.Notes {
+		p.line("")
+		p.line("%s", note)
+	}
+	return p.print(out)
+}

@@ -1,0 +1,46 @@
+package display
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+const barCells = 24
+
+// Bar shows a job's progress on one line of a terminal, and nothing anywhere else.
+type Bar struct {
+	out     io.Writer
+	columns int
+	shown   string
+}
+
+// NewBar returns a Bar that shows nothing yet.
+func NewBar(out io.Writer) *Bar {
+	file, isFile := out.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		return &Bar{out: io.Discard}
+	}
+	columns, _, _ := term.GetSize(int(file.Fd())) // 0 if unknown
+	return &Bar{out: out, columns: columns}
+}
+
+// Show replaces the line with text, which is ASCII. An empty one clears it.
+func (b *Bar) Show(text string) {
+	if b.columns > 0 { // a line that wraps cannot be replaced
+		text = text[:min(len(text), b.columns-1)]
+	}
+	if text != b.shown {
+		fmt.Fprint(b.out, "\r\x1b[K"+text)
+		b.shown = text
+	}
+}
+
+// Advance shows that done of total rows are written.
+func (b *Bar) Advance(done, total int64) {
+	filled := int(barCells * done / total)
+	b.Show(fmt.Sprintf("[%s%s] %3d%%  %s of %s rows", strings.Repeat("#", filled), strings.Repeat(".", barCells-filled), 100*done/total, number(done), number(total)))
+}

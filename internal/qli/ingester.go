@@ -1,0 +1,183 @@
+package qli
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Ingester runs one account's jobs and keeps their record. Several processes may each have one on the same state.
+type Ingester struct {
+	Account
+	store store
+	disk  Disk
+	// lockPath is locked while a job runs, so a running job whose lock is free has been killed.
+	lockPath string
+	// batchRows bounds one read of the source, so that a long range advances even if it cannot be read within one timeout.
+	batchRows int64
+}
+
+// NewIngester keeps its state in db, which is on storagePath.
+func NewIngester(account Account, db *sql.DB, storagePath string, disk Disk) *Ingester {
+	name := sha256.Sum256([]byte(account.Name))
+	return &Ingester{
+		Account:   account,
+		store:     store{db, account.Name},
+		disk:      disk,
+		lockPath:  filepath.Join(storagePath, fmt.Sprintf("qli-%x.lock", name[:8])),
+		batchRows: 20_000_000,
+	}
+}
+
+// Request is a job that somebody asks for.
+type Request struct {
+	// Range is nil to catch up, as the schedule does.
+	Range *Range
+	// Force rewrites every hour, even with fewer rows.
+	Force bool
+	// Waiting, if set, is called once if another job has to end first.
+	Waiting func()
+	// Progress, if set, hears how many of the rows to write are done.
+	Progress func(done, total int64)
+}
+
+// lockPoll is in real time, since it waits for another process.
+const lockPoll = 100 * time.Millisecond
+
+// Run runs a job once no other is running. How it went is in the job; an error says that it could not be recorded.
+func (in *Ingester) Run(ctx context.Context, request Request) (*Job, error) {
+	if r := request.Range; r != nil && !r.inWholeHours().To.After(in.retainedSince(in.Clock.Now())) {
+		return nil, fmt.Errorf("retention keeps nothing before %s, so the range would be pruned at once; raise qli.retention first",
+			in.retainedSince(in.Clock.Now()).Format(time.RFC3339))
+	}
+	for {
+		held, err := in.tryLock()
+		if err != nil {
+			return nil, err
+		}
+		if held != nil {
+			defer held.release()
+			return in.run(ctx, held, "manual", request)
+		}
+		if request.Waiting != nil {
+			request.Waiting()
+			request.Waiting = nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(lockPoll):
+		}
+	}
+}
+
+// retainedSince returns the start of the oldest hour that retention keeps.
+func (in *Ingester) retainedSince(now time.Time) time.Time {
+	if in.Config.Retention == 0 {
+		return time.Time{}
+	}
+	return now.Add(-in.Config.Retention).Truncate(time.Hour)
+}
+
+// locks are what a job holds: the account's in the state, and the directory's against a process with another state.
+type locks struct {
+	files []*flock.Flock
+	// directoryFault is why the directory could not be locked. It fails the job, so that it is on record.
+	directoryFault error
+}
+
+// tryLock returns nil while another job is running.
+func (in *Ingester) tryLock() (*locks, error) {
+	held := &locks{}
+	if isFree, err := held.add(in.lockPath); !isFree {
+		return nil, err
+	}
+	if dir := string(in.Config.Directory); dir != "" {
+		isFree, err := false, os.MkdirAll(dir, 0o700)
+		if err == nil {
+			isFree, err = held.add(filepath.Join(dir, directoryLock))
+		}
+		if held.directoryFault = err; err == nil && !isFree {
+			held.release()
+			return nil, nil
+		}
+	}
+	return held, nil
+}
+
+func (l *locks) add(path string) (isFree bool, err error) {
+	file := flock.New(path)
+	if isFree, err = file.TryLock(); isFree {
+		l.files = append(l.files, file)
+	}
+	return isFree, err
+}
+
+func (l *locks) release() {
+	for _, file := range l.files {
+		_ = file.Unlock() // at worst, the end of the process frees it
+	}
+}
+
+// Jobs returns the latest jobs, newest first.
+func (in *Ingester) Jobs(ctx context.Context, limit int) ([]Job, error) {
+	if err := in.noticeKilled(ctx); err != nil {
+		return nil, err
+	}
+	return in.store.jobs(ctx, limit, "TRUE")
+}
+
+// ErrNoJob says that the account has no job with some ID.
+var ErrNoJob = errors.New("there is no such job; `snowgauge qli jobs` lists them")
+
+// Job returns one job, or ErrNoJob.
+func (in *Ingester) Job(ctx context.Context, id int64) (*Job, error) {
+	if err := in.noticeKilled(ctx); err != nil {
+		return nil, err
+	}
+	jobs, err := in.store.jobs(ctx, 1, "id = ?", id)
+	if err != nil {
+		return nil, err
+	}
+	if len(jobs) == 0 {
+		return nil, ErrNoJob
+	}
+	return &jobs[0], nil
+}
+
+// noticeKilled is failKilled for a caller without the lock.
+func (in *Ingester) noticeKilled(ctx context.Context) error {
+	if running, err := in.store.jobs(ctx, 1, "is_running"); len(running) == 0 {
+		return err
+	}
+	var held locks
+	if isFree, err := held.add(in.lockPath); !isFree {
+		return err
+	}
+	defer held.release()
+	_, err := in.failKilled(ctx)
+	return err
+}
+
+// failKilled records the end of a job that never did so itself, and returns the progress after that.
+func (in *Ingester) failKilled(ctx context.Context) (*progress, error) {
+	p, err := in.store.progress(ctx)
+	if err != nil {
+		return nil, err
+	}
+	killed, err := in.store.jobs(ctx, 1, "is_running")
+	if len(killed) == 0 || err != nil {
+		return p, err
+	}
+	job := &killed[0]
+	job.Status, job.Problems = Failed, append(job.Problems, interruption())
+	p.tally(job)
+	return p, in.store.saveJob(ctx, job, p, nil)
+}

@@ -1,0 +1,115 @@
+package qli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+// Range holds the start times from From up to, but without, To.
+type Range struct {
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
+// ParseRange reads --from and --to: UTC days, both included, or RFC 3339 instants, of which the
+// second is excluded. Without to the range ends now, and without from it has usualLength.
+func ParseRange(from, to string, now time.Time, usualLength time.Duration) (r Range, err error) {
+	r.To = now.Truncate(time.Second).Add(time.Second)
+	if to != "" {
+		if r.To, err = parseBound("--to", to, day); err != nil {
+			return Range{}, err
+		}
+	}
+	r.From = r.To.Add(-usualLength)
+	if from != "" {
+		if r.From, err = parseBound("--from", from, 0); err != nil {
+			return Range{}, err
+		}
+	}
+	switch {
+	case !r.isEmpty():
+		return r, nil
+	case from == "":
+		return Range{}, errors.New("--to needs --from")
+	case to == "":
+		return Range{}, fmt.Errorf("--from is in the future: it is now %s", now.Format(time.RFC3339))
+	}
+	return Range{}, errors.New("--from must be before --to")
+}
+
+func parseBound(flag, text string, intoDay time.Duration) (time.Time, error) {
+	tidy := strings.ToUpper(strings.Join(strings.Fields(text), "T"))
+	bound, err := time.Parse(time.RFC3339, tidy)
+	if date, dateErr := time.Parse(time.DateOnly, tidy); dateErr == nil {
+		bound, err = date.Add(intoDay), nil
+	}
+	if err != nil {
+		return time.Time{}, fmt.Errorf("%s: %.60q is neither a day such as 2026-12-31 nor an instant such as 2026-12-31T09:00:00Z", flag, text)
+	}
+	if bound.Year() < 2000 || bound.Year() > 2999 {
+		return time.Time{}, fmt.Errorf("%s: %q is not between the years 2000 and 2999", flag, text)
+	}
+	return bound.UTC(), nil
+}
+
+// String is for people.
+func (r Range) String() string {
+	layout := "2006-01-02 15:04"
+	if r.From.Second() != 0 || r.To.Second() != 0 {
+		layout = time.DateTime
+	}
+	return r.From.Format(layout) + " to " + r.To.Format(layout) + " UTC"
+}
+
+func (r Range) isEmpty() bool { return !r.From.Before(r.To) }
+
+func (r Range) inWholeHours() Range {
+	return Range{r.From.Truncate(time.Hour), r.To.Add(time.Hour - 1).Truncate(time.Hour)}
+}
+
+// ranges is a set of start times.
+type ranges []Range
+
+func (rs ranges) has(h hour) bool {
+	return slices.ContainsFunc(rs, func(r Range) bool { return !h.start().Before(r.From) && h.start().Before(r.To) })
+}
+
+// hull returns the shortest range that covers them all.
+func (rs ranges) hull() Range {
+	hull := rs[0]
+	for _, r := range rs {
+		hull = Range{earlier(hull.From, r.From), later(hull.To, r.To)}
+	}
+	return hull
+}
+
+// since leaves out what is before t.
+func (rs ranges) since(t time.Time) (kept ranges) {
+	for _, r := range rs {
+		if r.From = later(r.From, t); !r.isEmpty() {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+// sql returns the condition that column is in the set, or at most lead before it.
+func (rs ranges) sql(column string, lead time.Duration) string {
+	conditions := make([]string, len(rs))
+	for i, r := range rs {
+		conditions[i] = fmt.Sprintf("(%[1]s >= %[2]s AND %[1]s < %[3]s)", column, timeSQL(r.From.Add(-lead)), timeSQL(r.To))
+	}
+	return "(" + strings.Join(conditions, " OR ") + ")"
+}
+
+func timeSQL(t time.Time) string {
+	return "CAST('" + t.UTC().Format("2006-01-02 15:04:05.999999") + " +00:00' AS TIMESTAMP_LTZ)"
+}
+
+func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
+func later(a, b time.Time) time.Time   { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

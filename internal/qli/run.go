@@ -1,0 +1,259 @@
+package qli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// run is a job at work.
+type run struct {
+	*Ingester
+	Request
+	job      *Job
+	progress *progress
+
+	target destination
+	listed listing
+	// held is what each file in the job's ranges holds.
+	held map[hour]content
+	// unstamped has the files that were written or counted since the store last heard of any.
+	unstamped map[hour]int64
+	kept      []hour
+	// newSkips are the fingerprints of the unreadable rows that no earlier job has reported.
+	newSkips    []string
+	done, total int64
+}
+
+// run needs the locks. It stores the job before anything can wake the warehouse.
+func (in *Ingester) run(ctx context.Context, held *locks, trigger string, request Request) (*Job, error) {
+	p, err := in.failKilled(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the state: %w", err)
+	}
+	job := &Job{Trigger: trigger, Status: Running, Started: in.Clock.Now(), Problems: []Problem{}}
+	r := &run{Ingester: in, Request: request, job: job, progress: p, held: map[hour]content{}, unstamped: map[hour]int64{}}
+	if r.Range != nil {
+		p.Unfinished = new(r.Range.inWholeHours())
+	} else if p.Origin.IsZero() {
+		p.Origin = job.Started
+	}
+	r.chooseRanges()
+	if err := r.save(ctx, nil); err != nil {
+		return nil, err
+	}
+	if err = held.directoryFault; err == nil {
+		err = in.connect(ctx, func(c *connection) error { return r.ingest(ctx, c) })
+	}
+	return job, r.end(ctx, err)
+}
+
+// chooseRanges returns the hours to compare, and shows them in the job.
+func (r *run) chooseRanges() ranges {
+	wanted := ranges{r.progress.owed(r.job.Started)}
+	if r.Range != nil {
+		wanted = ranges{r.Range.inWholeHours()}
+	} else if r.resumes() {
+		wanted = append(wanted, *r.progress.Unfinished)
+	}
+	retained := wanted.since(r.retainedSince(r.job.Started))
+	if r.job.Range = wanted.hull(); retained != nil {
+		r.job.Range = retained.hull()
+	}
+	return retained
+}
+
+// resumes reports whether this job takes on the range of an interrupted one. --force is not for a range that nobody named.
+func (r *run) resumes() bool { return r.Range == nil && r.progress.Unfinished != nil && !r.Force }
+
+// save goes ahead even once ctx is done, since what it records has happened.
+func (r *run) save(ctx context.Context, skips []string) error {
+	r.job.Seconds = r.Clock.Now().Sub(r.job.Started).Round(time.Millisecond).Seconds()
+	if err := r.store.saveJob(context.WithoutCancel(ctx), r.job, r.progress, skips); err != nil {
+		return fmt.Errorf("store the job: %w", err)
+	}
+	return nil
+}
+
+func (r *run) ingest(ctx context.Context, c *connection) (err error) {
+	r.target = c.destination(r.disk)
+	if r.listed, err = r.target.list(ctx); err != nil {
+		return err
+	}
+	if r.Range == nil && !r.progress.HasListed {
+		// Files from before this state began show where ingestion had stopped.
+		if hours := r.listed.hours(); len(hours) > 0 {
+			r.progress.Origin = earlier(r.progress.Origin, slices.Max(hours).start())
+		}
+		r.progress.HasListed = true
+	}
+	rs := r.chooseRanges()
+	if err := r.prune(ctx); err != nil || rs == nil {
+		return err
+	}
+	from, err := c.source(ctx, r.job.Started)
+	if err != nil {
+		return err
+	}
+	found, err := from.census(ctx, rs)
+	if err != nil {
+		return err
+	}
+	if err := r.noteCensus(ctx, found); err != nil {
+		return err
+	}
+	if err := r.weighFiles(ctx, rs); err != nil {
+		return err
+	}
+	if err := r.save(ctx, nil); err != nil {
+		return err
+	}
+	return r.replaceStale(ctx, from, found)
+}
+
+func (r *run) prune(ctx context.Context) error {
+	since := r.retainedSince(r.job.Started)
+	if r.Range != nil && r.Range.From.Before(since) {
+		r.job.Problems = append(r.job.Problems, Problem{
+			Category: categoryRetention,
+			Message:  "the range starts at " + since.Format(time.RFC3339) + ", since retention keeps nothing before that",
+			Hint:     "raise qli.retention to ingest older queries",
+		})
+	}
+	return r.remove(ctx, slices.DeleteFunc(r.listed.hours(), func(h hour) bool { return !h.start().Before(since) }))
+}
+
+func (r *run) remove(ctx context.Context, hours []hour) error {
+	if err := r.target.remove(ctx, hours); err != nil {
+		return err
+	}
+	for _, h := range hours {
+		delete(r.listed, h)
+	}
+	r.job.Removed += len(hours)
+	return r.stamp(ctx)
+}
+
+// weighFiles fills in held. It reads only the files that the state does not know as they are now.
+func (r *run) weighFiles(ctx context.Context, rs ranges) error {
+	known, err := r.store.countedFiles(ctx, r.listed)
+	if err != nil {
+		return err
+	}
+	var unknown []hour
+	for _, h := range slices.DeleteFunc(r.listed.hours(), func(h hour) bool { return !rs.has(h) }) {
+		rows, isKnown := known[h]
+		if r.held[h] = (content{rows: rows}); !isKnown && !r.Force {
+			unknown = append(unknown, h)
+		}
+	}
+	if unknown == nil {
+		return nil
+	}
+	counted, err := r.target.count(ctx, unknown)
+	if err != nil {
+		return err
+	}
+	for _, h := range unknown {
+		if r.held[h] = counted[h]; !counted[h].isDamaged {
+			r.unstamped[h] = counted[h].rows
+		}
+	}
+	return r.stamp(ctx)
+}
+
+// stamp stores the rows of the unstamped files, as they are listed. After a crash before that, they are counted again.
+func (r *run) stamp(ctx context.Context) error {
+	defer clear(r.unstamped)
+	return r.store.saveFiles(ctx, r.listed, r.unstamped)
+}
+
+func (r *run) replaceStale(ctx context.Context, from *source, found *census) (err error) {
+	var emptied []hour
+	stale := maps.Clone(found.rows)
+	for _, h := range slices.Sorted(maps.Keys(r.held)) {
+		switch held, rows := r.held[h], found.rows[h]; {
+		case r.Force && rows == 0:
+			emptied = append(emptied, h)
+		case !r.allows(h, rows), rows == held.rows && !held.isDamaged && !r.Force:
+			delete(stale, h)
+		}
+	}
+	for _, rows := range stale {
+		r.total += rows
+	}
+	r.advanced(0)
+	for _, batch := range batches(stale, r.batchRows) {
+		if err := r.target.replace(ctx, from, batch, r); err != nil {
+			return err
+		}
+		if r.listed, err = r.target.list(ctx); err != nil {
+			return err
+		}
+		if err := r.stamp(ctx); err != nil {
+			return err
+		}
+	}
+	return r.remove(ctx, emptied)
+}
+
+// allows implements sink. Snowflake's history expires, so a file may be the only record of its rows.
+func (r *run) allows(h hour, rows int64) bool {
+	isKept := rows < r.held[h].rows && !r.Force
+	if isKept {
+		r.kept = append(r.kept, h)
+	}
+	return !isKept
+}
+
+// replaced implements sink.
+func (r *run) replaced(ctx context.Context, h hour, rows int64) error {
+	r.job.Files++
+	r.job.Written += rows
+	r.job.Added += max(0, rows-r.held[h].rows)
+	r.held[h], r.unstamped[h] = content{rows: rows}, rows
+	return r.save(ctx, nil)
+}
+
+// advanced implements sink. Rows may have arrived since they were counted.
+func (r *run) advanced(rows int64) {
+	if r.done += rows; r.Progress != nil && r.total > 0 {
+		r.Progress(r.done, max(r.done, r.total))
+	}
+}
+
+// end records how the job went.
+func (r *run) end(ctx context.Context, failure error) error {
+	job, p := r.job, r.progress
+	if job.Kept = len(r.kept); job.Kept > 0 {
+		job.Problems = append(job.Problems, Problem{
+			Category: categoryKept,
+			Message: fmt.Sprintf("the source has fewer rows than %s (%s), which stay as they are", plural(int64(job.Kept), "file"),
+				Range{slices.Min(r.kept).start(), (slices.Max(r.kept) + 1).start()}),
+			Hint: "that is right if Snowflake's history has expired; if you narrowed the source on purpose, run the range with --force",
+		})
+	}
+	isInterrupted := failure != nil && ctx.Err() != nil
+	if !isInterrupted && (r.Range != nil || (r.resumes() && failure == nil)) {
+		p.Unfinished = nil
+	}
+	switch {
+	case isInterrupted:
+		job.Status, job.Problems, r.newSkips = Failed, append(job.Problems, interruption()), nil
+	case failure != nil:
+		job.Status, job.Problems, r.newSkips = Failed, append(job.Problems, *explain(failure)), nil
+	default:
+		if job.Status = Succeeded; job.Skipped > 0 {
+			job.Status = Partial
+		}
+		if r.Range == nil {
+			p.CaughtUp, p.Reached = job.Started, job.Started
+		} else if p.Reached.IsZero() || !job.From.After(p.Reached) {
+			p.Reached = later(p.Reached, earlier(job.To, job.Started))
+		}
+	}
+	p.tally(job)
+	return r.save(ctx, r.newSkips)
+}

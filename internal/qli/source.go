@@ -1,0 +1,174 @@
+package qli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// Account is one account's query log. Callers book the warehouse around each use, and so suspend it afterwards.
+type Account struct {
+	Name   string
+	Config *Config
+	Client *snowflake.Client
+	Clock  clock.Clock
+}
+
+// connection is one login.
+type connection struct {
+	session *snowflake.Session
+	config  *Config
+}
+
+// connect logs in for the length of work.
+func (a Account) connect(ctx context.Context, work func(*connection) error) error {
+	session, err := a.Client.Login(ctx, snowflake.SessionOptions{
+		StatementTimeout: a.Config.QueryTimeout,
+		Role:             a.Config.Role,
+		Warehouse:        a.Config.Warehouse,
+		Parameters:       map[string]string{"timestamp_input_format": "AUTO"},
+	})
+	if err != nil {
+		return explain(err)
+	}
+	return errors.Join(work(&connection{session, a.Config}), session.Close(ctx))
+}
+
+// query is Session.Query within the timeout. A nil each ignores the rows.
+func (c *connection) query(ctx context.Context, query snowflake.Query, each func(snowflake.Row) error) error {
+	ctx, cancel := snowflake.WithTimeout(ctx, c.config.QueryTimeout)
+	defer cancel()
+	if each == nil {
+		each = func(snowflake.Row) error { return nil }
+	}
+	if err := c.session.Query(ctx, query, each); err != nil {
+		return explain(err)
+	}
+	return nil
+}
+
+// source writes statements on QUERIES, which holds the columns of fields whichever source is set. Its column
+// UNREADABLE is NULL, or names and quotes a time that cannot be read. It may hold more than the ranges asked for.
+type source struct {
+	*connection
+	layout *layout // nil for QUERY_HISTORY
+}
+
+// source finds the columns of a view or custom query, which reads no row.
+func (c *connection) source(ctx context.Context, now time.Time) (*source, error) {
+	s := &source{connection: c}
+	if c.config.readsHistory() {
+		return s, nil
+	}
+	err := c.query(ctx, snowflake.Query{
+		SQL:   "SELECT * FROM (" + s.rowsSQL(Range{now, now}) + "\n) AS SNOWGAUGE_SOURCE LIMIT 0",
+		Needs: s.needs(),
+		Columns: func(columns []snowflake.Column) (err error) {
+			s.layout, err = matchColumns(c.config.sourceName(), columns)
+			return err
+		},
+	}, nil)
+	if problem, ok := errors.AsType[*Problem](err); ok && (problem.code == codeSyntax || problem.code == codeUnknownColumn) {
+		problem.Hint = "correct " + c.config.sourceName()
+	}
+	return s, err
+}
+
+func (s *source) needs() []string {
+	switch view := s.config.View; {
+	case view != nil:
+		return append(schemaNeeds(view), "SELECT ON VIEW "+view.String())
+	case s.config.Query.isSet() && !s.config.Query.mentions("ACCOUNT_USAGE"):
+		return []string{"SELECT ON <each table or view of the query>"}
+	}
+	return []string{governanceViewer}
+}
+
+func schemaNeeds(object snowflake.Name) []string {
+	return []string{"USAGE ON DATABASE " + object[:1].String(), "USAGE ON SCHEMA " + object[:2].String()}
+}
+
+func (s *source) rowsSQL(r Range) string {
+	if s.config.View != nil {
+		return "SELECT * FROM " + s.config.View.SQL()
+	}
+	return s.config.Query.sql(r)
+}
+
+// statement puts the definition of QUERIES in front of body. Each scans the source once.
+func (s *source) statement(rs ranges, body string) snowflake.Query {
+	if s.layout == nil {
+		return snowflake.Query{SQL: s.config.historySQL(rs) + "\n" + body, Needs: s.needs()}
+	}
+	return snowflake.Query{SQL: s.layout.sql(s.rowsSQL(rs.hull())) + "\n" + body, Needs: s.needs()}
+}
+
+// fromReadable ends a SELECT on the rows that go into files.
+func fromReadable(rs ranges) string {
+	return "\nFROM QUERIES\nWHERE UNREADABLE IS NULL AND " + rs.sql("STARTED_AT", 0)
+}
+
+// fromAll adds the unreadable rows. One without a start time might belong to any range.
+func fromAll(rs ranges) string {
+	return "\nFROM QUERIES\nWHERE STARTED_AT IS NULL OR " + rs.sql("STARTED_AT", 0)
+}
+
+func (s *source) keys() (keys []string) {
+	for _, f := range s.fields() {
+		keys = append(keys, f.key)
+	}
+	return keys
+}
+
+func (s *source) fields() (present []field) {
+	for _, f := range fields() {
+		if s.layout == nil || s.layout.has(f.key) {
+			present = append(present, f)
+		}
+	}
+	return present
+}
+
+// recordSQL builds a record. Snowflake does so for every destination, so that they cannot differ.
+func (s *source) recordSQL() string {
+	var pairs []string
+	for _, f := range s.fields() {
+		value := f.column
+		if strings.HasSuffix(value, "_AT") {
+			value = "TO_CHAR(" + value + `, 'YYYY-MM-DD"T"HH24:MI:SS.FF3"Z"')`
+		}
+		pairs = append(pairs, fmt.Sprintf("'%s', %s", f.key, value))
+	}
+	return "OBJECT_CONSTRUCT_KEEP_NULL(\n  " + strings.Join(pairs, ",\n  ") + ")"
+}
+
+// read streams the records of the ranges as lines of JSON, in order of start time.
+func (s *source) read(ctx context.Context, rs ranges, each func(h hour, line string) error) error {
+	body := "SELECT " + hourSQL + " AS HOUR_NUMBER, TO_JSON(" + s.recordSQL() + ") AS LINE" + fromReadable(rs) + "\nORDER BY STARTED_AT, LINE"
+	return s.query(ctx, s.statement(rs, body), func(row snowflake.Row) error {
+		var h int64
+		if err := scanCounts(row, counts{"HOUR_NUMBER": &h}); err != nil {
+			return err
+		}
+		return each(hour(h), row.Text("LINE"))
+	})
+}
+
+// counts says where the whole numbers of a row go, by column.
+type counts map[string]*int64
+
+func scanCounts(row snowflake.Row, targets counts) error {
+	for column, target := range targets {
+		number, err := row.Number(column)
+		if err != nil {
+			return err
+		}
+		*target = int64(number)
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package qli
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
+)
+
+// MAX_FILE_SIZE is the most that Snowflake allows.
+const unloadSQL = `COPY INTO %s FROM (%s)
+FILE_FORMAT = (TYPE = JSON COMPRESSION = GZIP) SINGLE = TRUE OVERWRITE = TRUE MAX_FILE_SIZE = 5368709120`
+
+// stage is a destination to which Snowflake unloads the files. No row reaches snowgauge.
+type stage struct {
+	*connection
+	snowflake.Stage
+}
+
+// run sends a statement on the stage.
+func (s *stage) run(ctx context.Context, query snowflake.Query, each func(snowflake.Row) error) error {
+	query.Needs = slices.Concat(schemaNeeds(s.Name), []string{"READ, WRITE ON STAGE " + s.Name.String()}, query.Needs)
+	err := s.query(ctx, query, each)
+	if problem, ok := errors.AsType[*Problem](err); ok && strings.Contains(problem.Hint, "ON STAGE") {
+		problem.Hint += " An external stage takes USAGE in place of READ, WRITE."
+	}
+	return err
+}
+
+// temporaryName is new, and in the stage's schema.
+func (s *stage) temporaryName() snowflake.Name {
+	return snowflake.Name{s.Name[0], s.Name[1], "SNOWGAUGE_QLI_" + rand.Text()}
+}
+
+// pattern matches the files of one date's hours and nothing else, where a path alone would be taken as a prefix.
+func pattern(hours []hour) string {
+	numbers := make([]string, len(hours))
+	for i, h := range hours {
+		numbers[i] = h.start().Format("15")
+	}
+	return sqltext.Quote(fmt.Sprintf(".*%[1]s/%[1]sT(%[2]s)[.]jsonl[.]gz", hours[0].folder(), strings.Join(numbers, "|")))
+}
+
+// list asks for what starts like a year, since the stage may hold much else.
+func (s *stage) list(ctx context.Context) (listing, error) {
+	listed, names := listing{}, map[hour]string{}
+	return listed, s.run(ctx, snowflake.Query{SQL: "LIST " + s.Location("2"), NoWarehouse: true}, func(row snowflake.Row) error {
+		// A name starts with the stage's own or with its URL. Of two that end alike, the longer is a copy in some other folder.
+		name := row.Text("NAME")
+		h, isOurs := hourOfFile(name)
+		if isOurs && strings.HasSuffix(name, "/"+s.Folder+h.path()) && (names[h] == "" || len(name) < len(names[h])) {
+			names[h] = name
+			listed[h] = strings.Join([]string{s.String(), row.Text("SIZE"), row.Text("MD5"), row.Text("LAST_MODIFIED")}, " ")
+		}
+		return nil
+	})
+}
+
+// count needs a file format of its own, since that of the stage may skip a header or stumble over quotes.
+func (s *stage) count(ctx context.Context, hours []hour) (map[hour]content, error) {
+	format := s.temporaryName()
+	create := snowflake.Query{
+		SQL:         "CREATE TEMPORARY FILE FORMAT " + format.SQL() + " TYPE = JSON",
+		Needs:       []string{"CREATE FILE FORMAT ON SCHEMA " + s.Name[:2].String()},
+		NoWarehouse: true,
+	}
+	if err := s.run(ctx, create, nil); err != nil {
+		return nil, err
+	}
+	contents := map[hour]content{}
+	for _, hours := range byFolder(hours) {
+		sql := fmt.Sprintf("SELECT METADATA$FILENAME AS FILE_NAME, COUNT(*) AS RECORDS FROM %s (FILE_FORMAT => %s, PATTERN => %s) GROUP BY FILE_NAME",
+			s.Location(hours[0].folder()+"/"), sqltext.Quote(format.String()), pattern(hours))
+		err := s.run(ctx, snowflake.Query{SQL: sql}, func(row snowflake.Row) error {
+			var rows int64
+			err := scanCounts(row, counts{"RECORDS": &rows})
+			if h, isOurs := hourOfFile(row.Text("FILE_NAME")); isOurs {
+				contents[h] = content{rows: rows}
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return contents, nil
+}
+
+// replace copies the rows into a temporary table, which ends with the session. Since that
+// is in order of time, each unload scans little more than its own hour.
+func (s *stage) replace(ctx context.Context, from *source, rs ranges, sink sink) error {
+	table := s.temporaryName().SQL()
+	create := from.statement(rs, "SELECT "+hourSQL+" AS HOUR_NUMBER, STARTED_AT, "+from.recordSQL()+" AS RECORD"+fromReadable(rs)+"\nORDER BY STARTED_AT")
+	create.SQL = "CREATE TEMPORARY TABLE " + table + " AS\n" + create.SQL
+	create.Needs = append(create.Needs, "CREATE TABLE ON SCHEMA "+s.Name[:2].String())
+	if err := s.query(ctx, create, nil); err != nil {
+		return err
+	}
+	copied := map[hour]int64{}
+	err := s.query(ctx, snowflake.Query{SQL: "SELECT HOUR_NUMBER, COUNT(*) AS RECORDS FROM " + table + " GROUP BY HOUR_NUMBER"}, func(row snowflake.Row) error {
+		var h, rows int64
+		err := scanCounts(row, counts{"HOUR_NUMBER": &h, "RECORDS": &rows})
+		copied[hour(h)] = rows
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, h := range slices.Sorted(maps.Keys(copied)) {
+		if sink.allows(h, copied[h]) {
+			rows := fmt.Sprintf("SELECT RECORD FROM %s WHERE HOUR_NUMBER = %d ORDER BY STARTED_AT, TO_JSON(RECORD)", table, h)
+			if err := s.run(ctx, snowflake.Query{SQL: fmt.Sprintf(unloadSQL, s.Location(h.path()), rows)}, nil); err != nil {
+				return err
+			}
+			if err := sink.replaced(ctx, h, copied[h]); err != nil {
+				return err
+			}
+		}
+		sink.advanced(copied[h])
+	}
+	return nil
+}
+
+func (s *stage) remove(ctx context.Context, hours []hour) error {
+	for _, hours := range byFolder(hours) {
+		sql := "REMOVE " + s.Location(hours[0].folder()+"/") + " PATTERN = " + pattern(hours)
+		if err := s.run(ctx, snowflake.Query{SQL: sql, NoWarehouse: true}, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// try unloads no row, which writes no file.
+func (s *stage) try(ctx context.Context) error {
+	return s.run(ctx, snowflake.Query{SQL: fmt.Sprintf(unloadSQL, s.Location("snowgauge-test"+extension), "SELECT PARSE_JSON('{}') AS RECORD LIMIT 0")}, nil)
+}
