@@ -27,8 +27,8 @@ const (
 	creditsOver   = "SnowflakeCreditsOverThreshold"
 	creditsNear   = "SnowflakeCreditsNearThreshold"
 	warehouseOver = "SnowflakeWarehouseOverThreshold"
+	spendUnusual  = "SnowflakeSpendUnusual"
 	unreachable   = "SnowflakeUnreachable"
-	sourceStale   = "SnowgaugeSourceStale"
 )
 
 // alertNames lists the mixin's alerts. A pattern would also take other mixins' alerts on Snowflake and NiFi.
@@ -36,7 +36,7 @@ func alertNames() []string {
 	return []string{
 		"NifiBackPressure", "NifiComponentErrors", "NifiComponentWarnings", "NifiStatusMissing",
 		"SnowflakeBudgetForecastExceeded", creditsNear, creditsOver, "SnowflakeLoadsFailing", "SnowflakeLoginsFailing",
-		"SnowflakeMonitorNearSuspension", "SnowflakeQueryLogLarge", "SnowflakeSpendUnusual", "SnowflakeTasksFailing", unreachable,
+		"SnowflakeMonitorNearSuspension", "SnowflakeQueryLogLarge", spendUnusual, "SnowflakeTasksFailing", unreachable,
 		"SnowflakeWarehouseBurnHigh", "SnowflakeWarehouseIdle", warehouseOver, "SnowflakeWarehouseQueueing", "SnowflakeWarehouseUnseen",
 		"Snowgauge.+",
 	}
@@ -81,7 +81,7 @@ func (b *builder) teamRoute(t *team.Team) *route {
 		// A day's alert lasts little more than two days, so it is never repeated, and its end is no news.
 		// With a group each, a second breach neither waits for the first nor repeats it.
 		{
-			Matchers:       []string{alertsNamed(creditsOver, creditsNear, warehouseOver)},
+			Matchers:       []string{alertsNamed(creditsOver, creditsNear, warehouseOver, spendUnusual)},
 			Receiver:       b.delivery(t, breaches),
 			GroupBy:        []string{"alertname", "account", "service_type", "warehouse", "day"},
 			RepeatInterval: "3d",
@@ -95,8 +95,9 @@ func infoRoute() *route { return &route{Matchers: []string{`severity="info"`}, R
 
 func inhibitRules() []inhibitRule {
 	return []inhibitRule{
-		{[]string{alertsNamed(creditsOver)}, []string{alertsNamed(creditsNear)}, []string{"account", "service_type", "day"}},
+		{[]string{alertsNamed(creditsOver)}, []string{alertsNamed(creditsNear, spendUnusual)}, []string{"account", "service_type", "day"}},
 		// Every source of an unreachable account goes stale.
-		{[]string{alertsNamed(unreachable)}, []string{alertsNamed(sourceStale)}, []string{"account"}},
+		{[]string{alertsNamed(unreachable)}, []string{alertsNamed("SnowgaugeSourceStale")}, []string{"account"}},
+		{[]string{alertsNamed("SnowgaugeIngestionFailed")}, []string{alertsNamed("SnowgaugeIngestionBehind")}, []string{"account"}},
 	}
 }

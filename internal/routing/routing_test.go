@@ -140,7 +140,7 @@ func TestEveryAlertReachesItsTeamAndNobodyElse(t *testing.T) {
 				}
 				for _, severity := range []model.LabelValue{"critical", "warning", "info"} {
 					got, resolved, route := follow(c, model.LabelSet{"alertname": model.LabelValue(name), "team": model.LabelValue(label), "severity": severity})
-					isBreach := strings.HasSuffix(name, "Threshold")
+					isBreach := strings.HasSuffix(name, "Threshold") || name == "SnowflakeSpendUnusual"
 					_, byDay := route.GroupBy["day"]
 					// A breach lasts 49 hours at most, and Alertmanager forgets what it sent after 120.
 					neverRepeats := route.RepeatInterval > 49*time.Hour && route.RepeatInterval < 120*time.Hour
