@@ -47,11 +47,14 @@ func (s *settings) Validate(problem config.Report) {
 	}
 	s.validateNifi(problem)
 	s.validateIngestion(problem)
+	var watched []*collector.Account
 	for i := range s.Accounts {
+		watched = append(watched, &s.Accounts[i].Account)
 		inAccount := problem.Under(fmt.Sprintf("accounts[%d]", i))
 		s.validateDigest(&s.Accounts[i], inAccount)
 		s.validateReports(&s.Accounts[i], inAccount)
 	}
+	collector.ValidateTogether(problem.Under("accounts"), watched)
 }
 
 func (o *options) loadSettings() (*settings, error) {

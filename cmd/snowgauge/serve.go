@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
+	"net/http"
 
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/go-kit/log"
@@ -22,7 +23,9 @@ import (
 	"github.com/snowgauge/snowgauge/internal/slack"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/state"
+	"github.com/snowgauge/snowgauge/internal/usage"
 	"github.com/snowgauge/snowgauge/internal/web"
+	"github.com/snowgauge/snowgauge/internal/web/status"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
@@ -93,7 +96,7 @@ func serve(ctx context.Context, opts *options, webFlags *toolkit.FlagConfig, sta
 		}
 	}
 	defer level.Info(s.logger).Log("msg", "stopped")
-	return s.run(ctx, webFlags)
+	return s.run(ctx, webFlags, s.statusPage(standby))
 }
 
 // addTask is for a task that cannot fail.
@@ -124,7 +127,18 @@ func (s *server) addReceiver(context.Context) (err error) {
 	return nil
 }
 
-func (s *server) run(ctx context.Context, webFlags *toolkit.FlagConfig) error {
+func (s *server) statusPage(standby bool) http.Handler {
+	accounts := func() (all []usage.Account) {
+		for _, a := range s.Accounts {
+			known, _ := s.gauges.Usage(a.Name)
+			all = append(all, known)
+		}
+		return all
+	}
+	return status.Handler(status.Sources{Accounts: accounts, Metrics: s.registry, Clock: s.clock, Version: version.Version, Standby: standby})
+}
+
+func (s *server) run(ctx context.Context, webFlags *toolkit.FlagConfig, page http.Handler) error {
 	running, ctx := errgroup.WithContext(ctx)
 	listening := make(chan struct{})
 	for _, task := range s.tasks {
@@ -137,6 +151,6 @@ func (s *server) run(ctx context.Context, webFlags *toolkit.FlagConfig) error {
 			}
 		})
 	}
-	running.Go(func() error { return web.Serve(ctx, webFlags, s.registry, s.slogger, func() { close(listening) }) })
+	running.Go(func() error { return web.Serve(ctx, webFlags, s.registry, page, s.slogger, func() { close(listening) }) })
 	return running.Wait()
 }

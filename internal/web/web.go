@@ -1,4 +1,4 @@
-// Package web is the read-only listener: metrics, health and a landing page.
+// Package web is the read-only listener: metrics, health and the status page.
 package web
 
 import (
@@ -12,32 +12,17 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"github.com/prometheus/common/version"
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 )
 
 // Serve answers until ctx is done. It calls listening once every address is open.
-func Serve(ctx context.Context, flags *toolkit.FlagConfig, metrics prometheus.Gatherer, logger *slog.Logger, listening func()) error {
+func Serve(ctx context.Context, flags *toolkit.FlagConfig, metrics prometheus.Gatherer, page http.Handler, logger *slog.Logger, listening func()) error {
 	if err := toolkit.Validate(*flags.WebConfigFile); err != nil {
 		return fmt.Errorf("--web.config.file: %w", err)
 	}
 	errorLog := slog.NewLogLogger(logger.Handler(), slog.LevelWarn)
-	landing, err := toolkit.NewLandingPage(toolkit.LandingConfig{
-		Name:        "snowgauge",
-		Description: "Snowflake credits, thresholds and query-log volume for Prometheus",
-		Version:     version.Info(),
-		Profiling:   "false",
-		Links: []toolkit.LandingLinks{
-			{Address: "/metrics", Text: "Metrics"},
-			{Address: "/-/healthy", Text: "Health"},
-			{Address: "/-/ready", Text: "Readiness"},
-		},
-	})
-	if err != nil {
-		return err
-	}
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", landing)
+	mux.Handle("GET /{$}", page)
 	// One bad series must not hide the others.
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{ErrorLog: errorLog, ErrorHandling: promhttp.ContinueOnError}))
 	// This listener opens last, so whatever answers is ready.

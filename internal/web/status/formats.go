@@ -1,0 +1,55 @@
+package status
+
+import (
+	"fmt"
+	"html/template"
+	"math"
+	"time"
+
+	"github.com/prometheus/common/model"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+	"golang.org/x/text/number"
+
+	"github.com/snowgauge/snowgauge/internal/usage"
+)
+
+func formats() template.FuncMap {
+	english := message.NewPrinter(language.English)
+	return template.FuncMap{
+		"credits": func(n float64) string { return english.Sprintf("%.2f", n) },
+		"number":  func(n float64) string { return english.Sprint(number.Decimal(n)) },
+		"money": func(price *usage.Price, credits float64) string {
+			return english.Sprintf("about %.2f %s", credits*price.PerCredit, price.Currency)
+		},
+		// Rounded down, so that 100% is never shown before it is reached.
+		"share": func(part, whole float64) string {
+			return english.Sprintf("%.0f%%", math.Floor(percent(part, whole)+1e-9))
+		},
+		"percent":  percent,
+		"bar":      newBar,
+		"relative": relative,
+		"interval": func(d time.Duration) string { return model.Duration(d).String() },
+	}
+}
+
+// relative says how far t is from now, in its largest unit.
+func relative(now, t time.Time) string {
+	if t.IsZero() {
+		return "never"
+	}
+	distance := now.Sub(t).Abs()
+	text := fmt.Sprintf("%d s", distance/time.Second)
+	switch {
+	case distance >= 48*time.Hour:
+		text = fmt.Sprintf("%d days", distance/(24*time.Hour))
+	case distance >= 2*time.Hour:
+		text = fmt.Sprintf("%d h", distance/time.Hour)
+	case distance >= 2*time.Minute:
+		text = fmt.Sprintf("%d min", distance/time.Minute)
+	}
+	if t.After(now) {
+		return "in " + text
+	}
+	return text + " ago"
+}

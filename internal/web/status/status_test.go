@@ -1,0 +1,121 @@
+package status_test
+
+import (
+	"html"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+
+	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
+	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/web/status"
+)
+
+func now() time.Time { return time.Unix(1_000_000, 0).UTC() } // 12 January 1970, 13:46
+
+// draw returns the page, and what can be read on it with single spaces.
+func draw(t *testing.T, scrape string, accounts ...usage.Account) (page, text string) {
+	t.Helper()
+	parser := expfmt.NewTextParser(model.LegacyValidation)
+	families, err := parser.TextToMetricFamilies(strings.NewReader(scrape))
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply := httptest.NewRecorder()
+	status.Handler(status.Sources{
+		Accounts: func() []usage.Account { return accounts },
+		Clock:    clocktest.New(now()),
+		Metrics: prometheus.GathererFunc(func() (all []*dto.MetricFamily, _ error) {
+			for _, family := range families {
+				all = append(all, family)
+			}
+			return all, nil
+		}),
+	}).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/", nil))
+	if page = reply.Body.String(); reply.Code != http.StatusOK {
+		t.Fatal(page)
+	}
+	bare := regexp.MustCompile(`(?s)<style>.*</style>|<[^>]*>`).ReplaceAllString(page, " ")
+	return page, html.UnescapeString(strings.Join(strings.Fields(bare), " "))
+}
+
+func expect(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if absent, negated := strings.CutPrefix(phrase, "!"); strings.Contains(text, absent) == negated {
+			t.Errorf("want %q in:\n%s", phrase, text)
+		}
+	}
+}
+
+func TestAnAccount(t *testing.T) {
+	page, text := draw(t, "", usage.Account{
+		Name: "<i>prod", Now: now(), ReadAt: now().Add(-time.Hour), Price: &usage.Price{PerCredit: 3, Currency: "USD"},
+		Today: usage.Day{Date: "1970-01-12", IsKnown: true, HasRows: true, Total: 1234.5, Services: []usage.Use{
+			{Name: "OVER", Credits: 25, Threshold: new(10.0)}, {Name: "NEAR", Credits: 9.999, Threshold: new(10.0)},
+			{Name: "BANNED", Credits: 1, Threshold: new(0.0)}, {Name: "UNUSED", Threshold: new(0.0)}, {Name: "FREE", Credits: -0.5},
+		}, Warehouses: []usage.Use{{Name: "<b>ETL", Team: "t1", Credits: 2, Threshold: new(8.0)}}},
+		History: []usage.DayTotal{{Date: "1970-01-10", Credits: 50}, {Date: "1970-01-12", Credits: 200}},
+		Month:   &usage.Month{ToDate: 2000, Forecast: new(5000.0), Budget: new(3000.0)},
+		Running: []usage.Warehouse{
+			{Name: "BIG", Team: "unassigned", Size: "4X-Large", Clusters: 2, Running: 3, Queued: 4, Burn: new(256.0), BurnLimit: new(32.0)},
+			{Name: "ODD", Team: "t1", Size: "Huge", Clusters: 1},
+		},
+		RunningAt: now().Add(-30 * time.Second),
+		Own:       &usage.OwnCost{Warehouse: "GAUGE_WH", Today: 0.25, Yesterday: 0.4, IsDedicated: true},
+		Sources:   []usage.Source{{Name: "credits", ReadAt: now().Add(-time.Hour), Interval: time.Hour}, {Name: "qli", Interval: 24 * time.Hour, Problem: "<denied>", Hint: "GRANT it"}},
+	})
+	expect(t, text, "<i>prod", "Today 1,234.50 credits, about 3,703.50 USD", "This month 2,000.00", "5,000.00 credits, against a budget of 3,000",
+		"snowgauge itself 0.25 credits today on GAUGE_WH, 0.40 yesterday",
+		"OVER 25.00 of 10 250% over NEAR 10.00 of 10 99% BANNED 1.00 of 0 over UNUSED 0.00 of 0 FREE -0.50 no threshold", "<b>ETL t1 2.00 of 8 25%",
+		"seen 30 s ago", "BIG 4X-Large × 2 3 4 256, over 32 ODD t1 Huge 0 0 unknown",
+		"qli is failing. <denied> Fix: GRANT it", "credits 60 min ago · every 1h qli never · every 1d", "!out of date", "!Bulletins", "!Reports")
+	expect(t, page, `class="fill over" style="width: 100.0%"></span><span class="limit" style="left: 40.0%"`, `class="fill fine" style="width: 25.0%"`,
+		`title="Sat 10 Jan: 50.00"><span style="height: 25.0%"`, `title="Sun 11 Jan: unknown"`, "!<i>", "!<b>ETL", "!NaN", "!ZgotmplZ")
+	if columns := strings.Count(page, `<li title=`); columns != 30 {
+		t.Errorf("the chart has %d days", columns)
+	}
+}
+
+func TestUnknownIsNeverShownAsZero(t *testing.T) {
+	_, text := draw(t, "", usage.Account{Name: "a", Now: now()})
+	expect(t, text, "No credits have been read yet", "Today unknown", "Unknown: the warehouses source", "!0.00")
+
+	yesterday := usage.Day{Date: "1970-01-11", IsKnown: true, HasRows: true, Services: []usage.Use{{Name: "PIPE", Credits: 7}}}
+	_, text = draw(t, "", usage.Account{Name: "a", Now: now(), ReadAt: now().Add(-20 * time.Hour), IsStale: true, Today: usage.Day{Date: "1970-01-12"}, Yesterday: yesterday,
+		Running: []usage.Warehouse{{Name: "OLD"}}, RunningAt: now().Add(-time.Hour), IsRunningStale: true})
+	expect(t, text, "read 20 h ago and are out of date", "Yesterday's credits against thresholds Nothing is known of today. PIPE 7.00", "source is out of date", "!OLD")
+}
+
+func TestBulletinsAndJobs(t *testing.T) {
+	_, text := draw(t, `snowgauge_nifi_records_total{kind="bulletin"} 1
+nifi_bulletins_total{platform="a",team="t2",level="ERROR"} 2
+nifi_bulletins_total{platform="b",team="t2",level="ERROR"} 1000
+nifi_bulletins_total{platform="a",team="t2",level="INFO"} 5
+nifi_bulletins_total{platform="a",team="t1",level="WARNING"} 1
+nifi_component_last_bulletin_timestamp_seconds{team="t2",level="ERROR",source_id="x"} 999700
+nifi_component_last_bulletin_timestamp_seconds{team="t2",level="ERROR",source_id="y"} 900000
+nifi_component_last_bulletin_timestamp_seconds{team="t1",level="WARNING"} 999999
+nifi_component_last_message_info{team="t2",message="private"} 1
+snowgauge_report_last_success_timestamp_seconds{account="a",report="new"} 0
+snowgauge_report_last_success_timestamp_seconds{account="a",report="row-2"} 740800
+snowgauge_report_last_success_timestamp_seconds{account="b",report="elsewhere"} 0
+snowgauge_report_next_run_timestamp_seconds{account="a",report="new"} 1007200
+snowgauge_report_success{account="a",report="row-2"} 0
+snowgauge_report_rows{account="a",report="row-2"} 12
+snowgauge_qli_last_job_status{account="a",status="succeeded"} 0
+snowgauge_qli_last_job_status{account="a",status="partial"} 1
+snowgauge_qli_rows_total{account="a"} 5000000
+snowgauge_qli_reached_timestamp_seconds{account="a"} 989200
+`, usage.Account{Name: "a", Now: now()})
+	expect(t, text, "t2 1,002 0 5 5 min ago t1 0 1 0 none lately", "row-2 failed 12 3 days ago never new none yet never in 2 h",
+		"partial 5,000,000 3 h ago no schedule", "!private", "!elsewhere")
+}
