@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"math/big"
 	"time"
@@ -24,14 +25,8 @@ const (
 	timeScale = 9
 )
 
-// chunk is a part of a result, as a complete Arrow stream.
-type chunk struct {
-	rows int
-	data []byte
-}
-
-// encodeChunks returns at least one chunk, each up to twice the size of the one before.
-func encodeChunks(rows *engine.Rows) ([]chunk, error) {
+// encodeChunks emits at least one complete Arrow stream, each up to twice the size of the one before.
+func encodeChunks(rows *engine.Rows, emit func(rows int, stream []byte) error) error {
 	fields := make([]arrow.Field, len(rows.Columns))
 	for i, c := range rows.Columns {
 		fields[i] = arrow.Field{Name: c.Name, Type: arrowType(c.Type), Nullable: true}
@@ -39,12 +34,18 @@ func encodeChunks(rows *engine.Rows) ([]chunk, error) {
 	builder := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(fields, nil))
 	defer builder.Release()
 
-	var chunks []chunk
+	var stream bytes.Buffer
 	size, limit := 0, firstChunkBytes
 	flush := func() error {
-		c, err := encodeChunk(builder)
-		chunks, size, limit = append(chunks, c), 0, min(2*limit, maxChunkBytes)
-		return err
+		size, limit = 0, min(2*limit, maxChunkBytes)
+		record := builder.NewRecordBatch()
+		defer record.Release()
+		stream.Reset()
+		writer := ipc.NewWriter(&stream, ipc.WithSchema(record.Schema()))
+		if err := errors.Join(writer.Write(record), writer.Close()); err != nil {
+			return err
+		}
+		return emit(int(record.NumRows()), stream.Bytes())
 	}
 	err := rows.Each(func(row []any) error {
 		for i, value := range row {
@@ -55,19 +56,10 @@ func encodeChunks(rows *engine.Rows) ([]chunk, error) {
 		}
 		return flush()
 	})
-	if err == nil && (size > 0 || chunks == nil) {
+	if err == nil && (size > 0 || limit == firstChunkBytes) {
 		err = flush()
 	}
-	return chunks, err
-}
-
-func encodeChunk(builder *array.RecordBuilder) (chunk, error) {
-	record := builder.NewRecordBatch()
-	defer record.Release()
-	var stream bytes.Buffer
-	writer := ipc.NewWriter(&stream, ipc.WithSchema(record.Schema()))
-	err := errors.Join(writer.Write(record), writer.Close())
-	return chunk{int(record.NumRows()), stream.Bytes()}, err
+	return err
 }
 
 func arrowType(t dialect.Type) arrow.DataType {
@@ -77,6 +69,8 @@ func arrowType(t dialect.Type) arrow.DataType {
 			return arrow.PrimitiveTypes.Int64
 		}
 		return &arrow.Decimal128Type{Precision: dialect.MaxPrecision, Scale: int32(t.Scale)}
+	case dialect.Binary:
+		return arrow.BinaryTypes.Binary
 	case dialect.Real:
 		return arrow.PrimitiveTypes.Float64
 	case dialect.Boolean:
@@ -85,10 +79,15 @@ func arrowType(t dialect.Type) arrow.DataType {
 		return arrow.FixedWidthTypes.Date32
 	case dialect.Time:
 		return arrow.PrimitiveTypes.Int64
-	case dialect.TimestampNTZ, dialect.TimestampLTZ:
-		return arrow.StructOf(
-			arrow.Field{Name: "epoch", Type: arrow.PrimitiveTypes.Int64, Nullable: true},
-			arrow.Field{Name: "fraction", Type: arrow.PrimitiveTypes.Int32, Nullable: true})
+	case dialect.TimestampNTZ, dialect.TimestampLTZ, dialect.TimestampTZ:
+		fields := []arrow.Field{
+			{Name: "epoch", Type: arrow.PrimitiveTypes.Int64, Nullable: true},
+			{Name: "fraction", Type: arrow.PrimitiveTypes.Int32, Nullable: true},
+		}
+		if t.Kind == dialect.TimestampTZ {
+			fields = append(fields, arrow.Field{Name: "timezone", Type: arrow.PrimitiveTypes.Int32, Nullable: true})
+		}
+		return arrow.StructOf(fields...)
 	}
 	return arrow.BinaryTypes.String
 }
@@ -99,6 +98,9 @@ func appendValue(b array.Builder, kind dialect.Kind, value any) int {
 	switch v := value.(type) {
 	case string:
 		b.(*array.StringBuilder).Append(v)
+		return fixedBytes + len(v)
+	case []byte:
+		b.(*array.BinaryBuilder).Append(v)
 		return fixedBytes + len(v)
 	case int64:
 		b.(*array.Int64Builder).Append(v)
@@ -127,5 +129,49 @@ func appendTime(b array.Builder, kind dialect.Kind, t time.Time) {
 		parts.Append(true)
 		parts.FieldBuilder(0).(*array.Int64Builder).Append(t.Unix())
 		parts.FieldBuilder(1).(*array.Int32Builder).Append(int32(t.Nanosecond()))
+		if _, offset := t.Zone(); kind == dialect.TimestampTZ {
+			const minutesOfUTC = 1440
+			parts.FieldBuilder(2).(*array.Int32Builder).Append(int32(minutesOfUTC + offset/60))
+		}
 	}
+}
+
+// decodeChunk visits the rows of a stream, with each value as nil or as text that the engine can cast.
+func decodeChunk(stream []byte, columns []dialect.Column, visit func([]any) error) error {
+	reader, err := ipc.NewReader(bytes.NewReader(stream))
+	if err != nil {
+		return err
+	}
+	defer reader.Release()
+	row := make([]any, len(columns))
+	for reader.Next() {
+		record := reader.RecordBatch()
+		for i := range int(record.NumRows()) {
+			for c, column := range columns {
+				if row[c] = nil; record.Column(c).IsValid(i) {
+					row[c] = textAt(record.Column(c), i, column.Type)
+				}
+			}
+			if err := visit(row); err != nil {
+				return err
+			}
+		}
+	}
+	return reader.Err()
+}
+
+func textAt(values arrow.Array, i int, t dialect.Type) string {
+	switch v := values.(type) {
+	case *array.Decimal128:
+		return new(big.Rat).SetFrac(v.Value(i).BigInt(), decimal128.GetScaleMultiplier(t.Scale).BigInt()).FloatString(t.Scale)
+	case *array.Binary:
+		return hex.EncodeToString(v.Value(i))
+	case *array.Struct:
+		return time.Unix(v.Field(0).(*array.Int64).Value(i), int64(v.Field(1).(*array.Int32).Value(i))).UTC().Format(time.RFC3339Nano)
+	case *array.Int64:
+		if t.Kind == dialect.Time {
+			return time.Unix(0, v.Value(i)).UTC().Format("15:04:05.999999")
+		}
+	}
+	return values.ValueStr(i)
 }

@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/snowgauge/snowgauge/internal/sandbox/account"
 	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
 	"github.com/snowgauge/snowgauge/internal/sandbox/engine"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
@@ -36,7 +39,7 @@ func (s *Server) Exec(ctx context.Context, sql string) ([]map[string]any, error)
 	defer context.AfterFunc(s.alive, cancel)()
 
 	records := []map[string]any{}
-	out, err := s.execute(ctx, s.console, sql, nil, func(rows *engine.Rows) error {
+	out, err := s.execute(ctx, s.console, account.Statement{QueryID: uuid.NewString(), Text: sql}, func(rows *engine.Rows) error {
 		return rows.Each(func(row []any) error {
 			records = append(records, record(rows.Columns, row))
 			return nil

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/account"
-	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
 	"github.com/snowgauge/snowgauge/internal/sandbox/engine"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
@@ -18,8 +17,8 @@ type outcome struct {
 }
 
 // execute runs one statement, and hands the rows of a query to read. The caller has entered the server.
-func (s *Server) execute(ctx context.Context, live *account.Session, text string, binds map[string]dialect.Bind, read func(*engine.Rows) error) (outcome, error) {
-	plan, session, err := s.plan(live, text, binds)
+func (s *Server) execute(ctx context.Context, live *account.Session, statement account.Statement, read func(*engine.Rows) error) (outcome, error) {
+	plan, session, err := s.plan(live, statement)
 	if err != nil {
 		return outcome{queryType: "UNKNOWN"}, err
 	}
@@ -30,11 +29,11 @@ func (s *Server) execute(ctx context.Context, live *account.Session, text string
 }
 
 // plan also returns a snapshot of the session, which other statements may change in the meantime.
-func (s *Server) plan(live *account.Session, text string, binds map[string]dialect.Bind) (*account.Plan, account.Session, error) {
+func (s *Server) plan(live *account.Session, statement account.Statement) (*account.Plan, account.Session, error) {
 	now := s.now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	plan, err := s.account.Plan(live, text, binds, now)
+	plan, err := s.account.Plan(live, statement, now)
 	return plan, *live, err
 }
 
@@ -43,6 +42,16 @@ func (s *Server) run(ctx context.Context, session account.Session, plan *account
 	ctx, cancel := context.WithTimeoutCause(ctx, session.Timeout, sferr.New(sferr.Timeout,
 		"Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.", session.Timeout.Seconds()))
 	defer cancel()
+
+	for _, input := range plan.Inputs {
+		defer s.engine.Drop(input.Table)
+		if err := s.engine.Load(ctx, input.Table, len(input.Columns), input.Each); err != nil {
+			return out, err
+		}
+	}
+	if err := s.prepare(ctx, plan); err != nil {
+		return out, err
+	}
 
 	if plan.NeedsWarehouse && !session.Console {
 		faults, faultsChanged := s.currentFaults()
@@ -65,6 +74,11 @@ func (s *Server) run(ctx context.Context, session account.Session, plan *account
 		})
 		return out, err
 	}
+	if plan.Read != nil {
+		if err := s.engine.Query(ctx, session.Zone, plan.Query, plan.Read); err != nil {
+			return out, err
+		}
+	}
 	var changed int64
 	if len(plan.Steps) > 0 {
 		var err error
@@ -74,8 +88,24 @@ func (s *Server) run(ctx context.Context, session account.Session, plan *account
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	out.Result = plan.Result(changed)
-	return out, nil
+	var err error
+	out.Result, err = plan.Result(changed)
+	return out, err
+}
+
+// prepare does the part of planning that needs the engine and the plan's inputs.
+func (s *Server) prepare(ctx context.Context, plan *account.Plan) error {
+	if plan.Check != "" {
+		return s.engine.Compile(ctx, plan.Check)
+	}
+	if plan.Rewrite == nil {
+		return nil
+	}
+	columns, err := s.engine.Columns(plan.Query)
+	if err == nil {
+		plan.Query, err = plan.Rewrite(columns)
+	}
+	return err
 }
 
 // occupy takes the session's warehouse, but only for a statement that compiles.

@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"slices"
@@ -21,7 +23,7 @@ type Faults struct {
 	Hang bool
 	// LoginError refuses logins with this error number.
 	LoginError int
-	// Object limits Delay and Error to statements on a table or view with this last name part.
+	// Object limits Delay and Error to statements on a table, view or stage with this last name part.
 	// Without it they apply to every statement that needs a warehouse.
 	Object string
 	// Delay is the real time that a statement takes once it has resumed the warehouse.
@@ -39,6 +41,25 @@ func (s *Server) SetFaults(f Faults) {
 	s.faults = f
 	close(s.faultsChanged)
 	s.faultsChanged = make(chan struct{})
+}
+
+func (s *Server) serveFaults(w http.ResponseWriter, r *http.Request) {
+	var body struct {
+		Down, Hang    bool
+		Object, Delay string
+		LoginError    int `json:"login_error"`
+		Error         int
+	}
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&body)
+	delay, delayErr := time.ParseDuration(cmp.Or(body.Delay, "0s"))
+	if err := cmp.Or(err, delayErr); err != nil {
+		writeJSON(w, http.StatusBadRequest, map[string]string{"error": err.Error()})
+		return
+	}
+	s.SetFaults(Faults{Down: body.Down, Hang: body.Hang, LoginError: body.LoginError, Object: body.Object, Delay: delay, Error: body.Error})
+	w.WriteHeader(http.StatusNoContent)
 }
 
 func (s *Server) currentFaults() (f Faults, changed <-chan struct{}) {

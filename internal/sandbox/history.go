@@ -48,10 +48,8 @@ func (s *Server) recordEnd(logged *Statement, p pastStatement) {
 	if p.err != nil {
 		failure := sferr.From(p.err)
 		status, code, message = "FAIL", strconv.Itoa(failure.Code), failure.Message
-		s.mu.Lock()
-		logged.ErrorCode = failure.Code
-		s.mu.Unlock()
 	}
+	s.logEnd(logged, p.err)
 	row := []*string{
 		&p.queryID, &p.text, &p.queryType, new(p.session.Parameters[queryTagParameter]), new(strconv.Itoa(p.sessionID)),
 		&p.session.User, &p.session.Role, nullIfEmpty(p.session.Database), nullIfEmpty(p.session.Schema),
@@ -78,7 +76,7 @@ func (s *Server) flushHistory() {
 	}
 	s.history.pending = nil
 	insert := insertHistory + strings.Join(slices.Repeat([]string{historyRow}, len(rows)), ", ")
-	if plan, session, err := s.plan(account.NewConsole(), insert, dialect.TextBinds(slices.Concat(rows...)...)); err == nil {
+	if plan, session, err := s.plan(account.NewConsole(), account.Statement{Text: insert, Binds: dialect.TextBinds(slices.Concat(rows...)...)}); err == nil {
 		_, _ = s.run(context.Background(), session, plan, nil)
 	}
 }

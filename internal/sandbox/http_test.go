@@ -83,7 +83,7 @@ func TestDriverStatementsAreRecorded(t *testing.T) {
 		}
 	}
 	if diff := cmp.Diff([]sandbox.Statement{
-		{SQL: usageQuery + " WHERE SERVICE_TYPE = ?", Binds: []string{"PIPE"}, User: "GAUGE", Role: "GAUGE", Warehouse: "GAUGE_WH", Params: parameters("007")},
+		{SQL: usageQuery + " WHERE SERVICE_TYPE = ?", Binds: []string{"PIPE"}, BindTypes: []string{"TEXT"}, User: "GAUGE", Role: "GAUGE", Warehouse: "GAUGE_WH", Params: parameters("007")},
 		{SQL: "SELECT nothing", User: "GAUGE", Role: "GAUGE", Warehouse: "GAUGE_WH", Params: parameters("once"), ErrorCode: 904},
 	}, a.Statements()); diff != "" {
 		t.Error(diff)

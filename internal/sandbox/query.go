@@ -2,26 +2,22 @@ package sandbox
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/account"
 	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
-	"github.com/snowgauge/snowgauge/internal/sandbox/engine"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
 
 const (
 	queryTagParameter = "QUERY_TAG"
-	// keptExecutions is how many finished statements a session can still retry or download.
+	// keptExecutions is how many finished statements a session can still retry.
 	keptExecutions = 32
 )
 
@@ -36,10 +32,9 @@ type execution struct {
 	requestID, queryID string
 	cancel             context.CancelCauseFunc
 	// done is closed once the fields below are set.
-	done    chan struct{}
-	outcome outcome
-	chunks  []chunk
-	err     error
+	done   chan struct{}
+	result *result
+	err    error
 }
 
 func (e *execution) finished() bool {
@@ -79,7 +74,7 @@ func (s *Server) query(r *http.Request) (map[string]any, error) {
 		data["sqlState"] = sferr.From(e.err).SQLState()
 		return data, e.err
 	}
-	e.describeResult(data, r)
+	e.result.describe(data, r)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	data["parameters"] = wireParameters(sess.Parameters)
@@ -120,11 +115,11 @@ func (s *Server) submit(r *http.Request, request queryRequest) (*session, *execu
 		defer s.busy.Done()
 		defer close(e.done)
 		defer cancel(nil)
-		e.outcome, e.err = s.execute(ctx, sess.Session, request.SQL, request.Binds, func(rows *engine.Rows) (err error) {
-			e.chunks, err = encodeChunks(rows)
-			return err
-		})
-		past.outcome, past.err, past.end = e.outcome, e.err, s.now()
+		e.result = &result{queryID: e.queryID, user: past.session.User}
+		statement := account.Statement{QueryID: e.queryID, Text: request.SQL, Binds: request.Binds}
+		e.result.outcome, e.err = s.execute(ctx, sess.Session, statement, e.result.store)
+		past.outcome, past.err, past.end = e.result.outcome, e.err, s.now()
+		s.keepResult(sess, e)
 		s.recordEnd(logged, past)
 	}()
 	return sess, e, nil
@@ -155,107 +150,4 @@ func (s *Server) abort(r *http.Request) (map[string]any, error) {
 	e.cancel(sferr.Numbered(sferr.Canceled))
 	<-e.done
 	return nil, nil
-}
-
-// describeResult adds the result to a response. As from Snowflake, a query's rows come in Arrow,
-// all but the first chunk by download, and those of other statements in JSON.
-func (e *execution) describeResult(data map[string]any, r *http.Request) {
-	data["statementTypeId"] = statementTypeID(e.outcome.queryType)
-	data["rowtype"] = rowType(e.outcome.Columns)
-	if e.chunks == nil {
-		data["queryResultFormat"], data["rowset"] = "json", jsonRowSet(e.outcome.Result)
-		data["total"], data["returned"] = len(e.outcome.Rows), len(e.outcome.Rows)
-		return
-	}
-	scheme := "http"
-	if r.TLS != nil {
-		scheme = "https"
-	}
-	total := e.chunks[0].rows
-	var downloads []map[string]any
-	for i, c := range e.chunks[1:] {
-		total += c.rows
-		downloads = append(downloads, map[string]any{
-			"url":      fmt.Sprintf("%s://%s/results/%s/%d", scheme, r.Host, e.queryID, i+1),
-			"rowCount": c.rows, "uncompressedSize": len(c.data), "compressedSize": len(c.data),
-		})
-	}
-	data["queryResultFormat"], data["rowsetbase64"] = "arrow", base64.StdEncoding.EncodeToString(e.chunks[0].data)
-	data["total"], data["returned"], data["chunks"] = total, total, downloads
-}
-
-// serveChunk needs no token: like a presigned link, the address cannot be guessed.
-func (s *Server) serveChunk(w http.ResponseWriter, r *http.Request) {
-	chunks := s.chunksOf(r.PathValue("query"))
-	i, err := strconv.Atoi(r.PathValue("chunk"))
-	if err != nil || i < 0 || i >= len(chunks) {
-		http.NotFound(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "application/octet-stream")
-	_, _ = w.Write(chunks[i].data) // It fails only if the client has gone.
-}
-
-func (s *Server) chunksOf(queryID string) []chunk {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, sess := range s.sessions {
-		for _, e := range sess.executions {
-			if e.queryID == queryID && e.finished() {
-				return e.chunks
-			}
-		}
-	}
-	return nil
-}
-
-// statementTypeID tells the driver whether a result counts changed rows.
-func statementTypeID(queryType string) int {
-	switch queryType {
-	case "SELECT":
-		return 0x1000
-	case "INSERT":
-		return 0x3100
-	case "UPDATE":
-		return 0x3200
-	case "DELETE":
-		return 0x3300
-	case "SHOW":
-		return 0x4400
-	}
-	return 0x6000
-}
-
-func rowType(columns []dialect.Column) []map[string]any {
-	const maxTextLength = 16 << 20
-	var described []map[string]any
-	for _, c := range columns {
-		d := map[string]any{"name": c.Name, "type": c.Kind, "nullable": true}
-		switch c.Kind {
-		case dialect.Fixed:
-			d["precision"], d["scale"] = c.Precision, c.Scale
-		case dialect.Text:
-			d["length"], d["byteLength"] = maxTextLength, maxTextLength
-		case dialect.Time, dialect.TimestampNTZ, dialect.TimestampLTZ:
-			d["scale"] = timeScale
-		}
-		described = append(described, d)
-	}
-	return described
-}
-
-func jsonRowSet(result account.Result) [][]any {
-	rows := make([][]any, len(result.Rows))
-	for i, row := range result.Rows {
-		for _, value := range row {
-			switch v := value.(type) {
-			case int64:
-				value = strconv.FormatInt(v, 10)
-			case time.Time:
-				value = fmt.Sprintf("%d.%09d", v.Unix(), v.Nanosecond())
-			}
-			rows[i] = append(rows[i], value)
-		}
-	}
-	return rows
 }

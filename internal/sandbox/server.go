@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -25,8 +26,16 @@ const maxRequestBytes = 64 << 20
 
 // Options configures a Server. The zero value is an empty account in Los Angeles, on the system's clock.
 type Options struct {
-	// Data is "demo" or "empty".
+	// Data is "demo", "large" or "empty".
 	Data string
+	// Queries and Tables scale the large data. Zero means 5,000,000 queries and 50,000 tables.
+	Queries, Tables int
+	// StandardEdition has no ACCESS_HISTORY, and no columns about clusters in SHOW WAREHOUSES.
+	StandardEdition bool
+	// OldDateFormats makes TO_CHAR print '.US' as it is, where today's releases print '.U' and the seconds.
+	OldDateFormats bool
+	// StatementLog receives each statement of a driver as it ends, as a line of JSON.
+	StatementLog io.Writer
 	// Now drives SQL's current time, auto-suspend, billing and the age of tokens. It may stand still or jump.
 	Now func() time.Time
 	// TimeZone is that of sessions which ask for none.
@@ -50,7 +59,10 @@ type Server struct {
 	console       *account.Session
 	sessions      map[string]*session // by session token and by master token
 	stats         Stats
+	results       []*result // the latest, oldest first
 	log           []*Statement
+	loggedBytes   int
+	statementLog  io.Writer
 	faults        Faults
 	faultsChanged chan struct{}
 }
@@ -61,7 +73,7 @@ func New(o Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unknown time zone %q", o.TimeZone)
 	}
-	scripts, err := scriptsFor(o.Data)
+	scripts, err := scriptsFor(o)
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +84,14 @@ func New(o Options) (*Server, error) {
 	s := &Server{
 		now:           o.Now,
 		engine:        e,
-		account:       account.New(e, zone),
+		statementLog:  o.StatementLog,
 		console:       account.NewConsole(),
 		sessions:      map[string]*session{},
 		faultsChanged: make(chan struct{}),
 	}
+	s.account = account.New(e, account.Options{
+		Zone: zone, StandardEdition: o.StandardEdition, OldDateFormats: o.OldDateFormats, PastResult: s.pastResult,
+	})
 	if s.now == nil {
 		s.now = time.Now
 	}
@@ -92,6 +107,9 @@ func (s *Server) route() {
 	s.routes = http.NewServeMux()
 	s.routes.HandleFunc("POST /sandbox/sql", s.serveSQL)
 	s.routes.HandleFunc("GET /sandbox/stats", s.serveStats)
+	s.routes.HandleFunc("POST /sandbox/faults", s.serveFaults)
+	s.routes.HandleFunc("GET /sandbox/mails", s.serveMails)
+	s.routes.HandleFunc("GET /stages/{stage}/{path...}", s.servePresigned)
 	s.routes.HandleFunc("POST /oauth/token-request", s.serveOAuthToken)
 	s.routes.Handle("POST /session/v1/login-request", s.countingLogins(s.unlessFaulty(reply(s.login))))
 	s.routes.Handle("POST /session/token-request", s.unlessFaulty(reply(s.renew)))
@@ -115,6 +133,12 @@ func (s *Server) Close() error {
 	s.kill(sferr.Numbered(sferr.Canceled))
 	s.mu.Unlock()
 	s.busy.Wait()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.results {
+		r.discard()
+	}
+	s.results = nil
 	return s.engine.Close()
 }
 

@@ -106,12 +106,19 @@ func readLogin(r *http.Request) (account.Login, error) {
 	login := account.Login{
 		Account: data.Account, User: data.User, Authenticator: data.Authenticator, Password: data.Password, Token: data.Token,
 		Role: query.Get("roleName"), Warehouse: query.Get("warehouse"), Database: query.Get("databaseName"), Schema: query.Get("schemaName"),
-		Parameters: map[string]string{},
+		Origin: origin(r), Parameters: map[string]string{},
 	}
 	for name, value := range data.Parameters {
 		login.Parameters[strings.ToUpper(name)] = fmt.Sprint(value)
 	}
 	return login, err
+}
+
+func origin(r *http.Request) string {
+	if r.TLS != nil {
+		return "https://" + r.Host
+	}
+	return "http://" + r.Host
 }
 
 // wireParameters echoes session parameters with their types, as Snowflake does.
@@ -196,7 +203,13 @@ func (s *Server) logout(r *http.Request) (map[string]any, error) {
 	for _, e := range executions {
 		<-e.done
 	}
-	return nil, nil
+	now := s.now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.alive.Err() != nil {
+		return nil, nil //nolint:nilerr // Closing has dropped everything.
+	}
+	return nil, s.account.Logout(sess.Session, now)
 }
 
 // serveOAuthToken stands in for an identity provider's client credentials grant.

@@ -1,16 +1,21 @@
 package sandbox
 
 import (
+	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/account"
+	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
 
-// keptStatements bounds the log that Statements returns.
-const keptStatements = 10_000
+// These bound the log that Statements returns.
+const (
+	keptStatements     = 10_000
+	keptStatementBytes = 32 << 20
+)
 
 // Stats counts what drivers have done. Exec and POST /sandbox/sql are never counted.
 type Stats struct {
@@ -30,14 +35,18 @@ type Stats struct {
 
 // Statement is a driver's statement, in the session as it was when the statement arrived.
 type Statement struct {
-	SQL string
+	SQL string `json:"sql"`
 	// Binds spells NULL as "NULL".
-	Binds                 []string
-	User, Role, Warehouse string
+	Binds []string `json:"binds"`
+	// BindTypes has the driver's name for the type of each bind, such as TEXT, FIXED or BOOLEAN.
+	BindTypes []string `json:"bind_types"`
+	User      string   `json:"user"`
+	Role      string   `json:"role"`
+	Warehouse string   `json:"warehouse"`
 	// Params holds the session's parameters under upper-case names.
-	Params map[string]string
+	Params map[string]string `json:"parameters"`
 	// ErrorCode is 0 for a statement that succeeded or is still running.
-	ErrorCode int
+	ErrorCode int `json:"error_code"`
 }
 
 // Stats returns the counts as of the server's clock.
@@ -56,13 +65,14 @@ func (s *Server) Stats() Stats {
 	return stats
 }
 
-// Statements returns the latest 10,000 statements of drivers, oldest first.
+// Statements returns the latest 10,000 statements of drivers, or as many as fit in 32 MiB, oldest first.
 func (s *Server) Statements() []Statement {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	statements := make([]Statement, len(s.log))
 	for i, logged := range s.log {
 		statements[i] = *logged
+		statements[i].BindTypes = slices.Clone(logged.BindTypes)
 		statements[i].Binds, statements[i].Params = slices.Clone(logged.Binds), maps.Clone(logged.Params)
 	}
 	return statements
@@ -72,15 +82,38 @@ func (s *Server) Statements() []Statement {
 func (s *Server) logStatement(session account.Session, request queryRequest) *Statement {
 	logged := &Statement{SQL: request.SQL, User: session.User, Role: session.Role, Warehouse: session.Warehouse, Params: session.Parameters}
 	for i := range len(request.Binds) {
-		value := "NULL"
-		if bind := request.Binds[strconv.Itoa(i+1)]; bind.Value != nil {
+		value, bind := "NULL", request.Binds[strconv.Itoa(i+1)]
+		if bind.Value != nil {
 			value = *bind.Value
 		}
-		logged.Binds = append(logged.Binds, value)
+		logged.Binds, logged.BindTypes = append(logged.Binds, value), append(logged.BindTypes, bind.Type)
 	}
 	s.stats.Statements++
-	s.log = append(s.log[max(0, len(s.log)+1-keptStatements):], logged)
+	s.log, s.loggedBytes = append(s.log, logged), s.loggedBytes+logged.size()
+	for len(s.log) > keptStatements || s.loggedBytes > keptStatementBytes {
+		s.loggedBytes -= s.log[0].size()
+		s.log[0], s.log = nil, s.log[1:]
+	}
 	return logged
+}
+
+func (s *Statement) size() int {
+	size := len(s.SQL)
+	for _, bind := range s.Binds {
+		size += len(bind)
+	}
+	return size
+}
+
+func (s *Server) logEnd(logged *Statement, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil {
+		logged.ErrorCode = sferr.From(err).Code
+	}
+	if s.statementLog != nil {
+		_ = json.NewEncoder(s.statementLog).Encode(logged) // A log that cannot be written must fail no statement.
+	}
 }
 
 func (s *Server) countingLogins(next http.Handler) http.Handler {

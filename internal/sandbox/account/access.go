@@ -82,7 +82,7 @@ func (c access) managesGrants() bool { return c.has("MANAGE GRANTS", object{kind
 func (c access) qualify(kind string, name dialect.Name) (dialect.Name, error) {
 	parts := 1
 	switch kind {
-	case kindTable:
+	case kindTable, kindStage, kindFileFormat:
 		parts = 3
 	case kindSchema, kindDatabaseRole:
 		parts = 2
@@ -116,6 +116,9 @@ func (c access) find(kind string, name dialect.Name, privilege string) (dialect.
 	}
 	if err == nil {
 		err = c.reach(full)
+	}
+	if err == nil && len(full) == 3 && c.exists(named(kind, c.session.temporary(full)...)) {
+		full = c.session.temporary(full)
 	}
 	o := named(kind, full...)
 	switch {

@@ -19,13 +19,17 @@ const (
 	Version = "10.0.0"
 )
 
-// The kinds of object, as SQL names them.
+// The kinds of object, as SQL names them. A view is a kindTable, since the two share their names.
 const (
 	kindAccount      = "ACCOUNT"
 	kindDatabase     = "DATABASE"
 	kindDatabaseRole = "DATABASE ROLE"
 	kindSchema       = "SCHEMA"
 	kindTable        = "TABLE"
+	kindStage        = "STAGE"
+	kindFileFormat   = "FILE FORMAT"
+	kindIntegration  = "INTEGRATION"
+	kindMonitor      = "RESOURCE MONITOR"
 	kindWarehouse    = "WAREHOUSE"
 	kindRole         = "ROLE"
 	kindUser         = "USER"
@@ -51,32 +55,59 @@ func (o object) contains(inner object) bool {
 
 // Account is everything in the account but the rows of its tables, which the engine holds.
 type Account struct {
-	engine *engine.Engine
-	zone   *time.Location
+	engine  *engine.Engine
+	options Options
+	// parameters are the defaults of sessions, under upper-case names.
+	parameters map[string]string
+	monitor    string // the resource monitor of the whole account
+	logins     int
 
-	objects    map[object]dialect.Name
-	grants     map[grant]time.Time
-	users      map[object]*user
-	warehouses map[object]*warehouse
-	tokens     map[string]string   // to the user that each admits
-	failures   map[string]*lockout // by login name
-	meter      meter
+	objects      map[object]dialect.Name
+	grants       map[grant]time.Time
+	users        map[object]*user
+	warehouses   map[object]*warehouse
+	views        map[object]*view
+	stages       map[object]*stage
+	formats      map[object][]dialect.Property
+	integrations map[object]*integration
+	monitors     map[object]*monitor
+	mails        []Mail
+	reshape      func(*Listing)
+	tokens       map[string]string   // to the user that each admits
+	failures     map[string]*lockout // by login name
+	meter        meter
 }
 
-// New returns an account whose sessions start in zone, and which has only ACCOUNTADMIN and PUBLIC.
-func New(e *engine.Engine, zone *time.Location) *Account {
+// Options is what stays the same for an account's life.
+type Options struct {
+	// Zone is that of sessions which ask for none.
+	Zone            *time.Location
+	StandardEdition bool
+	OldDateFormats  bool
+	// PastResult returns the result of a statement of that user, if it is still kept.
+	PastResult func(user, queryID string) (Input, bool)
+}
+
+// New returns an account that has only ACCOUNTADMIN and PUBLIC.
+func New(e *engine.Engine, options Options) *Account {
 	return &Account{
-		engine: e,
-		zone:   zone,
+		engine:     e,
+		options:    options,
+		parameters: map[string]string{timeZoneParameter: options.Zone.String(), timeoutParameter: "172800", "CLIENT_TELEMETRY_ENABLED": "true"},
 		objects: map[object]dialect.Name{
 			named(kindRole, adminRole):  {adminRole},
 			named(kindRole, publicRole): {publicRole},
 		},
-		grants:     map[grant]time.Time{},
-		users:      map[object]*user{},
-		warehouses: map[object]*warehouse{},
-		tokens:     map[string]string{},
-		failures:   map[string]*lockout{},
+		grants:       map[grant]time.Time{},
+		users:        map[object]*user{},
+		warehouses:   map[object]*warehouse{},
+		views:        map[object]*view{},
+		stages:       map[object]*stage{},
+		formats:      map[object][]dialect.Property{},
+		integrations: map[object]*integration{},
+		monitors:     map[object]*monitor{},
+		tokens:       map[string]string{},
+		failures:     map[string]*lockout{},
 	}
 }
 
@@ -85,7 +116,9 @@ func (a *Account) exists(o object) bool { return a.objects[o] != nil }
 // add registers an object, in place of any of that name, as owned by a role.
 func (a *Account) add(kind string, name dialect.Name, owner string, now time.Time) object {
 	o := named(kind, name...)
-	a.forget(o, now)
+	if a.exists(o) {
+		a.forget(o, now)
+	}
 	a.objects[o] = name
 	a.grants[grant{ownership, o, named(kindRole, owner)}] = now
 	return o
@@ -99,6 +132,11 @@ func (a *Account) forget(o object, now time.Time) {
 	delete(a.objects, o)
 	delete(a.users, o)
 	delete(a.warehouses, o)
+	delete(a.views, o)
+	delete(a.stages, o)
+	delete(a.formats, o)
+	delete(a.integrations, o)
+	delete(a.monitors, o)
 	maps.DeleteFunc(a.grants, func(g grant, _ time.Time) bool { return g.on == o || g.to == o })
 }
 
@@ -121,7 +159,7 @@ func (a *Account) remove(o object, now time.Time) error {
 // parent returns what holds the object of that full name: a schema, a database or the account.
 func parent(name dialect.Name) object {
 	switch len(name) {
-	case 3:
+	case 3, temporaryParts:
 		return named(kindSchema, name[:2]...)
 	case 2:
 		return named(kindDatabase, name[0])

@@ -64,6 +64,9 @@ func (a *Account) Occupy(s *Session, now time.Time) (Lease, error) {
 		if !w.autoResume {
 			return Lease{}, sferr.New(sferr.NoWarehouse, "Warehouse '%s' is suspended and does not resume automatically.", o.name)
 		}
+		if err := a.withinQuota(s.Warehouse, w, now); err != nil {
+			return Lease{}, err
+		}
 		w.resume(now, true)
 	}
 	if !w.billing {
@@ -105,7 +108,7 @@ func (w *warehouse) stop(now time.Time) {
 }
 
 func (w *warehouse) settle(now time.Time) {
-	if due := w.busyUntil.Add(w.autoSuspend); w.started && w.running == 0 && w.autoSuspend > 0 && !now.Before(due) {
+	if due := w.busyUntil.Add(w.autoSuspend); w.started && w.running == 0 && w.load.running == 0 && w.autoSuspend > 0 && !now.Before(due) {
 		w.end(due)
 	}
 }

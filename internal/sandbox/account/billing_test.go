@@ -51,10 +51,10 @@ func TestBillingAgreesWithASecondBySecondMeter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		now := time.Date(2026, 12, 31, 0, 0, 0, 0, time.UTC)
 		model := meterModel{autoSuspend: rapid.SampledFrom([]int{0, 1, 60, 90}).Draw(t, "auto-suspend")}
-		a := account.New(nil, time.UTC)
+		a := account.New(nil, account.Options{Zone: time.UTC})
 		s, err := a.Login(account.Login{User: "tester", Password: account.UniversalPassword, Warehouse: "WH"}, now)
 		if err == nil {
-			_, err = a.Plan(s, fmt.Sprintf("ALTER WAREHOUSE WH SET AUTO_SUSPEND = %d", model.autoSuspend), nil, now)
+			_, err = a.Plan(s, account.Statement{Text: fmt.Sprintf("ALTER WAREHOUSE WH SET AUTO_SUSPEND = %d", model.autoSuspend)}, now)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -75,7 +75,7 @@ func TestBillingAgreesWithASecondBySecondMeter(t *testing.T) {
 				}
 			},
 			"suspend": func(t *rapid.T) {
-				if _, err := a.Plan(s, "ALTER WAREHOUSE WH SUSPEND", nil, now); (err == nil) != model.on {
+				if _, err := a.Plan(s, account.Statement{Text: "ALTER WAREHOUSE WH SUSPEND"}, now); (err == nil) != model.on {
 					t.Fatalf("suspending gave %v while the model is %+v", err, model)
 				}
 				model.suspend()

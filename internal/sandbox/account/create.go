@@ -2,72 +2,125 @@ package account
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
+	"github.com/snowgauge/snowgauge/internal/sandbox/files"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
 
-func (r *request) objectKind() string {
-	return r.Expect(kindDatabaseRole, kindDatabase, kindSchema, kindTable, kindWarehouse, kindRole, kindUser)
+// objectKind also returns the words as written, which tell a view from a table, and one integration from another.
+func (r *request) objectKind() (kind, written string) {
+	written = r.Expect(kindDatabaseRole, kindDatabase, kindSchema, kindTable, "VIEW", kindWarehouse, kindRole, kindUser, kindStage,
+		kindFileFormat, kindMonitor, kindIntegration, notificationIntegration, "STORAGE INTEGRATION")
+	switch {
+	case written == "VIEW":
+		return kindTable, written
+	case strings.HasSuffix(written, kindIntegration):
+		return kindIntegration, written
+	}
+	return written, written
+}
+
+// creation is a CREATE statement, up to and with the object's name.
+type creation struct {
+	kind, written                string
+	name                         dialect.Name
+	replace, optional, temporary bool
 }
 
 func (r *request) create() (*Plan, error) {
-	replace := r.Accept("OR REPLACE")
-	r.Accept("TRANSIENT")
-	kind := r.objectKind()
-	optional := !replace && r.Accept("IF NOT EXISTS")
-	name, nameErr := r.qualify(kind, r.Name())
+	c := creation{replace: r.Accept("OR REPLACE")}
+	c.temporary = r.AcceptAny("TEMPORARY", "TEMP") != ""
+	r.AcceptAny("TRANSIENT", "SECURE")
+	c.kind, c.written = r.objectKind()
+	c.optional = !c.replace && r.Accept("IF NOT EXISTS")
+	var nameErr error
+	if c.name, nameErr = r.qualify(c.kind, r.Name()); c.temporary && nameErr == nil {
+		if len(c.name) != 3 {
+			return nil, sferr.Compilation(sferr.Syntax, "A %s cannot be temporary.", strings.ToLower(c.written))
+		}
+		c.name = r.session.temporary(c.name)
+	}
 	plan := &Plan{Type: "CREATE"}
-	var properties []dialect.Property
-	if kind == kindTable {
-		plan.Steps, plan.Query = r.CreateTable(name)
-	} else {
+	var register func() error
+	switch c.written {
+	case kindTable:
+		plan.Type = "CREATE_TABLE"
+		if plan.Steps, plan.Query = r.CreateTable(c.name); plan.Query != "" {
+			plan.Type, plan.NeedsWarehouse = "CREATE_TABLE_AS_SELECT", true
+		}
+		register = func() error {
+			r.add(kindTable, c.name, r.session.Role, r.now)
+			return nil
+		}
+	case "VIEW":
+		plan.Type = "CREATE_VIEW"
+		if nameErr == nil {
+			plan.Check, register = r.createView(c.name)
+		}
+	default:
 		r.Accept("WITH")
-		properties = r.Properties()
+		properties := r.Properties()
+		if c.kind == kindMonitor {
+			properties = append(properties, r.triggers()...)
+		}
+		register = func() error { return r.createObject(c, properties) }
 	}
 	r.Fail(nameErr)
 	if err := r.End(); err != nil {
 		return nil, err
 	}
-	if err := r.reach(name); err != nil {
+	if err := r.mayCreate(c); err != nil {
 		return nil, err
 	}
-	o := named(kind, name...)
-	switch {
-	case !r.has("CREATE "+kind, parent(name)), r.isReadOnly(kind, name):
-		return nil, forbidden(parent(name))
-	case !r.exists(o):
-	case optional:
-		return finished(plan.Type, status(name.Last()+" already exists, statement succeeded.")), nil
-	case !replace:
-		return nil, sferr.Compilation(sferr.AlreadyExists, "Object '%s' already exists.", o.name)
-	case !r.has(ownership, o):
-		return nil, forbidden(o)
+	if c.optional && r.exists(named(c.kind, c.name...)) {
+		return finished(plan.Type, status(c.name.Last()+" already exists, statement succeeded.")), nil
 	}
-
-	created := status(fmt.Sprintf("%s %s successfully created.", title(kind), name.Last()))
-	if kind != kindTable {
-		return finished(plan.Type, created), r.createObject(kind, name, properties)
-	}
-	plan.Type = "CREATE_TABLE"
-	if plan.Query != "" {
-		plan.Type, plan.Tables, plan.NeedsWarehouse = "CREATE_TABLE_AS_SELECT", r.Tables, true
-	}
-	plan.Result = func(int64) Result {
-		r.add(kind, name, r.session.Role, r.now)
-		return created
+	plan.Result = func(int64) (Result, error) {
+		return status(fmt.Sprintf("%s %s successfully created.", title(c.written), c.name.Last())), register()
 	}
 	return plan, nil
 }
 
-func (r *request) createObject(kind string, name dialect.Name, properties []dialect.Property) error {
+func (r *request) mayCreate(c creation) error {
+	if err := r.reach(c.name); err != nil {
+		return err
+	}
+	o, privilege := named(c.kind, c.name...), "CREATE "+c.written
+	if c.kind == kindIntegration {
+		privilege = "CREATE " + kindIntegration
+	}
+	switch {
+	case !c.temporary && !r.has(privilege, parent(c.name)), r.isReadOnly(c.kind, c.name):
+		return forbidden(parent(c.name))
+	case !r.exists(o), c.optional:
+	case !c.replace:
+		return sferr.Compilation(sferr.AlreadyExists, "Object '%s' already exists.", o.name)
+	case !r.has(ownership, o):
+		return forbidden(o)
+	}
+	return nil
+}
+
+func (r *request) createObject(c creation, properties []dialect.Property) error {
+	kind, name := c.kind, c.name
 	switch kind {
 	case kindUser:
 		u, err := newUser(name[0]).with(properties)
-		if err == nil {
-			r.users[r.add(kind, name, r.session.Role, r.now)] = u
-		}
-		return err
+		return keep(r, c, r.users, u, err)
+	case kindStage:
+		s, err := r.newStage(properties)
+		return keep(r, c, r.stages, s, err)
+	case kindFileFormat:
+		_, err := files.NewFormat(properties)
+		return keep(r, c, r.formats, properties, err)
+	case kindIntegration:
+		i, err := integration{mail: c.written == notificationIntegration}.with(properties)
+		return keep(r, c, r.integrations, i, err)
+	case kindMonitor:
+		m, err := monitor{frequency: "MONTHLY", createdOn: r.now}.with(properties, r.now)
+		return keep(r, c, r.monitors, m, err)
 	case kindWarehouse:
 		return r.createWarehouse(name, properties)
 	}
@@ -89,8 +142,16 @@ func (r *request) createObject(kind string, name dialect.Name, properties []dial
 	return nil
 }
 
+// keep registers a new object with its settings, unless reading those has failed.
+func keep[T any](r *request, c creation, all map[object]T, settings T, err error) error {
+	if err == nil {
+		all[r.add(c.kind, c.name, r.session.Role, r.now)] = settings
+	}
+	return err
+}
+
 func (r *request) createWarehouse(name dialect.Name, properties []dialect.Property) error {
-	settings, err := defaultSettings().with(properties)
+	settings, err := r.warehouseWith(defaultSettings(), properties)
 	if err != nil {
 		return err
 	}
@@ -104,7 +165,7 @@ func (r *request) createWarehouse(name dialect.Name, properties []dialect.Proper
 }
 
 func (r *request) drop() (*Plan, error) {
-	kind := r.objectKind()
+	kind, _ := r.objectKind()
 	optional := r.Accept("IF EXISTS")
 	name := r.Name()
 	r.Accept("CASCADE")

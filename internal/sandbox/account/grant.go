@@ -11,13 +11,19 @@ import (
 func privilegesOn(kind string) []string {
 	switch kind {
 	case kindAccount:
-		return []string{"CREATE DATABASE", "CREATE WAREHOUSE", "CREATE ROLE", "CREATE USER", "MANAGE GRANTS", "MONITOR USAGE"}
+		return []string{"CREATE DATABASE", "CREATE WAREHOUSE", "CREATE ROLE", "CREATE USER", "CREATE INTEGRATION", "MANAGE GRANTS", "MONITOR USAGE"}
 	case kindDatabase:
 		return []string{usage, "MONITOR", "MODIFY", "CREATE SCHEMA"}
 	case kindSchema:
-		return []string{usage, "MONITOR", "MODIFY", "CREATE TABLE"}
+		return []string{usage, "MONITOR", "MODIFY", "CREATE TABLE", "CREATE VIEW", "CREATE STAGE", "CREATE FILE FORMAT"}
 	case kindTable:
 		return []string{"SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES"}
+	case kindStage:
+		return []string{usage, "READ", "WRITE"}
+	case kindIntegration, kindFileFormat:
+		return []string{usage}
+	case kindMonitor:
+		return []string{"MONITOR", "MODIFY"}
 	case kindWarehouse:
 		return []string{usage, "MONITOR", "MODIFY", "OPERATE"}
 	}
@@ -80,35 +86,42 @@ func (r *request) privilegesAndTargets() (privileges []string, targets []object)
 	all := r.AcceptAny("ALL PRIVILEGES", "ALL") != ""
 	if !all {
 		known := slices.Concat(privilegesOn(kindAccount), privilegesOn(kindDatabase), privilegesOn(kindSchema),
-			privilegesOn(kindTable), privilegesOn(kindWarehouse), []string{imported})
+			privilegesOn(kindTable), privilegesOn(kindWarehouse), privilegesOn(kindStage), []string{imported})
 		privileges = dialect.List(r.Parser, func() string { return r.Expect(known...) })
 	}
 	r.Expect("ON")
-	kind := r.Expect(kindAccount, kindDatabase, kindSchema, kindTable, kindWarehouse, "ALL TABLES IN")
+	kind := r.Expect(kindAccount, kindDatabase, kindSchema, kindTable, "VIEW", kindWarehouse, kindStage, kindFileFormat, kindIntegration, kindMonitor,
+		"ALL TABLES IN", "ALL VIEWS IN")
 	switch kind {
 	case kindAccount:
 		targets = []object{{kind: kindAccount}}
-	case "ALL TABLES IN":
-		kind, targets = kindTable, r.tablesIn(r.existing(r.Expect(kindDatabase, kindSchema)))
+	case "ALL TABLES IN", "ALL VIEWS IN":
+		kind, targets = kindTable, r.tablesIn(r.existing(r.Expect(kindDatabase, kindSchema)), kind == "ALL VIEWS IN")
+	case "VIEW":
+		kind, targets = kindTable, []object{r.existing(kindTable)}
 	default:
 		targets = []object{r.existing(kind)}
 	}
+	allowed := privilegesOn(kind)
+	if kind == kindStage && r.stages[targets[0]] != nil {
+		allowed = r.stages[targets[0]].privileges()
+	}
 	if all {
-		return privilegesOn(kind), targets
+		return allowed, targets
 	}
 	for _, privilege := range privileges {
 		importsShare := privilege == imported && slices.Equal(targets, []object{named(kindDatabase, sharedDatabase)})
-		if !importsShare && !slices.Contains(privilegesOn(kind), privilege) {
+		if !importsShare && !slices.Contains(allowed, privilege) {
 			r.Fail(sferr.Compilation(sferr.Syntax, "Invalid object type '%s' for privilege '%s'.", kind, privilege))
 		}
 	}
 	return privileges, targets
 }
 
-func (a *Account) tablesIn(container object) []object {
+func (a *Account) tablesIn(container object, views bool) []object {
 	var tables []object
 	for o := range a.objects {
-		if o.kind == kindTable && container.contains(o) {
+		if o.kind == kindTable && container.contains(o) && views == (a.views[o] != nil) {
 			tables = append(tables, o)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"errors"
+	"maps"
 	"strings"
 	"time"
 
@@ -34,6 +35,8 @@ type lockout struct {
 type Login struct {
 	Account, User, Authenticator, Password, Token string
 	Role, Warehouse, Database, Schema             string
+	// Origin is the scheme and host by which the client reached the account.
+	Origin string
 	// Parameters has upper-case keys.
 	Parameters map[string]string
 }
@@ -59,8 +62,11 @@ func (a *Account) Login(l Login, now time.Time) (*Session, error) {
 	s := &Session{
 		User: u.name, Role: publicRole, secondaryRoles: u.secondaryRoles,
 		unrestricted: a.users[named(kindUser, u.name)] != u,
-		Parameters:   map[string]string{timeZoneParameter: a.zone.String(), timeoutParameter: "172800", "CLIENT_TELEMETRY_ENABLED": "true"},
+		Origin:       l.Origin, defaults: maps.Clone(a.parameters),
 	}
+	maps.Copy(s.defaults, u.parameters)
+	a.logins++
+	s.key, s.Parameters = a.logins, s.defaults
 	if err := s.setParameters(l.Parameters); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
+	"github.com/snowgauge/snowgauge/internal/sandbox/engine"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
 
@@ -16,12 +17,35 @@ type Plan struct {
 	Query string
 	// Steps are the engine's statements that change a table.
 	Steps []string
-	// Tables lists what the statement reads or changes.
+	// Check is a query that must compile, and is not run.
+	Check string
+	// Inputs must be in the engine while the statement runs.
+	Inputs []Input
+	// Rewrite, if set, replaces a Query in parentheses once its columns are known.
+	Rewrite func([]dialect.Column) (string, error)
+	// Read, if set, takes the rows of Query. It leaves the account alone, so it may run beside other statements.
+	Read func(*engine.Rows) error
+	// Tables lists the tables, views and stages that the statement reads or changes.
 	Tables         []dialect.Name
 	NeedsWarehouse bool
-	// Result is called once the Steps have succeeded, with the number of rows that they changed.
+	// Result is called once all else has succeeded, with the number of rows that the Steps changed.
 	// It is nil for a query.
-	Result func(changed int64) Result
+	Result func(changed int64) (Result, error)
+}
+
+// Input is rows from outside the engine, which a statement reads.
+type Input struct {
+	// Table is where the statement expects them.
+	Table   string
+	Columns []dialect.Column
+	// Each visits the rows, whose values are nil or text that DuckDB can cast. It may run beside other statements.
+	Each func(visit func([]any) error) error
+}
+
+// Statement is SQL text as a client sent it.
+type Statement struct {
+	QueryID, Text string
+	Binds         map[string]dialect.Bind
 }
 
 // Result is a result that the account gives without the engine.
@@ -35,28 +59,77 @@ type Result struct {
 type request struct {
 	*dialect.Translator
 	access
-	now time.Time
+	*reads
+	caller  *Session
+	now     time.Time
+	queryID string
+	// viewDepth counts the views around the text.
+	viewDepth int
 }
 
 // Plan reads one statement, and checks it against the session's grants.
-func (a *Account) Plan(s *Session, text string, binds map[string]dialect.Bind, now time.Time) (*Plan, error) {
-	parser, err := dialect.NewParser(text)
+func (a *Account) Plan(s *Session, statement Statement, now time.Time) (*Plan, error) {
+	r := &request{access: a.accessOf(s), reads: &reads{}, now: now, queryID: statement.QueryID}
+	if err := r.start(statement, s); err != nil {
+		return nil, err
+	}
+	plan, err := r.plan()
 	if err != nil {
 		return nil, err
 	}
-	r := &request{access: a.accessOf(s), now: now}
+	plan.Tables, plan.Inputs = r.tables, r.inputs
+	return plan, nil
+}
+
+// start readies the request to read a text, in which CURRENT_USER and its like describe the caller.
+func (r *request) start(statement Statement, caller *Session) error {
+	parser, err := dialect.NewParser(statement.Text)
+	if err != nil {
+		return err
+	}
+	if r.session.ignoresQuotedCase() {
+		parser.IgnoreQuotedCase()
+	}
+	r.caller = caller
 	r.Translator = dialect.NewTranslator(parser, dialect.Environment{
-		Now:   now.In(s.Zone),
-		Binds: binds,
+		Now:   r.now.In(caller.Zone),
+		Binds: statement.Binds,
 		Context: map[string]string{
-			"CURRENT_USER": s.User, "CURRENT_ROLE": s.Role, "CURRENT_WAREHOUSE": s.Warehouse,
-			"CURRENT_DATABASE": s.Database, "CURRENT_SCHEMA": s.Schema,
+			"CURRENT_USER": caller.User, "CURRENT_ROLE": caller.Role, "CURRENT_WAREHOUSE": caller.Warehouse,
+			"CURRENT_DATABASE": r.session.Database, "CURRENT_SCHEMA": r.session.Schema,
 			"CURRENT_ACCOUNT": Name, "CURRENT_ACCOUNT_NAME": Name, "CURRENT_ORGANIZATION_NAME": Name,
 			"CURRENT_REGION": "AWS_US_WEST_2", "CURRENT_VERSION": Version,
 		},
-		Resolve: func(name dialect.Name) (dialect.Name, error) { return r.find(kindTable, name, "SELECT") },
+		Catalog:        r,
+		OldDateFormats: r.options.OldDateFormats,
 	})
+	return nil
+}
+
+func (r *request) plan() (*Plan, error) {
 	switch {
+	case r.Mentions("->>"):
+		return nil, unsupported("a chain of statements")
+	case r.AcceptAny("EXECUTE IMMEDIATE", "BEGIN", "DECLARE") != "", r.Is("WITH") && r.Mentions("PROCEDURE") && r.Mentions("CALL"):
+		return nil, unsupported("scripts and transactions")
+	case r.Accept("EXPLAIN"):
+		return r.explain()
+	case r.Accept("COPY INTO"):
+		return r.unload()
+	case r.AcceptAny("LIST", "LS") != "":
+		return r.listFiles()
+	case r.AcceptAny("REMOVE", "RM") != "":
+		return r.removeFiles()
+	case r.Accept("CALL"):
+		return r.call()
+	case r.AcceptAny("DESCRIBE", "DESC") != "":
+		return r.describeIntegration()
+	case r.Accept("ALTER ACCOUNT"):
+		return r.alterAccount()
+	case r.Accept("ALTER RESOURCE MONITOR"):
+		return r.alterMonitor()
+	case r.AcceptAny("ALTER NOTIFICATION INTEGRATION", "ALTER INTEGRATION") != "":
+		return r.alterIntegration()
 	case r.Accept("INSERT INTO"):
 		return r.change("INSERT", r.Insert, "number of rows inserted")
 	case r.Accept("UPDATE"):
@@ -84,48 +157,66 @@ func (a *Account) Plan(s *Session, text string, binds map[string]dialect.Bind, n
 	case r.Accept("SHOW"):
 		return r.show()
 	}
-	plan := &Plan{Type: "SELECT", Query: r.Query()}
-	plan.Tables, plan.NeedsWarehouse = r.Tables, len(r.Tables) > 0 || r.Generates
+	plan := &Plan{Type: "SELECT", Query: r.Result()}
+	plan.NeedsWarehouse = len(r.tables) > 0 || len(r.inputs) > 0 || r.Generates
 	return plan, r.End()
+}
+
+// explain compiles a query, and says nothing of how it would run.
+func (r *request) explain() (*Plan, error) {
+	if r.Accept("USING") {
+		r.Expect("TEXT", "JSON", "TABULAR")
+	}
+	plan := finished("EXPLAIN", Result{[]dialect.Column{column("content", dialect.Text)}, [][]any{{"Operations:\n1:0 ->Result"}}})
+	plan.Check = r.Query()
+	return plan, r.End()
+}
+
+// writable reads the name of a table that the statement changes.
+func (r *request) writable(privilege string) (dialect.Name, error) {
+	name, err := r.find(kindTable, r.Name(), privilege)
+	if err == nil && r.views[named(kindTable, name...)] != nil {
+		err = sferr.Compilation(sferr.Syntax, "The statement's target must be a table.")
+	}
+	r.tables = append(r.tables, name)
+	return name, err
 }
 
 // change plans INSERT, UPDATE or DELETE, each of which needs the privilege of its name.
 func (r *request) change(verb string, translate func(dialect.Table) string, counts ...string) (*Plan, error) {
-	name, err := r.find(kindTable, r.Name(), verb)
+	name, err := r.writable(verb)
 	if r.Fail(err); err != nil {
 		return nil, r.End()
 	}
-	columns, err := r.engine.Columns(name)
+	columns, err := r.engine.Columns(name.Storage())
 	if err != nil {
 		return nil, err
 	}
 	plan := &Plan{Type: verb, Steps: []string{translate(dialect.Table{Name: name, Columns: columns})}, NeedsWarehouse: true}
-	plan.Tables = append([]dialect.Name{name}, r.Tables...)
-	plan.Result = func(changed int64) Result {
+	plan.Result = func(changed int64) (Result, error) {
 		result := Result{Rows: [][]any{nil}}
 		for _, count := range counts {
 			result.Columns = append(result.Columns, column(count, dialect.Fixed))
 			result.Rows[0], changed = append(result.Rows[0], changed), 0
 		}
-		return result
+		return result, nil
 	}
 	return plan, r.End()
 }
 
 func (r *request) truncate() (*Plan, error) {
 	r.Accept(kindTable)
-	name := r.Name()
-	if err := r.End(); err != nil {
-		return nil, err
+	name, err := r.writable("TRUNCATE")
+	if r.Fail(err); r.End() != nil {
+		return nil, r.End()
 	}
-	name, err := r.find(kindTable, name, "TRUNCATE")
 	plan := executed("TRUNCATE_TABLE")
-	plan.Steps, plan.Tables = []string{r.Delete(dialect.Table{Name: name})}, []dialect.Name{name}
-	return plan, err
+	plan.Steps = []string{r.Delete(dialect.Table{Name: name})}
+	return plan, nil
 }
 
 func (r *request) alterTable() (*Plan, error) {
-	name, err := r.find(kindTable, r.Name(), ownership)
+	name, err := r.writable(ownership)
 	r.Fail(err)
 	plan := executed("ALTER_TABLE")
 	plan.Steps = []string{r.AlterTable(name)}
@@ -141,7 +232,7 @@ func column(name string, kind dialect.Kind) dialect.Column {
 }
 
 func finished(queryType string, result Result) *Plan {
-	return &Plan{Type: queryType, Result: func(int64) Result { return result }}
+	return &Plan{Type: queryType, Result: func(int64) (Result, error) { return result, nil }}
 }
 
 func status(message string) Result {
@@ -158,4 +249,8 @@ func unlessMissing(queryType string, optional bool, err error) (*Plan, error) {
 		return executed(queryType), nil
 	}
 	return nil, err
+}
+
+func unsupported(feature string) error {
+	return sferr.Compilation(sferr.Unsupported, "Unsupported feature '%s'.", feature)
 }

@@ -20,7 +20,7 @@ func TestMistypedStatementsGetSnowflakesErrors(t *testing.T) {
 	}
 	defer e.Close()
 	run := func(a *account.Account, s *account.Session, statement string) error {
-		plan, err := a.Plan(s, statement, nil, time.Unix(0, 0))
+		plan, err := a.Plan(s, account.Statement{Text: statement}, time.Unix(0, 0))
 		switch {
 		case err != nil:
 			return err
@@ -30,7 +30,7 @@ func TestMistypedStatementsGetSnowflakesErrors(t *testing.T) {
 			})
 		}
 		if _, err = e.Write(t.Context(), time.UTC, plan.Steps...); err == nil {
-			plan.Result(0)
+			_, err = plan.Result(0)
 		}
 		return err
 	}
@@ -53,7 +53,7 @@ func TestMistypedStatementsGetSnowflakesErrors(t *testing.T) {
 	}
 	vocabulary := append(strings.Fields(strings.Join(script, " ")), "", `""`, "''", "?")
 	rapid.Check(t, func(t *rapid.T) {
-		a, s := account.New(e, time.UTC), account.NewConsole()
+		a, s := account.New(e, account.Options{Zone: time.UTC}), account.NewConsole()
 		for _, statement := range script {
 			words := strings.Fields(statement)
 			at := rapid.IntRange(0, len(words)-1).Draw(t, "position")

@@ -24,9 +24,14 @@ type Session struct {
 	Parameters map[string]string
 	Zone       *time.Location
 	Timeout    time.Duration
+	// Origin is the scheme and host by which the client reached the account.
+	Origin string
 	// Console marks the sandbox's own administrator, who needs no warehouse and is never billed.
 	Console bool
 
+	key            int               // differs between sessions
+	queryIDs       []string          // of the latest statements, oldest first
+	defaults       map[string]string // the parameters of its user and account
 	unrestricted   bool
 	secondaryRoles bool
 }
@@ -34,9 +39,35 @@ type Session struct {
 // NewConsole returns the session of the sandbox's own administrator.
 func NewConsole() *Session {
 	return &Session{
-		User: "ADMIN", Role: adminRole, Parameters: map[string]string{timeZoneParameter: "UTC"},
+		User: "ADMIN", Role: adminRole, Parameters: map[string]string{timeZoneParameter: "UTC"}, defaults: map[string]string{timeZoneParameter: "UTC"},
 		Zone: time.UTC, Timeout: maxTimeout, Console: true, unrestricted: true,
 	}
+}
+
+// Ended notes a statement for LAST_QUERY_ID.
+func (s *Session) Ended(queryID string) {
+	const kept = 100
+	s.queryIDs = append(s.queryIDs[max(0, len(s.queryIDs)+1-kept):], queryID)
+}
+
+// temporaryParts is the length of the name under which a temporary object is kept.
+const temporaryParts = 4
+
+// temporary returns the name that the session's temporary object of a full name is kept under.
+func (s *Session) temporary(full dialect.Name) dialect.Name {
+	return dialect.Name{full[0], full[1], "session " + strconv.Itoa(s.key), full[2]}
+}
+
+// Logout drops the session's temporary objects.
+func (a *Account) Logout(s *Session, now time.Time) error {
+	for o, name := range a.objects {
+		if len(name) == temporaryParts && name[2] == s.temporary(name)[2] {
+			if err := a.remove(o, now); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // setParameters changes all of them or, if one is invalid, none.
@@ -63,18 +94,6 @@ func LoadZone(name string) (*time.Location, error) {
 		return nil, invalidValue(dialect.Property{Name: timeZoneParameter, Value: name})
 	}
 	return zone, nil
-}
-
-func (r *request) alterSession() (*Plan, error) {
-	r.Expect("SET")
-	changes := map[string]string{}
-	for _, property := range r.Properties() {
-		changes[property.Name] = property.Value
-	}
-	if err := r.End(); err != nil {
-		return nil, err
-	}
-	return executed("ALTER_SESSION"), r.session.setParameters(changes)
 }
 
 func (r *request) use() (*Plan, error) {

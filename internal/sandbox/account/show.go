@@ -2,51 +2,19 @@ package account
 
 import (
 	"cmp"
+	"hash/crc32"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
 )
 
-// cell is a value of SHOW's output with its column, so that the two cannot drift apart.
-type cell struct {
-	name  string
-	kind  dialect.Kind
-	value any
-}
-
-func textCell(name, value string) cell          { return cell{name, dialect.Text, value} }
-func numberCell(name string, value int64) cell  { return cell{name, dialect.Fixed, value} }
-func timeCell(name string, when time.Time) cell { return cell{name, dialect.TimestampLTZ, when} }
-
-// listing builds SHOW's output. The columns come from sample, since there may be no rows.
-func listing(sample []cell, rows [][]cell) *Plan {
-	var result Result
-	for _, c := range sample {
-		result.Columns = append(result.Columns, column(c.name, c.kind))
-	}
-	for _, cells := range rows {
-		row := make([]any, len(cells))
-		for i, c := range cells {
-			row[i] = c.value
-		}
-		result.Rows = append(result.Rows, row)
-	}
-	return finished("SHOW", result)
-}
-
 func (r *request) show() (*Plan, error) {
-	if r.Expect("WAREHOUSES", "GRANTS TO") == "WAREHOUSES" {
-		return r.showWarehouses()
+	subject := r.Expect("WAREHOUSES", "RESOURCE MONITORS", "DATABASES", "GRANTS TO")
+	if subject == "GRANTS TO" {
+		return r.showGrants()
 	}
-	return r.showGrants()
-}
-
-func (r *request) showWarehouses() (*Plan, error) {
 	pattern := "%"
 	if r.Accept("LIKE") {
 		pattern = r.Text()
@@ -58,21 +26,55 @@ func (r *request) showWarehouses() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	seesAll := r.managesGrants() || r.has("MONITOR USAGE", object{kind: kindAccount})
 	var rows [][]cell
-	for _, o := range slices.SortedFunc(maps.Keys(r.warehouses), func(a, b object) int { return cmp.Compare(a.name, b.name) }) {
-		if name := r.objects[o][0]; like.MatchString(name) && (seesAll || r.has(anyPrivilege, o)) {
-			r.warehouses[o].settle(r.now)
-			rows = append(rows, r.warehouseRow(name, r.warehouses[o]))
+	switch subject {
+	case "RESOURCE MONITORS":
+		for _, o := range r.visible(kindMonitor, like, false) {
+			used, err := r.usedCredits(r.objects[o][0], r.now)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, r.monitorRow(r.objects[o][0], r.monitors[o], used))
+		}
+		return r.listing("SHOW", subject, r.monitorRow("", &monitor{}, 0), rows), nil
+	case "DATABASES":
+		for _, o := range r.visible(kindDatabase, like, false) {
+			rows = append(rows, r.databaseRow(r.objects[o][0]))
+		}
+		return r.listing("SHOW", subject, r.databaseRow(""), rows), nil
+	}
+	for _, o := range r.visible(kindWarehouse, like, r.has("MONITOR USAGE", object{kind: kindAccount})) {
+		r.warehouses[o].settle(r.now)
+		rows = append(rows, r.warehouseRow(r.objects[o][0], r.warehouses[o]))
+	}
+	return r.listing("SHOW", subject, r.warehouseRow("", &warehouse{}), rows), nil
+}
+
+// visible returns the objects that SHOW lists, by name. It leaves out those without a grant in silence.
+func (r *request) visible(kind string, like *regexp.Regexp, all bool) []object {
+	all = all || r.managesGrants()
+	var found []object
+	for o, name := range r.objects {
+		if o.kind == kind && like.MatchString(name.Last()) && (all || r.has(anyPrivilege, o)) {
+			found = append(found, o)
 		}
 	}
-	return listing(r.warehouseRow("", &warehouse{}), rows), nil
+	slices.SortFunc(found, func(a, b object) int { return cmp.Compare(a.name, b.name) })
+	return found
+}
+
+func (r *request) databaseRow(name string) []cell {
+	o := named(kindDatabase, name)
+	owner := r.ownerOf(o)
+	return []cell{timeCell("created_on", r.grants[grant{ownership, o, object{kindRole, owner}}]), textCell("name", name), textCell("owner", owner)}
 }
 
 func (r *request) warehouseRow(name string, w *warehouse) []cell {
 	state, available, zero, clusters := "SUSPENDED", "", "", int64(0)
+	var load load
 	if w.started {
-		state, available, zero, clusters = "STARTED", " 100", "0", w.minClusters
+		load = w.load
+		state, available, zero, clusters = "STARTED", " 100", "0", cmp.Or(load.clusters, w.minClusters)
 	}
 	if w.started && w.suspending {
 		state = "SUSPENDING"
@@ -85,20 +87,29 @@ func (r *request) warehouseRow(name string, w *warehouse) []cell {
 	if w.autoSuspend == 0 {
 		autoSuspend.value = nil
 	}
-	return []cell{
+	constraint, generation := textCell("resource_constraint", "STANDARD_GEN_"+w.generation), textCell("generation", w.generation)
+	if w.warehouseType == "SNOWPARK-OPTIMIZED" {
+		constraint.value, generation.value = cmp.Or(w.constraint, "MEMORY_16X"), nil
+	}
+	cells := []cell{
 		textCell("name", name), textCell("state", state), textCell("type", w.warehouseType), textCell("size", w.size),
 		numberCell("min_cluster_count", w.minClusters), numberCell("max_cluster_count", w.maxClusters),
-		numberCell("started_clusters", clusters), numberCell("running", int64(w.running)), numberCell("queued", 0),
+		numberCell("started_clusters", clusters), numberCell("running", int64(w.running)+load.running), numberCell("queued", load.queued),
 		textCell("is_default", "N"), textCell("is_current", current), autoSuspend,
 		textCell("auto_resume", strconv.FormatBool(w.autoResume)),
 		textCell("available", available), textCell("provisioning", zero), textCell("quiescing", zero), textCell("other", zero),
 		timeCell("created_on", w.createdOn), timeCell("resumed_on", w.resumedOn), timeCell("updated_on", later(w.createdOn, w.resumedOn)),
 		textCell("owner", r.ownerOf(named(kindWarehouse, name))), textCell("comment", w.comment),
 		textCell("enable_query_acceleration", strconv.FormatBool(w.queryAcceleration)),
-		numberCell("query_acceleration_max_scale_factor", 8), textCell("resource_monitor", "null"),
+		numberCell("query_acceleration_max_scale_factor", 8), textCell("resource_monitor", cmp.Or(w.monitor, "null")),
+		numberCell("actives", clusters), numberCell("pendings", 0), numberCell("failed", 0), numberCell("suspended", w.maxClusters-clusters),
+		textCell("uuid", strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(name))), 10)),
 		textCell("scaling_policy", w.scalingPolicy), textCell("owner_role_type", kindRole),
-		textCell("resource_constraint", "STANDARD_GEN_"+w.generation), textCell("generation", w.generation),
+		constraint, generation,
 	}
+	return slices.DeleteFunc(cells, func(c cell) bool {
+		return r.options.StandardEdition && (strings.Contains(c.name, "cluster") || strings.Contains(c.name, "acceleration") || c.name == "scaling_policy")
+	})
 }
 
 func (a *Account) ownerOf(o object) string {
@@ -126,7 +137,7 @@ func (r *request) showGrants() (*Plan, error) {
 			rows = append(rows, r.grantRow(g))
 		}
 	}
-	return listing(r.grantRow(grant{}), rows), nil
+	return r.listing("SHOW", "GRANTS", r.grantRow(grant{}), rows), nil
 }
 
 func (r *request) grantRow(g grant) []cell {

@@ -17,6 +17,8 @@ const minKeyBits = 2048
 type user struct {
 	name, loginName, password     string
 	defaultRole, defaultWarehouse string
+	email                         string
+	parameters                    map[string]string
 	keys                          [2]*rsa.PublicKey
 	service, disabled             bool
 	secondaryRoles                bool
@@ -52,9 +54,11 @@ func (u user) with(properties []dialect.Property) (*user, error) {
 			if !slices.Contains([]string{"PERSON", "SERVICE", "LEGACY_SERVICE"}, strings.ToUpper(p.Value)) {
 				err = invalidValue(p)
 			}
-		case "COMMENT", "EMAIL", "DISPLAY_NAME", "FIRST_NAME", "LAST_NAME", "MUST_CHANGE_PASSWORD":
+		case "EMAIL":
+			u.email = p.Value
+		case "COMMENT", "DISPLAY_NAME", "FIRST_NAME", "LAST_NAME", "MUST_CHANGE_PASSWORD":
 		default:
-			err = invalidProperty(p, kindUser)
+			u.parameters, err = withParameter(u.parameters, p, kindUser)
 		}
 		if err != nil {
 			return nil, err
@@ -82,15 +86,7 @@ func publicKey(text string) (*rsa.PublicKey, error) {
 
 func (r *request) alterUser() (*Plan, error) {
 	optional := r.Accept("IF EXISTS")
-	name := r.Name()
-	var properties []dialect.Property
-	if r.Expect("SET", "UNSET") == "SET" {
-		properties = r.Properties()
-	} else {
-		properties = dialect.List(r.Parser, func() dialect.Property {
-			return dialect.Property{Name: r.Expect("PASSWORD", "RSA_PUBLIC_KEY", "RSA_PUBLIC_KEY_2", "DEFAULT_ROLE", "DEFAULT_WAREHOUSE")}
-		})
-	}
+	name, properties := r.Name(), r.changes()
 	if err := r.End(); err != nil {
 		return nil, err
 	}

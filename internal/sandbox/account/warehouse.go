@@ -12,9 +12,14 @@ import (
 type warehouseSettings struct {
 	size, warehouseType, generation, scalingPolicy, comment string
 	minClusters, maxClusters                                int64
+	monitor, constraint                                     string
+	load                                                    load
 	autoSuspend                                             time.Duration // 0 is never
 	autoResume, queryAcceleration, initiallySuspended       bool
 }
+
+// load is the work of clients that are not there, which the console makes up with SANDBOX_ properties.
+type load struct{ running, queued, clusters int64 }
 
 // defaultSettings are Snowflake's, which are not the cheapest.
 func defaultSettings() warehouseSettings {
@@ -24,11 +29,27 @@ func defaultSettings() warehouseSettings {
 	}
 }
 
-// with returns a copy of the settings with the properties set.
-func (s warehouseSettings) with(properties []dialect.Property) (warehouseSettings, error) {
+// warehouseWith returns a copy of the settings with the properties set.
+func (r *request) warehouseWith(s warehouseSettings, properties []dialect.Property) (warehouseSettings, error) {
 	for _, p := range properties {
+		if strings.HasPrefix(p.Name, "SANDBOX_") && !r.session.Console {
+			return s, invalidProperty(p, kindWarehouse)
+		}
 		var err error
 		switch p.Name {
+		case "SANDBOX_RUNNING":
+			s.load.running, err = count(p, 0)
+		case "SANDBOX_QUEUED":
+			s.load.queued, err = count(p, 0)
+		case "SANDBOX_STARTED_CLUSTERS":
+			s.load.clusters, err = count(p, 0)
+		case "RESOURCE_MONITOR":
+			s.monitor, err = r.monitorNamed(p)
+		case "RESOURCE_CONSTRAINT":
+			s.constraint, err = oneOf(p, "STANDARD_GEN_1", "STANDARD_GEN_2", "MEMORY_1X", "MEMORY_1X_x86", "MEMORY_16X", "MEMORY_16X_x86", "MEMORY_64X", "MEMORY_64X_x86")
+			if generation, ok := strings.CutPrefix(s.constraint, "STANDARD_GEN_"); ok {
+				s.generation, s.constraint = generation, ""
+			}
 		case "WAREHOUSE_SIZE":
 			s.size, err = warehouseSize(p)
 		case "WAREHOUSE_TYPE":
@@ -38,9 +59,9 @@ func (s warehouseSettings) with(properties []dialect.Property) (warehouseSetting
 		case "SCALING_POLICY":
 			s.scalingPolicy, err = oneOf(p, "STANDARD", "ECONOMY")
 		case "MIN_CLUSTER_COUNT":
-			s.minClusters, err = clusterCount(p)
+			s.minClusters, err = count(p, 1)
 		case "MAX_CLUSTER_COUNT":
-			s.maxClusters, err = clusterCount(p)
+			s.maxClusters, err = count(p, 1)
 		case "AUTO_SUSPEND":
 			if s.autoSuspend = 0; p.Value != "NULL" {
 				s.autoSuspend, err = seconds(p)
@@ -89,9 +110,9 @@ func oneOf(p dialect.Property, allowed ...string) (string, error) {
 	return "", invalidValue(p)
 }
 
-func clusterCount(p dialect.Property) (int64, error) {
+func count(p dialect.Property, least int64) (int64, error) {
 	n, err := strconv.ParseInt(p.Value, 10, 16)
-	if err != nil || n < 1 {
+	if err != nil || n < least {
 		return 0, invalidValue(p)
 	}
 	return n, nil
@@ -117,9 +138,12 @@ func (r *request) alterWarehouse() (*Plan, error) {
 	w.settle(r.now)
 	switch {
 	case action == "SET":
-		settings, err := w.with(properties)
+		settings, err := r.warehouseWith(w.warehouseSettings, properties)
 		if err != nil {
 			return nil, err
+		}
+		if w.load.running > 0 {
+			w.busyUntil = later(w.busyUntil, r.now)
 		}
 		w.warehouseSettings = settings
 	case action == "SUSPEND" && !w.started:
@@ -127,6 +151,9 @@ func (r *request) alterWarehouse() (*Plan, error) {
 	case action == "SUSPEND":
 		w.suspend(r.now)
 	case !w.started:
+		if err := r.withinQuota(name[0], w, r.now); err != nil && !r.session.Console {
+			return nil, err
+		}
 		w.resume(r.now, !r.session.Console)
 	case action == "RESUME":
 		return nil, sferr.New(sferr.CannotResume, "Invalid state. Warehouse '%s' cannot be resumed since it is not suspended.", name)

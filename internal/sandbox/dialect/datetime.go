@@ -47,6 +47,12 @@ func (t *Translator) datePart() expression {
 		part = "dayofyear"
 	case "epoch", "epoch_second", "epoch_seconds":
 		part = "epoch"
+	case "epoch_millisecond", "epoch_milliseconds":
+		part = "epoch_ms"
+	case "epoch_microsecond", "epoch_microseconds":
+		part = "epoch_us"
+	case "epoch_nanosecond", "epoch_nanoseconds":
+		part = "epoch_ns"
 	default:
 		t.Fail(sferr.Compilation(sferr.InvalidValue, "['%s'] is not a valid date/time component.", written))
 	}
@@ -73,6 +79,9 @@ func (t *Translator) dateFunction(name string, args []expression) (expression, b
 		at := temporal(args[1])
 		return sameType(call("date_trunc", args[0], at), at), true
 	case "DATE_PART/2", "EXTRACT/2":
+		if strings.HasPrefix(args[0].value, "epoch_") {
+			return cast(call(args[0].value, temporal(args[1])), Type{Kind: Fixed}), true
+		}
 		return cast(call("floor", call("date_part", args[0], temporal(args[1]))), Type{Kind: Fixed}), true
 	case "YEAR/1", "QUARTER/1", "MONTH/1", "DAY/1", "DAYOFMONTH/1", "DAYOFWEEK/1", "DAYOFYEAR/1", "HOUR/1", "MINUTE/1", "SECOND/1":
 		return call(name, temporal(args[0])), true
@@ -87,17 +96,12 @@ func (t *Translator) dateFunction(name string, args []expression) (expression, b
 	case "TIMESTAMP_LTZ_FROM_PARTS/6":
 		return call("make_timestamptz", args...), true
 	case "CONVERT_TIMEZONE/2":
-		return call("timezone", args[0], cast(args[1], Type{Kind: TimestampLTZ})), true
+		instant := cast(args[1], Type{Kind: TimestampLTZ})
+		wall := call("timezone", args[0], instant)
+		wall.kind, wall.exact = TimestampNTZ, exactTime(TimestampTZ, instant, wall, 0)
+		return wall, true
 	case "CONVERT_TIMEZONE/3":
 		return call("timezone", args[1], call("timezone", args[0], cast(args[2], Type{Kind: TimestampNTZ}))), true
-	case "TO_CHAR/2", "TO_VARCHAR/2":
-		return formatTime(args[0], args[1].value), args[1].isString()
-	case "TO_DATE/2":
-		return parseTime(args[0], args[1].value, Date), args[1].isString()
-	case "TO_TIMESTAMP/2", "TO_TIMESTAMP_NTZ/2":
-		return parseTime(args[0], args[1].value, TimestampNTZ), args[1].isString()
-	case "TO_TIMESTAMP_LTZ/2", "TO_TIMESTAMP_TZ/2":
-		return parseTime(args[0], args[1].value, TimestampLTZ), args[1].isString()
 	}
 	return expression{}, false
 }
@@ -135,62 +139,4 @@ func dateDiff(part, from, to expression) expression {
 	e := call("date_diff", part, call("date_trunc", part, from), call("date_trunc", part, to))
 	e.kind = Fixed
 	return e
-}
-
-// formatElement is an element of Snowflake's date formats, as a specifier of strftime and strptime.
-type formatElement struct{ snowflake, specifier string }
-
-// splitFormat cuts a format into elements. What is no element stands for itself.
-func splitFormat(format string) []formatElement {
-	known := []formatElement{
-		{"YYYY", "%Y"}, {"YY", "%y"}, {"MMMM", "%B"}, {"MON", "%b"}, {"MM", "%m"}, {"DD", "%d"}, {"DY", "%a"},
-		{"HH24", "%H"}, {"HH12", "%I"}, {"HH", "%H"}, {"AM", "%p"}, {"PM", "%p"}, {"MI", "%M"}, {"SS", "%S"},
-		{"FF3", "%g"}, {"FF6", "%f"}, {"FF9", "%n"}, {"FF", "%n"}, {"TZH:TZM", "%z"}, {"TZHTZM", "%z"}, {"%", "%%"},
-	}
-	var elements []formatElement
-	for format != "" {
-		element := formatElement{format[:1], format[:1]}
-		if text, _, closed := strings.Cut(format[1:], `"`); closed && format[0] == '"' {
-			element = formatElement{`"` + text + `"`, strings.ReplaceAll(text, "%", "%%")}
-		}
-		for _, k := range known {
-			if len(format) >= len(k.snowflake) && strings.EqualFold(format[:len(k.snowflake)], k.snowflake) {
-				element = k
-				break
-			}
-		}
-		elements = append(elements, element)
-		format = format[len(element.snowflake):]
-	}
-	return elements
-}
-
-func formatTime(at expression, format string) expression {
-	at = temporal(at)
-	var parts []string
-	pending := ""
-	for _, element := range splitFormat(format) {
-		if element.specifier != "%z" {
-			pending += element.specifier
-			continue
-		}
-		// DuckDB leaves out the minutes of an offset in whole hours.
-		offset := "rpad(" + call("strftime", at, stringLiteral("%z")).sql + ", 6, ':00')"
-		if element.snowflake == "TZHTZM" {
-			offset = "replace(" + offset + ", ':', '')"
-		}
-		parts, pending = append(parts, call("strftime", at, stringLiteral(pending)).sql, offset), ""
-	}
-	if pending != "" || len(parts) == 0 {
-		parts = append(parts, call("strftime", at, stringLiteral(pending)).sql)
-	}
-	return expression{sql: operation(strings.Join(parts, " || ")).sql, kind: Text}
-}
-
-func parseTime(text expression, format string, to Kind) expression {
-	var specifiers strings.Builder
-	for _, element := range splitFormat(format) {
-		specifiers.WriteString(element.specifier)
-	}
-	return sameType(call("strptime", text, stringLiteral(specifiers.String())), expression{kind: to})
 }

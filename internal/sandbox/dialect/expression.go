@@ -10,7 +10,7 @@ import (
 
 // Prelude defines what translated statements rely on. DuckDB adds only an INTEGER to a date.
 const Prelude = `CREATE MACRO date_operand(x BIGINT) AS CAST(x AS INTEGER), (x DOUBLE) AS CAST(x AS INTEGER),
-	(x DATE) AS x, (x INTERVAL) AS x`
+	(x DATE) AS x, (x INTERVAL) AS x;` + textMacros + formatMacros + variantMacros
 
 // maxExpressionBytes bounds translations that repeat an operand, which double with each level.
 const maxExpressionBytes = 32 << 20
@@ -22,6 +22,8 @@ type expression struct {
 	column  bool
 	literal bool
 	value   string // of a literal
+	// exact is a timestamp with the offset and nanoseconds that DuckDB's own lack. See exactTime.
+	exact string
 }
 
 func (e expression) isString() bool { return e.literal && e.kind == Text }
@@ -64,49 +66,6 @@ func (t *Translator) negation() expression {
 	return t.comparison()
 }
 
-func (t *Translator) comparison() expression {
-	e := t.sum()
-	for {
-		operator := t.AcceptAny("=", "<>", "!=", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM",
-			"IS NULL", "IS NOT NULL", "BETWEEN", "NOT BETWEEN", "IN", "NOT IN", "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE")
-		switch strings.TrimPrefix(operator, "NOT ") {
-		case "":
-			return e
-		case "IS NULL", "IS NOT NULL":
-			e = operation(e.sql, operator)
-		case "BETWEEN":
-			e = operation(e.sql, operator, compared(t.sum(), e), t.Expect("AND"), compared(t.sum(), e))
-		case "IN":
-			e = operation(e.sql, operator, t.candidates(e))
-		case "LIKE", "ILIKE":
-			pattern := t.sum().sql
-			if t.Accept("ESCAPE") {
-				pattern += " ESCAPE " + stringSQL(t.Text())
-			}
-			e = operation(e.sql, operator, pattern)
-		default:
-			right := t.sum()
-			e = operation(compared(e, right), operator, compared(right, e))
-		}
-	}
-}
-
-// compared respells a timestamp literal so that DuckDB can coerce it, unless it is compared with text.
-func compared(e, with expression) string {
-	respelled := respell(e.value, TimestampLTZ)
-	if !e.isString() || respelled == e.value || with.literal {
-		return e.sql
-	}
-	return fmt.Sprintf("cast_to_type(CASE typeof(%[1]s) WHEN 'VARCHAR' THEN %[2]s ELSE %[3]s END, %[1]s)", with.sql, e.sql, stringSQL(respelled))
-}
-
-func (t *Translator) candidates(sought expression) string {
-	if t.atSubquery() {
-		return t.subquery()
-	}
-	return "(" + commas(parenthesized(t.Parser, func() string { return compared(t.expression(), sought) })) + ")"
-}
-
 func (t *Translator) sum() expression {
 	e := t.product()
 	for {
@@ -117,7 +76,7 @@ func (t *Translator) sum() expression {
 		right := t.product()
 		switch {
 		case operator == "||":
-			e = operation(e.sql, operator, right.sql)
+			e = concatenation(e, right)
 		case e.kind == Date:
 			e = operation(e.sql, operator, "date_operand("+right.sql+")")
 			if right.kind == Fixed {
@@ -162,19 +121,25 @@ func (t *Translator) signed() expression {
 		operand := t.signed()
 		e := operation(sign, operand.sql)
 		if operand.kind == Fixed {
-			e.kind = Fixed
+			e.kind, e.value = Fixed, sign+operand.value
 		}
 		return e
 	}
 	e := t.primary()
-	for len(e.sql) <= maxExpressionBytes && t.Accept("::") {
-		e = cast(e, t.dataType())
+	for len(e.sql) <= maxExpressionBytes {
+		switch {
+		case t.Accept("::"):
+			e = t.explicitCast("CAST", e, t.dataType())
+		case t.Is(":"), t.Is("["):
+			e = t.path(e)
+		case t.Accept("COLLATE"):
+			e = t.collated(e, t.Text())
+		default:
+			return e
+		}
 	}
-	if len(e.sql) > maxExpressionBytes {
-		t.Fail(sferr.Compilation(sferr.Syntax, "the expression is too large."))
-		return expression{}
-	}
-	return e
+	t.Fail(sferr.Compilation(sferr.Syntax, "the expression is too large."))
+	return expression{}
 }
 
 func (t *Translator) primary() expression {
@@ -185,14 +150,23 @@ func (t *Translator) primary() expression {
 		return stringLiteral(t.Text())
 	case next.kind == bindToken:
 		return t.bind(t.next().text)
+	case next.kind == positionToken:
+		return expression{sql: columnAt(t.next().text)}
+	case t.Accept("["):
+		return t.arrayConstant()
+	case t.Accept("{"):
+		return t.objectConstant()
 	case t.Is("NULL"), t.Is("TRUE"), t.Is("FALSE"):
 		return expression{sql: t.next().text}
 	case t.atSubquery():
 		return expression{sql: t.subquery()}
 	case t.Accept("("):
-		e := t.expression()
+		items := List(t.Parser, t.expression)
 		t.Expect(")")
-		return e
+		if len(items) > 1 {
+			return operation(commas(sqlOf(items)))
+		}
+		return items[0]
 	case t.Accept("EXISTS"):
 		return operation("EXISTS", t.subquery())
 	case t.Accept("CASE"):
@@ -201,13 +175,16 @@ func (t *Translator) primary() expression {
 		return t.castExpression()
 	case next.kind == wordToken && t.peek(1).kind == stringToken:
 		return t.typedLiteral()
-	case next.kind == wordToken && t.atIdent() && t.Is(next.text+" ("):
+	case next.kind == wordToken && t.Is(next.text+" (") && (t.atIdent() || next.text == "RLIKE") && next.text != "IDENTIFIER":
 		return t.call()
 	case t.Is("CURRENT_DATE"), t.Is("CURRENT_TIME"), t.Is("CURRENT_TIMESTAMP"), t.Is("LOCALTIMESTAMP"), t.Is("CURRENT_USER"):
 		return t.function(t.next().text, nil)
 	}
 	return t.columnReference()
 }
+
+// columnAt refers to a column by its position. DuckDB's macros would take a bare #1 for a named argument.
+func columnAt(position string) string { return "coalesce(#" + position + ")" }
 
 func (t *Translator) columnReference() expression {
 	name := t.Name()
@@ -234,7 +211,7 @@ func (t *Translator) castExpression() expression {
 	t.Expect("(")
 	operand := t.expression()
 	t.Expect("AS")
-	e := convert(operator, operand, t.dataType())
+	e := t.explicitCast(operator, operand, t.dataType())
 	t.Expect(")")
 	return e
 }
@@ -244,50 +221,9 @@ func (t *Translator) typedLiteral() expression {
 	if t.Accept("INTERVAL") {
 		return operation("INTERVAL", stringSQL(strings.ReplaceAll(t.Text(), ",", " ")))
 	}
+	if t.Accept("X") {
+		return cast(stringLiteral(t.Text()), Type{Kind: Binary})
+	}
 	to := t.dataType()
-	return cast(stringLiteral(t.Text()), to)
-}
-
-func (t *Translator) call() expression {
-	name := t.next().text
-	t.Expect("(")
-	var args []expression
-	switch {
-	case name == "COUNT" && t.Accept("*"):
-		args = []expression{{sql: "*"}}
-	case takesDatePart(name):
-		args = []expression{t.datePart()}
-		t.Expect(",", "FROM")
-		args = append(args, List(t.Parser, t.expression)...)
-	case t.Accept("DISTINCT"):
-		args = List(t.Parser, t.expression)
-		args[0] = expression{sql: "DISTINCT " + args[0].sql}
-	case !t.Is(")"):
-		args = List(t.Parser, t.expression)
-	}
-	t.Expect(")")
-	e := t.function(name, args)
-	if t.Accept("OVER") {
-		e = operation(e.sql, "OVER", t.window())
-	}
-	return e
-}
-
-func (t *Translator) window() string {
-	sql := t.Expect("(")
-	if t.Accept("PARTITION BY") {
-		sql += "PARTITION BY " + commas(List(t.Parser, t.expressionSQL))
-	}
-	sql += t.orderBy()
-	if frame := t.AcceptAny("ROWS BETWEEN", "RANGE BETWEEN"); frame != "" {
-		sql += " " + frame + " " + t.frameBound() + " " + t.Expect("AND") + " " + t.frameBound()
-	}
-	return sql + t.Expect(")")
-}
-
-func (t *Translator) frameBound() string {
-	if bound := t.AcceptAny("CURRENT ROW", "UNBOUNDED PRECEDING", "UNBOUNDED FOLLOWING"); bound != "" {
-		return bound
-	}
-	return t.constant() + " " + t.Expect("PRECEDING", "FOLLOWING")
+	return t.explicitCast("CAST", stringLiteral(t.Text()), to)
 }

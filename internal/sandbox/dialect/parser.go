@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,7 @@ type Parser struct {
 	tokens []token
 	at     int
 	err    error
+	binds  map[string]Bind
 }
 
 // NewParser starts on text, which must hold exactly one statement.
@@ -29,6 +31,27 @@ func NewParser(text string) (*Parser, error) {
 		return nil, sferr.New(sferr.StatementCount, "Actual statement count %d did not match the desired statement count 1.", len(statements))
 	}
 	return &Parser{source: text, tokens: statements[0]}, nil
+}
+
+// IgnoreQuotedCase upper-cases quoted names too, as QUOTED_IDENTIFIERS_IGNORE_CASE does.
+func (p *Parser) IgnoreQuotedCase() {
+	for i, t := range p.tokens {
+		if t.kind == quotedToken {
+			p.tokens[i].text = strings.ToUpper(t.text)
+		}
+	}
+}
+
+// Mentions reports whether a keyword or symbol is anywhere in the statement.
+func (p *Parser) Mentions(word string) bool {
+	return slices.ContainsFunc(p.tokens, func(t token) bool { return t.text == word && (t.kind == wordToken || t.kind == symbolToken) })
+}
+
+// TakeRest consumes and returns the text that has not been read yet.
+func (p *Parser) TakeRest() string {
+	rest := p.source[p.peek(0).start:]
+	p.at = len(p.tokens)
+	return rest
 }
 
 // Is reports whether a phrase comes next: keywords in upper case and symbols, separated by spaces.
@@ -81,6 +104,15 @@ func (p *Parser) Ident() string {
 
 // Name reads a name of one or more parts.
 func (p *Parser) Name() Name {
+	if p.Accept("IDENTIFIER (") {
+		name, err := ParseName(p.boundText())
+		p.Fail(err)
+		p.Expect(")")
+		if err != nil {
+			return Name{""}
+		}
+		return name
+	}
 	name := Name{p.Ident()}
 	for !p.Is(". *") && p.Accept(".") {
 		name = append(name, p.Ident())
@@ -91,31 +123,12 @@ func (p *Parser) Name() Name {
 // Text reads a string literal.
 func (p *Parser) Text() string { return p.take(stringToken) }
 
-// Property is a NAME = value setting. A bare word is upper-cased, and a list is joined by commas.
-type Property struct{ Name, Value string }
-
-// Properties reads settings for as long as there are any.
-func (p *Parser) Properties() []Property {
-	var properties []Property
-	for p.peek(0).kind == wordToken && p.peek(1).kind == symbolToken && p.peek(1).text == "=" {
-		name := p.next().text
-		p.Expect("=")
-		properties = append(properties, Property{name, p.propertyValue()})
-		p.Accept(",")
+// boundText reads a string literal, or a bind that stands for one.
+func (p *Parser) boundText() string {
+	if next := p.peek(0); next.kind == bindToken && p.binds[next.text].Value != nil {
+		return *p.binds[p.next().text].Value
 	}
-	return properties
-}
-
-func (p *Parser) propertyValue() string {
-	switch {
-	case p.Accept("( )"):
-		return ""
-	case p.Is("("):
-		return strings.Join(parenthesized(p, p.Text), ",")
-	case p.peek(0).kind == stringToken, p.peek(0).kind == numberToken, p.Is("NULL"):
-		return p.next().text
-	}
-	return strings.Join(p.Name(), ".")
+	return p.Text()
 }
 
 // Fail records err, unless it is nil or something has failed already.
@@ -153,7 +166,8 @@ func (p *Parser) take(kind tokenKind) string {
 	return p.next().text
 }
 
-func (p *Parser) integer() int {
+// Integer reads a whole number without a sign.
+func (p *Parser) Integer() int {
 	n, err := strconv.Atoi(p.peek(0).text)
 	if err != nil {
 		p.unexpected()

@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -16,27 +15,48 @@ type Environment struct {
 	Binds map[string]Bind
 	// Context holds the values of CURRENT_USER and its like, by function name. Empty is NULL.
 	Context map[string]string
-	// Resolve returns the full name of a table that the statement reads, or the reason why it may not.
-	Resolve func(Name) (Name, error)
+	Catalog Catalog
+	// OldDateFormats reads formats as the releases did in which a lone S was no element.
+	OldDateFormats bool
+}
+
+// Catalog finds what a statement names, or gives the reason why the statement may not use it.
+type Catalog interface {
+	// Relation returns DuckDB's SQL for the rows of a table or view.
+	Relation(Name) (string, error)
+	// PastResult returns DuckDB's SQL for the result of an earlier statement.
+	PastResult(queryID string) (string, error)
+	// StagedRows returns DuckDB's SQL for the rows of a stage's files, under the options FILE_FORMAT and PATTERN.
+	StagedRows(Location, map[string]string) (string, error)
+	// QueryID returns the session's nth statement, counted back from the latest if n is negative. "" is none.
+	QueryID(n int) string
+	// Signer returns what GET_PRESIGNED_URL needs to link to a stage's files.
+	Signer(stage Name) (Signer, error)
 }
 
 // Translator reads the parts of a statement that DuckDB executes, and returns them in DuckDB's SQL.
 // What it returns is meaningful only if the Parser ends without a failure.
 type Translator struct {
 	*Parser
-	// Tables lists the tables read so far.
-	Tables []Name
 	// Generates reports that rows come from GENERATOR, which like a table needs a warehouse.
 	Generates bool
 
 	env          Environment
 	commonTables []string
 	depth        int
+	exactTimes   bool
 }
 
 // NewTranslator continues from where p stands.
 func NewTranslator(p *Parser, env Environment) *Translator {
+	p.binds = env.Binds
 	return &Translator{Parser: p, env: env}
+}
+
+// Result reads a query whose rows go to the client.
+func (t *Translator) Result() string {
+	t.exactTimes = !slices.ContainsFunc([]string{"FROM", "UNION", "INTERSECT", "EXCEPT", "MINUS"}, t.Mentions)
+	return t.Query()
 }
 
 // Query reads a query.
@@ -69,6 +89,9 @@ func (t *Translator) Query() string {
 		if t.Accept("OFFSET") {
 			sql += " OFFSET " + t.constant()
 		}
+	} else if t.AcceptAny("FETCH FIRST", "FETCH NEXT") != "" {
+		sql += " LIMIT " + t.constant()
+		t.Expect("ROWS ONLY", "ROW ONLY")
 	}
 	return sql
 }
@@ -121,23 +144,52 @@ func (t *Translator) selectBlock() (sql, top string) {
 	if t.Accept("GROUP BY ALL") {
 		sql += " GROUP BY ALL"
 	} else if t.Accept("GROUP BY") {
-		sql += " GROUP BY " + commas(List(t.Parser, t.expressionSQL))
+		sql += " GROUP BY " + commas(List(t.Parser, t.grouping))
 	}
 	return sql + t.condition("HAVING") + t.condition("QUALIFY"), top
 }
 
+func (t *Translator) grouping() string {
+	if !t.Is("GROUPING SETS (") && !t.Is("ROLLUP (") && !t.Is("CUBE (") {
+		return t.expressionSQL()
+	}
+	return t.Expect("GROUPING SETS", "ROLLUP", "CUBE") + " (" + commas(parenthesized(t.Parser, func() string {
+		switch {
+		case t.Accept("( )"):
+			return "()"
+		case t.Is("("):
+			return "(" + commas(parenthesized(t.Parser, t.expressionSQL)) + ")"
+		}
+		return t.expressionSQL()
+	})) + ")"
+}
+
+// exclusions reads what may follow a star.
+func (t *Translator) exclusions() string {
+	switch {
+	case !t.Accept("EXCLUDE"):
+		return ""
+	case t.Is("("):
+		return " EXCLUDE " + t.columnAliases()
+	}
+	return " EXCLUDE (" + identifier(t.Ident()) + ")"
+}
+
 func (t *Translator) selectItem() string {
 	if t.Accept("*") {
-		return "*"
+		return "*" + t.exclusions()
 	}
 	if t.atIdent() && t.peek(1).text == "." && t.peek(2).kind == symbolToken {
 		table := t.Ident()
 		t.Expect(". *")
-		return identifier(table) + ".*"
+		return identifier(table) + ".*" + t.exclusions()
 	}
 	start := t.peek(0).start
 	e := t.expression()
 	written := t.source[start:t.tokens[t.at-1].end]
+	if t.exactTimes && t.depth == 1 && e.exact != "" {
+		e.sql = e.exact
+	}
 	if alias, ok := t.alias(); ok {
 		return e.sql + " AS " + identifier(alias)
 	}
@@ -183,89 +235,4 @@ func (t *Translator) constant() string {
 		t.unexpected()
 	}
 	return cast(t.primary(), Type{Kind: Fixed}).sql
-}
-
-func (t *Translator) sources() string {
-	sql := t.rowSource()
-	for {
-		join := t.AcceptAny(",", "JOIN", "INNER JOIN", "CROSS JOIN", "LEFT JOIN", "LEFT OUTER JOIN",
-			"RIGHT JOIN", "RIGHT OUTER JOIN", "FULL JOIN", "FULL OUTER JOIN")
-		if join == "" {
-			return sql
-		}
-		sql += " " + join + " " + t.rowSource() + t.condition("ON")
-		if t.Accept("USING") {
-			sql += " USING " + t.columnAliases()
-		}
-	}
-}
-
-func (t *Translator) rowSource() string {
-	var sql, columns string
-	name := fmt.Sprintf("source %d", t.at)
-	switch {
-	case t.Accept("TABLE ( GENERATOR ( ROWCOUNT =>"):
-		sql, columns = "range("+t.constant()+")", "("+sequenceColumn+")"
-		t.Expect(") )")
-		t.Generates = true
-	case t.Accept("VALUES"):
-		sql, columns = t.valuesSource()
-	case t.Accept("( VALUES"):
-		sql, columns = t.valuesSource()
-		t.Expect(")")
-	case t.Is("("):
-		sql = t.subquery()
-	default:
-		table := t.Name()
-		sql, name = t.table(table), table.Last()
-	}
-	if alias, ok := t.alias(); ok {
-		name = alias
-		if t.Is("(") {
-			columns = t.columnAliases()
-		}
-	}
-	return sql + " AS " + identifier(name) + columns
-}
-
-func (t *Translator) table(name Name) string {
-	if len(name) == 1 && slices.Contains(t.commonTables, name[0]) {
-		return commonTableStorage(name[0])
-	}
-	full, err := t.env.Resolve(name)
-	if err != nil {
-		t.Fail(err)
-		return ""
-	}
-	t.Tables = append(t.Tables, full)
-	return full.Storage()
-}
-
-func (t *Translator) valuesSource() (sql, columns string) {
-	width := 0
-	sql = t.values(func(row []expression) []expression {
-		width = len(row)
-		return row
-	})
-	return "(" + sql + ")", "(" + commas(numberedColumns(width)) + ")"
-}
-
-// values reads the rows after VALUES and passes each through adjust.
-func (t *Translator) values(adjust func([]expression) []expression) string {
-	var rows []string
-	for {
-		rows = append(rows, "("+commas(sqlOf(adjust(parenthesized(t.Parser, t.expression))))+")")
-		if !t.Is(", (") {
-			return "VALUES " + commas(rows)
-		}
-		t.Expect(",")
-	}
-}
-
-func numberedColumns(n int) []string {
-	names := make([]string, n)
-	for i := range names {
-		names[i] = identifier(fmt.Sprintf("COLUMN%d", i+1))
-	}
-	return names
 }

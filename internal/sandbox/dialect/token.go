@@ -21,6 +21,8 @@ const (
 	numberToken
 	bindToken // its text is the bind's position, from 1
 	symbolToken
+	positionToken // $1 and so on, with the number as its text
+	stageToken    // an unquoted location, with its @
 )
 
 type token struct {
@@ -129,13 +131,19 @@ func scan(s string) (kind tokenKind, text string, length int) {
 	case c == ':' && span(s[1:], isDigit) > 0:
 		length = 1 + span(s[1:], isDigit)
 		return bindToken, s[1:length], length
+	case c == '$' && span(s[1:], isDigit) > 0:
+		length = 1 + span(s[1:], isDigit)
+		return positionToken, s[1:length], length
+	case c == '@':
+		length = locationLength(s)
+		return stageToken, s[:length], length
 	case !strings.HasPrefix(s, "/*"):
-		for _, symbol := range []string{"::", "||", "<=", ">=", "<>", "!=", "=>"} {
+		for _, symbol := range []string{"->>", "::", "||", "<=", ">=", "<>", "!=", "=>"} {
 			if strings.HasPrefix(s, symbol) {
-				return symbolToken, symbol, 2
+				return symbolToken, symbol, len(symbol)
 			}
 		}
-		if strings.IndexByte("(),.;+-*/%<>=", c) >= 0 {
+		if strings.IndexByte("(),.;+-*/%<>=:[]{}", c) >= 0 {
 			return symbolToken, s[:1], 1
 		}
 	}
@@ -184,6 +192,14 @@ func unescape(s string) (r rune, length int) {
 		return rune("\x00\b\f\n\r\t"[i]), 1
 	}
 	return utf8.DecodeRuneInString(s)
+}
+
+func locationLength(s string) int {
+	quoted := false
+	return span(s, func(c byte) bool {
+		quoted = quoted != (c == '"')
+		return quoted || strings.IndexByte(" \t\r\n,;()", c) < 0
+	})
 }
 
 func numberLength(s string) int {

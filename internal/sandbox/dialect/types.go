@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
@@ -11,7 +10,7 @@ import (
 // Kind is a family of data types, named as on Snowflake's wire.
 type Kind string
 
-// The kinds of value. TIMESTAMP_TZ is held as TimestampLTZ, and OBJECT and ARRAY as Variant.
+// The kinds of value. OBJECT and ARRAY are held as Variant, and a table holds TimestampTZ as TimestampLTZ.
 const (
 	Fixed        Kind = "fixed"
 	Real         Kind = "real"
@@ -21,11 +20,16 @@ const (
 	Time         Kind = "time"
 	TimestampNTZ Kind = "timestamp_ntz"
 	TimestampLTZ Kind = "timestamp_ltz"
+	TimestampTZ  Kind = "timestamp_tz"
+	Binary       Kind = "binary"
 	Variant      Kind = "variant"
 )
 
 // MaxPrecision is the most digits that a NUMBER has.
 const MaxPrecision = 38
+
+// Int64Precision is the most digits of a whole number that is held in 64 bits.
+const Int64Precision = 19
 
 // Type is a data type.
 type Type struct {
@@ -46,7 +50,7 @@ func (p *Parser) dataType() Type {
 	var t Type
 	switch name {
 	case "NUMBER", "NUMERIC", "DECIMAL", "DEC", "INT", "INTEGER", "BIGINT", "SMALLINT", "TINYINT", "BYTEINT":
-		t = Type{Kind: Fixed, Precision: MaxPrecision}
+		t = Type{Kind: Fixed, Precision: Int64Precision}
 	case "FLOAT", "FLOAT4", "FLOAT8", "DOUBLE", "REAL":
 		p.Accept("PRECISION")
 		return Type{Kind: Real}
@@ -54,6 +58,8 @@ func (p *Parser) dataType() Type {
 		t.Kind = Text
 	case "CHAR", "CHARACTER":
 		t = Type{Kind: Text, Precision: 1}
+	case "BINARY", "VARBINARY":
+		t.Kind = Binary
 	case "BOOLEAN":
 		return Type{Kind: Boolean}
 	case "DATE":
@@ -62,29 +68,34 @@ func (p *Parser) dataType() Type {
 		t.Kind = Time
 	case "TIMESTAMP", "DATETIME", "TIMESTAMP_NTZ", "TIMESTAMPNTZ":
 		t.Kind = TimestampNTZ
-	case "TIMESTAMP_LTZ", "TIMESTAMPLTZ", "TIMESTAMP_TZ", "TIMESTAMPTZ":
+	case "TIMESTAMP_LTZ", "TIMESTAMPLTZ":
 		t.Kind = TimestampLTZ
+	case "TIMESTAMP_TZ", "TIMESTAMPTZ":
+		t.Kind = TimestampTZ
 	case "VARIANT", "OBJECT", "ARRAY":
 		return Type{Kind: Variant}
 	default:
 		p.Fail(sferr.Compilation(sferr.UnknownType, "Unsupported data type '%s'.", name))
 	}
 	if p.Accept("(") {
-		t.Precision = p.integer()
+		t.Precision = p.Integer()
 		if t.Kind == Fixed && p.Accept(",") {
-			t.Scale = p.integer()
+			t.Scale = p.Integer()
 		}
 		p.Expect(")")
 	}
 	return t
 }
 
-// storage names the DuckDB type. Whole numbers are BIGINT, which unlike DECIMAL every function takes.
+// storage names the DuckDB type. Whole numbers are integers, which unlike DECIMAL every function takes.
 func (t Type) storage() string {
 	switch t.Kind {
 	case Fixed:
-		if t.Scale == 0 {
+		if t.Scale == 0 && t.Precision <= Int64Precision {
 			return "BIGINT"
+		}
+		if t.Scale == 0 {
+			return "HUGEINT"
 		}
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
 	case Real:
@@ -93,60 +104,14 @@ func (t Type) storage() string {
 		return "VARCHAR"
 	case TimestampNTZ:
 		return "TIMESTAMP"
-	case TimestampLTZ:
+	case TimestampLTZ, TimestampTZ:
 		return "TIMESTAMPTZ"
+	case Binary:
+		return "BLOB"
 	case Variant:
 		return "JSON"
 	}
 	return strings.ToUpper(string(t.Kind))
-}
-
-// DuckDB takes a timestamp's UTC offset only directly after the seconds.
-var (
-	offsetAfterMinutes = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?[ T]\d\d?:\d\d)( *(?:Z|[+-][\d:]+))$`)
-	offsetAfterSeconds = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?[ T]\d\d?:\d\d:[\d.]+) *(Z|[+-][\d:]+)$`)
-)
-
-// respell rewrites a timestamp with an offset for DuckDB. A kind without a zone keeps only the wall time.
-func respell(text string, to Kind) string {
-	kept := "$1"
-	if to == TimestampLTZ {
-		kept = "$1$2"
-	}
-	return offsetAfterSeconds.ReplaceAllString(offsetAfterMinutes.ReplaceAllString(text, "$1:00$2"), kept)
-}
-
-// respellSQL is respell for text that is known only when the statement runs.
-func respellSQL(text string, to Kind) string {
-	kept := `\1`
-	if to == TimestampLTZ {
-		kept = `\1\2`
-	}
-	return fmt.Sprintf(`regexp_replace(regexp_replace(%s, '%s', '\1:00\2'), '%s', '%s')`, text, offsetAfterMinutes, offsetAfterSeconds, kept)
-}
-
-func cast(e expression, to Type) expression { return convert("CAST", e, to) }
-
-// convert applies DuckDB's CAST or TRY_CAST with Snowflake's reading of dates and timestamps.
-func convert(operator string, e expression, to Type) expression {
-	plain := func(sql string) string { return operator + "(" + sql + " AS " + to.storage() + ")" }
-	result := expression{sql: plain(e.sql), kind: to.Kind}
-	if !to.Kind.hasDate() || e.kind.hasDate() {
-		return result
-	}
-	if e.isString() {
-		result.sql = plain(stringSQL(respell(e.value, to.Kind)))
-		return result
-	}
-	text := "CAST(" + e.sql + " AS VARCHAR)"
-	fromText := plain(respellSQL(text, to.Kind))
-	fromEpoch := "to_timestamp(CAST(" + text + " AS DOUBLE))"
-	if to.Kind != TimestampLTZ {
-		fromEpoch = "timezone('UTC', " + fromEpoch + ")"
-	}
-	result.sql = fmt.Sprintf("(CASE typeof(%s) WHEN 'VARCHAR' THEN %s WHEN 'INTEGER' THEN %[3]s WHEN 'BIGINT' THEN %[3]s ELSE %s END)",
-		e.sql, fromText, plain(fromEpoch), result.sql)
-	return result
 }
 
 func (k Kind) hasDate() bool { return k == Date || k == TimestampNTZ || k == TimestampLTZ }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
 
@@ -93,6 +95,7 @@ func (t *Translator) columnOf(table Table) Column {
 func (t *Translator) CreateTable(name Name) (steps []string, query string) {
 	var columns []Column
 	var definitions []string
+	var sequences []string
 	if t.Accept("(") {
 		for more := true; more; more = t.Accept(",") {
 			if t.AcceptAny("PRIMARY KEY", "UNIQUE") != "" {
@@ -100,7 +103,8 @@ func (t *Translator) CreateTable(name Name) (steps []string, query string) {
 				continue
 			}
 			column := Column{t.Ident(), t.dataType()}
-			columns, definitions = append(columns, column), append(definitions, t.columnDefinition(column))
+			definition, sequence := t.columnDefinition(column)
+			columns, definitions, sequences = append(columns, column), append(definitions, definition), append(sequences, sequence...)
 		}
 		t.Expect(")")
 	}
@@ -118,9 +122,9 @@ func (t *Translator) CreateTable(name Name) (steps []string, query string) {
 	case columns == nil:
 		steps = []string{"CREATE TABLE " + staging + " AS " + query}
 	case query == "":
-		return []string{"CREATE OR REPLACE TABLE " + name.Storage() + " (" + commas(definitions) + ")"}, ""
+		return append(sequences, "CREATE OR REPLACE TABLE "+name.Storage()+" ("+commas(definitions)+")"), ""
 	default:
-		steps = []string{"CREATE TABLE " + staging + " (" + commas(definitions) + ")", "INSERT INTO " + staging + " " + coercedQuery(query, columns)}
+		steps = append(sequences, "CREATE TABLE "+staging+" ("+commas(definitions)+")", "INSERT INTO "+staging+" "+coercedQuery(query, columns))
 	}
 	return append(steps, DropTable(name), "ALTER TABLE "+staging+" RENAME TO "+name.Storage()), query
 }
@@ -134,28 +138,77 @@ func (t *Translator) AlterTable(name Name) string {
 	case "RENAME COLUMN":
 		return sql + " RENAME COLUMN " + identifier(t.Ident()) + " " + t.Expect("TO") + " " + identifier(t.Ident())
 	}
-	return sql + " ADD COLUMN " + identifier(t.Ident()) + " " + t.dataType().storage()
+	sql += " ADD COLUMN " + identifier(t.Ident()) + " " + t.dataType().storage()
+	if t.Accept("COLLATE") {
+		sql += t.collation(t.Text())
+	}
+	return sql
 }
 
 // DropTable returns the statement that discards a table's rows.
 func DropTable(name Name) string { return "DROP TABLE IF EXISTS " + name.Storage() }
 
-func (t *Translator) columnDefinition(column Column) string {
+// columnDefinition also returns the statement that creates an identity column's sequence.
+func (t *Translator) columnDefinition(column Column) (sql string, sequence []string) {
 	name := identifier(column.Name)
-	sql := name + " " + column.storage()
+	sql = name + " " + column.storage()
 	if column.Kind == Text && column.Precision > 0 {
 		sql += fmt.Sprintf(" CHECK (length(%s) <= %d)", name, column.Precision)
 	}
 	for {
-		switch t.AcceptAny("NOT NULL", "NULL", "DEFAULT", "COMMENT", "PRIMARY KEY", "UNIQUE") {
+		switch t.AcceptAny("NOT NULL", "NULL", "DEFAULT", "COMMENT", "PRIMARY KEY", "UNIQUE", "COLLATE", "IDENTITY", "AUTOINCREMENT") {
 		case "":
-			return sql
+			return sql, sequence
 		case "NOT NULL", "PRIMARY KEY":
 			sql += " NOT NULL"
 		case "DEFAULT":
 			sql += " DEFAULT " + cast(t.sum(), column.Type).sql
 		case "COMMENT":
 			t.Text()
+		case "COLLATE":
+			sql += t.collation(t.Text())
+		case "IDENTITY", "AUTOINCREMENT":
+			counter := fmt.Sprintf("identity_%x", [16]byte(uuid.New()))
+			start, step := t.identity()
+			sequence = []string{fmt.Sprintf("CREATE SEQUENCE %s MINVALUE 0 START %d INCREMENT %d", counter, start, step)}
+			sql += " DEFAULT nextval('" + counter + "')"
 		}
 	}
+}
+
+func (t *Translator) identity() (start, step int) {
+	start, step = 1, 1
+	if t.Accept("(") {
+		start, _, step, _ = t.Integer(), t.Expect(","), t.Integer(), t.Expect(")")
+	} else if t.Accept("START") {
+		start, _, step = t.Integer(), t.Expect("INCREMENT"), t.Integer()
+	}
+	t.AcceptAny("ORDER", "NOORDER")
+	return start, step
+}
+
+// View reads the query of a view, and gives its columns the names, if there are any.
+func (t *Translator) View(columns []string) string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = identifier(column)
+	}
+	if len(names) == 0 {
+		return "(" + t.Query() + ")"
+	}
+	return "(SELECT * FROM (" + t.Query() + ") AS source(" + commas(names) + "))"
+}
+
+// FromText returns the rows of a DuckDB table that holds the columns' values as text, in c0, c1 and so on.
+// They come last first, since Snowflake promises no order for them.
+func FromText(table string, columns []Column) string {
+	items := make([]string, len(columns))
+	for i, column := range columns {
+		value := fmt.Sprintf("CAST(c%d AS %s)", i, column.storage())
+		if column.Kind == Binary {
+			value = fmt.Sprintf("unhex(c%d)", i)
+		}
+		items[i] = value + " AS " + identifier(column.Name)
+	}
+	return "(SELECT " + commas(items) + " FROM " + table + " ORDER BY rowid DESC)"
 }

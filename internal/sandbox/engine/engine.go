@@ -76,9 +76,9 @@ func (e *Engine) Query(ctx context.Context, zone *time.Location, query string, r
 	})
 }
 
-// Columns describes a table.
-func (e *Engine) Columns(table dialect.Name) (columns []dialect.Column, err error) {
-	err = e.Query(context.Background(), time.UTC, "SELECT * FROM "+table.Storage()+" LIMIT 0", func(rows *Rows) error {
+// Columns describes a table, or a query in parentheses.
+func (e *Engine) Columns(source string) (columns []dialect.Column, err error) {
+	err = e.Query(context.Background(), time.UTC, "SELECT * FROM "+source+" LIMIT 0", func(rows *Rows) error {
 		columns = rows.Columns
 		return nil
 	})

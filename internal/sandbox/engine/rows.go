@@ -4,15 +4,14 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
-
-// bigintPrecision marks the columns whose values are int64.
-const bigintPrecision = 19
 
 // Rows is the result of a query.
 type Rows struct {
@@ -22,7 +21,7 @@ type Rows struct {
 
 // IsInt64 reports whether the values of a Fixed column are int64. Otherwise they are a *big.Int,
 // to be divided by ten to the power of the scale.
-func IsInt64(t dialect.Type) bool { return t.Precision == bigintPrecision && t.Scale == 0 }
+func IsInt64(t dialect.Type) bool { return t.Precision == dialect.Int64Precision && t.Scale == 0 }
 
 func newRows(rows *sql.Rows) (*Rows, error) {
 	types, err := rows.ColumnTypes()
@@ -42,9 +41,15 @@ func newRows(rows *sql.Rows) (*Rows, error) {
 
 func snowflakeType(stored string) (dialect.Type, error) {
 	var t dialect.Type
+	if fields, exact := strings.CutPrefix(stored, "STRUCT("); exact {
+		kind, _, _ := strings.Cut(fields, " ")
+		if t.Kind = dialect.Kind(strings.Trim(kind, `"`)); strings.HasPrefix(string(t.Kind), "timestamp_") {
+			return t, nil
+		}
+	}
 	switch stored {
-	case "TINYINT", "INTEGER", "BIGINT":
-		t = dialect.Type{Kind: dialect.Fixed, Precision: bigintPrecision}
+	case "TINYINT", "SMALLINT", "INTEGER", "BIGINT":
+		t = dialect.Type{Kind: dialect.Fixed, Precision: dialect.Int64Precision}
 	case "HUGEINT":
 		t = dialect.Type{Kind: dialect.Fixed, Precision: dialect.MaxPrecision}
 	case "DOUBLE":
@@ -61,6 +66,8 @@ func snowflakeType(stored string) (dialect.Type, error) {
 		t.Kind = dialect.TimestampNTZ
 	case "TIMESTAMPTZ":
 		t.Kind = dialect.TimestampLTZ
+	case "BLOB":
+		t.Kind = dialect.Binary
 	case "JSON":
 		t.Kind = dialect.Variant
 	default:
@@ -76,7 +83,7 @@ func snowflakeType(stored string) (dialect.Type, error) {
 }
 
 // Each calls visit with every row, in a slice that it reuses. A value is nil, a number (see IsInt64),
-// a float64, a bool, a time.Time or a string, which for a Variant is JSON.
+// a float64, a bool, a time.Time, a []byte or a string, which for a Variant is JSON.
 func (r *Rows) Each(visit func(row []any) error) error {
 	row := make([]any, len(r.Columns))
 	targets := make([]any, len(row))
@@ -102,16 +109,37 @@ func (r *Rows) Each(visit func(row []any) error) error {
 
 func plainValue(value any, kind dialect.Kind) (any, error) {
 	if kind == dialect.Variant && value != nil {
-		text, err := json.MarshalIndent(value, "", "  ")
-		return string(text), err
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		err := encoder.Encode(value)
+		return strings.TrimSuffix(text.String(), "\n"), err
 	}
 	switch v := value.(type) {
 	case int8:
 		return int64(v), nil
+	case int16:
+		return int64(v), nil
+	case map[string]any:
+		return exactTime(v, kind), nil
 	case int32:
 		return int64(v), nil
 	case duckdb.Decimal:
 		return v.Value, nil
 	}
 	return value, nil
+}
+
+// exactTime unpacks a timestamp that carries its offset and nanoseconds.
+func exactTime(fields map[string]any, kind dialect.Kind) any {
+	at, known := fields[string(kind)].(time.Time)
+	if !known {
+		return nil
+	}
+	if wall, ok := fields["wall"].(time.Time); ok && kind == dialect.TimestampTZ {
+		at = at.In(time.FixedZone("", int(wall.Sub(at).Seconds())))
+	}
+	nanoseconds, _ := fields["nanoseconds"].(int32)
+	return at.Add(time.Duration(nanoseconds))
 }

@@ -46,6 +46,16 @@ func (a *Account) MustExec(sql string) []map[string]any {
 	return rows
 }
 
+// Files returns the files of a stage by path, as they are stored, or fails the test. The name is in full, as in SQL.
+func (a *Account) Files(stage string) map[string][]byte {
+	a.t.Helper()
+	files, err := a.StagedFiles(stage)
+	if err != nil {
+		a.t.Fatalf("sandbox: %v", err)
+	}
+	return files
+}
+
 // Run runs each statement of a script as the administrator, or fails the test.
 func (a *Account) Run(script string) {
 	a.t.Helper()

@@ -15,15 +15,19 @@ const (
 	NotExecuting        = 605
 	NoWarehouse         = 606
 	Timeout             = 630
+	StatementNotFound   = 709
 	InvalidIdentifier   = 904
 	NotGrouped          = 979
 	Syntax              = 1003
 	InvalidValue        = 1008
+	FilesExist          = 1030
 	ArgumentTypes       = 1044
+	TryCastType         = 1065
 	InvalidProperty     = 1420
 	AlreadyExists       = 2002
 	NotFound            = 2003
 	ValueCount          = 2020
+	ViewExpansion       = 2037
 	UnknownType         = 2040
 	CannotUse           = 2043
 	BindNotSet          = 2049
@@ -37,8 +41,11 @@ const (
 	TimeNotRecognized   = 100035
 	NumberNotRecognized = 100038
 	DivisionByZero      = 100051
+	FileUnreadable      = 100069
 	NullInNotNullColumn = 100072
 	StringWouldTruncate = 100078
+	UnloadFailed        = 100112
+	MailRefused         = 100357
 )
 
 // Numbers of the errors that refuse a login or a token.
