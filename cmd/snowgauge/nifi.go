@@ -2,12 +2,46 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/receiver/nifi"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
-func (s *settings) validateNifi(config.Report) {}
+// validateNifi gives a receiver without a `nifi` section that section's defaults.
+func (s *settings) validateNifi(problem config.Report) {
+	if s.Receiver == nil {
+		if s.Nifi != nil {
+			problem("nifi", "needs the listener that NiFi sends to; add `receiver: {listen_address: 127.0.0.1:9976}`, with an address that NiFi can reach")
+		}
+		return
+	}
+	if s.Nifi == nil {
+		s.Nifi = &nifi.Config{}
+	}
+	s.Nifi.Complete(s.Receiver, s.Teams, problem.Under("nifi"))
+}
 
-func (s *server) addNifi(context.Context) error { return nil }
+func (s *server) addNifi(ctx context.Context) (err error) {
+	if s.receiver == nil {
+		return nil
+	}
+	if s.nifi, err = nifi.New(ctx, s.Nifi, s.Receiver, s.Teams, s.db, s.clock, s.logger); err != nil {
+		return err
+	}
+	s.nifi.Mount(s.receiver.ServeMux)
+	transport, err := sitetosite.Listen(&s.Nifi.Config, s.Receiver, s.nifi, s.clock, s.logger)
+	if err != nil {
+		return err
+	}
+	transport.Mount(s.receiver)
+	s.tasks = append(s.tasks, transport.Serve)
+	return errors.Join(s.registry.Register(s.nifi), s.registry.Register(transport))
+}
 
-func (c *checker) checkNifi() {}
+func (c *checker) checkNifi() {
+	if c.Nifi != nil {
+		nifi.Check(c.Nifi, c.Receiver, c.Teams, c.report)
+	}
+}

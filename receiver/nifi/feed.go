@@ -1,0 +1,123 @@
+package nifi
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/team"
+)
+
+// What is kept of the bulletins that have the same team label.
+const (
+	maxFeedEntries = 1000
+	maxFeedBytes   = 2 << 20 // of messages and paths
+	feedRetention  = 7 * 24 * time.Hour
+)
+
+// entry is a stored bulletin.
+type entry struct {
+	Bulletin bulletin
+	// Serial orders all entries, and is what a cursor holds.
+	Serial   int64
+	Received int64 // in milliseconds
+	Place    place
+	// FirstOwner is the listed team that owned it when it came, and owner the one that does by today's config.
+	FirstOwner string
+	owner      string
+}
+
+func (e *entry) judge(teams team.List) { e.owner = e.Place.owner(teams) }
+
+// isWithheld reports whether the text was one team's, whose claim has since ended. It is then
+// no longer that team's to read, and was never another's.
+func (e *entry) isWithheld() bool {
+	return e.FirstOwner != "" && !config.Name(e.FirstOwner).Is(e.owner)
+}
+
+func (e *entry) isFor(reader *team.Team) bool {
+	return !e.isWithheld() && (e.owner == string(reader.Name) || (e.owner == "" && reader.Default))
+}
+
+// raised is NiFi's time of the bulletin, if it gave one.
+func (e *entry) raised() time.Time {
+	return time.UnixMilli(cmp.Or(e.Bulletin.Millis, e.Received)).UTC()
+}
+
+func (e *entry) size() int { return len(e.Bulletin.Message) + len(e.Bulletin.Group.Path) }
+
+// feed is the latest bulletins with one team label.
+type feed struct {
+	Entries []*entry // oldest first
+	Bytes   int
+	// Dropped and DroppedUnowned are the serials of the latest entries to be given up: that of a listed team, and another.
+	Dropped, DroppedUnowned int64
+}
+
+func (f *feed) dropOldest() {
+	oldest := f.Entries[0]
+	if oldest.FirstOwner == "" {
+		f.DroppedUnowned = oldest.Serial
+	} else {
+		f.Dropped = oldest.Serial
+	}
+	f.Bytes -= oldest.size()
+	f.Entries[0] = nil
+	f.Entries = f.Entries[1:]
+}
+
+type feeds struct {
+	ByTeam map[string]*feed
+	// First and Last are the serials of the first and the latest entry ever.
+	First, Last int64
+}
+
+// add takes the serial from the clock. So it does not tell how much other teams
+// receive, and is not used again after the state was lost.
+func (fs *feeds) add(teamLabel string, e *entry) {
+	e.Serial = max(fs.Last+1, e.Received*1000)
+	fs.First, fs.Last = cmp.Or(fs.First, e.Serial), e.Serial
+	f := fs.ByTeam[teamLabel]
+	if f == nil {
+		f = &feed{}
+		fs.ByTeam[teamLabel] = f
+	}
+	f.Entries, f.Bytes = append(f.Entries, e), f.Bytes+e.size()
+	for len(f.Entries) > maxFeedEntries || f.Bytes > maxFeedBytes {
+		f.dropOldest()
+	}
+}
+
+func (fs *feeds) expire(now time.Time) {
+	limit := now.Add(-feedRetention).UnixMilli()
+	for _, f := range fs.ByTeam {
+		for len(f.Entries) > 0 && f.Entries[0].Received < limit {
+			f.dropOldest()
+		}
+	}
+}
+
+// of returns all that a team may read, oldest first, and the serial of the latest of its entries to be given up.
+func (fs *feeds) of(reader *team.Team) (entries []*entry, dropped int64) {
+	for label, f := range fs.ByTeam {
+		if reader.Name.Is(label) {
+			dropped = max(dropped, f.Dropped)
+		}
+		if reader.Default {
+			dropped = max(dropped, f.DroppedUnowned)
+		}
+		for _, e := range f.Entries {
+			if e.isFor(reader) {
+				entries = append(entries, e)
+			}
+		}
+	}
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.Serial, b.Serial) })
+	return entries, dropped
+}
+
+// issued reports whether a cursor can be from this state, rather than from one that was lost.
+func (fs *feeds) issued(cursor int64) bool {
+	return cursor == 0 || (fs.First <= cursor && cursor <= fs.Last)
+}

@@ -1,0 +1,169 @@
+package nifi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-kit/log/level"
+
+	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/receiver"
+)
+
+const defaultPageSize = 100
+
+// FeedURL returns the address of a listed team's feed.
+func FeedURL(listener *receiver.Config, t *team.Team) string {
+	return listener.URL("api/v1/teams", string(t.Name), "bulletins")
+}
+
+// feedQuery is a request's parameters.
+type feedQuery struct {
+	// after is for JSON, which runs forwards, and before for the page, which runs backwards.
+	after, before   int64
+	hasCursor       bool
+	limit           int
+	level, sourceID string
+}
+
+func parseFeedQuery(values url.Values) (feedQuery, error) {
+	get := func(name, otherwise string) string { return cmp.Or(strings.TrimSpace(values.Get(name)), otherwise) }
+	q := feedQuery{hasCursor: get("after", "") != "", level: strings.ToUpper(get("level", "")), sourceID: get("source_id", "")}
+	if q.sourceID == overflowID {
+		q.sourceID = ""
+	}
+	after, afterErr := strconv.ParseUint(get("after", "0"), 10, 63)
+	before, beforeErr := strconv.ParseUint(get("before", "0"), 10, 63)
+	if afterErr != nil || beforeErr != nil {
+		return q, errors.New("that is not a cursor of this feed; give the `cursor` of an earlier answer as `after`, or leave it out")
+	}
+	limit, err := strconv.Atoi(get("limit", strconv.Itoa(defaultPageSize)))
+	if err != nil || limit < 1 || limit > maxFeedEntries {
+		return q, fmt.Errorf("limit must be a number from 1 to %d", maxFeedEntries)
+	}
+	q.after, q.before, q.limit = int64(after), int64(before), limit
+	return q, nil
+}
+
+func (q *feedQuery) skips(e *entry) bool {
+	return (q.level != "" && e.Bulletin.Level != q.level) || (q.sourceID != "" && !strings.EqualFold(e.Bulletin.SourceID, q.sourceID))
+}
+
+// feedItem is a bulletin as the feed shows it. Every field is always there.
+type feedItem struct {
+	Cursor     string    `json:"cursor"`
+	ID         int64     `json:"id"`
+	Time       time.Time `json:"time"`
+	Received   time.Time `json:"received"`
+	Platform   string    `json:"platform"`
+	Node       string    `json:"node"`
+	Level      string    `json:"level"`
+	Category   string    `json:"category"`
+	GroupID    string    `json:"group_id"`
+	Group      string    `json:"group"`
+	Path       string    `json:"path"`
+	SourceID   string    `json:"source_id"`
+	SourceName string    `json:"source_name"`
+	SourceType string    `json:"source_type"`
+	FlowFileID string    `json:"flowfile_uuid"`
+	Message    string    `json:"message"`
+	Link       string    `json:"link"`
+}
+
+func (r *Receiver) items(entries []*entry) []feedItem {
+	items := make([]feedItem, len(entries))
+	for i, e := range entries {
+		b := &e.Bulletin
+		items[i] = feedItem{
+			Cursor: strconv.FormatInt(e.Serial, 10), ID: b.ID, Time: e.raised(), Received: time.UnixMilli(e.Received).UTC(),
+			Platform: b.Platform, Node: b.Node, Level: b.Level, Category: b.Category,
+			GroupID: b.Group.ID, Group: b.Group.Name, Path: b.Group.Path,
+			SourceID: b.SourceID, SourceName: b.sourceName(), SourceType: b.SourceType,
+			FlowFileID: b.FlowFileID, Message: b.Message, Link: r.config.link(b),
+		}
+	}
+	return items
+}
+
+// feedAnswer is the feed as JSON.
+type feedAnswer struct {
+	Team      string     `json:"team"`
+	Bulletins []feedItem `json:"bulletins"`
+	Cursor    string     `json:"cursor"`
+	More      bool       `json:"more"`
+	Dropped   bool       `json:"dropped"`
+}
+
+func (r *Receiver) serveFeed(w http.ResponseWriter, request *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	reader := r.authenticate(request)
+	if reader == nil {
+		w.Header().Set("WWW-Authenticate", `Basic realm="snowgauge team feed", charset="UTF-8"`)
+		http.Error(w, "This feed opens with its team's token: send it as a bearer token, or as the password with any user name.", http.StatusUnauthorized)
+		return
+	}
+	query, err := parseFeedQuery(request.URL.Query())
+	switch {
+	case err != nil:
+		writeError(w, http.StatusBadRequest, err.Error())
+	case strings.Contains(request.Header.Get("Accept"), "text/html") && !request.URL.Query().Has("after"):
+		r.servePage(w, reader, query)
+	default:
+		writeJSON(w, http.StatusOK, r.answer(reader, query))
+	}
+}
+
+// authenticate returns nil alike for an unknown team, a team without a token and a wrong token.
+func (r *Receiver) authenticate(request *http.Request) *team.Team {
+	given := receiver.Bearer(request)
+	if _, password, ok := request.BasicAuth(); ok {
+		given = strings.TrimSpace(password)
+	}
+	wanted := r.teams.Find(request.PathValue("team"))
+	var admitted *team.Team
+	// Every token is compared, so that the time taken does not tell which teams exist.
+	for i := range r.teams {
+		t := &r.teams[i]
+		matches, err := receiver.Matches(t.Token, given)
+		if t == wanted && err != nil {
+			level.Error(r.logger).Log("msg", "cannot read the token of a team's feed", "team", t.Name, "err", err)
+		}
+		if t == wanted && matches {
+			admitted = t
+		}
+	}
+	return admitted
+}
+
+func (r *Receiver) answer(reader *team.Team, q feedQuery) feedAnswer {
+	var entries []*entry
+	var dropped int64
+	var issued bool
+	r.read(func(l *ledger) {
+		entries, dropped = l.Feeds.of(reader)
+		issued = l.Feeds.issued(q.after)
+	})
+	if !issued {
+		q.after = 0
+	}
+	answer := feedAnswer{Team: string(reader.Name), Dropped: q.hasCursor && (!issued || dropped > q.after)}
+	cursor := max(q.after, dropped)
+	if len(entries) > 0 {
+		cursor = max(cursor, entries[len(entries)-1].Serial)
+	}
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.Serial <= q.after || q.skips(e) })
+	if answer.More = len(entries) > q.limit; answer.More {
+		entries = entries[:q.limit]
+		cursor = entries[q.limit-1].Serial
+	}
+	answer.Bulletins, answer.Cursor = r.items(entries), strconv.FormatInt(cursor, 10)
+	return answer
+}

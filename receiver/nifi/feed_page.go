@@ -1,0 +1,122 @@
+package nifi
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/team"
+)
+
+//go:embed feed_page.html
+var pageSource string
+
+// foldedLines is how much of a message shows until the reader asks for the rest.
+const foldedLines = 6
+
+func newPageTemplate() *template.Template {
+	return template.Must(template.New("feed").Funcs(template.FuncMap{
+		"ago":   ago,
+		"words": func(constant string) string { return strings.ToLower(strings.ReplaceAll(constant, "_", " ")) },
+		"parts": func(message string) []string {
+			lines := strings.SplitN(strings.TrimSpace(message), "\n", foldedLines+1)
+			shown := min(len(lines), foldedLines)
+			return append([]string{strings.Join(lines[:shown], "\n")}, lines[shown:]...)
+		},
+	}).Parse(pageSource))
+}
+
+func ago(now, then time.Time) string {
+	switch age := now.Sub(then); {
+	case age < time.Minute:
+		return "just now"
+	case age < 2*time.Hour:
+		return fmt.Sprintf("%d min ago", age/time.Minute)
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%d hours ago", age/time.Hour)
+	default:
+		return fmt.Sprintf("%d days ago", age/(24*time.Hour))
+	}
+}
+
+// page is what the template shows.
+type page struct {
+	Team      *team.Team
+	Now       time.Time
+	Tabs      []tab
+	Bulletins []feedItem // newest first
+	// The links are empty where they do not apply.
+	AllSources, Newest, Older string
+	IsNarrowed, HasDropped    bool
+}
+
+// tab chooses a level.
+type tab struct {
+	Title, Link string
+	Count       int
+	IsChosen    bool
+}
+
+// link is relative, so that it works behind a proxy.
+func (q feedQuery) link() string {
+	values := url.Values{}
+	if q.level != "" {
+		values.Set("level", q.level)
+	}
+	if q.sourceID != "" {
+		values.Set("source_id", q.sourceID)
+	}
+	if q.before != 0 {
+		values.Set("before", strconv.FormatInt(q.before, 10))
+	}
+	if q.limit != defaultPageSize {
+		values.Set("limit", strconv.Itoa(q.limit))
+	}
+	return "?" + values.Encode()
+}
+
+func tabs(entries []*entry, q feedQuery) []tab {
+	tabs := []tab{{Title: "All"}, {Title: "Errors"}, {Title: "Warnings"}}
+	for i, level := range []string{"", levelError, levelWarning} {
+		choice := feedQuery{level: level, sourceID: q.sourceID, limit: q.limit}
+		tabs[i].Link, tabs[i].IsChosen = choice.link(), level == q.level
+		for _, e := range entries {
+			if !choice.skips(e) {
+				tabs[i].Count++
+			}
+		}
+	}
+	return tabs
+}
+
+func (r *Receiver) servePage(w http.ResponseWriter, reader *team.Team, q feedQuery) {
+	var entries []*entry
+	var dropped int64
+	r.read(func(l *ledger) { entries, dropped = l.Feeds.of(reader) })
+	p := page{Team: reader, Now: r.clock.Now(), Tabs: tabs(entries, q), IsNarrowed: len(entries) > 0, HasDropped: dropped > 0}
+
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return q.skips(e) || (q.before != 0 && e.Serial >= q.before) })
+	slices.Reverse(entries)
+	if len(entries) > q.limit {
+		entries = entries[:q.limit]
+		p.Older = feedQuery{level: q.level, sourceID: q.sourceID, limit: q.limit, before: entries[q.limit-1].Serial}.link()
+	}
+	if q.before != 0 {
+		p.Newest = feedQuery{level: q.level, sourceID: q.sourceID, limit: q.limit}.link()
+	}
+	if q.sourceID != "" {
+		p.AllSources = feedQuery{level: q.level, limit: q.limit}.link()
+	}
+	p.Bulletins = r.items(entries)
+
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+	w.Header().Set("Referrer-Policy", "no-referrer")
+	_ = r.page.Execute(w, p) // fails only if the reader has left
+}

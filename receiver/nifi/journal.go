@@ -1,0 +1,104 @@
+package nifi
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/gob"
+	"errors"
+	"fmt"
+)
+
+// A checkpoint is due when the journal is twice as large as the last one, and at least
+// minJournalBytes, or has maxJournalBatches. That bounds the file and the time to start.
+const (
+	minJournalBytes   = 4 << 20
+	maxJournalBatches = 1000
+)
+
+// journal keeps the ledger on disk at the cost of one row for each batch.
+type journal struct {
+	db *sql.DB
+	// serial is that of the last batch that is known to be stored.
+	serial          int64
+	batches, bytes  int // since the last checkpoint
+	checkpointBytes int
+}
+
+// load reads the checkpoint and applies the later batches.
+func (j *journal) load(ctx context.Context) (*ledger, error) {
+	l := newLedger()
+	var stored []byte
+	err := j.db.QueryRowContext(ctx, "SELECT serial, ledger FROM nifi_checkpoint").Scan(&j.serial, &stored)
+	if err == nil {
+		err = decode(stored, l)
+	}
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	j.checkpointBytes = len(stored)
+	l.reindex()
+
+	rows, err := j.db.QueryContext(ctx, "SELECT serial, batch FROM nifi_journal WHERE serial > ? ORDER BY serial", j.serial)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var b batch
+		if err := rows.Scan(&j.serial, &stored); err != nil {
+			return nil, err
+		}
+		if err := decode(stored, &b); err != nil {
+			return nil, fmt.Errorf("batch %d: %w", j.serial, err)
+		}
+		l.apply(&b)
+		j.batches, j.bytes = j.batches+1, j.bytes+len(stored)
+	}
+	return l, rows.Err()
+}
+
+// append returns once the batch is on disk. A write that is reported as failed may yet have
+// got there; the next replaces it, so that NiFi's resend is not in the journal twice.
+func (j *journal) append(ctx context.Context, b *batch) error {
+	stored, err := encode(b)
+	if err != nil {
+		return err
+	}
+	if _, err := j.db.ExecContext(ctx, "INSERT OR REPLACE INTO nifi_journal (serial, batch) VALUES (?, ?)", j.serial+1, stored); err != nil {
+		return err
+	}
+	j.serial, j.batches, j.bytes = j.serial+1, j.batches+1, j.bytes+len(stored)
+	return nil
+}
+
+func (j *journal) isLong() bool {
+	return j.batches >= maxJournalBatches || j.bytes >= max(minJournalBytes, 2*j.checkpointBytes)
+}
+
+// checkpoint replaces the journal with an encoded ledger. One that fails is not due again at once.
+func (j *journal) checkpoint(ctx context.Context, stored []byte) error {
+	j.batches, j.bytes, j.checkpointBytes = 0, 0, len(stored)
+	tx, err := j.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // does nothing after Commit
+	if _, err := tx.ExecContext(ctx, "DELETE FROM nifi_journal"); err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, "INSERT OR REPLACE INTO nifi_checkpoint (id, serial, ledger) VALUES (1, ?, ?)", j.serial, stored); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func encode(value any) ([]byte, error) {
+	var stored bytes.Buffer
+	err := gob.NewEncoder(&stored).Encode(value)
+	return stored.Bytes(), err
+}
+
+func decode(stored []byte, into any) error {
+	return gob.NewDecoder(bytes.NewReader(stored)).Decode(into)
+}

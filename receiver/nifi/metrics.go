@@ -1,0 +1,177 @@
+package nifi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// Label values of the receiver's own counters.
+const (
+	kindBulletin = "bulletin"
+	kindStatus   = "status"
+
+	reasonFormat  = "format"
+	reasonSize    = "size"
+	reasonStorage = "storage"
+)
+
+// maxExposedBytes bounds a message in a label.
+const maxExposedBytes = 200
+
+type metrics struct {
+	records, refused *prometheus.CounterVec
+
+	bulletins, componentBulletins, lastBulletin, lastMessage *prometheus.Desc
+	fill, backPressure, queuedFlowFiles, queuedBytes         *prometheus.Desc
+	processors, halted, lastReport, feed                     *prometheus.Desc
+	all                                                      []*prometheus.Desc
+}
+
+func newMetrics() *metrics {
+	m := &metrics{
+		records: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "snowgauge_nifi_records_total", Help: "NiFi records that this process has accepted, dropped as duplicates, or rejected as malformed.",
+		}, []string{"kind", "outcome"}),
+		refused: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "snowgauge_nifi_batches_refused_total", Help: "Batches of NiFi records that this process has refused whole.",
+		}, []string{"reason"}),
+	}
+	m.count(kindBulletin, 0, 0, 0)
+	m.count(kindStatus, 0, 0, 0)
+	for _, reason := range []string{reasonFormat, reasonSize, reasonStorage} {
+		m.refused.WithLabelValues(reason)
+	}
+
+	describe := func(name, help string, labels ...string) *prometheus.Desc {
+		m.all = append(m.all, prometheus.NewDesc(name, help, labels, nil))
+		return m.all[len(m.all)-1]
+	}
+	componentLabels := []string{"platform", "team", "level", "group", "source_type", "source_name", "source_id"}
+	connectionLabels := []string{"platform", "team", "group", "connection_id", "connection_name", "source_name", "destination_name"}
+	m.bulletins = describe("nifi_bulletins_total", "Bulletins received from NiFi.", "platform", "team", "level")
+	m.componentBulletins = describe("nifi_component_bulletins_total", "Bulletins received from one component.", componentLabels...)
+	m.lastBulletin = describe("nifi_component_last_bulletin_timestamp_seconds", "When the component's latest bulletin of this level was received.", componentLabels...)
+	m.lastMessage = describe("nifi_component_last_message_info", "The start of the component's latest error or warning.", slices.Concat(componentLabels, []string{"message"})...)
+	m.fill = describe("nifi_connection_fill_ratio", "The queue as a share of its nearer back-pressure threshold, on the fullest node.", connectionLabels...)
+	m.backPressure = describe("nifi_connection_back_pressure", "Whether the queue has reached a threshold on any node.", connectionLabels...)
+	m.queuedFlowFiles = describe("nifi_connection_queued_flowfiles", "Flowfiles in the queue, on all nodes together.", connectionLabels...)
+	m.queuedBytes = describe("nifi_connection_queued_bytes", "Size of the flowfiles in the queue, on all nodes together.", connectionLabels...)
+	m.processors = describe("nifi_processors", "Processors in each state, on the node that has most.", "platform", "team", "state")
+	m.halted = describe("nifi_processor_halted_info", "Names a processor that is invalid or stopped.", "platform", "team", "group", "processor_id", "processor_name", "state")
+	m.lastReport = describe("nifi_status_last_report_timestamp_seconds", "When the node's status task last reported.", "platform", "node")
+	m.feed = describe("nifi_team_feed_info", "Gives the feed that holds the bulletins with this team label.", "team", "url")
+	return m
+}
+
+func (m *metrics) count(kind string, accepted, duplicates, rejected int) {
+	m.records.WithLabelValues(kind, "accepted").Add(float64(accepted))
+	m.records.WithLabelValues(kind, "duplicate").Add(float64(duplicates))
+	m.records.WithLabelValues(kind, "rejected").Add(float64(rejected))
+}
+
+func (m *metrics) refuse(reason string) { m.refused.WithLabelValues(reason).Inc() }
+
+// Describe implements prometheus.Collector.
+func (r *Receiver) Describe(descs chan<- *prometheus.Desc) {
+	r.metrics.records.Describe(descs)
+	r.metrics.refused.Describe(descs)
+	for _, desc := range r.metrics.all {
+		descs <- desc
+	}
+}
+
+// Collect implements prometheus.Collector. A scrape shows all of a batch or none of it.
+func (r *Receiver) Collect(out chan<- prometheus.Metric) {
+	r.metrics.records.Collect(out)
+	r.metrics.refused.Collect(out)
+	s := &scrape{metrics: r.metrics, teamLabels: map[string]bool{}}
+	r.read(func(l *ledger) {
+		s.addBulletins(l, r.config.ExposeMessages)
+		s.addStatuses(l)
+	})
+	for _, t := range r.teams {
+		s.teamLabels[string(t.Name)] = true
+	}
+	for label := range s.teamLabels {
+		reader := r.teams.Find(label)
+		if reader == nil {
+			reader = r.teams.Default()
+		}
+		if reader != nil && reader.Token.IsSet() {
+			s.gauge(s.feed, 1, label, FeedURL(r.listener, reader))
+		}
+	}
+	for _, sample := range s.samples {
+		out <- prometheus.MustNewConstMetric(sample.desc, sample.kind, sample.value, sample.labels...)
+	}
+}
+
+// scrape gathers values quickly, so that the ledger is soon free again.
+type scrape struct {
+	*metrics
+	samples    []sample
+	teamLabels map[string]bool
+}
+
+type sample struct {
+	desc   *prometheus.Desc
+	kind   prometheus.ValueType
+	value  float64
+	labels []string
+}
+
+func (s *scrape) gauge(desc *prometheus.Desc, value float64, labels ...string) {
+	s.samples = append(s.samples, sample{desc, prometheus.GaugeValue, value, labels})
+}
+
+func (s *scrape) counter(desc *prometheus.Desc, value uint64, labels ...string) {
+	s.samples = append(s.samples, sample{desc, prometheus.CounterValue, float64(value), labels})
+}
+
+func (s *scrape) addBulletins(l *ledger, exposeMessages bool) {
+	for labels, total := range l.Totals {
+		s.counter(s.bulletins, total, labels.Platform, labels.Team, labels.Level)
+		s.teamLabels[labels.Team] = true
+	}
+	for key, c := range l.Components.all() {
+		labels := c.labels(key)
+		s.counter(s.componentBulletins, c.Count, labels...)
+		s.gauge(s.lastBulletin, float64(c.Latest.Received)/1000, labels...)
+		s.teamLabels[key.Series.Team] = true
+		if exposeMessages && isAlertedOn(key.Series.Level) && !c.Latest.isWithheld() {
+			oneLine := strings.Join(strings.Fields(c.Latest.Bulletin.Message), " ")
+			s.gauge(s.lastMessage, 1, slices.Concat(labels, []string{clip(oneLine, maxExposedBytes)})...)
+		}
+	}
+}
+
+func (s *scrape) addStatuses(l *ledger) {
+	for key, n := range l.Nodes {
+		s.gauge(s.lastReport, float64(n.Received.UnixMilli())/1000, key.Platform, key.Name)
+	}
+	for platform, byTeam := range l.flows() {
+		for label, f := range byTeam {
+			s.addFlow(platform, label, f)
+		}
+	}
+}
+
+func (s *scrape) addFlow(platform, teamLabel string, f *flow) {
+	s.teamLabels[teamLabel] = true
+	f.trim()
+	for _, state := range processorStates() {
+		s.gauge(s.processors, float64(f.Processors[state]), platform, teamLabel, state)
+	}
+	for id, p := range f.Halted {
+		s.gauge(s.halted, 1, platform, teamLabel, p.Group, id, p.Name, p.State)
+	}
+	for id, c := range f.Connections {
+		labels := []string{platform, teamLabel, c.Group, id, c.Name, c.From, c.To}
+		s.gauge(s.fill, c.Load.Fill, labels...)
+		s.gauge(s.backPressure, oneIf(c.Load.BackPressure), labels...)
+		s.gauge(s.queuedFlowFiles, c.Load.FlowFiles, labels...)
+		s.gauge(s.queuedBytes, c.Load.Bytes, labels...)
+	}
+}

@@ -1,0 +1,153 @@
+// Package nifi turns NiFi's bulletins and statuses into metrics by team, and gives each team a feed of its bulletins.
+//
+// All that is known is a ledger in memory. A batch is checked against it for resends, appended
+// to a journal on disk, and only then applied. A start replays the journal over the last checkpoint.
+package nifi
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"html/template"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/go-kit/log"
+	"github.com/go-kit/log/level"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
+)
+
+// Receiver holds what NiFi has sent. It is a sitetosite.Sink and a prometheus.Collector.
+type Receiver struct {
+	config   *Config
+	listener *receiver.Config
+	teams    team.List
+	clock    clock.Clock
+	logger   log.Logger
+	metrics  *metrics
+	page     *template.Template
+	// posts has a slot for each JSON post that is being read.
+	posts chan struct{}
+
+	// committing guards journal and ledger.Resends, so that readers need not wait for the disk.
+	committing sync.Mutex
+	journal    journal
+	mu         sync.Mutex
+	ledger     *ledger
+}
+
+// New reads what earlier runs have stored.
+func New(ctx context.Context, c *Config, listener *receiver.Config, teams team.List, db *sql.DB, clk clock.Clock, logger log.Logger) (*Receiver, error) {
+	r := &Receiver{
+		config: c, listener: listener, teams: teams, clock: clk, logger: logger,
+		metrics: newMetrics(), page: newPageTemplate(), posts: make(chan struct{}, maxPosts), journal: journal{db: db},
+	}
+	var err error
+	if r.ledger, err = r.journal.load(ctx); err != nil {
+		return nil, fmt.Errorf("read the stored NiFi state: %w", err)
+	}
+	r.ledger.adopt(claimsOf(teams))
+	return r, nil
+}
+
+// Mount adds the JSON post and the team feed.
+func (r *Receiver) Mount(mux *http.ServeMux) {
+	mux.Handle("POST /api/v1/bulletins", receiver.RequireToken(r.config.Token, "nifi.token", http.HandlerFunc(r.servePost)))
+	mux.HandleFunc("GET /api/v1/teams/{team}/bulletins", r.serveFeed)
+}
+
+// Offer implements sitetosite.Sink.
+func (r *Receiver) Offer(_ context.Context, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
+	parsed := &records{}
+	for _, file := range files {
+		if err := r.parse(parsed, file.Content); err != nil {
+			return nil, err
+		}
+	}
+	return func(ctx context.Context) error {
+		_, err := r.commit(ctx, parsed)
+		return err
+	}, nil
+}
+
+func (r *Receiver) parse(into *records, content []byte) error {
+	err := into.parse(content)
+	if errors.Is(err, errFormat) {
+		r.metrics.refuse(reasonFormat)
+	} else if err != nil {
+		r.metrics.refuse(reasonSize)
+	}
+	return err
+}
+
+// receipt says what became of a batch's records.
+type receipt struct {
+	Accepted   int      `json:"accepted"`
+	Duplicates int      `json:"duplicates"`
+	Rejected   int      `json:"rejected"`
+	Problems   []string `json:"problems,omitempty"`
+}
+
+// commit counts the records, unless it fails. If it returns nil, they are on disk.
+func (r *Receiver) commit(ctx context.Context, parsed *records) (receipt, error) {
+	// An interrupted write would leave it open whether the batch was stored.
+	ctx = context.WithoutCancel(ctx)
+	r.committing.Lock()
+	defer r.committing.Unlock()
+
+	b := &batch{Received: r.clock.Now(), Claims: claimsOf(r.teams), Bulletins: r.ledger.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses}
+	repeatedStatuses := 0
+	if len(b.Bulletins)+len(b.Statuses) > 0 {
+		if err := r.journal.append(ctx, b); err != nil {
+			r.metrics.refuse(reasonStorage)
+			return receipt{}, fmt.Errorf("snowgauge cannot store the records: %w", err)
+		}
+		repeatedStatuses = r.apply(b)
+		r.checkpointIfDue(ctx)
+	}
+
+	if parsed.rejected() > 0 {
+		level.Warn(r.logger).Log("msg", "left out malformed NiFi records", "count", parsed.rejected(), "problems", strings.Join(parsed.problems, "; "))
+	}
+	accepted := len(b.Bulletins) + len(b.Statuses) - repeatedStatuses
+	r.metrics.count(kindBulletin, len(b.Bulletins), len(parsed.bulletins)-len(b.Bulletins), parsed.rejectedBulletins)
+	r.metrics.count(kindStatus, len(b.Statuses)-repeatedStatuses, repeatedStatuses, parsed.rejectedStatuses)
+	return receipt{Accepted: accepted, Duplicates: parsed.usable() - accepted, Rejected: parsed.rejected(), Problems: parsed.problems}, nil
+}
+
+// checkpointIfDue only logs a failure, since the journal still has everything.
+func (r *Receiver) checkpointIfDue(ctx context.Context) {
+	if !r.journal.isLong() {
+		return
+	}
+	r.mu.Lock()
+	stored, err := encode(r.ledger)
+	r.mu.Unlock()
+	if err == nil {
+		err = r.journal.checkpoint(ctx, stored)
+	}
+	if err != nil {
+		level.Warn(r.logger).Log("msg", "cannot compact the stored NiFi state", "err", err)
+	}
+}
+
+// apply is called with committing held.
+func (r *Receiver) apply(b *batch) (repeatedStatuses int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.ledger.apply(b)
+}
+
+// read shows the ledger as it is now. Entries may be used afterwards, since they no longer change.
+func (r *Receiver) read(view func(*ledger)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ledger.expire(r.clock.Now())
+	view(r.ledger)
+}

@@ -1,0 +1,79 @@
+package nifi
+
+import (
+	"bytes"
+	"regexp"
+)
+
+// maxNesting is far more than a record has. It stops the search for the end of one that is cut short.
+const maxNesting = 32
+
+// nextRecord matches up to the brace of an object that starts a line or follows another.
+var nextRecord = regexp.MustCompile(`(?:\n[ \t]*|\}\s*,\s*)(\{)\s*"`)
+
+// splitter cuts a JSON array, one object, or a run of objects into records. Unlike
+// json.Decoder, it can carry on after a record that is not JSON.
+type splitter struct {
+	content    []byte
+	start, end int // of the latest record
+	// rereads is how many bytes may yet be scanned again, which keeps the time linear.
+	rereads int
+}
+
+func newSplitter(content []byte) *splitter {
+	return &splitter{content: content, rereads: 4*len(content) + 1<<20}
+}
+
+// next returns the text of the next record, or nil at the end.
+func (s *splitter) next() []byte {
+	rest := bytes.TrimLeft(s.content[s.end:], " \t\r\n,[]")
+	if len(rest) == 0 {
+		return nil
+	}
+	s.start = len(s.content) - len(rest)
+	s.end = s.start + valueLength(rest)
+	return s.content[s.start:s.end]
+}
+
+// recover is for a record that was not JSON: a missing quote or brace may have made it swallow later ones.
+func (s *splitter) recover() {
+	text := s.content[s.start:s.end]
+	if s.rereads -= len(text); s.rereads < 0 {
+		return
+	}
+	if match := nextRecord.FindSubmatchIndex(text); match != nil {
+		s.end = s.start + match[2]
+	}
+}
+
+// valueLength finds the end of an object by its braces. Anything else ends with its line, or before an object.
+func valueLength(text []byte) int {
+	if text[0] != '{' {
+		if end := bytes.IndexAny(text[1:], "\n{"); end >= 0 {
+			return end + 1
+		}
+		return len(text)
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\n' && i+1 < len(text) && text[i+1] == '{':
+			return i
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+			if c == '\\' {
+				i++
+			}
+		case c == '{':
+			if depth++; depth > maxNesting {
+				return i
+			}
+		case c == '}':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(text)
+}
