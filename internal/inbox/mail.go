@@ -14,13 +14,13 @@ import (
 	"strings"
 )
 
-// parseMail decodes a mail's subject and its text and HTML parts.
+// parseMail decodes a mail's subject, its text and HTML parts, and its attachments.
 func parseMail(r io.Reader) (Message, error) {
 	parsed, err := mail.ReadMessage(r)
 	if err != nil {
 		return Message{}, fmt.Errorf("reading the headers: %w", err)
 	}
-	m := Message{Medium: Mail}
+	m := Message{Medium: Mail, MailID: parsed.Header.Get("Message-ID")}
 	if m.Title, err = new(mime.WordDecoder).DecodeHeader(parsed.Header.Get("Subject")); err != nil {
 		return Message{}, fmt.Errorf("decoding the subject: %w", err)
 	}
@@ -46,6 +46,10 @@ func (m *Message) addPart(header textproto.MIMEHeader, body io.Reader) error {
 		body = base64.NewDecoder(base64.StdEncoding, body)
 	}
 	content, err := io.ReadAll(body)
+	if disposition, params, _ := mime.ParseMediaType(header.Get("Content-Disposition")); disposition == "attachment" {
+		m.Files = append(m.Files, File{Name: params["filename"], Content: content})
+		return err
+	}
 	text := strings.ReplaceAll(string(content), "\r\n", "\n")
 	switch mediaType {
 	case "text/plain":

@@ -1,7 +1,9 @@
 package inbox
 
 import (
+	"cmp"
 	"crypto/tls"
+	"errors"
 	"io"
 	"log"
 	"strings"
@@ -12,7 +14,15 @@ import (
 
 // SMTPPassword admits any user. Like a real submission server, this one takes
 // mail only after a login, and a login only after STARTTLS.
+// It has every mailbox but unknown@.
 const SMTPPassword = "inbox"
+
+// maxMailBytes is a common limit of real servers.
+const maxMailBytes = 10 << 20
+
+// FilterMail shows filter each mail before it is accepted, and may be kept waiting by it. The sender is
+// told its error, as a passing fault unless that is an *smtp.SMTPError. A nil filter accepts all.
+func (in *Inbox) FilterMail(filter func(Message) error) { in.mailFilter.Store(&filter) }
 
 // SMTPAddress is the host and port of the mail server.
 func (in *Inbox) SMTPAddress() string { return in.smtpListener.Addr().String() }
@@ -26,7 +36,7 @@ func (in *Inbox) newSMTPServer(tlsConfig *tls.Config) *smtp.Server {
 	}))
 	server.Domain = "localhost"
 	server.TLSConfig = tlsConfig
-	server.MaxMessageBytes = maxMessageBytes
+	server.MaxMessageBytes = maxMailBytes
 	server.ReadTimeout = clientTimeout
 	server.WriteTimeout = clientTimeout
 	server.ErrorLog = log.New(io.Discard, "", 0) // A broken connection is the sender's to report.
@@ -62,6 +72,9 @@ func (s *smtpSession) Mail(string, *smtp.MailOptions) error {
 }
 
 func (s *smtpSession) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if strings.HasPrefix(to, "unknown@") {
+		return &smtp.SMTPError{Code: 550, Message: "no such user: " + to}
+	}
 	s.recipients = append(s.recipients, to)
 	return nil
 }
@@ -72,6 +85,12 @@ func (s *smtpSession) Data(r io.Reader) error {
 		return err
 	}
 	m.To = strings.Join(s.recipients, ", ")
+	if filter := s.inbox.mailFilter.Load(); filter != nil && *filter != nil {
+		if err := (*filter)(m); err != nil {
+			reply, _ := errors.AsType[*smtp.SMTPError](err)
+			return cmp.Or(reply, &smtp.SMTPError{Code: 451, Message: err.Error()})
+		}
+	}
 	s.inbox.add(m)
 	return nil
 }

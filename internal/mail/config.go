@@ -37,6 +37,9 @@ func (c *Config) Validate(report config.Report) {
 		report("username", "and password_file go together: set both or neither")
 	}
 	c.Password.Check(report, "password")
+	if _, err := c.tlsSettings(); err != nil {
+		report("ca_file", "%v", err)
+	}
 }
 
 // StartsWithTLS reports whether the connection is TLS from its first byte, rather than after STARTTLS.

@@ -1,0 +1,169 @@
+package mail
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wneessen/go-mail/smtp"
+)
+
+// sendTimeout bounds a whole conversation.
+const sendTimeout = 2 * time.Minute
+
+// Send delivers m to every recipient whom the server knows. Its error is an *Error.
+func (c *Config) Send(ctx context.Context, m *Message) error {
+	return c.converse(ctx, func(client *smtp.Client) error {
+		msg, err := m.compose(c.From)
+		if err != nil {
+			return lasting("%v", err)
+		}
+		sender, err := msg.GetSender(false)
+		if err != nil {
+			return lasting("%v", err)
+		}
+		if err := client.Mail(sender); err != nil {
+			return fmt.Errorf("the sender was refused: %w", err)
+		}
+		refused, err := addRecipients(client, m.To)
+		if err != nil {
+			return err
+		}
+		data, err := client.Data()
+		if err == nil {
+			_, err = msg.WriteTo(data)
+		}
+		if err == nil { // closing says that the mail is whole
+			err = data.Close()
+		}
+		if err != nil {
+			return fmt.Errorf("the mail was not accepted: %w", err)
+		}
+		if len(refused) > 0 {
+			return &Error{Message: "the others got the mail, but it was refused for " + strings.Join(refused, "; "), ReachedSome: true}
+		}
+		return nil
+	})
+}
+
+// Probe connects and logs in, and sends nothing. Its error is an *Error.
+func (c *Config) Probe(ctx context.Context) error {
+	return c.converse(ctx, func(*smtp.Client) error { return nil })
+}
+
+// addRecipients goes on without those who are refused for good, so that one closed mailbox does not stop everybody's mail.
+func addRecipients(client *smtp.Client, recipients []Address) (refused []string, err error) {
+	for _, to := range recipients {
+		if err := client.Rcpt("<" + string(to) + ">"); isLasting(err) {
+			refused = append(refused, fmt.Sprintf("%s (%v)", to, err))
+		} else if err != nil {
+			return nil, fmt.Errorf("%s was not accepted: %w", to, err)
+		}
+	}
+	if len(refused) == len(recipients) {
+		return nil, lasting("the mail was refused for %s", strings.Join(refused, "; "))
+	}
+	return refused, nil
+}
+
+// converse calls talk with a client that is ready to send.
+func (c *Config) converse(ctx context.Context, talk func(*smtp.Client) error) error {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	password, err := c.Password.Read()
+	if err != nil {
+		return c.explain(ctx, err, "")
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", string(c.Address))
+	if err != nil {
+		return c.explain(ctx, err, password)
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })() // the SMTP client takes no context
+
+	client, err := c.greet(conn)
+	if err == nil && c.Username != "" {
+		err = c.logIn(client, password)
+	}
+	if err == nil {
+		err = talk(client)
+	}
+	if err != nil {
+		return c.explain(ctx, err, password)
+	}
+	_ = client.Quit() // the mail has been accepted, whatever becomes of this
+	return nil
+}
+
+func (c *Config) greet(conn net.Conn) (*smtp.Client, error) {
+	settings, err := c.tlsSettings()
+	if err != nil {
+		return nil, lasting("ca_file: %v", err)
+	}
+	if c.StartsWithTLS() {
+		conn = tls.Client(conn, settings)
+	}
+	client, err := smtp.NewClient(conn, settings.ServerName)
+	if err != nil {
+		return nil, err
+	}
+	name, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	if err := client.Hello(name); err != nil {
+		return nil, err
+	}
+	client.SkipSMTPUTF8(true) // headers are encoded, and a relay bounces what is marked so if the next server lacks it
+	switch offered, _ := client.Extension("STARTTLS"); {
+	case c.StartsWithTLS():
+	case offered && (c.RequireTLS || c.Username != ""):
+		return client, client.StartTLS(settings)
+	case c.RequireTLS:
+		return nil, lasting("it does not offer STARTTLS; use its submission port, or set require_tls: false if the network can be trusted")
+	}
+	return client, nil
+}
+
+func (c *Config) tlsSettings() (*tls.Config, error) {
+	host, _ := c.Address.Split()
+	settings := &tls.Config{ServerName: host}
+	if c.CAFile == "" {
+		return settings, nil
+	}
+	pem, err := os.ReadFile(string(c.CAFile))
+	if err != nil {
+		return nil, err
+	}
+	if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(pem) {
+		return nil, errors.New("holds no certificate in PEM")
+	}
+	return settings, nil
+}
+
+func (c *Config) logIn(client *smtp.Client, password string) error {
+	host, _ := c.Address.Split()
+	_, offer := client.Extension("AUTH")
+	var auth smtp.Auth
+	switch methods := strings.Fields(strings.ToUpper(offer)); {
+	case slices.Contains(methods, "PLAIN"):
+		auth = smtp.PlainAuth("", c.Username, password, host, false)
+	case slices.Contains(methods, "LOGIN"):
+		auth = smtp.LoginAuth(c.Username, password, host, false)
+	case slices.Contains(methods, "CRAM-MD5"):
+		auth = smtp.CRAMMD5Auth(c.Username, password)
+	default:
+		return lasting("it offers no login by PLAIN, LOGIN or CRAM-MD5; check the port, or remove username and password_file")
+	}
+	if err := client.Auth(auth); err != nil {
+		return fmt.Errorf("the login failed: %w", err)
+	}
+	return nil
+}
