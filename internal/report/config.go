@@ -1,5 +1,174 @@
-// Package report runs SQL on a schedule and sends the result.
+// Package report runs SQL on a schedule and sends the result. Reports come from the config, and from a
+// table in Snowflake that is read in the refresh burst, so that waiting for a slot costs nothing.
 package report
 
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/mail"
+	"github.com/snowgauge/snowgauge/internal/schedule"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
 // Config is an account's `reports` section.
-type Config struct{}
+type Config struct {
+	Table             snowflake.Name  `yaml:"table"`
+	Role              snowflake.Name  `yaml:"role"`
+	TimeZone          schedule.Zone   `yaml:"time_zone"`
+	Database          snowflake.Name  `yaml:"database"`
+	Schema            snowflake.Name  `yaml:"schema"`
+	Warehouse         snowflake.Name  `yaml:"warehouse"`
+	Timeout           time.Duration   `yaml:"timeout"`
+	AllowedRecipients []allowance     `yaml:"allowed_recipients"`
+	Integration       snowflake.Name  `yaml:"integration"`
+	Stage             snowflake.Stage `yaml:"stage"`
+	LinkExpiry        time.Duration   `yaml:"link_expiry"`
+	Items             []Item          `yaml:"items"`
+}
+
+// Item is a report in the config.
+type Item struct {
+	Name        config.Name       `yaml:"name"`
+	Schedule    schedule.Schedule `yaml:"schedule"`
+	Query       string            `yaml:"query"`
+	Subject     string            `yaml:"subject"`
+	Body        string            `yaml:"body"`
+	Email       []string          `yaml:"email"`
+	Slack       string            `yaml:"slack"`
+	Format      Format            `yaml:"format"`
+	SendEmpty   bool              `yaml:"send_empty"`
+	AllowWrites bool              `yaml:"allow_writes"`
+	Role        snowflake.Name    `yaml:"role"`
+	Timeout     *time.Duration    `yaml:"timeout"`
+
+	// Validate fills these in.
+	statement  string
+	recipients []mail.Address
+}
+
+// Format is how a mail carries the result.
+type Format string
+
+// The result is in the mail, attached to it, or behind a link.
+const (
+	FormatTable Format = "table"
+	FormatCSV   Format = "csv"
+	FormatStage Format = "stage"
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (f *Format) UnmarshalText(text []byte) error {
+	if *f = Format(strings.ToLower(string(text))); *f != FormatTable && *f != FormatCSV && *f != FormatStage {
+		return fmt.Errorf("%.40q is not a format; write table, csv or stage", text)
+	}
+	return nil
+}
+
+// SetDefaults implements config.Defaulter.
+func (c *Config) SetDefaults() { c.Timeout, c.LinkExpiry = 10*time.Minute, 72*time.Hour }
+
+// Validate implements config.Validator.
+func (c *Config) Validate(report config.Report) {
+	checkOnePart(report, "role", c.Role)
+	checkOnePart(report, "database", c.Database)
+	checkOnePart(report, "schema", c.Schema)
+	checkOnePart(report, "warehouse", c.Warehouse)
+	checkOnePart(report, "integration", c.Integration)
+	snowflake.ValidateTimeout(report, "timeout", c.Timeout)
+	if c.LinkExpiry < time.Minute || c.LinkExpiry > 7*24*time.Hour {
+		report("link_expiry", "must be between 1m and 7d")
+	}
+	if c.Table != nil {
+		c.validateTable(report)
+	} else if len(c.Items) == 0 {
+		report("", "needs table or items")
+	} else if c.Schema != nil && c.Database == nil {
+		report("schema", "needs database to be set")
+	}
+	config.CheckUnique(report.Under("items"), c.Items, func(item Item) string { return string(item.Name) })
+	for i, item := range c.Items {
+		key := fmt.Sprintf("items[%d].format", i)
+		if item.Format == FormatStage && c.Stage.Name == nil {
+			report(key, "needs reports.stage to be set")
+		}
+		if item.Format == FormatCSV && c.Integration != nil {
+			report(key, "csv is an attachment, which a notification integration cannot send; use stage, or send by smtp")
+		}
+	}
+}
+
+func (c *Config) validateTable(report config.Report) {
+	if len(c.Table) != 3 {
+		report("table", "must be written in full, as DATABASE.SCHEMA.TABLE")
+	}
+	if c.Role == nil {
+		report("role", "is required with table: whoever can write to the table reads what this role may")
+	}
+	if !c.TimeZone.IsSet() {
+		report("time_zone", "is required with table; the stored procedure ran in the zone that SHOW PARAMETERS LIKE 'TIMEZONE' IN ACCOUNT gives")
+	}
+	if c.Integration == nil && len(c.AllowedRecipients) == 0 {
+		report("allowed_recipients", `is required with table, unless integration is set; write it like ["@example.com", "cfo@example.org"]`)
+	}
+}
+
+func checkOnePart(report config.Report, key string, name snowflake.Name) {
+	if len(name) > 1 {
+		report(key, "must be one name, without dots")
+	}
+}
+
+// NeedsSMTP reports whether any report is mailed other than through an integration.
+func (c *Config) NeedsSMTP() bool {
+	mails := c.Table != nil
+	for _, item := range c.Items {
+		mails = mails || len(item.Email) > 0
+	}
+	return mails && c.Integration == nil
+}
+
+// namespace returns where the reports' unqualified names are looked up.
+func (c *Config) namespace() (database, schema snowflake.Name) {
+	if c.Table == nil || (c.Database != nil && c.Database[0] != c.Table[0]) {
+		return c.Database, c.Schema
+	}
+	if c.Schema != nil {
+		return c.Table[:1], c.Schema
+	}
+	return c.Table[:1], c.Table[1:2]
+}
+
+// SetDefaults implements config.Defaulter.
+func (i *Item) SetDefaults() { i.Format = FormatTable }
+
+// Validate implements config.Validator.
+func (i *Item) Validate(report config.Report) {
+	if i.Name == "" {
+		report("name", "is required")
+	} else if isRowName(string(i.Name)) {
+		report("name", "%q is how a row of the table is named; choose another", i.Name)
+	}
+	if !i.Schedule.IsSet() {
+		report("schedule", `is required, such as Every_2, "Daily_16:30" or "30 16 * * 5"`)
+	}
+	var err error
+	if i.statement, err = oneStatement(i.Query); err != nil {
+		report("query", "%v", err)
+	} else if err := checkOnlyReads(i.statement); err != nil && !i.AllowWrites {
+		report("query", "%v; set allow_writes: true if that is meant", err)
+	}
+	if i.recipients, err = parseRecipients(strings.Join(i.Email, ",")); err != nil {
+		report("email", "%v", err)
+	} else if len(i.recipients) == 0 && i.Slack == "" && !i.AllowWrites {
+		report("", "needs email or slack")
+	} else if len(i.recipients) == 0 && i.Format == FormatCSV {
+		report("format", "csv is an attachment, and needs email")
+	}
+	checkOnePart(report, "role", i.Role)
+	if i.Timeout != nil {
+		snowflake.ValidateTimeout(report, "timeout", *i.Timeout)
+	}
+}

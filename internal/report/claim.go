@@ -1,0 +1,70 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+)
+
+// A claim is the text in LASTSTARTDATETIME. It is the time of the start, so that it can be read as
+// one, and so tells which slot has been taken. Its fraction of a second is random, and tells by whom.
+const claimLayout = "2006-01-02 15:04:05.000000000 -07:00"
+
+const (
+	// deliveryTime is how much longer than its timeout a run may take, to log in and to send.
+	deliveryTime = 4 * time.Minute
+	// clockTolerance is how far the clocks of two instances may differ.
+	clockTolerance = time.Minute
+)
+
+// errInterrupted in LASTRUNERROR lets another instance take the slot over.
+var errInterrupted = errors.New("the run was interrupted before it ended")
+
+func (a *Account) newClaim() string {
+	return a.Clock.Now().Truncate(time.Second).Add(rand.N(time.Second)).In(a.zone()).Format(claimLayout)
+}
+
+// startOf reads a claim, or what the stored procedure wrote: a time on the wall and then anything.
+// It is zero for other text, and for a time to come, which would block the row until then.
+func (a *Account) startOf(row tableRow) (start time.Time, isClaim bool) {
+	start, err := time.Parse(claimLayout, row.lastStart)
+	if isClaim = err == nil; !isClaim {
+		start, err = time.ParseInLocation(time.DateTime, row.lastStart[:min(len(row.lastStart), len(time.DateTime))], a.zone())
+	}
+	if start = start.Truncate(time.Second).UTC(); err != nil || start.After(a.Clock.Now().Add(clockTolerance)) {
+		return time.Time{}, false
+	}
+	return start, isClaim
+}
+
+// isHeld reports whether a row has a claim whose run may still be going on.
+func (a *Account) isHeld(row tableRow) bool {
+	start, _ := a.startOf(row)
+	return row.isRunning && a.Clock.Now().Before(start.Add(a.Config.Timeout+deliveryTime+clockTolerance))
+}
+
+// isAbandoned reports whether the row's last run will never have a result.
+func (a *Account) isAbandoned(row tableRow) bool {
+	if row.isRunning {
+		return !a.isHeld(row)
+	}
+	return row.lastError == errInterrupted.Error()
+}
+
+// claim tries to take a row for as long as isFree says so of what the row holds. It returns the row as it
+// is afterwards. Reading it back shows who won, and gives the winner the SQL and recipients of this moment.
+func (c *control) claim(ctx context.Context, row tableRow, claim string, isFree func(tableRow) bool) (_ tableRow, won bool, err error) {
+	for range 3 {
+		if !row.isActive || !isFree(row) {
+			return row, false, nil
+		}
+		if err := c.markRunning(ctx, row, claim); err != nil {
+			return row, false, err
+		}
+		if row, err = c.readOne(ctx, row.Number); err != nil || (row.isRunning && row.lastStart == claim) {
+			return row, err == nil, err
+		}
+	}
+	return row, false, errors.New("the row's status keeps changing")
+}

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// column is one that a report shows.
+type column struct {
+	heading   string
+	isNumeric bool
+	// source is its place in the query's result.
+	source int
+}
+
+// chooseColumns applies a COLUMNNAME list: by name if it names the result's columns, and otherwise as headings for the first ones.
+func chooseColumns(list string, result []snowflake.Column) ([]column, error) {
+	var headings []string
+	for _, entry := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+		if entry = strings.Trim(strings.TrimSpace(entry), `"'`); entry != "" {
+			headings = append(headings, entry)
+		}
+	}
+	if len(headings) == 0 {
+		for _, c := range result {
+			headings = append(headings, c.Name)
+		}
+	}
+	sources := matchByName(headings, result)
+	if unknown := slices.Index(sources, -1); unknown >= 0 {
+		for i, source := range sources {
+			if source >= 0 && source != i { // by position, this name would head another column's values
+				return nil, fmt.Errorf("COLUMNNAME: the result has no column %.100q", headings[unknown])
+			}
+			sources[i] = i
+		}
+		sources = sources[:min(len(sources), len(result))]
+	}
+	columns := make([]column, len(sources))
+	for i, source := range sources {
+		columns[i] = column{heading: headings[i], isNumeric: isNumeric(result[source].Type), source: source}
+	}
+	return columns, nil
+}
+
+// matchByName returns each name's place in the result, or -1. Where several columns have a name, they are taken in turn.
+func matchByName(names []string, result []snowflake.Column) []int {
+	loosely := func(name string) string { return strings.ToUpper(strings.ReplaceAll(name, " ", "_")) }
+	exact, loose := map[string][]int{}, map[string][]int{}
+	for i, c := range result {
+		exact[c.Name], loose[loosely(c.Name)] = append(exact[c.Name], i), append(loose[loosely(c.Name)], i)
+	}
+	sources, taken := make([]int, len(names)), map[int]bool{}
+	for i, name := range names {
+		sources[i] = -1
+		for _, candidate := range slices.Concat(exact[name], loose[loosely(name)]) {
+			if sources[i] = candidate; !taken[candidate] {
+				break
+			}
+		}
+		taken[sources[i]] = true
+	}
+	return sources
+}

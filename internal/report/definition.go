@@ -1,0 +1,95 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/mail"
+	"github.com/snowgauge/snowgauge/internal/schedule"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// definition is a report, whether it is an item or a row. It never changes.
+type definition struct {
+	name      string
+	schedule  schedule.Schedule
+	statement string
+	role      snowflake.Name
+	timeout   time.Duration
+	mayWrite  bool
+
+	subject, body string
+	recipients    []mail.Address
+	slack         string
+	format        Format
+	// columns is the COLUMNNAME list.
+	columns   string
+	sendEmpty bool
+
+	// row is nil for an item.
+	row *rowContent
+	// refusal says why a row cannot be run.
+	refusal error
+}
+
+var rowName = regexp.MustCompile(`(?i)^row-(-?\d{1,38}|null)$`)
+
+func isRowName(name string) bool { return rowName.MatchString(name) }
+
+func (c *Config) defineItem(item *Item) *definition {
+	d := &definition{
+		name: string(item.Name), schedule: item.Schedule, statement: item.statement, role: c.Role, timeout: c.Timeout, mayWrite: item.AllowWrites,
+		subject: cmp.Or(mail.OneLine(item.Subject), string(item.Name)), body: item.Body,
+		recipients: item.recipients, slack: item.Slack, format: item.Format, sendEmpty: item.SendEmpty,
+	}
+	if item.Role != nil {
+		d.role = item.Role
+	}
+	if item.Timeout != nil {
+		d.timeout = *item.Timeout
+	}
+	return d
+}
+
+func (c *Config) defineRow(row rowContent) *definition {
+	d := &definition{
+		name: row.name(), role: c.Role, timeout: c.Timeout, row: &row, format: FormatTable, columns: row.Columns,
+		subject: cmp.Or(mail.OneLine(row.Subject), "Report "+row.name()), body: strings.TrimSpace(row.Body),
+	}
+	var problems []string
+	note := func(column string, err error) {
+		if err != nil {
+			problems = append(problems, fmt.Sprintf("%s: %v", column, err))
+		}
+	}
+	if row.Number == "" {
+		note("ROWNUMBER", errors.New("it is NULL; give the row a number of its own"))
+	} else if row.IsDuplicate {
+		note("ROWNUMBER", errors.New("several active rows have this one; give each its own"))
+	}
+	var err error
+	d.schedule, err = schedule.Parse(row.Frequency)
+	note("FREQUENCY", err)
+	if d.statement, err = oneStatement(row.Query); err == nil {
+		err = checkOnlyReads(d.statement)
+	}
+	note("SQLQUERY", err)
+	if d.recipients, err = parseRecipients(row.EmailTo); err == nil && len(d.recipients) == 0 {
+		err = errors.New("it names nobody")
+	}
+	note("EMAILTO", cmp.Or(err, checkAllowed(d.recipients, c.AllowedRecipients)))
+	if row.AsFile {
+		d.format, d.columns = FormatStage, ""
+		if c.Stage.Name == nil {
+			note("SEND_AS_BLOB_FILE", errors.New("it needs reports.stage to be set"))
+		}
+	}
+	if len(problems) > 0 {
+		d.refusal = errors.New(strings.Join(problems, ". "))
+	}
+	return d
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/terminal"
+)
+
+// maxPrintedRunes is the width at which a cell is cut in a table for the terminal.
+const maxPrintedRunes = 120
+
+// Printer is where a dry run goes.
+type Printer struct {
+	// Out gets the result, and Notes what would have been done with it.
+	Out, Notes io.Writer
+	AsJSON     bool
+	// IsTerminal keeps control characters out of a CSV.
+	IsTerminal bool
+}
+
+// DryRun runs a report's query and prints the result. It sends, unloads and records nothing.
+func (a *Account) DryRun(ctx context.Context, name string, to Printer) error {
+	return a.withReport(ctx, name, func(_ *control, d *definition, _ tableRow) error {
+		if d.mayWrite {
+			return fmt.Errorf("%s has allow_writes, so it cannot be run without effect", d.name)
+		}
+		session, err := a.login(ctx, d)
+		if err != nil {
+			return err
+		}
+		defer session.Close(ctx) //nolint:errcheck // the control session outlasts it, so it has nothing to suspend
+
+		r := &result{}
+		if d.format == FormatTable || to.AsJSON {
+			err = to.printTable(ctx, session, d, r)
+		} else {
+			err = to.printCSV(ctx, session, d, r)
+		}
+		if err != nil || to.AsJSON {
+			return err
+		}
+		_, err = fmt.Fprintln(to.Notes, terminal.Printable(intention(d, r)))
+		return err
+	})
+}
+
+func intention(d *definition, r *result) string {
+	if r.total == 0 && !d.sendEmpty {
+		return "No rows, so a real run would send nothing."
+	}
+	var destinations []string
+	if len(d.recipients) > 0 {
+		destinations = append(destinations, joinAddresses(d.recipients))
+	}
+	if d.slack != "" {
+		destinations = append(destinations, "Slack destination "+d.slack)
+	}
+	return fmt.Sprintf("Nothing was sent. A real run would send %q, with %s as %s, to %s.", d.subject, countRows(r.total), d.format, strings.Join(destinations, " and "))
+}
+
+// printCSV streams every row, however many. Only Snowflake times the query, since whoever reads the output may be slow.
+func (to Printer) printCSV(ctx context.Context, session *snowflake.Session, d *definition, r *result) error {
+	out := bufio.NewWriter(to.Out)
+	write := func(line []byte) (err error) {
+		if to.IsTerminal {
+			line = []byte(terminal.Printable(strings.TrimSuffix(string(line), "\r\n")) + "\n")
+		}
+		_, err = out.Write(line)
+		return err
+	}
+	var line []byte
+	err := r.stream(ctx, session, d, d.statement, 0, func(row []cell) error {
+		if r.total == 1 {
+			_ = write(csvHeader(r.columns)) // the writer keeps its error
+		}
+		line = appendCSV(line[:0], r.columns, row)
+		return write(line)
+	})
+	if err != nil {
+		return stepQuery.failed(err)
+	}
+	if r.total == 0 {
+		_ = write(csvHeader(r.columns))
+	}
+	return out.Flush()
+}
+
+func (to Printer) printTable(ctx context.Context, session *snowflake.Session, d *definition, r *result) error {
+	ctx, cancel := snowflake.WithTimeout(ctx, d.timeout)
+	defer cancel()
+	if err := r.fetch(ctx, session, d, d.statement, 0); err != nil {
+		return stepQuery.failed(err)
+	}
+	if to.AsJSON {
+		return terminal.JSON(to.Out, previewOf(d, r))
+	}
+	rows := r.texts(len(r.rows))
+	for _, row := range rows {
+		for i := range row {
+			row[i] = terminal.Line(row[i], maxPrintedRunes)
+		}
+	}
+	if err := terminal.Table(to.Out, r.headings(), rows); err != nil || len(rows) == r.total {
+		return err
+	}
+	_, err := fmt.Fprintln(to.Out, shareOf(len(rows), r.total))
+	return err
+}
+
+// preview is a dry run as JSON. Values are text, so that numbers keep their digits.
+type preview struct {
+	Delivery
+	Subject string      `json:"subject"`
+	Format  Format      `json:"format"`
+	Columns []string    `json:"columns"`
+	Values  [][]*string `json:"values"`
+	LeftOut int         `json:"left_out"`
+}
+
+func previewOf(d *definition, r *result) preview {
+	values := make([][]*string, len(r.rows))
+	for i, row := range r.rows {
+		values[i] = make([]*string, len(row))
+		for j := range row {
+			if !row[j].isNull {
+				values[i][j] = &row[j].text
+			}
+		}
+	}
+	return preview{
+		Delivery: Delivery{Name: d.name, Rows: r.total, Email: joinAddresses(d.recipients), Slack: d.slack},
+		Subject:  d.subject, Format: d.format, Columns: r.headings(), Values: values, LeftOut: r.total - len(values),
+	}
+}

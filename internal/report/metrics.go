@@ -1,0 +1,64 @@
+package report
+
+import (
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+func newDesc(name, help string) *prometheus.Desc {
+	return prometheus.NewDesc("snowgauge_report_"+name, help, []string{"account", "report"}, nil)
+}
+
+var (
+	successDesc     = newDesc("success", "Whether the report's last attempt succeeded; 0 while its row is refused.")
+	lastSuccessDesc = newDesc("last_success_timestamp_seconds", "When the report's last successful run ended; 0 if never.")
+	nextRunDesc     = newDesc("next_run_timestamp_seconds", "The report's first slot that has been neither delivered nor given up.")
+	rowsDesc        = newDesc("rows", "Rows in the result of the report's last attempt.")
+	durationDesc    = newDesc("duration_seconds", "How long the report's last attempt took.")
+)
+
+// Metrics implements prometheus.Collector for the reports of all accounts.
+type Metrics []*Scheduler
+
+// Describe implements prometheus.Collector.
+func (Metrics) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{successDesc, lastSuccessDesc, nextRunDesc, rowsDesc, durationDesc} {
+		out <- desc
+	}
+}
+
+// Collect implements prometheus.Collector.
+func (m Metrics) Collect(out chan<- prometheus.Metric) {
+	for _, s := range m {
+		for _, status := range s.Statuses() {
+			gauge := func(desc *prometheus.Desc, value float64) {
+				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, s.Name, status.Name)
+			}
+			gauge(lastSuccessDesc, float64(max(0, status.LastSuccess.Unix())))
+			if status.Result != NotRun {
+				gauge(successDesc, oneIf(status.Result == Succeeded))
+			}
+			if !status.NextRun.IsZero() {
+				gauge(nextRunDesc, float64(status.NextRun.Unix()))
+			}
+			if status.Rows != nil {
+				gauge(rowsDesc, float64(*status.Rows))
+			}
+			if status.Seconds != nil {
+				gauge(durationDesc, *status.Seconds)
+			}
+		}
+	}
+}
+
+// Statuses describes every report, without contacting Snowflake.
+func (s *Scheduler) Statuses() []Status {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.plan.loadOutcomes(ctx, s.db) // without it, only a `report run` since the last call is missing
+	return s.plan.statuses()
+}

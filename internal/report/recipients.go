@@ -1,0 +1,74 @@
+package report
+
+import (
+	"fmt"
+	netmail "net/mail"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/snowgauge/snowgauge/internal/mail"
+)
+
+// No quotes, % or !, with which a relay can be told to pass a mail on to another domain than the one that is allowed.
+var plainAddress = regexp.MustCompile(`^[\w#$&'*+/=?^{|}~-]+(\.[\w#$&'*+/=?^{|}~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$`)
+
+// parseRecipients reads addresses that are separated by commas, semicolons or spaces, each once.
+func parseRecipients(list string) ([]mail.Address, error) {
+	var recipients []mail.Address
+	for _, entry := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' }) {
+		addresses := strings.FieldsFunc(entry, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+		if named, err := netmail.ParseAddress(entry); err == nil && strings.Contains(entry, "<") {
+			addresses = []string{named.Address} // Ann Lee <ann@example.com>
+		}
+		for _, address := range addresses {
+			if !plainAddress.MatchString(address) {
+				return nil, fmt.Errorf("%.100q is not a mail address", address)
+			}
+			if !slices.ContainsFunc(recipients, func(r mail.Address) bool { return strings.EqualFold(string(r), address) }) {
+				recipients = append(recipients, mail.Address(address))
+			}
+		}
+	}
+	return recipients, nil
+}
+
+// allowance is an entry of allowed_recipients in lower case: an address, or @ and a domain.
+type allowance string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (a *allowance) UnmarshalText(text []byte) error {
+	entry := string(text)
+	if strings.HasPrefix(entry, "*@") {
+		entry = entry[1:]
+	}
+	if !plainAddress.MatchString("x" + entry) {
+		return fmt.Errorf(`%.100q must be one address, or a domain written like "@example.com"`, text)
+	}
+	*a = allowance(strings.ToLower(entry))
+	return nil
+}
+
+func (a allowance) admits(recipient mail.Address) bool {
+	address := strings.ToLower(string(recipient))
+	return string(a) == address || string(a) == address[strings.Index(address, "@"):]
+}
+
+// checkAllowed passes everybody if there is no list, which the config accepts only with an integration.
+func checkAllowed(recipients []mail.Address, allowed []allowance) error {
+	for _, recipient := range recipients {
+		if len(allowed) > 0 && !slices.ContainsFunc(allowed, func(a allowance) bool { return a.admits(recipient) }) {
+			return fmt.Errorf("%s is not among reports.allowed_recipients", recipient)
+		}
+	}
+	return nil
+}
+
+func joinAddresses(addresses []mail.Address) string {
+	texts := make([]string, len(addresses))
+	for i, address := range addresses {
+		texts[i] = string(address)
+	}
+	return strings.Join(texts, ", ")
+}

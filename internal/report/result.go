@@ -1,0 +1,132 @@
+package report
+
+import (
+	"context"
+	"errors"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
+)
+
+const (
+	// These bound what is kept of a result to be shown as a table.
+	maxShownRows  = 5000
+	maxShownBytes = 4 << 20
+	// maxCSVBytes keeps a mail under the 10 MB that servers commonly accept.
+	maxCSVBytes = 7_000_000
+	// Beyond maxCountedRows, Snowflake counts the rows that are left out, so that they are not downloaded.
+	maxCountedRows = 10_000
+)
+
+var errEnoughRows = errors.New("no more rows are needed")
+
+// result is as much of a query's result as can be sent.
+type result struct {
+	id string
+	// all describes the query's columns, and columns those that are shown.
+	all     []snowflake.Column
+	columns []column
+	total   int
+	// rows holds the first ones.
+	rows     [][]cell
+	rowBytes int
+	// csv holds the header and the first csvRows rows, if the format is csv.
+	csv     []byte
+	csvRows int
+	file    *stagedFile
+}
+
+// reportNeeds is all that can be said of SQL that is not parsed.
+func reportNeeds() []string { return []string{"SELECT ON <the table or view>"} }
+
+// scanOf returns a table that holds a statement's result.
+func scanOf(id string) string { return "TABLE(RESULT_SCAN(" + sqltext.Quote(id) + "))" }
+
+// stream runs a statement and passes each row on, in a slice that it uses again. The last hidden columns are left out.
+func (r *result) stream(ctx context.Context, session *snowflake.Session, d *definition, statement string, hidden int, each func([]cell) error) error {
+	var row []cell
+	query := snowflake.Query{
+		SQL: statement, ID: &r.id, Needs: reportNeeds(), NoWarehouse: wordsOf(statement).is(0, "SHOW"),
+		Columns: func(all []snowflake.Column) (err error) {
+			r.all = all
+			r.columns, err = chooseColumns(d.columns, all[:max(0, len(all)-hidden)])
+			row = make([]cell, len(r.columns))
+			return err
+		},
+	}
+	return aboutReport(session.Query(ctx, query, func(values snowflake.Row) error {
+		for i, c := range r.columns {
+			row[i] = newCell(values.Values()[c.source], r.all[c.source].Type)
+		}
+		r.total++
+		return each(row)
+	}), d)
+}
+
+// fetch runs a statement, keeps the rows that fit, and counts the rest.
+func (r *result) fetch(ctx context.Context, session *snowflake.Session, d *definition, statement string, hidden int) error {
+	err := r.stream(ctx, session, d, statement, hidden, func(row []cell) error {
+		isKept := r.keepRow(row)
+		if d.format == FormatCSV {
+			isKept = r.keepCSV(row) || isKept
+		}
+		if !isKept && r.total > maxCountedRows {
+			return errEnoughRows
+		}
+		return nil
+	})
+	if !errors.Is(err, errEnoughRows) {
+		return err
+	}
+	return session.Query(ctx, snowflake.Query{SQL: "SELECT COUNT(*) AS TOTAL FROM " + scanOf(r.id)}, func(row snowflake.Row) error {
+		total, err := row.Number("TOTAL")
+		r.total = int(total)
+		return err
+	})
+}
+
+// keepRow keeps no row after one that did not fit, so that there are no gaps.
+func (r *result) keepRow(row []cell) bool {
+	for i, c := range row {
+		r.rowBytes += len(r.columns[i].heading) + len(c.text) // the plain text may repeat the heading
+	}
+	if r.total > maxShownRows || r.rowBytes > maxShownBytes {
+		return false
+	}
+	r.rows = append(r.rows, append([]cell(nil), row...))
+	return true
+}
+
+func (r *result) keepCSV(row []cell) bool {
+	if r.total == 1 {
+		r.csv = append([]byte("\uFEFF"), csvHeader(r.columns)...) // without the mark, Excel does not read it as UTF-8
+	}
+	if r.csvRows < r.total-1 {
+		return false
+	}
+	longer := appendCSV(r.csv, r.columns, row)
+	if len(longer) > maxCSVBytes {
+		return false
+	}
+	r.csv, r.csvRows = longer, r.total
+	return true
+}
+
+func (r *result) headings() []string {
+	headings := make([]string, len(r.columns))
+	for i, c := range r.columns {
+		headings[i] = c.heading
+	}
+	return headings
+}
+
+// texts returns up to limit rows, with NULL spelled out.
+func (r *result) texts(limit int) [][]string {
+	texts := make([][]string, min(limit, len(r.rows)))
+	for i := range texts {
+		for _, c := range r.rows[i] {
+			texts[i] = append(texts[i], c.String())
+		}
+	}
+	return texts
+}

@@ -1,0 +1,219 @@
+package report
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/mail"
+	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+const (
+	maxMailBytes = 5_000_000
+	// maxIntegrationBytes is Snowflake's limit, which is in characters.
+	maxIntegrationBytes   = 128_000
+	maxIntegrationSubject = 256
+	// stopGrace is how long a mail that is under way, or a row's status, may hold up a shutdown.
+	stopGrace = 5 * time.Second
+)
+
+// Poster posts to Slack.
+type Poster interface {
+	PostTable(ctx context.Context, destination string, table slack.Table) error
+}
+
+// Account is one account's reports, and what they are run and sent with.
+type Account struct {
+	Name       string
+	Config     *Config
+	Connection *snowflake.Config
+	Client     *snowflake.Client
+	// SMTP is nil unless the config has that section.
+	SMTP  *mail.Config
+	Slack Poster
+	Clock clock.Clock
+}
+
+func (a *Account) zone() *time.Location { return a.Config.TimeZone.Location() }
+
+// login starts a session for one report alone, so that nothing that its SQL sets reaches another.
+func (a *Account) login(ctx context.Context, d *definition) (*snowflake.Session, error) {
+	database, schema := a.Config.namespace()
+	session, err := a.Client.Login(ctx, snowflake.SessionOptions{
+		StatementTimeout: d.timeout, Role: d.role, Warehouse: a.Config.Warehouse, Database: database, Schema: schema, TimeZone: a.Config.TimeZone.String(),
+	})
+	return session, stepLogin.failed(err)
+}
+
+// milestones are the parts of a slot's work that another attempt must not repeat.
+type milestones struct {
+	// HasWritten says that a statement which may write has been sent. ResultID is its result, if that arrived.
+	HasWritten bool   `json:"has_written"`
+	ResultID   string `json:"result_id"`
+	Mailed     bool   `json:"mailed"`
+	Posted     bool   `json:"posted"`
+	// Shortfall says who was left out of the mail.
+	Shortfall string `json:"shortfall"`
+	// IsComplete says that nothing is left to run or send. Rows is then the size of the result.
+	IsComplete bool `json:"is_complete"`
+	Rows       int  `json:"rows"`
+}
+
+func (m milestones) shortfall() error {
+	if m.Shortfall == "" {
+		return nil
+	}
+	return stepSMTP.failed(errors.New(m.Shortfall))
+}
+
+// run is one attempt at a report.
+type run struct {
+	control *control
+	*definition
+	slot    time.Time
+	reached milestones
+	// remember stores reached.
+	remember func(milestones)
+}
+
+// execute does whatever is left of the slot's work.
+func (r *run) execute(ctx context.Context) error {
+	if !r.reached.IsComplete {
+		limited, cancel := context.WithTimeout(ctx, r.timeout+deliveryTime) // it ends before its claim does
+		defer cancel()
+		found, err := r.query(limited)
+		if err == nil && (found.total > 0 || r.sendEmpty) {
+			err = r.deliver(limited, found)
+		}
+		if err != nil && ctx.Err() != nil {
+			return errInterrupted
+		} else if err != nil {
+			return err
+		}
+		r.reached.IsComplete = true
+	}
+	return r.reached.shortfall()
+}
+
+func (r *run) query(ctx context.Context) (_ *result, err error) {
+	order := ordering{statement: r.statement}
+	if r.format == FormatStage {
+		order = orderingOf(r.statement)
+	}
+	statement := order.statement
+	if r.reached.HasWritten {
+		if r.reached.ResultID == "" {
+			return nil, stepQuery.failed(errors.New("the statement was cut off and may have taken effect, so it is not repeated before the next slot"))
+		}
+		statement = "SELECT * FROM " + scanOf(r.reached.ResultID)
+	}
+	session, err := r.control.login(ctx, r.definition)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close(ctx) //nolint:errcheck // the control session outlasts it, so it has nothing to suspend
+	ctx, cancel := snowflake.WithTimeout(ctx, r.timeout)
+	defer cancel()
+
+	if r.mayWrite {
+		r.reached.HasWritten = true
+		r.remember(r.reached)
+	}
+	found := &result{}
+	err = found.fetch(ctx, session, r.definition, statement, order.added)
+	if r.reached.Rows = found.total; r.mayWrite && found.id != "" {
+		r.reached.ResultID = found.id
+		r.remember(r.reached)
+	}
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("it took longer than the report's timeout of %s", r.timeout)
+	} else if err != nil && r.mayWrite && r.reached.ResultID == "" {
+		err = errors.New(err.Error()) // no longer a passing fault
+	}
+	if err != nil || r.format != FormatStage || found.total == 0 {
+		return found, stepQuery.failed(err)
+	}
+	found.file, err = r.control.unload(ctx, session, r.definition, found, order)
+	return found, stepUnload.failed(err)
+}
+
+// deliver tries both ways, even if one fails.
+func (r *run) deliver(ctx context.Context, found *result) error {
+	// Cutting a mail off could leave it sent but not known to be.
+	ctx, cancel := linger(ctx)
+	defer cancel()
+	note := func(isSent *bool, err error) {
+		if *isSent = err == nil; *isSent {
+			r.reached.IsComplete = (r.reached.Mailed || len(r.recipients) == 0) && (r.reached.Posted || r.slack == "")
+			r.remember(r.reached)
+		}
+	}
+	var mailErr, slackErr error
+	if len(r.recipients) > 0 && !r.reached.Mailed {
+		mailErr = r.mail(ctx, found)
+		if fault, ok := errors.AsType[*mail.Error](mailErr); ok && fault.ReachedSome {
+			r.reached.Shortfall, mailErr = fault.Message, nil
+		}
+		note(&r.reached.Mailed, mailErr)
+	}
+	if r.slack != "" && !r.reached.Posted {
+		slackErr = stepSlack.failed(r.post(ctx, found))
+		note(&r.reached.Posted, slackErr)
+	}
+	return joinFailures(mailErr, slackErr)
+}
+
+func (r *run) mail(ctx context.Context, found *result) error {
+	c, now := r.control, r.control.Clock.Now()
+	if integration := c.Config.Integration; integration != nil {
+		_, page, err := c.writeLetter(r.definition, found, now, maxIntegrationBytes)
+		if err != nil {
+			return stepIntegration.failed(err)
+		}
+		return stepIntegration.failed(c.use(ctx, func(ctx context.Context) error {
+			_, err := c.session.Exec(ctx, snowflake.Query{
+				SQL:   "CALL SYSTEM$SEND_EMAIL(?, ?, ?, ?, 'text/html')",
+				Args:  []any{integration.String(), joinAddresses(r.recipients), fmt.Sprintf("%.*s", maxIntegrationSubject, r.subject), page},
+				Needs: c.integrationNeeds(),
+			})
+			return err
+		}))
+	}
+	text, page, err := c.writeLetter(r.definition, found, now, maxMailBytes)
+	if err != nil {
+		return stepSMTP.failed(err)
+	}
+	id := sha256.Sum256(fmt.Append(nil, c.scope(), r.name, r.slot.UnixNano(), r.recipients))
+	message := &mail.Message{ID: fmt.Sprintf("%x", id[:16]), Date: now.In(c.zone()), To: r.recipients, Subject: r.subject, Text: text, HTML: page}
+	if found.csv != nil {
+		message.CSV = mail.File{Name: fileStem(r.definition, now.In(c.zone())) + ".csv", Content: found.csv}
+	}
+	return stepSMTP.failed(c.SMTP.Send(ctx, message))
+}
+
+func (a *Account) integrationNeeds() []string {
+	return []string{"USAGE ON INTEGRATION " + a.Config.Integration.String()}
+}
+
+func (r *run) post(ctx context.Context, found *result) error {
+	table := slack.Table{Title: r.subject, Intro: r.body, Header: found.headings(), Rows: found.texts(slack.MaxTableRows), TotalRows: found.total}
+	if file := found.file; file != nil {
+		table.Link = &slack.Download{URL: file.url, Label: file.name, Expires: file.expires}
+	}
+	return r.control.Slack.PostTable(ctx, r.slack, table)
+}
+
+// linger returns a context that ends stopGrace after ctx does.
+func linger(ctx context.Context) (context.Context, context.CancelFunc) {
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })
+	return lingering, func() {
+		stop()
+		cancel()
+	}
+}

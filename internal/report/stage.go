@@ -1,0 +1,121 @@
+package report
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/mail"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
+)
+
+const (
+	unloadOptions = `FILE_FORMAT = (TYPE = CSV COMPRESSION = NONE FIELD_OPTIONALLY_ENCLOSED_BY = '"' NULL_IF = ()) HEADER = TRUE SINGLE = TRUE MAX_FILE_SIZE = 5368709120`
+	// roleLinkExpiry is the longest life of a link to an S3 stage that uses an IAM role.
+	roleLinkExpiry = time.Hour
+	// maxHeadingRunes leaves room for a suffix in the 255 characters of a name.
+	maxHeadingRunes = 240
+)
+
+// stagedFile is an unloaded result.
+type stagedFile struct {
+	name, url string
+	expires   time.Time
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+
+// fileStem names a report's file without the extension.
+func fileStem(d *definition, at time.Time) string {
+	return unsafeInFileName.ReplaceAllString(d.name, "_") + at.Format("_2006-01-02_1504")
+}
+
+// unload has Snowflake write the result to the stage, without running the query again.
+func (a *Account) unload(ctx context.Context, session *snowflake.Session, d *definition, r *result, order ordering) (*stagedFile, error) {
+	now := a.Clock.Now().In(a.zone())
+	file := &stagedFile{name: fileStem(d, now) + "_" + strings.ToLower(rand.Text()[:12]) + ".csv"}
+	if err := a.copyInto(ctx, session, file.name, unloadQuery(r, order)); err != nil {
+		return nil, aboutReport(err, d)
+	}
+	link, life, err := a.presign(ctx, session, file.name)
+	file.url, file.expires = link, now.Add(life)
+	return file, err
+}
+
+func (a *Account) stageNeeds() []string {
+	stage := a.Config.Stage.Name.String()
+	return []string{"USAGE ON STAGE " + stage + " /* or READ, WRITE for an internal stage */"}
+}
+
+func (a *Account) copyInto(ctx context.Context, session *snowflake.Session, name, query string) error {
+	_, err := session.Exec(ctx, snowflake.Query{SQL: fmt.Sprintf("COPY INTO %s FROM (%s) %s", a.Config.Stage.Location(name), query, unloadOptions), Needs: a.stageNeeds()})
+	return err
+}
+
+// presign returns a link to a file, and how long it works.
+func (a *Account) presign(ctx context.Context, session *snowflake.Session, name string) (link string, life time.Duration, err error) {
+	ask := func() error {
+		stage := a.Config.Stage
+		sql := fmt.Sprintf("SELECT GET_PRESIGNED_URL(%s, %s, %d) AS URL", sqltext.Quote("@"+stage.Name.String()), sqltext.Quote(stage.Folder+name), int(life.Seconds()))
+		return session.Query(ctx, snowflake.Query{SQL: sql, Needs: a.stageNeeds()}, func(row snowflake.Row) error {
+			link = row.Text("URL")
+			return nil
+		})
+	}
+	life = a.Config.LinkExpiry
+	if err = ask(); err != nil && !isPassing(err) && life > roleLinkExpiry {
+		life = roleLinkExpiry
+		err = ask()
+	}
+	if strings.Contains(strings.ToLower(link), "x-amz-security-token=") { // the link dies with the role's session
+		life = min(life, roleLinkExpiry)
+	}
+	return link, life, err
+}
+
+// unloadQuery selects a result with the cells that an attachment would have. It goes by position, since names may repeat.
+func unloadQuery(r *result, order ordering) string {
+	column := func(i int) string { return fmt.Sprintf("R.C%d", i+1) }
+	var scanned, shown []string
+	for i := range r.all {
+		scanned = append(scanned, fmt.Sprintf("$%d AS C%d", i+1, i+1))
+	}
+	taken := map[string]bool{}
+	for _, c := range r.columns {
+		base := fmt.Sprintf("%.*s", maxHeadingRunes, defuse(mail.OneLine(c.heading)))
+		heading := base
+		for n := 2; heading == "" || taken[strings.ToUpper(heading)]; n++ {
+			heading = fmt.Sprintf("%s_%d", base, n)
+		}
+		taken[strings.ToUpper(heading)] = true
+		shown = append(shown, unloadedValue(column(c.source), r.all[c.source].Type)+" AS "+snowflake.Name{heading}.SQL())
+	}
+	return fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s) AS R%s", strings.Join(shown, ", "), strings.Join(scanned, ", "), scanOf(r.id), order.orderBy(r.all, column))
+}
+
+// unloadedValue is newCell and defuse in SQL. Left alone, Snowflake would follow the account's formats, which cut times to milliseconds.
+func unloadedValue(column, columnType string) string {
+	withFraction := func(format string) string {
+		return fmt.Sprintf("RTRIM(RTRIM(TO_VARCHAR(%s, '%s.FF9'), '0'), '.')", column, format)
+	}
+	switch columnType {
+	case typeText: // regular expressions take no collated text
+		return fmt.Sprintf("CASE WHEN REGEXP_LIKE(COLLATE(%[1]s, ''), '%[2]s', 's') AND NOT REGEXP_LIKE(COLLATE(%[1]s, ''), '%[3]s') THEN '''' || %[1]s ELSE %[1]s END",
+			column, formulaPattern, negativePattern)
+	case typeVariant:
+		return "TO_JSON(" + column + ")"
+	case typeDate:
+		return "TO_VARCHAR(" + column + ", 'YYYY-MM-DD')"
+	case typeTime:
+		return withFraction("HH24:MI:SS")
+	case typeNTZ:
+		return withFraction("YYYY-MM-DD HH24:MI:SS")
+	case typeLTZ, typeTZ:
+		return withFraction("YYYY-MM-DD HH24:MI:SS") + " || TO_VARCHAR(" + column + ", ' TZH:TZM')"
+	}
+	return column
+}

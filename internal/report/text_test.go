@@ -1,0 +1,201 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+func TestOnlyOneQueryOrShowIsLetThrough(t *testing.T) {
+	const neither = "neither a query nor SHOW"
+	for sql, want := range map[string]string{
+		"select 1;": "",
+		"\uFEFF-- why\r\n/* ; */ SHOW TABLES ; // done":                                              "",
+		"((SELECT 1) UNION (SELECT 2))":                                                              "",
+		"WITH RECURSIVE a (n) AS (SELECT 1), \"b\" AS (SELECT 2) (SELECT 3)":                         "",
+		"WITH a AS (SELECT 1), SELECT 1 AS procedure FROM a":                                         "",
+		"SELECT 'DELETE; CALL x() ->> SYSTEM$WAIT(1)', $$;$$, system$typeof(1) FROM IDENTIFIER('t')": "",
+
+		" -- nothing":                  "no statement",
+		"SELECT 1; SELECT 2":           "more than one",
+		`SELECT '\'; DROP TABLE t`:     "not closed",
+		"SHOW TABLES ->> DROP TABLE t": "chains",
+		"DELETE FROM t":                neither,
+		"/* SELECT */ CALL p()":        neither,
+		"USE SECONDARY ROLES ALL":      neither,
+		"EXECUTE IMMEDIATE 'SELECT 1'": neither,
+		"(INSERT INTO t SELECT 1)":     neither,
+		"WITH a AS (SELECT 1) DELETE FROM t WHERE x IN (SELECT 1)":                        neither,
+		"WITH a AS (SELECT 1) CALL p()":                                                   neither,
+		"WITH a AS (SELECT 1":                                                             neither,
+		"WITH p AS PROCEDURE () RETURNS INT LANGUAGE SQL AS 'x' CALL p()":                 "defines a procedure",
+		"with a as (select 1), p as /**/ procedure(n int) returns int as $$x$$ call p(1)": "defines a procedure",
+		"SELECT system$cancel_all_queries (1)":                                            "SYSTEM$CANCEL_ALL_QUERIES",
+		`SELECT "SYSTEM$ABORT_SESSION"(1)`:                                                "SYSTEM$ABORT_SESSION",
+		"SELECT IDENTIFIER('SYSTEM$ABORT_SESSION')(1)":                                    "hides",
+		"SELECT * FROM TABLE(TO_QUERY('SELECT 1'))":                                       "hides",
+		"SELECT * FROM TABLE(result_scan('01b7'))":                                        "results of other roles",
+	} {
+		statement, err := oneStatement(sql)
+		if err == nil {
+			err = checkOnlyReads(statement)
+		}
+		if got := errorText(err); (got == "") != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", sql, got, want)
+		}
+	}
+}
+
+func columnsNamed(names string) (columns []snowflake.Column) {
+	for _, name := range strings.Fields(names) {
+		columns = append(columns, snowflake.Column{Name: name})
+	}
+	return columns
+}
+
+func TestAnUnloadSortsAsItsQueryDid(t *testing.T) {
+	for _, c := range []struct{ sql, sent, columns, want string }{
+		{sql: "SELECT a, b FROM t", columns: "A B"},
+		{sql: "SELECT a, MAX(b) OVER (ORDER BY a) FROM (SELECT * FROM t ORDER BY 1)", columns: "A B"},
+		{sql: "SHOW WAREHOUSES", columns: "name"},
+		{sql: "SELECT TOP 5 a, t.b FROM t order by b desc nulls last, 1 limit 3", columns: "A B", want: "2 DESC NULLS LAST, 1"},
+		{sql: `(SELECT SUM(x) AS x, y "y" FROM t GROUP BY y ORDER BY x, "y")`, columns: "X y", want: "1, 2"},
+		{sql: "SELECT a, b FROM t UNION ALL SELECT c, d FROM u ORDER BY b", columns: "A B", want: "2"},
+		{sql: "SELECT a, b FROM t ORDER BY ALL DESC", columns: "A B", want: "1 DESC, 2 DESC"},
+		{
+			sql:  "WITH w AS (SELECT * FROM t) SELECT a.name FROM w a, w b ORDER BY b.name, LEAST(x, y) DESC",
+			sent: "WITH w AS (SELECT * FROM t) SELECT a.name, b.name AS SNOWGAUGE_SORT_1, LEAST(x, y) AS SNOWGAUGE_SORT_2 FROM w a, w b ORDER BY b.name, LEAST(x, y) DESC",
+
+			columns: "NAME SNOWGAUGE_SORT_1 SNOWGAUGE_SORT_2", want: "2, 3 DESC",
+		},
+		{
+			sql:  "SELECT a IS DISTINCT FROM b AS c, v:from, -- last\nFROM t ORDER BY z",
+			sent: "SELECT a IS DISTINCT FROM b AS c, v:from, z AS SNOWGAUGE_SORT_1, -- last\nFROM t ORDER BY z",
+
+			columns: "C V SNOWGAUGE_SORT_1", want: "3",
+		},
+		// Sorting by a guess would be worse than the order in which the result is stored.
+		{sql: "SELECT -x AS x FROM t ORDER BY x + 1", columns: "X"},
+		{sql: "SELECT a FROM t UNION SELECT b FROM u ORDER BY LOWER(a)", columns: "A"},
+		{sql: "SELECT t.a, u.a FROM t, u ORDER BY a", columns: "A A"},
+	} {
+		order := orderingOf(c.sql)
+		got := strings.TrimPrefix(order.orderBy(columnsNamed(c.columns), func(i int) string { return strconv.Itoa(i + 1) }), " ORDER BY ")
+		if c.sent == "" {
+			c.sent = c.sql
+		}
+		if got != c.want || order.statement != c.sent || order.added != strings.Count(c.columns, "SORT") {
+			t.Errorf("%s\nis sent as %s\nand sorted by %q, want %q", c.sql, order.statement, got, c.want)
+		}
+	}
+}
+
+func TestNoHeapOfWordsUpsetsTheGuardOrTheOrdering(t *testing.T) {
+	vocabulary := strings.Fields(`SELECT WITH AS FROM ORDER BY ( ) [ ] , . a "b" 'c' 1 DESC NULLS LAST LIMIT UNION TOP ALL DISTINCT IDENTIFIER RECURSIVE`)
+	piece := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(vocabulary), 0, 5), func(w []string) string { return strings.Join(w, " ") })
+	rapid.Check(t, func(t *rapid.T) {
+		sql := fmt.Sprintf("%s SELECT %s FROM %s ORDER BY %s", rapid.OneOf(rapid.Just(""), piece).Draw(t, "lead"), piece.Draw(t, "list"), piece.Draw(t, "from"), piece.Draw(t, "order"))
+		if order := orderingOf(sql); (checkOnlyReads(order.statement) == nil) != (checkOnlyReads(sql) == nil) || (order.added == 0 && order.statement != sql) {
+			t.Fatalf("%s became %s", sql, order.statement)
+		}
+	})
+}
+
+func TestColumnsAreChosenByNameOrElseByPosition(t *testing.T) {
+	for list, want := range map[string]string{
+		"":                           "ID=0 USER_NAME=1 ID=2 id=3",
+		` user_name ,"id",`:          "user_name=1 id=3",
+		"ID, ID, User name":          "ID=0 ID=2 User name=1",
+		"Query, Who":                 "Query=0 Who=1",
+		"Query, USER_NAME, c, d, e":  "Query=0 USER_NAME=1 c=2 d=3",
+		"USER_NAME, Misspelt column": `COLUMNNAME: the result has no column "Misspelt column"`,
+	} {
+		columns, err := chooseColumns(list, columnsNamed("ID USER_NAME ID id"))
+		var got []string
+		for _, c := range columns {
+			got = append(got, fmt.Sprint(c.heading, "=", c.source))
+		}
+		if got := strings.Join(got, " ") + errorText(err); got != want {
+			t.Errorf("%q: got %s, want %s", list, got, want)
+		}
+	}
+}
+
+func TestRecipientsAsPeopleTypeThem(t *testing.T) {
+	for list, want := range map[string]string{
+		" a@example.com,B@Example.COM; cfo@example.org\r\no'hara@example.com\u00a0A@example.com; ": "a@example.com, B@Example.COM, cfo@example.org, o'hara@example.com",
+		"Ann Lee <ann@example.com>; <b@example.com>":                                               "ann@example.com, b@example.com",
+
+		"ann":                         `"ann" is not a mail address`,
+		"x%example.net@example.com":   "is not a mail address",
+		`"x@example.net"@example.com`: "is not a mail address",
+		"a@example.com.example.net":   "is not among",
+		"a@notexample.com":            "is not among",
+		"a@sub.example.com":           "is not among",
+		"not-cfo@example.org":         "is not among",
+	} {
+		recipients, err := parseRecipients(list)
+		if err == nil {
+			err = checkAllowed(recipients, []allowance{"@example.com", "cfo@example.org"})
+		}
+		if got := joinAddresses(recipients); (err == nil && got != want) || (err != nil && !strings.Contains(err.Error(), want)) {
+			t.Errorf("%q: got %s and %v, want %s", list, got, err, want)
+		}
+	}
+}
+
+func TestACSVCellIsItsTextAndNeverAFormula(t *testing.T) {
+	text := rapid.StringOf(rapid.SampledFrom([]rune("=+-@＝ \t\n\",;'\\1.ea")))
+	rapid.Check(t, func(t *rapid.T) {
+		want := text.Draw(t, "text")
+		record, err := csv.NewReader(strings.NewReader(string(appendCSV(nil, make([]column, 2), []cell{{text: want}, {isNull: true}})))).Read()
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, notNumber := strconv.ParseFloat(record[0], 64)
+		isFormula := strings.IndexAny(strings.TrimSpace(record[0]), "=+-@＝") == 0 && notNumber != nil && !strings.Contains(notNumber.Error(), "range")
+		if isFormula || (record[0] != want && record[0] != "'"+want) || record[1] != "" {
+			t.Fatalf("%q became %q", want, record)
+		}
+	})
+}
+
+func TestEachMistakeInTheConfigIsNamed(t *testing.T) {
+	const item = "items: [{name: a, schedule: Every_1, query: SELECT 1, email: a@example.com"
+	for text, want := range map[string][]string{
+		"table: d.s.t": {"role: is required with table", "time_zone: is required with table", "allowed_recipients: is required with table"},
+		"table: t, role: r, time_zone: UTC, integration: i": {"table: must be written in full"},
+		"role: r":                                     {"needs table or items"},
+		"allowed_recipients: example.com":             {`allowed_recipients[0]: "example.com" must be one address, or a domain`},
+		"link_expiry: 8d, " + item + "}]":             {"link_expiry: must be between 1m and 7d"},
+		"integration: i, " + item + ", format: CSV}]": {"items[0].format: csv is an attachment, which a notification integration cannot send"},
+		item + ", format: stage}]":                    {"items[0].format: needs reports.stage"},
+		"items: [{name: Row-1, query: DELETE FROM t}]": {
+			"items[0].name: \"Row-1\" is how a row", "items[0].schedule: is required", "set allow_writes: true", "items[0]: needs email or slack",
+		},
+		"items: [{name: a, schedule: Every_1, query: DELETE FROM t; DELETE FROM u, allow_writes: true}]": {"items[0].query: there is more than one statement"},
+	} {
+		_, err := configtest.Load[Config](t, "{"+text+"}")
+		got := strings.Split(errorText(err), "\n")
+		if !cmp.Equal(got, want, cmp.Comparer(func(a, b string) bool {
+			return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
+		})) {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
