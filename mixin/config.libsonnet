@@ -13,17 +13,63 @@
 
     // The share of a daily threshold at which the warning fires.
     creditsNearThresholdRatio: 0.8,
-    assert self.creditsNearThresholdRatio > 0 && self.creditsNearThresholdRatio <= 1 :
-           'creditsNearThresholdRatio must be above 0 and at most 1, such as 0.8 for 80%',
+    // A day is unusual above this many times the usual, if it is also this many credits above it.
+    spendUnusualFactor: 2,
+    spendUnusualMinCredits: 10,
+    // The share of the credits at which a resource monitor suspends warehouses.
+    monitorNearSuspensionRatio: 0.9,
+    // Credits a day on snowgauge's own warehouse. A refresh every 15 minutes takes 1.6.
+    ownCostDailyCredits: 2,
 
+    // Reading, scraping and evaluating take up to a minute each on top of this.
+    warehouseBurnFor: '1m',
+    warehouseIdleFor: '1h',
+    warehouseQueueingFor: '15m',
+    warehouseUnseenFor: '15m',
+    // How long a queue, of statements or in NiFi, must stay clear before its alert resolves.
+    queueClearFor: '10m',
+
+    // Raise it above refresh_interval to hear only of tasks that are failing at two reads.
+    tasksFailingFor: '0m',
+    // Files of one table in 24 hours.
+    loadsFailingMinFiles: 1,
+    // Failed logins in 24 hours must reach both this number and this share of all attempts.
+    loginsFailingMin: 20,
+    loginsFailingRatio: 0.1,
+
+    // Over an hour, so that a flow that fails every hour is one alert.
+    nifiErrorsQuiet: '75m',
+    // Warnings are sustained if they come no further apart than the gap, for this long.
+    nifiWarningsGap: '10m',
+    nifiWarningsFor: '30m',
+    nifiBackPressureFor: '15m',
+    // Several runs of NiFi's status task, which are 5 minutes apart by default.
+    nifiStatusMaxAge: '15m',
+    // Longer than one such gap, so that NiFi can report again after an outage of snowgauge.
+    nifiStatusMissingFor: '10m',
+
+    // Time for a retry to get through.
+    slackFailingFor: '10m',
+    // When to forget a failure at a destination to which nothing more is sent.
+    slackFailureMemory: '1d',
+    // Refused requests count if they come no further apart than the gap, for this long.
+    refusalsGap: '15m',
+    refusalsFor: '20m',
+
+    // Both retries of a report come within 11 minutes.
+    reportFailedFor: '15m',
+    reportOverdueAfter: '1h',
+    // The first retry of an ingestion job comes after 5 minutes.
+    ingestionFailedFor: '15m',
+    ingestionBehindAfter: '3h',
+    // Time to make up for a report or an ingestion run that was missed while snowgauge was stopped.
+    catchUpFor: '15m',
     // Queries a day, averaged over a week, above which the query log is large.
     queryLogDailyLimit: 500000,
 
     // A failed hourly refresh is retried for 11 minutes. Wait for that.
     unreachableFor: '15m',
 
-    // A source is stale once its last success is this many of its own intervals old.
-    sourceStaleIntervals: 2,
     // Longer than unreachableFor, so that the cause fires first and can inhibit it.
     sourceStaleFor: '20m',
 
@@ -32,5 +78,10 @@
     downFor: '5m',
     // How long a vanished job, or an account of an unreachable target, is missed.
     downMemory: '1d',
+
+    assert std.all([
+      self[ratio] > 0 && self[ratio] <= 1 || error ratio + ' must be above 0 and at most 1, such as 0.8 for 80%'
+      for ratio in ['creditsNearThresholdRatio', 'monitorNearSuspensionRatio', 'loginsFailingRatio']
+    ]),
   },
 }

@@ -6,7 +6,6 @@
   local promql = (import '../lib/promql.libsonnet')(config),
 
   local lastSuccessMetric = 'snowgauge_collector_last_success_timestamp_seconds',
-  local interval = promql.select('snowgauge_collector_interval_seconds'),
 
   prometheusAlerts+:: {
     groups+: [{
@@ -24,14 +23,16 @@
         alert.rule(
           name='SnowgaugeSourceStale',
           severity='warning',
-          expr=promql.lastKnown('min by (account, collector) ((time() - %s) / %s)' % [promql.select(lastSuccessMetric), interval])
-               + '> %g\n' % config.sourceStaleIntervals,
+          expr=promql.lastKnownAmong('account', 'min by (account, collector) (%s / %s)' % [
+            promql.age(lastSuccessMetric),
+            promql.select('snowgauge_collector_max_age_seconds'),
+          ]) + '> 1\n',
           summary='A source of Snowflake data is stale.',
           description=std.join('', [
             'The {{ $labels.collector }} source of account {{ $labels.account }} is failing',
             // A range, since the alert outlasts the series.
             '{{ range %s }}' % alert.query('max(last_over_time(' + lastSuccessMetric + '{%s}[1d]))', ['account', 'collector']),
-            '{{ if .Value }}, and last succeeded at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC',
+            '{{ if .Value }}, and last succeeded at ' + alert.time('.Value'),
             '{{ else }}, and has never succeeded{{ end }}{{ end }}. ',
             "Alerts that rest on it cannot be trusted. snowgauge's log names the cause.",
           ]),
@@ -41,8 +42,9 @@
           name='SnowgaugeDown',
           severity='critical',
           // First, a job with no target up, be they down, vanished or never seen.
-          // Second, a target that is down and took an account with it: its
-          // neighbours in the job watch other accounts and are no replicas of it.
+          // Second and third, a target that is down and took an account, or the receiving
+          // of NiFi, with it: its neighbours in the job do other work and are no replicas of it.
+          // Fourth and fifth, a standby whose account, or else whose job, has no active replica.
           expr=|||
             group by (job) (
               (last_over_time(%(up)s[%(memory)s]) or absent_over_time(%(up)s[%(memory)s]))
@@ -50,15 +52,31 @@
               or
               (last_over_time(%(sources)s[%(memory)s]) and on (job, instance) %(up)s == 0)
               unless on (account) %(sources)s
+              or
+              (last_over_time(%(nifi)s[%(memory)s]) and on (job, instance) %(up)s == 0)
+              unless on (job) %(nifi)s
+              or
+              (%(sources)s and on (job, instance) %(standby)s == 1)
+              unless on (account) (%(sources)s and on (job, instance) %(standby)s == 0)
+              or
+              (%(standby)s == 1 unless on (job, instance) %(sources)s)
+              unless on (job) %(standby)s == 0
             )
-          ||| % { up: promql.select('up'), sources: interval, memory: config.downMemory },
+          ||| % {
+            up: promql.select('up'),
+            sources: promql.select('snowgauge_collector_interval_seconds'),
+            nifi: promql.select('snowgauge_nifi_records_total'),
+            standby: promql.select('snowgauge_standby'),
+            memory: config.downMemory,
+          },
           summary='Prometheus cannot scrape snowgauge.',
           description=std.join('', [
-            'Prometheus has not been able to scrape snowgauge{{ with $labels.job }} (job {{ . }}){{ end }} for at least %s, ' % config.downFor,
-            'so Snowflake spending goes unwatched. ',
+            'Prometheus has not been able to scrape an active snowgauge{{ with $labels.job }} (job {{ . }}){{ end }} for at least %s. ' % config.downFor,
+            'Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs.',
             '{{ with %s | sortByLabel "instance" }}' % alert.query('up{%s} == 0', ['job']),
-            'Not answering:{{ range . }} {{ .Labels.instance }}{{ end }}.',
-            '{{ else }}The job has no targets.{{ end }}',
+            ' Not answering:{{ range . }} {{ .Labels.instance }}{{ end }}.{{ end }}',
+            '{{ if not (%s) }} The job has no targets.{{ end }}' % alert.query('up{%s}', ['job']),
+            '{{ if %s }} A standby is up, but it only exports Snowflake gauges.{{ end }}' % alert.query('snowgauge_standby{%s} == 1', ['job']),
           ]),
         ) { 'for': config.downFor, keep_firing_for: config.downFor },
       ],

@@ -3,6 +3,11 @@
   local alert = (import '../lib/alert.libsonnet')(config),
   local promql = (import '../lib/promql.libsonnet')(config),
 
+  local lastJobWas(status) =
+    promql.lastKnown(promql.max(['account'], promql.select('snowgauge_qli_last_job_status', ['status="%s"' % status]))) + '== 1\n',
+  local dueMetric = 'snowgauge_qli_due_timestamp_seconds',
+  local seeJobs = ' "snowgauge qli jobs" lists the jobs, and gives the errors of each.',
+
   prometheusAlerts+:: {
     groups+: [{
       name: 'snowgauge-qli',
@@ -15,6 +20,32 @@
           description='Account {{ $labels.account }} ran {{ printf "%%.0f" $value }} queries a day over the last 7 whole days, more than the limit of %d.'
                       % config.queryLogDailyLimit,
         ) { keep_firing_for: config.outageHold },
+
+        alert.rule(
+          name='SnowgaugeIngestionFailed',
+          severity='warning',
+          expr=lastJobWas('failed'),
+          summary='Query-log ingestion failed.',
+          description='The last job that ingested the query log of account {{ $labels.account }} failed.' + seeJobs,
+        ) { 'for': config.ingestionFailedFor },
+
+        alert.rule(
+          name='SnowgaugeIngestionPartial',
+          severity='info',
+          expr=lastJobWas('partial'),
+          summary='Query-log ingestion skipped some rows.',
+          description='The last job that ingested the query log of account {{ $labels.account }} left out rows that it could not read.' + seeJobs,
+        ),
+
+        alert.rule(
+          name='SnowgaugeIngestionBehind',
+          severity='warning',
+          // Against the schedule, which may be hourly or quarterly, and not against a fixed age.
+          expr=promql.lastKnown('min by (account) %s' % promql.age(dueMetric)) + '> %d\n' % promql.seconds('ingestionBehindAfter'),
+          summary='Query-log ingestion is falling behind.',
+          description='Ingestion of the query log of account {{ $labels.account }} has not finished the run that was due%s.%s'
+                      % [alert.withGauge(dueMetric, ['account'], ' at ' + alert.time('.Value')), seeJobs],
+        ) { 'for': config.catchUpFor },
       ],
     }],
   },

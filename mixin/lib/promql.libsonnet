@@ -41,4 +41,42 @@ function(config) {
       last_over_time((%(expr)s)[%(hold)s:1m])
     )
   ||| % { expr: expr, hold: config.outageHold },
+
+  // lastKnown for things that come and go, such as warehouses. One that vanishes while
+  // others with the same `scope` label remain has been dropped, and is forgotten at once.
+  // So `expr` must have series for the healthy things too.
+  lastKnownAmong(scope, expr):: |||
+    (
+      %(expr)s
+      or
+      last_over_time((%(expr)s)[%(hold)s:1m])
+      and
+      max_over_time(timestamp(%(expr)s)[%(hold)s:1m])
+      == on (%(scope)s) group_left ()
+      max_over_time(timestamp(group by (%(scope)s) (%(expr)s))[%(hold)s:1m])
+    )
+  ||| % { expr: expr, scope: scope, hold: config.outageHold },
+
+  // One series for all replicas, with the highest value.
+  max(labels, expr):: 'max by (%s) (%s)' % [std.join(', ', labels), expr],
+
+  // The latest time that the gauge `metric` has shown, if that is within the duration
+  // in the setting `window`. An absence of snowgauge changes nothing.
+  within(window, labels, metric, matchers=[])::
+    '%s > time() - %d' % [$.max(labels, 'max_over_time(%s[%s])' % [$.select(metric, matchers), config[window]]), $.seconds(window)],
+
+  // How old the time in the gauge `metric` was at its scrape. With time() it would
+  // seem older by up to a scrape interval, which is more than a short limit.
+  age(metric):: '(timestamp(%(gauge)s) - %(gauge)s)' % { gauge: $.select(metric) },
+
+  // The duration in a setting, such as 1h15m. Prometheus 2 cannot compare a number with one.
+  seconds(setting)::
+    local units = { s: 1, m: 60, h: 3600, d: 86400, w: 604800 };
+    local invalid = error '%s must be a duration, such as 90m or 1h30m' % setting;
+    local read(sum, char) =
+      if char >= '0' && char <= '9' then sum { digits+: char }
+      else if char in units && sum.digits != '' then { seconds: sum.seconds + std.parseInt(sum.digits) * units[char], digits: '' }
+      else invalid;
+    local sum = std.foldl(read, std.stringChars(std.toString(config[setting])), { seconds: 0, digits: '' });
+    if sum.digits == '' && sum.seconds > 0 then sum.seconds else invalid,
 }

@@ -80,6 +80,22 @@ func TestEachAlertLinksToItsRunbook(t *testing.T) {
 	}
 }
 
+// Routes match snowgauge's alerts by these first words, and everything.yml shows which carry `team`.
+func TestEachAlertIsNamedListedAndRouted(t *testing.T) {
+	manual, everything := read(t, "../../docs/alerting.md"), read(t, "../tests/everything.yml")
+	for _, r := range renderedRules(t) {
+		if !regexp.MustCompile(`^(Snowflake|Snowgauge|Nifi)[A-Z]`).MatchString(r.Alert) {
+			t.Errorf("%s does not start with Snowflake, Snowgauge or Nifi", r.Alert)
+		}
+		if row := "| [" + r.Alert + "](runbooks.md#" + strings.ToLower(r.Alert) + ") | " + r.Labels["severity"] + " |"; !strings.Contains(manual, row) {
+			t.Errorf("docs/alerting.md lacks the row %s", row)
+		}
+		if !strings.Contains(everything, `'{alertname="`+r.Alert+`"`) {
+			t.Errorf("%s does not fire in tests/everything.yml", r.Alert)
+		}
+	}
+}
+
 func TestEachAlertIsTestedFiringAndSilent(t *testing.T) {
 	firing, silent := map[string]bool{}, map[string]bool{}
 	for _, path := range scenarioFiles(t) {

@@ -1,23 +1,34 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"go.yaml.in/yaml/v3"
+
 	"github.com/snowgauge/snowgauge/internal/peers"
 )
 
 func promtool(t *testing.T, args ...string) {
 	t.Helper()
-	program, err := peers.Find(t.Context(), "../..", peers.Promtool, t.Output())
+	runPeer(t, peers.Promtool, args...)
+}
+
+func runPeer(t *testing.T, name string, args ...string) {
+	t.Helper()
+	program, err := peers.Find(t.Context(), "../..", name, t.Output())
 	if err != nil {
 		t.Fatal(err)
 	}
 	if out, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput(); err != nil {
-		t.Errorf("promtool %s: %v\n%s", strings.Join(args, " "), err, out)
+		t.Errorf("%s %s: %v\n%s", name, strings.Join(args, " "), err, out)
 	}
 }
 
@@ -41,12 +52,35 @@ func scenarioFiles(t *testing.T) []string {
 }
 
 func TestDistIsCurrent(t *testing.T) {
-	dir := t.TempDir()
-	if err := write("../mixin.libsonnet", dir); err != nil {
+	rendered, err := render("../mixin.libsonnet")
+	if err != nil {
 		t.Fatal(err)
 	}
-	if read(t, filepath.Join(dir, "alerts.yml")) != read(t, "../dist/alerts.yml") {
-		t.Error("mixin/dist/alerts.yml is out of date: run `make mixin`")
+	dist := map[string]string{"alerts.yml": read(t, "../dist/alerts.yml"), "prometheusrule.yml": read(t, "../dist/prometheusrule.yml")}
+	for name, content := range renderedDashboards(t) {
+		dist[filepath.Join("dashboards", name)] = content
+	}
+	if !maps.Equal(rendered, dist) {
+		t.Error("mixin/dist is out of date: run `make mixin`, and delete any dashboard that it does not write")
+	}
+}
+
+func TestTheOperatorsResourceHoldsTheSameRules(t *testing.T) {
+	var rules, resource map[string]any
+	if err := errors.Join(
+		yaml.Unmarshal([]byte(read(t, "../dist/alerts.yml")), &rules),
+		yaml.Unmarshal([]byte(read(t, "../dist/prometheusrule.yml")), &resource),
+	); err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]any{
+		"apiVersion": "monitoring.coreos.com/v1",
+		"kind":       "PrometheusRule",
+		"metadata":   map[string]any{"name": "snowgauge", "labels": map[string]any{"app.kubernetes.io/name": "snowgauge"}},
+		"spec":       rules,
+	}
+	if diff := cmp.Diff(want, resource); diff != "" {
+		t.Errorf("prometheusrule.yml (-want +got):\n%s", diff)
 	}
 }
 
@@ -69,8 +103,14 @@ func TestEverySettingTakesEffect(t *testing.T) {
 	if err := write("testdata/tuned.libsonnet", dir); err != nil {
 		t.Fatal(err)
 	}
-	if rules := read(t, filepath.Join(dir, "alerts.yml")); strings.Contains(rules, `job="snowgauge"`) || strings.Contains(rules, `job=\"snowgauge\"`) {
-		t.Errorf("the default selector is still in the rules:\n%s", rules)
+	files := []string{"alerts.yml"}
+	for name := range renderedDashboards(t) {
+		files = append(files, filepath.Join("dashboards", name))
+	}
+	for _, file := range files {
+		if content := read(t, filepath.Join(dir, file)); strings.Contains(content, `job="snowgauge"`) || strings.Contains(content, `job=\"snowgauge\"`) {
+			t.Errorf("the default selector is still in %s", file)
+		}
 	}
 	scenarios := filepath.Join(dir, "tuned.yml")
 	if err := os.WriteFile(scenarios, []byte(read(t, "testdata/tuned.yml")), 0o600); err != nil {
@@ -80,8 +120,22 @@ func TestEverySettingTakesEffect(t *testing.T) {
 }
 
 func TestABadSettingIsNamed(t *testing.T) {
-	err := write("testdata/percent.libsonnet", t.TempDir())
-	if err == nil || !strings.Contains(err.Error(), "creditsNearThresholdRatio must be") {
-		t.Errorf("error = %v, want one that names the setting", err)
+	mixin, err := filepath.Abs("../mixin.libsonnet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for setting, value := range map[string]string{
+		"creditsNearThresholdRatio":  "80",
+		"monitorNearSuspensionRatio": "0",
+		"nifiErrorsQuiet":            "75",
+		"reportOverdueAfter":         "'1 hour'",
+	} {
+		tuned := filepath.Join(t.TempDir(), "tuned.libsonnet")
+		if err := os.WriteFile(tuned, fmt.Appendf(nil, "(import %q) + { _config+:: { %s: %s } }", mixin, setting, value), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := render(tuned); err == nil || !strings.Contains(err.Error(), setting+" must be") {
+			t.Errorf("%s: %s gave %v, want an error that names the setting", setting, value, err)
+		}
 	}
 }

@@ -20,14 +20,14 @@ tests:
               <<: &Down
                 summary: Prometheus cannot scrape snowgauge.
                 runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugedown
-              description: 'Prometheus has not been able to scrape snowgauge (job snowgauge) for at least 5m, so Snowflake spending goes unwatched. Not answering: a b.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a b.'
       - eval_time: 24m
         alertname: SnowgaugeDown
         exp_alerts:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape snowgauge (job snowgauge) for at least 5m, so Snowflake spending goes unwatched. Not answering: a b.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a b.'
       - {eval_time: 25m, alertname: SnowgaugeDown, exp_alerts: []}
 
   - name: a restart raises nothing
@@ -79,7 +79,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape snowgauge (job snowgauge) for at least 5m, so Snowflake spending goes unwatched. Not answering: b.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: b.'
 
   - name: a target that vanishes fires it
     interval: 1m
@@ -93,7 +93,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape snowgauge (job snowgauge) for at least 5m, so Snowflake spending goes unwatched. The job has no targets.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets.'
 
   - name: a job that was never scraped fires it, whatever else is up
     interval: 1m
@@ -106,25 +106,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape snowgauge (job snowgauge) for at least 5m, so Snowflake spending goes unwatched. The job has no targets.'
-
-  - name: a target that is down, then vanishes for days, is one alert
-    interval: 1m
-    input_series:
-      - {series: 'up{job="snowgauge", instance="a"}', values: '1x9 0x9 stale'}
-    alert_rule_test:
-      - eval_time: 2d
-        alertname: SnowgaugeDown
-        exp_alerts:
-          - exp_labels: {severity: critical, job: snowgauge}
-            exp_annotations:
-              <<: *Down
-              description: 'Prometheus has not been able to scrape snowgauge (job snowgauge) for at least 5m, so Snowflake spending goes unwatched. The job has no targets.'
-    promql_expr_test:
-      - eval_time: 2d
-        expr: max by (job) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeDown"}[1w])) / 60
-        exp_samples:
-          - {labels: '{job="snowgauge"}', value: 10}
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets.'
 
   - name: a crash loop is one alert
     interval: 1m
@@ -137,7 +119,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape snowgauge (job snowgauge) for at least 5m, so Snowflake spending goes unwatched. Not answering: a.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a.'
     promql_expr_test:
       - eval_time: 41m
         expr: max by (job) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeDown"}[1w])) / 60

@@ -5,13 +5,13 @@
 rule_files: [../dist/alerts.yml]
 evaluation_interval: 1m
 tests:
-  - name: it fires 20 minutes after two intervals, once for both replicas, and resolves at once
+  - name: it fires 20 minutes past its greatest age, once for both replicas, and resolves at once
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x149 9600x5'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '3600x165'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '7200x165'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '_x10 300x155'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '3600x165'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '7200x165'}
     alert_rule_test:
       - {eval_time: 150m, alertname: SnowgaugeSourceStale, exp_alerts: []}
       - eval_time: 151m
@@ -25,15 +25,15 @@ tests:
               description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
       - {eval_time: 160m, alertname: SnowgaugeSourceStale, exp_alerts: []}
 
-  - name: each source and account is held to its own interval
+  - name: each source and account is held to its own age
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x60'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '900x70'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '1800x70'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="qli", job="snowgauge", instance="a"}', values: '_x10 600x60'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="qli", job="snowgauge", instance="a"}', values: '43200x70'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="qli", job="snowgauge", instance="a"}', values: '86400x70'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="dev", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x60'}
-      - {series: 'snowgauge_collector_interval_seconds{account="dev", collector="credits", job="snowgauge", instance="a"}', values: '3600x70'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="dev", collector="credits", job="snowgauge", instance="a"}', values: '7200x70'}
     alert_rule_test:
       - eval_time: 70m
         alertname: SnowgaugeSourceStale
@@ -47,7 +47,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x119 7800x60'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '3600x190'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '7200x190'}
     promql_expr_test:
       - {eval_time: 190m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
 
@@ -55,9 +55,9 @@ tests:
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '0x200'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '3600x200'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '7200x200'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '0+60x200'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '3600x200'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '7200x200'}
     promql_expr_test:
       - {eval_time: 200m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
 
@@ -65,7 +65,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 0x20'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 3600x20'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 7200x20'}
     alert_rule_test:
       - {eval_time: 199m, alertname: SnowgaugeSourceStale, exp_alerts: []}
       - eval_time: 200m
@@ -80,7 +80,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 0x11 11520x30'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 3600x42'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 7200x42'}
     promql_expr_test:
       - {eval_time: 222m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
 
@@ -88,9 +88,9 @@ tests:
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x59 stale'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '900x69 stale'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '1800x69 stale'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '_x125 600x25'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '_x125 900x25'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="b"}', values: '_x125 1800x25'}
     alert_rule_test:
       - eval_time: 124m
         alertname: SnowgaugeSourceStale
@@ -116,6 +116,35 @@ tests:
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '0+60x19 stale'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '60x19 stale'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '120x19 stale'}
     promql_expr_test:
       - {eval_time: 120m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
+
+  - name: a source that is read more often than it is scraped is not stale between scrapes
+    interval: 4m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '0+240x10'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '20x10'}
+    promql_expr_test:
+      - {eval_time: 40m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale"}[1w])', exp_samples: []}
+
+  - name: a failing source that is switched off resolves at once
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="tasks", job="snowgauge", instance="a"}', values: '0x39 stale'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="tasks", job="snowgauge", instance="a"}', values: '300x39 stale'}
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '0x40'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '7200x40'}
+    promql_expr_test:
+      - {eval_time: 39m, expr: 'count(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"})', exp_samples: [{labels: '{}', value: 1}]}
+      - {eval_time: 40m, expr: 'ALERTS{alertname="SnowgaugeSourceStale"}', exp_samples: []}
+
+  - name: a live source fires 25 minutes after its last read
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="warehouses", job="snowgauge", instance="a"}', values: '0+60x10 600x29 2460+60x9'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="warehouses", job="snowgauge", instance="a"}', values: '300x50'}
+    promql_expr_test:
+      - eval_time: 50m
+        expr: sum(count_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w]))
+        exp_samples: [{labels: '{}', value: 5}] # from minute 36 to 40

@@ -25,7 +25,7 @@ tests:
       - {series: 'snowflake_qli_queries_daily_average{account="prod", job="finops"}', values: '1000 1001x9'}
       - {series: 'snowflake_up{account="prod", job="finops"}', values: '0x10'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="qli", job="finops"}', values: '0x10'}
-      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="qli", job="finops"}', values: '60x10'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="qli", job="finops"}', values: '210x10'}
       - {series: 'up{job="finops"}', values: '1x6 0x3'}
     promql_expr_test:
       - eval_time: 10m
@@ -46,3 +46,60 @@ tests:
         expr: count by (job) (ALERTS{alertname="SnowgaugeDown", alertstate="firing"})
         exp_samples: [{labels: '{job="finops-us"}', value: 1}]
       - {eval_time: 45m, expr: ALERTS, exp_samples: []}
+
+  - name: the limits and durations of warehouses, failures, NiFi, deliveries and jobs
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_day_info{period="today", day="2026-03-01", job="finops"}', values: '1x20'}
+      - {series: 'snowflake_service_billed_credits_today{service_type="PIPE", job="finops"}', values: '6 6.5x19'}
+      - {series: 'snowflake_service_usual_credits_today{service_type="PIPE", job="finops"}', values: '4x20'}
+      - {series: 'snowflake_resource_monitor_used_credits{job="finops"}', values: '50x20'}
+      - {series: 'snowflake_resource_monitor_suspend_credits{job="finops"}', values: '100x20'}
+      - {series: 'snowgauge_own_credits_today{dedicated="true", job="finops"}', values: '0.6x20'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{job="finops"}', values: '64x20'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{job="finops"}', values: '32x20'}
+      - {series: 'snowflake_warehouse_running_statements{job="finops"}', values: '0x20'}
+      - {series: 'snowflake_warehouse_queued_statements{job="finops"}', values: '1x9 0x10'}
+      - {series: 'snowflake_warehouse_unseen{job="finops"}', values: '1x20'}
+      - {series: 'snowflake_task_failing{job="finops"}', values: '1x20'}
+      - {series: 'snowflake_load_files_24h{status="failed", job="finops"}', values: '2x9 3x10'}
+      - {series: 'snowflake_logins_24h{result="failed", job="finops"}', values: '2x20'}
+      - {series: 'snowflake_logins_24h{result="succeeded", job="finops"}', values: '98x20'}
+      - {series: 'nifi_component_last_bulletin_timestamp_seconds{level="ERROR", job="finops"}', values: '_ 60x19'}
+      - {series: 'nifi_component_last_bulletin_timestamp_seconds{level="WARNING", job="finops"}', values: '0+60x4 240x15'}
+      - {series: 'nifi_connection_back_pressure{job="finops"}', values: '1x20'}
+      - {series: 'nifi_status_last_report_timestamp_seconds{job="finops"}', values: '0x20'}
+      - {series: 'snowgauge_slack_last_failure_timestamp_seconds{job="finops"}', values: '0 60x19'}
+      - {series: 'snowgauge_slack_last_success_timestamp_seconds{job="finops"}', values: '0x20'}
+      - {series: 'snowgauge_webhook_requests_rejected_total{job="finops"}', values: '0 1x19'}
+      - {series: 'snowgauge_nifi_batches_refused_total{job="finops"}', values: '0 1x19'}
+      - {series: 'snowgauge_report_success{job="finops"}', values: '0x20'}
+      - {series: 'snowgauge_report_next_run_timestamp_seconds{job="finops"}', values: '0x20'}
+      - {series: 'snowgauge_qli_last_job_status{status="failed", job="finops"}', values: '1x20'}
+      - {series: 'snowgauge_qli_due_timestamp_seconds{job="finops"}', values: '0x20'}
+      - {series: 'up{job="finops"}', values: '1x20'}
+    promql_expr_test:
+      - eval_time: 20m
+        expr: sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h])) # minutes of firing
+        exp_samples:
+          - {labels: '{alertname="SnowflakeSpendUnusual"}', value: 20} # from minute 1
+          - {labels: '{alertname="SnowflakeMonitorNearSuspension"}', value: 21} # from minute 0
+          - {labels: '{alertname="SnowgaugeOwnCostHigh"}', value: 21} # from minute 0
+          - {labels: '{alertname="SnowflakeWarehouseBurnHigh"}', value: 18} # from minute 3
+          - {labels: '{alertname="SnowflakeWarehouseIdle"}', value: 17} # from minute 4
+          - {labels: '{alertname="SnowflakeWarehouseQueueing"}', value: 10} # from minute 2 to 11
+          - {labels: '{alertname="SnowflakeWarehouseUnseen"}', value: 16} # from minute 5
+          - {labels: '{alertname="SnowflakeTasksFailing"}', value: 15} # from minute 6
+          - {labels: '{alertname="SnowflakeLoadsFailing"}', value: 11} # from minute 10
+          - {labels: '{alertname="SnowflakeLoginsFailing"}', value: 21} # from minute 0
+          - {labels: '{alertname="NifiComponentErrors"}', value: 5} # from minute 1 to 5
+          - {labels: '{alertname="NifiComponentWarnings"}', value: 13} # from minute 3 to 15
+          - {labels: '{alertname="NifiBackPressure"}', value: 14} # from minute 7
+          - {labels: '{alertname="NifiStatusMissing"}', value: 17} # from minute 4
+          - {labels: '{alertname="SnowgaugeSlackFailing"}', value: 6} # from minute 3 to 8
+          - {labels: '{alertname="SnowgaugeWebhookRejecting"}', value: 11} # from minute 2 to 12
+          - {labels: '{alertname="SnowgaugeNifiRefusing"}', value: 11} # from minute 2 to 12
+          - {labels: '{alertname="SnowgaugeReportFailed"}', value: 13} # from minute 8
+          - {labels: '{alertname="SnowgaugeReportOverdue"}', value: 16} # from minute 5
+          - {labels: '{alertname="SnowgaugeIngestionFailed"}', value: 12} # from minute 9
+          - {labels: '{alertname="SnowgaugeIngestionBehind"}', value: 13} # from minute 8

@@ -1,0 +1,81 @@
+// All but the last carry the `team` that owns the component, and so reach that team.
+// Every query in their annotations matches on it, so that no other team's text can get in.
+{
+  local config = $._config,
+  local alert = (import '../lib/alert.libsonnet')(config),
+  local promql = (import '../lib/promql.libsonnet')(config),
+
+  // The Slack receiver finds the bulletin's text by these.
+  local component = ['platform', 'team', 'level', 'group', 'source_type', 'source_name', 'source_id'],
+  local connection = ['platform', 'team', 'group', 'connection_id', 'connection_name', 'source_name', 'destination_name'],
+
+  // A time and not a counter, in which increase() would miss the very first bulletin.
+  local bulletinWithin(window, level) =
+    promql.within(window, component, 'nifi_component_last_bulletin_timestamp_seconds', ['level="%s"' % level]),
+
+  local place = '{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }}',
+  local source = std.join('', [
+    '{{ if eq $labels.source_id "overflow" }}Other components, too many to list,',
+    '{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}',
+    place,
+  ]),
+  local message = '{{ range %s }} Message: {{ .Labels.message }}{{ end }}'
+                  % alert.query('topk(1, nifi_component_last_message_info{%s})', component),
+
+  local withFeed = {
+    local feed = 'topk(1, nifi_team_feed_info{%%s}) or on () topk(1, last_over_time(nifi_team_feed_info{%%s}[%s]))' % config.outageHold,
+    annotations+: {
+      feed_url: '{{ range %s }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
+                % alert.queryEach(feed, [['team'], ['team']]),
+    },
+  },
+
+  prometheusAlerts+:: {
+    groups+: [{
+      name: 'snowgauge-nifi',
+      rules: [
+        alert.rule(
+          name='NifiComponentErrors',
+          severity='warning',
+          expr=bulletinWithin('nifiErrorsQuiet', 'ERROR'),
+          summary='A NiFi component raised errors.',
+          description='%s raised an error, most recently at %s.%s' % [source, alert.time('$value'), message],
+        ) + withFeed,
+
+        alert.rule(
+          name='NifiComponentWarnings',
+          severity='info',
+          expr=bulletinWithin('nifiWarningsGap', 'WARNING'),
+          summary='A NiFi component keeps raising warnings.',
+          description='%s kept raising warnings, most recently at %s.%s' % [source, alert.time('$value'), message],
+        ) + withFeed + { 'for': config.nifiWarningsFor, keep_firing_for: config.outageHold },
+
+        alert.rule(
+          name='NifiBackPressure',
+          severity='warning',
+          expr=promql.lastKnownAmong('platform', promql.max(connection, promql.select('nifi_connection_back_pressure'))) + '> 0\n',
+          summary='A NiFi queue is full and holds up its flow.',
+          description=std.join('', [
+            '{{ if eq $labels.connection_id "overflow" }}One of the queues that are too many to list',
+            '{{ else }}The queue{{ with $labels.connection_name }} {{ . }}{{ end }} from {{ $labels.source_name }} to {{ $labels.destination_name }}{{ end }}',
+            place + ' has been full for at least %s, so what feeds it is not being run.' % config.nifiBackPressureFor,
+          ]),
+        ) + withFeed + { 'for': config.nifiBackPressureFor, keep_firing_for: config.queueClearFor },
+
+        alert.rule(
+          name='NifiStatusMissing',
+          severity='warning',
+          // The age stands still while snowgauge is away, which is no fault of NiFi's.
+          expr=promql.lastKnown('min by (platform, node) %s' % promql.age('nifi_status_last_report_timestamp_seconds'))
+               + '> %d\n' % promql.seconds('nifiStatusMaxAge'),
+          summary='NiFi has stopped reporting.',
+          description=std.join('', [
+            'NiFi{{ with $labels.platform }} ({{ . }}){{ end }} has sent no status{{ with $labels.node }} from node {{ . }}{{ end }}',
+            alert.withGauge('nifi_status_last_report_timestamp_seconds', ['platform', 'node'], ' since ' + alert.time('.Value')),
+            '. It may be down or cut off, and then its errors raise no alert.',
+          ]),
+        ) { 'for': config.nifiStatusMissingFor },
+      ],
+    }],
+  },
+}

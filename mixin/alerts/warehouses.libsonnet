@@ -1,0 +1,72 @@
+// These carry the `team` that owns the warehouse, and so reach that team.
+{
+  local config = $._config,
+  local alert = (import '../lib/alert.libsonnet')(config),
+  local promql = (import '../lib/promql.libsonnet')(config),
+
+  local labels = ['account', 'warehouse', 'team'],
+  local gauge(name) = promql.select('snowflake_warehouse_' + name),
+  local withGauge(name, text) = alert.withGauge('snowflake_warehouse_' + name, labels, text),
+  local burn = gauge('burn_credits_per_hour'),
+  local subject = 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }}',
+
+  // `expr` is 0 for a healthy warehouse.
+  local nonZero(expr) = promql.lastKnownAmong('account', promql.max(labels, expr)) + '> 0\n',
+
+  prometheusAlerts+:: {
+    groups+: [{
+      name: 'snowgauge-warehouses',
+      rules: [
+        alert.rule(
+          name='SnowflakeWarehouseOverThreshold',
+          severity='critical',
+          expr=promql.highest(labels + ['day'], [
+            promql.dated('snowflake_warehouse_used_credits', period, ['warehouse', 'team'], '> ' + gauge('daily_threshold_credits'))
+            for period in ['today', 'yesterday']
+          ]),
+          summary='A Snowflake warehouse is over its daily credit threshold.',
+          description='%s used %s credits on {{ $labels.day }} (UTC), over its daily threshold%s.'
+                      % [subject, alert.number('$value'), withGauge('daily_threshold_credits', ' of ' + alert.number('.Value'))],
+        ) { keep_firing_for: config.outageHold },
+
+        alert.rule(
+          name='SnowflakeWarehouseBurnHigh',
+          severity='warning',
+          expr=nonZero('%s * (%s > bool %s)' % [burn, burn, gauge('burn_limit_credits_per_hour')]),
+          summary='A Snowflake warehouse is burning credits fast.',
+          description='%s is running at about %s credits an hour, over its limit%s.'
+                      % [subject, alert.number('$value'), withGauge('burn_limit_credits_per_hour', ' of ' + alert.number('.Value'))],
+        ) { 'for': config.warehouseBurnFor },
+
+        alert.rule(
+          name='SnowflakeWarehouseIdle',
+          severity='info',
+          // Replicas look at different moments. A statement that any of them sees is work.
+          expr=promql.lastKnownAmong('account', 'min by (%s) (%s * (%s == bool 0))' % [std.join(', ', labels), burn, gauge('running_statements')]) + '> 0\n',
+          summary='A Snowflake warehouse is running idle.',
+          description=std.join('', [
+            '%s has run for at least %s with no statement seen, at about %s credits an hour.' % [subject, config.warehouseIdleFor, alert.number('$value')],
+            withGauge('auto_suspend_seconds', ' It {{ if .Value }}suspends after {{ humanizeDuration .Value }} without one{{ else }}never suspends by itself{{ end }}.'),
+          ]),
+        ) { 'for': config.warehouseIdleFor },
+
+        alert.rule(
+          name='SnowflakeWarehouseQueueing',
+          severity='info',
+          expr=nonZero(gauge('queued_statements')),
+          summary='Statements are queueing on a Snowflake warehouse.',
+          description='%s has had a queue for at least %s, last seen with %s waiting.' % [subject, config.warehouseQueueingFor, alert.count('statement')],
+        ) { 'for': config.warehouseQueueingFor, keep_firing_for: config.queueClearFor },
+
+        alert.rule(
+          name='SnowflakeWarehouseUnseen',
+          severity='warning',
+          expr=nonZero(gauge('unseen')),
+          summary='A Snowflake warehouse is spending out of sight.',
+          description=subject + " has used credits, but SHOW WAREHOUSES does not list it for snowgauge's role, "
+                      + 'so nothing watches how fast it burns them. The role needs MONITOR USAGE ON ACCOUNT.',
+        ) { 'for': config.warehouseUnseenFor },
+      ],
+    }],
+  },
+}

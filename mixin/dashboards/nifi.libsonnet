@@ -1,0 +1,72 @@
+// No panel shows a bulletin's text: whoever can open a dashboard can choose any team.
+{
+  local dashboard = (import '../lib/dashboard.libsonnet')($._config),
+  local panel = import '../lib/panel.libsonnet',
+  local q = (import '../lib/scope.libsonnet')($._config, ['team']),
+  local allTeams = (import '../lib/scope.libsonnet')($._config, []),
+
+  local component = ['platform', 'team', 'group', 'source_name', 'source_type', 'level', 'source_id'],
+  local connection = ['platform', 'team', 'group', 'source_name', 'destination_name', 'connection_name', 'connection_id'],
+  local lastBulletin = 'nifi_component_last_bulletin_timestamp_seconds',
+  local processors(state) = 'sum(%s)' % q.gauge('nifi_processors', ['platform', 'team'], ['state="%s"' % state]),
+  local redFromOne = panel.colours('green', [[1, 'red']]),
+
+  grafanaDashboards+:: {
+    'nifi.json': dashboard.new(
+      uid='snowgauge-nifi',
+      title='NiFi / Teams',
+      description="Each team's bulletins, queues and processors. NiFi keeps only five bulletins a component, so counts are a lower bound.",
+      from='now-6h',
+      variables=[dashboard.variable('team', '{__name__=~"nifi_(bulletins_total|processors)", job=~"$job", instance=~"$instance"}')],
+      panels=[
+        panel.stat(
+          'Components with errors',
+          'Those that raised an error in the last %s, as NifiComponentErrors counts them.' % $._config.nifiErrorsQuiet,
+          'short',
+          'sum(%s > bool time() - %d) or 0 * sum(%s)' % [
+            q.gauge(lastBulletin, component, ['level="ERROR"']),
+            (import '../lib/promql.libsonnet')($._config).seconds('nifiErrorsQuiet'),
+            allTeams.select('nifi_status_last_report_timestamp_seconds'),  // none is 0 only if NiFi is heard from
+          ],
+        ) + redFromOne,
+        panel.stat('Full queues', 'Connections that apply back pressure.', 'short', 'sum(%s)' % q.gauge('nifi_connection_back_pressure', connection))
+        + redFromOne,
+        panel.stat('Invalid processors', 'They cannot run until their settings are mended.', 'short', processors('invalid')) + redFromOne,
+        panel.stat('Stopped processors', 'Valid, but not running.', 'short', processors('stopped')),
+
+        dashboard.row('Bulletins'),
+      ] + [
+        panel.graph(level[0], "Bulletins an hour, by team. A team's very first ones show in the table only.", 'short', [
+          panel.query(q.perHour('nifi_bulletins_total', ['team'], ['level="%s"' % level[1]]), '{{team}}'),
+        ]) + panel.asBars + panel.stacked
+        for level in [['Errors', 'ERROR'], ['Warnings', 'WARNING']]
+      ] + [
+        panel.table('Components', "Those with a bulletin in the last 24 hours. The text is in the team's feed.", component, [
+          panel.column('Latest bulletin', 'dateTimeFromNow', '1000 * ' + q.gauge(lastBulletin, component)),
+        ]),
+
+        dashboard.row('Queues'),
+        panel.graph('Fullest queue', "Each team's fullest connection, as a share of its back-pressure threshold.", 'percentunit', [
+          panel.query(q.gauge('nifi_connection_fill_ratio', ['team']), '{{team}}'),
+        ]),
+        panel.graph('Flowfiles queued', "In all of a team's connections.", 'short', [
+          panel.query('sum by (team) (%s)' % q.total('nifi_connection_queued_flowfiles', ['platform', 'team']), '{{team}}'),
+        ]),
+        panel.table('Connections', 'Fill is that of the fullest node. Flowfiles and size are of all nodes together.', connection, [
+          panel.column('Fill', 'percentunit', q.gauge('nifi_connection_fill_ratio', connection)),
+          panel.column('Back pressure', 'none', q.gauge('nifi_connection_back_pressure', connection), { '0': 'no', '1': 'yes' }),
+          panel.column('Flowfiles', 'short', q.gauge('nifi_connection_queued_flowfiles', connection)),
+          panel.column('Size', 'bytes', q.gauge('nifi_connection_queued_bytes', connection)),
+        ]),
+
+        dashboard.row('Processors and nodes'),
+        panel.table('Invalid and stopped processors', 'By name, as of the last status report.', ['platform', 'team', 'group', 'processor_name', 'state'], [
+          panel.column('Processors', 'short', q.total('nifi_processor_halted_info', ['platform', 'team', 'group', 'processor_name', 'state'])),
+        ]) + panel.width(16),
+        panel.table('Status reports', 'When each node last reported, whatever team is chosen.', ['platform', 'node'], [
+          panel.column('Silent for', 's', 'time() - ' + allTeams.gauge('nifi_status_last_report_timestamp_seconds', ['platform', 'node'])),
+        ]) + panel.width(8),
+      ],
+    ),
+  },
+}

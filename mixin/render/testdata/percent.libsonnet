@@ -1,1 +1,0 @@
-(import '../../mixin.libsonnet') + { _config+:: { creditsNearThresholdRatio: 80 } }

@@ -1,0 +1,41 @@
+# Scenarios that last for days, evaluated seldom so that they are quick.
+rule_files: [../dist/alerts.yml]
+evaluation_interval: 15m
+tests:
+  - name: a target that is down, then vanishes for days, is one alert
+    interval: 1m
+    input_series:
+      - {series: 'up{job="snowgauge", instance="a"}', values: '1x9 0x9 stale'}
+    alert_rule_test:
+      - eval_time: 2d
+        alertname: SnowgaugeDown
+        exp_alerts:
+          - exp_labels: {severity: critical, job: snowgauge}
+            exp_annotations:
+              summary: Prometheus cannot scrape snowgauge.
+              runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugedown
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets.'
+    promql_expr_test:
+      - eval_time: 2d
+        expr: max by (job) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeDown"}[1w])) / 60
+        exp_samples:
+          - {labels: '{job="snowgauge"}', value: 15}
+
+  - name: a daily source is stale once its next read is an hour overdue
+    interval: 15m
+    input_series:
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="storage", job="snowgauge", instance="a"}', values: '_ 900x104'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="storage", job="snowgauge", instance="a"}', values: '90000x105'}
+    promql_expr_test:
+      - eval_time: 26h15m
+        expr: sum(count_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w]))
+        exp_samples: [{labels: '{}', value: 2}] # stale at 25:30, firing at 26:00 and 26:15
+
+  - name: a failure at a Slack destination to which nothing more is sent is forgotten after a day
+    interval: 15m
+    input_series:
+      - {series: 'snowgauge_slack_last_failure_timestamp_seconds{destination="finops", job="snowgauge"}', values: '0 900x100'}
+      - {series: 'snowgauge_slack_last_success_timestamp_seconds{destination="finops", job="snowgauge"}', values: '0x101'}
+    promql_expr_test:
+      - {eval_time: 24h, expr: 'count(ALERTS{alertname="SnowgaugeSlackFailing"})', exp_samples: [{labels: '{}', value: 1}]}
+      - {eval_time: 24h15m, expr: 'count(ALERTS{alertname="SnowgaugeSlackFailing"})', exp_samples: []}

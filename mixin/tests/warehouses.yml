@@ -1,0 +1,204 @@
+# Alerts about one warehouse.
+#
+# The ALERTS_FOR_STATE query gives the minute at which an alert last became active.
+# One that resolved and came back shows a later minute.
+rule_files: [../dist/alerts.yml]
+evaluation_interval: 1m
+tests:
+  # The worst case. Created and resumed just after the read at 10:00, it is read at 11:00, which just
+  # misses that scrape. It is scraped at 12:00, which just misses that evaluation, so rules see it at 13:00.
+  - name: a 4X-Large fires within 5 minutes of its resume, and resolves when it is suspended
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '_x13 128x6 0'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '_x13 32x7'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '1x20'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '32x20'}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
+      - eval_time: 14m
+        alertname: SnowflakeWarehouseBurnHigh
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1}
+            exp_annotations:
+              <<: &SnowflakeWarehouseBurnHigh
+                summary: A Snowflake warehouse is burning credits fast.
+                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseburnhigh
+              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32.'
+      - {eval_time: 20m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
+
+  - name: a warehouse at its limit raises nothing, nor does a large one that is allowed
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '32x10'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '32x10'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '128x10'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '200x10'}
+    promql_expr_test:
+      - {eval_time: 10m, expr: 'last_over_time(ALERTS{alertname="SnowflakeWarehouseBurnHigh", alertstate="firing"}[1w])', exp_samples: []}
+
+  - name: one that is dropped resolves at once, and an outage of snowgauge does not bring it back
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '128x9 stale'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '32x9 stale'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '1x14 stale'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '32x14 stale'}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
+      - {eval_time: 30m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
+    promql_expr_test:
+      - eval_time: 30m
+        expr: max(max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeWarehouseBurnHigh"}[1w])) / 60
+        exp_samples:
+          - {labels: '{}', value: 0}
+
+  - name: while nothing is known of the account it is held, for an hour
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '128x9 stale'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '32x9 stale'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="dev", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '1x80'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="dev", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '32x80'}
+    alert_rule_test:
+      - eval_time: 65m
+        alertname: SnowflakeWarehouseBurnHigh
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1}
+            exp_annotations:
+              <<: *SnowflakeWarehouseBurnHigh
+              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32.'
+      - {eval_time: 71m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
+
+  - name: idle for an hour fires, and a statement ends it
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '8x70'}
+      - {series: 'snowflake_warehouse_running_statements{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '1x4 0x60 1'}
+      - {series: 'snowflake_warehouse_auto_suspend_seconds{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '0x70'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '2x70'}
+      - {series: 'snowflake_warehouse_running_statements{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '0x70'}
+      - {series: 'snowflake_warehouse_auto_suspend_seconds{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '7200x70'}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: SnowflakeWarehouseIdle, exp_alerts: []}
+      - eval_time: 65m
+        alertname: SnowflakeWarehouseIdle
+        exp_alerts:
+          - exp_labels: {severity: info, account: prod, warehouse: ETL, team: t1}
+            exp_annotations:
+              <<: &SnowflakeWarehouseIdle
+                summary: A Snowflake warehouse is running idle.
+                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseidle
+              description: 'Warehouse ETL in account prod has run for at least 1h with no statement seen, at about 8 credits an hour. It never suspends by itself.'
+          - exp_labels: {severity: info, account: prod, warehouse: BI, team: t2}
+            exp_annotations:
+              <<: *SnowflakeWarehouseIdle
+              description: 'Warehouse BI in account prod has run for at least 1h with no statement seen, at about 2 credits an hour. It suspends after 2h 0m 0s without one.'
+    promql_expr_test:
+      - eval_time: 66m
+        expr: count by (warehouse) (ALERTS{alertname="SnowflakeWarehouseIdle"})
+        exp_samples:
+          - {labels: '{warehouse="BI"}', value: 1}
+
+  - name: suspended is not idle, nor is work that only one replica sees
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '0x80'}
+      - {series: 'snowflake_warehouse_running_statements{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '0x80'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '8x80'}
+      - {series: 'snowflake_warehouse_running_statements{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '0x80'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="b"}', values: '8x80'}
+      - {series: 'snowflake_warehouse_running_statements{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="b"}', values: '0x39 1 0x39'}
+    promql_expr_test:
+      - {eval_time: 80m, expr: 'last_over_time(ALERTS{alertname="SnowflakeWarehouseIdle", alertstate="firing"}[1w])', exp_samples: []}
+
+  - name: a queue fires after 15 minutes and resolves after 10 clear ones
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_queued_statements{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '3x14 1 0x12'}
+      - {series: 'snowflake_warehouse_queued_statements{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '5x9 0 5x9 0x7'}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: SnowflakeWarehouseQueueing, exp_alerts: []}
+      - eval_time: 15m
+        alertname: SnowflakeWarehouseQueueing
+        exp_alerts:
+          - exp_labels: {severity: info, account: prod, warehouse: ETL, team: t1}
+            exp_annotations:
+              <<: &SnowflakeWarehouseQueueing
+                summary: Statements are queueing on a Snowflake warehouse.
+                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehousequeueing
+              description: 'Warehouse ETL in account prod has had a queue for at least 15m, last seen with 1 statement waiting.'
+      - {eval_time: 26m, alertname: SnowflakeWarehouseQueueing, exp_alerts: []}
+
+  - name: unseen fires after 15 minutes and resolves with the grant
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_unseen{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '1x19 0'}
+      - {series: 'snowflake_warehouse_unseen{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '1x2 0x17'}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: SnowflakeWarehouseUnseen, exp_alerts: []}
+      - eval_time: 15m
+        alertname: SnowflakeWarehouseUnseen
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1}
+            exp_annotations:
+              <<: &SnowflakeWarehouseUnseen
+                summary: A Snowflake warehouse is spending out of sight.
+                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseunseen
+              description: 'Warehouse ETL in account prod has used credits, but SHOW WAREHOUSES does not list it for snowgauge''s role, so nothing watches how fast it burns them. The role needs MONITOR USAGE ON ACCOUNT.'
+      - {eval_time: 20m, alertname: SnowflakeWarehouseUnseen, exp_alerts: []}
+
+  - name: a breach stays one alert across midnight, which is minute 10, though the target has a team of its own
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_used_credits_today{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '40x4 41.5x4 0x90'}
+      - {series: 'snowflake_warehouse_used_credits_yesterday{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '3x9 44x90'}
+      - {series: 'snowflake_warehouse_daily_threshold_credits{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '40x100'}
+      - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", team="sre", job="snowgauge", instance="a"}', values: '1x9 stale'}
+      - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", team="sre", job="snowgauge", instance="a"}', values: '1x9 stale'}
+      - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-02", team="sre", job="snowgauge", instance="a"}', values: '_x10 1x90'}
+      - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-03-01", team="sre", job="snowgauge", instance="a"}', values: '_x10 1x90'}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SnowflakeWarehouseOverThreshold, exp_alerts: []}
+      - eval_time: 5m
+        alertname: SnowflakeWarehouseOverThreshold
+        exp_alerts:
+          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
+            exp_annotations:
+              <<: &SnowflakeWarehouseOverThreshold
+                summary: A Snowflake warehouse is over its daily credit threshold.
+                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseoverthreshold
+              description: 'Warehouse ETL in account prod used 41.5 credits on 2026-03-01 (UTC), over its daily threshold of 40.'
+      - eval_time: 100m
+        alertname: SnowflakeWarehouseOverThreshold
+        exp_alerts:
+          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
+            exp_annotations:
+              <<: *SnowflakeWarehouseOverThreshold
+              description: 'Warehouse ETL in account prod used 44 credits on 2026-03-01 (UTC), over its daily threshold of 40.'
+    promql_expr_test:
+      - eval_time: 100m
+        expr: max(max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeWarehouseOverThreshold"}[1w])) / 60
+        exp_samples:
+          - {labels: '{}', value: 5}
+
+  - name: usage that is reported after midnight counts for its day, and only against a threshold
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_used_credits_today{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '39x9 0x20'}
+      - {series: 'snowflake_warehouse_used_credits_yesterday{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '3x9 39x9 45x10'}
+      - {series: 'snowflake_warehouse_daily_threshold_credits{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '40x30'}
+      - {series: 'snowflake_warehouse_used_credits_today{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '900x30'}
+      - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
+      - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
+      - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-02", job="snowgauge", instance="a"}', values: '_x10 1x20'}
+      - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-03-01", job="snowgauge", instance="a"}', values: '_x10 1x20'}
+    alert_rule_test:
+      - {eval_time: 19m, alertname: SnowflakeWarehouseOverThreshold, exp_alerts: []}
+      - eval_time: 20m
+        alertname: SnowflakeWarehouseOverThreshold
+        exp_alerts:
+          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
+            exp_annotations:
+              <<: *SnowflakeWarehouseOverThreshold
+              description: 'Warehouse ETL in account prod used 45 credits on 2026-03-01 (UTC), over its daily threshold of 40.'
