@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: snowgauge
+    folder: snowgauge
+    type: file
+    options:
+      path: /etc/grafana/dashboards
