@@ -3,7 +3,9 @@ package slack
 import (
 	"math"
 	"strings"
+	"time"
 
+	"github.com/prometheus/common/model"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -66,4 +68,20 @@ func TopWarehouses(day usage.Day) Part {
 		return Part{}
 	}
 	return Text("", "Top warehouses by credits: "+strings.Join(names, "  ·  "), maxPlainTextBytes)
+}
+
+// ReadAt says how old an account's credits are.
+func ReadAt(account usage.Account) Part {
+	if account.ReadAt.IsZero() {
+		return Note("⚠️ Snowflake's credits have not been read yet. snowgauge's log names the cause.")
+	}
+	age := "less than a minute"
+	if d := account.Now.Sub(account.ReadAt).Truncate(time.Minute); d > 0 {
+		age = model.Duration(d).String()
+	}
+	read := "Read from Snowflake " + Date(account.ReadAt) + Markup(", "+age+" before this message.")
+	if account.IsStale {
+		return Line("⚠️ *The data is stale.* " + read + " snowgauge's log names the cause.")
+	}
+	return Note(read + " Its usage views lag by up to 3 hours.")
 }

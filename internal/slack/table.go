@@ -24,7 +24,8 @@ const (
 	emptyCell = "\u00a0"
 )
 
-var number = regexp.MustCompile(`^[-+]?[\d,]*\.?\d+(?:[eE][-+]?\d+)?%?$`)
+// number is what is aligned to the right, money included.
+var number = regexp.MustCompile(`^[-+]?[\d,]*\.?\d+(?:[eE][-+]?\d+)?(?:%| [A-Z]{3})?$`)
 
 // Table is rows to show. All its text may come from outside.
 type Table struct {

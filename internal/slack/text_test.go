@@ -1,0 +1,71 @@
+package slack_test
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
+)
+
+func TestOnlyAnHTTPURLBecomesALink(t *testing.T) {
+	for target, want := range map[string]slack.Markup{
+		" https://a.test/x?b=1&c=%2F\n":        "<https://a.test/x?b=1&amp;c=%2F|a &lt;b&gt;>",
+		"HTTP://a.test/é x|y> <!channel":       "<HTTP://a.test/%C3%A9%20x%7Cy%3E%20%3C!channel|a &lt;b&gt;>",
+		"javascript:alert(1)":                  "",
+		"slack://open":                         "",
+		"!channel":                             "",
+		"/#/alerts":                            "",
+		"https://":                             "",
+		"https://user:password@a.test/":        "",
+		"http://a/" + strings.Repeat("&", 600): "",
+	} {
+		if got := slack.Link(target, "a <b>"); got != want {
+			t.Errorf("Link(%.40q) = %q, want %q", target, got, want)
+		}
+	}
+}
+
+func TestClipKeepsWhatFits(t *testing.T) {
+	for text, want := range map[string]string{
+		" a\r\nb\t\x1b ": "a\nb \ufffd",
+		"0123456789":     "0123456789",
+		"0123456789a":    "0123456…",
+		"ééééééé":        "ééé…",
+		"abc<def":        "abc…",
+	} {
+		if got := slack.Clip(text, 10); got != want {
+			t.Errorf("Clip(%q) = %q, want %q", text, got, want)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		limit := rapid.IntRange(3, 3000).Draw(t, "limit")
+		if got := slack.Escape(slack.Clip(slacktest.Text().Draw(t, "text"), limit)); len(got) > limit || !utf8.ValidString(string(got)) {
+			t.Fatalf("got %d bytes: %q", len(got), got)
+		}
+	})
+}
+
+func TestFiguresNeverRoundAcrossALine(t *testing.T) {
+	for _, c := range [][2]string{
+		{slack.Share(0, 10), "░░░░░░░░░░ 0%"},
+		{slack.Share(-0.01, 10), "░░░░░░░░░░ 0%"},
+		{slack.Share(8.5, 10), "████████░░ 85%"},
+		{slack.Share(9.999, 10), "█████████░ 99%"},
+		{slack.Share(10, 10), "██████████ 100%"},
+		{slack.Share(10.001, 10), "██████████ 101%"},
+		{slack.Share(250, 10), "██████████ 2,500%"},
+		{slack.Share(0, 0), "░░░░░░░░░░ 0%"},
+		{slack.Share(0.1, 0), "██████████ over"},
+		{slack.Credits(0), "0.00"},
+		{slack.Credits(0.00123), "0.0012"},
+		{slack.Credits(1234.567), "1,234.57"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
