@@ -1,0 +1,136 @@
+package webhook
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/go-kit/log/level"
+	"github.com/prometheus/alertmanager/template"
+
+	"github.com/snowgauge/snowgauge/internal/slack"
+)
+
+const (
+	// copyWindow is how long after a delivery an equal notification is another peer's copy, and not a reminder.
+	copyWindow = 2 * time.Minute
+	// startSlack is how far two peers may disagree on when an alert began.
+	startSlack = 2 * time.Minute
+)
+
+// attempt is a delivery that is under way.
+type attempt struct {
+	content string
+	done    chan struct{}
+	err     error
+}
+
+// once delivers a group's notifications one at a time. A copy that arrives during its original's delivery shares the result.
+func (rc *Receiver) once(ctx context.Context, d *slack.Destination, n *notification) (outcome string, err error) {
+	group, mine := n.group(d), &attempt{content: n.content(), done: make(chan struct{})}
+	for other := rc.begin(group, mine); other != nil; other = rc.begin(group, mine) {
+		select {
+		case <-other.done:
+		case <-ctx.Done():
+			return retry, ctx.Err()
+		}
+		if other.content == mine.content {
+			return duplicate, other.err
+		}
+	}
+	defer rc.end(group, mine)
+	// If Alertmanager hangs up, Slack may post all the same. Only by hearing of it can the retry be known for a copy.
+	outcome, mine.err = rc.deliver(context.WithoutCancel(ctx), d, n, group, mine.content)
+	return outcome, mine.err
+}
+
+// begin makes mine the group's attempt, unless there is another, which it returns.
+func (rc *Receiver) begin(group string, mine *attempt) *attempt {
+	rc.mu.Lock()
+	defer rc.mu.Unlock()
+	other := rc.underway[group]
+	if other == nil {
+		rc.underway[group] = mine
+	}
+	return other
+}
+
+func (rc *Receiver) end(group string, mine *attempt) {
+	rc.mu.Lock()
+	defer rc.mu.Unlock()
+	delete(rc.underway, group)
+	close(mine.done)
+}
+
+// deliver goes on when the state fails, since a second message does less harm than none.
+func (rc *Receiver) deliver(ctx context.Context, d *slack.Destination, n *notification, group, content string) (outcome string, err error) {
+	now := rc.opts.Clock.Now()
+	last, err := load(ctx, rc.opts.DB, group, now)
+	if err != nil {
+		level.Error(rc.opts.Logger).Log("msg", "cannot read what was last sent to Slack", "destination", d.Name, "err", err)
+	}
+	if age := now.Sub(last.At); last.Content == content && age >= 0 && age <= copyWindow {
+		return duplicate, nil
+	}
+	posted, err := rc.send(ctx, d, n, last)
+	if err != nil {
+		return "", err
+	}
+	next := record{Content: content, At: rc.opts.Clock.Now()}
+	if posted.TS != "" && !n.isResolved() {
+		next.Message, next.Firing = posted, startsOf(n.Alerts)
+	}
+	if err := save(ctx, rc.opts.DB, group, next); err != nil {
+		level.Error(rc.opts.Logger).Log("msg", "cannot store what was sent to Slack", "destination", d.Name, "err", err)
+	}
+	return delivered, nil
+}
+
+// send posts the group's message, or else brings it up to date and tells its thread of any news.
+func (rc *Receiver) send(ctx context.Context, d *slack.Destination, n *notification, last record) (slack.Posted, error) {
+	client, name, details := rc.opts.Slack, string(d.Name), rc.detailsFor(d)
+	message := compose(n, "Firing", details)
+	// Without send_resolved a group ends unseen. If it shares nothing with its old message, it has begun again.
+	if last.Message.TS == "" || !n.isResolved() && n.TruncatedAlerts == 0 && !slices.ContainsFunc(n.Alerts, last.shows) {
+		return client.Post(ctx, name, message)
+	}
+	if err := client.Edit(ctx, name, last.Message, message); slack.IsGone(err) {
+		return client.Post(ctx, name, message)
+	} else if err != nil {
+		return slack.Posted{}, err
+	}
+
+	// An edit notifies nobody, and a reply only those who follow the thread, so what is urgent goes to the channel too.
+	firing := n.only(isFiring)
+	if added := firing.only(func(a template.Alert) bool { return !last.shows(a) }); len(added.Alerts) > 0 {
+		return last.Message, client.Reply(ctx, name, last.Message, compose(added, "Also firing", details), urgencyOf(added.Alerts[0]) < info)
+	}
+	hasEnded := func(a template.Alert) bool { return !isFiring(a) && last.shows(a) }
+	if len(firing.Alerts) > 0 && !slices.ContainsFunc(n.Alerts, hasEnded) {
+		return last.Message, client.Reply(ctx, name, last.Message, compose(firing, "Still firing", details), urgencyOf(firing.Alerts[0]) < warning)
+	}
+	return last.Message, nil
+}
+
+// only returns the notification with some of its alerts.
+func (n *notification) only(keep func(template.Alert) bool) *notification {
+	some := *n
+	some.Alerts = slices.DeleteFunc(slices.Clone(n.Alerts), func(a template.Alert) bool { return !keep(a) })
+	return &some
+}
+
+func startsOf(alerts template.Alerts) map[string]int64 {
+	starts := map[string]int64{}
+	for _, a := range alerts {
+		if isFiring(a) {
+			starts[fingerprint(a.Labels)] = a.StartsAt.Unix()
+		}
+	}
+	return starts
+}
+
+// shows reports whether the group's message has a as firing. One that has ended and begun again since is another.
+func (r record) shows(a template.Alert) bool {
+	start, isKnown := r.Firing[fingerprint(a.Labels)]
+	return isKnown && (!isFiring(a) || a.StartsAt.Sub(time.Unix(start, 0)) <= startSlack)
+}

@@ -1,0 +1,125 @@
+package webhook
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/alertmanager/template"
+	"github.com/prometheus/common/model"
+
+	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/internal/usage"
+)
+
+const maxBulletin = 1200
+
+// Bulletin is the latest of a NiFi component.
+type Bulletin struct {
+	Message string
+	Time    time.Time
+	// Link opens the component in NiFi's UI, and may be empty.
+	Link string
+	// Owner is the listed team that owns the bulletin, whatever an alert says, and nil if none is known to.
+	Owner *team.Team
+}
+
+// details adds what snowgauge knows of its own alerts, as far as one destination may see it.
+type details struct {
+	opts *Options
+	// reader is the one team that reads the destination, or nil.
+	reader *team.Team
+}
+
+func (rc *Receiver) detailsFor(d *slack.Destination) details {
+	details := details{opts: &rc.opts}
+	if readers := Readers(d, rc.opts.Destinations, rc.opts.Teams); len(readers) == 1 && d.Name.Is(readers[0].Slack) {
+		details.reader = &readers[0]
+	}
+	return details
+}
+
+// Readers returns the teams whose slack is d, or another name for the same channel.
+// Where there are several, no bulletin text is shown, since each would see the other's.
+func Readers(d *slack.Destination, destinations slack.Destinations, teams team.List) team.List {
+	place := d.Place()
+	return slices.DeleteFunc(slices.Clone(teams), func(t team.Team) bool {
+		theirs := destinations.Find(t.Slack)
+		return theirs == nil || theirs.Name != d.Name && theirs.Place() != place
+	})
+}
+
+// forMessage returns the details of each alert of one message, which names a day's top warehouses once.
+func (d details) forMessage() func(template.Alert) []slack.Part {
+	isNamed := map[[2]string]bool{}
+	return func(a template.Alert) []slack.Part {
+		account, day, use, isAboutCredits := d.credits(a.Labels)
+		if !isAboutCredits {
+			return d.bulletin(a.Labels)
+		}
+		parts := []slack.Part{useLine(use, account.Price)}
+		if key := [2]string{account.Name, day.Date}; !isNamed[key] {
+			isNamed[key] = true
+			parts = append(parts, slack.TopWarehouses(day), slack.ReadAt(account))
+		}
+		return parts
+	}
+}
+
+// credits finds what a credit alert is about, on the alert's own day.
+func (d details) credits(labels template.KV) (account usage.Account, day usage.Day, use usage.Use, found bool) {
+	var name string
+	uses := func(day usage.Day) []usage.Use { return day.Services }
+	switch labels[model.AlertNameLabel] {
+	case "SnowflakeCreditsOverThreshold", "SnowflakeCreditsNearThreshold":
+		name = labels["service_type"]
+	case "SnowflakeWarehouseOverThreshold":
+		name, uses = labels["warehouse"], func(day usage.Day) []usage.Use { return day.Warehouses }
+	default:
+		return account, day, use, false
+	}
+	account, isKnown := d.opts.Usage(labels["account"])
+	for _, day := range []usage.Day{account.Today, account.Yesterday} {
+		i := slices.IndexFunc(uses(day), func(u usage.Use) bool { return u.Name == name && u.Threshold != nil })
+		if isKnown && day.IsKnown && day.Date == labels["day"] && i >= 0 {
+			return account, day, uses(day)[i], true
+		}
+	}
+	return account, day, use, false
+}
+
+func useLine(use usage.Use, price *usage.Price) slack.Part {
+	cost := slack.Money(use.Credits, price)
+	if cost != "" {
+		cost = "about " + cost
+	}
+	return slack.Line(
+		slack.Markup(slack.Share(use.Credits, *use.Threshold)),
+		slack.Markup("*"+slack.Credits(use.Credits)+"* of "+slack.Credits(*use.Threshold)+" credits"),
+		slack.Escape(cost))
+}
+
+func (d details) bulletin(labels template.KV) []slack.Part {
+	b, found := d.opts.Bulletin(labels)
+	if !found {
+		return nil
+	}
+	link := slack.Link(b.Link, "Open in NiFi")
+	if !d.mayShow(b) || strings.TrimSpace(b.Message) == "" {
+		return []slack.Part{slack.Note(link)}
+	}
+	return []slack.Part{slack.Code(b.Message, maxBulletin), slack.Note("Latest bulletin, "+slack.Date(b.Time), link)}
+}
+
+// mayShow decides by the config and the bulletin's true owner alone. An alert's labels can claim anything.
+func (d details) mayShow(b Bulletin) bool {
+	switch {
+	case d.reader == nil:
+		return false
+	case b.Owner == nil:
+		return d.reader.Default && d.reader.SlackUnownedText
+	default:
+		return d.reader.Name == b.Owner.Name
+	}
+}

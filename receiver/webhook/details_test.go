@@ -1,0 +1,128 @@
+package webhook_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/alertmanager/template"
+
+	"github.com/snowgauge/snowgauge/internal/inbox"
+	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
+	"github.com/snowgauge/snowgauge/internal/usage"
+	receiver "github.com/snowgauge/snowgauge/receiver/webhook"
+)
+
+func credits(name, day, label, value string) template.Alert {
+	return template.Alert{
+		Status: "firing", StartsAt: noon(),
+		Labels:      template.KV{"alertname": name, "severity": "critical", "account": "prod", "day": day, label: value},
+		Annotations: template.KV{"summary": "Credits are high.", "runbook_url": "https://runbooks.example.com/credits"},
+	}
+}
+
+func TestACreditAlertShowsItsOwnDayAgainstTheThreshold(t *testing.T) {
+	r := start(t)
+	r.account = usage.Account{
+		Name: "prod", Now: noon(), ReadAt: noon().Add(-12 * time.Minute), Price: &usage.Price{PerCredit: 3, Currency: "USD"},
+		Today: usage.Day{
+			Date: "2026-03-10", IsKnown: true, Services: []usage.Use{{Name: "WAREHOUSE_METERING", Credits: 42.5, Threshold: new(50.0)}, {Name: "PIPE", Credits: 1}},
+			Warehouses: []usage.Use{{Name: "ETL_WH", Credits: 30, Threshold: new(20.0)}, {Name: "BI_WH", Credits: 8}, {Name: "ML_WH", Credits: 4}, {Name: "TINY_WH", Credits: 0.5}},
+		},
+		Yesterday: usage.Day{
+			Date: "2026-03-09", IsKnown: true, Services: []usage.Use{{Name: "WAREHOUSE_METERING", Credits: 62, Threshold: new(50.0)}},
+			Warehouses: []usage.Use{{Name: "BI_WH", Credits: 62}},
+		},
+	}
+	m := r.send("hook", group(credits("SnowflakeCreditsOverThreshold", "2026-03-09", "service_type", "WAREHOUSE_METERING")))
+	slacktest.WantText(t, m, "██████████ 124%", "*62.00* of 50.00 credits", "about 186.00 USD", "credits: BI_WH 62.00\n", "12m before")
+	slacktest.Golden(t, "credits", m)
+
+	m = r.send("hook", group(credits("SnowflakeCreditsNearThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING")))
+	slacktest.WantText(t, m, "████████░░ 85%", "*42.50* of 50.00 credits", "about 127.50 USD", "ETL_WH 30.00", "BI_WH 8.00", "ML_WH 4.00\n")
+
+	r.account.Price, r.account.IsStale = nil, true
+	m = r.send("hook", group(credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL_WH")))
+	slacktest.WantText(t, m, "██████████ 150%", "*30.00* of 20.00 credits\n", "The data is stale")
+
+	t.Log("Where the snapshot does not hold what the alert is about, no other figure stands in.")
+	elsewhere := credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING")
+	elsewhere.Labels["account"] = "dev"
+	for _, a := range []template.Alert{
+		elsewhere,
+		credits("SnowflakeCreditsOverThreshold", "2026-03-08", "service_type", "WAREHOUSE_METERING"),
+		credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "PIPE"),
+		credits("SomebodyElsesAlert", "2026-03-10", "service_type", "WAREHOUSE_METERING"),
+	} {
+		if m := r.send("hook", group(a)); strings.ContainsAny(m.Text, "█░") {
+			t.Errorf("%v has a bar:\n%s", a.Labels, m.Text)
+		}
+	}
+}
+
+const bulletinText = "PutSQL[id=1f0c] Failed to update database:\nORA-01017: invalid credential"
+
+func component(team, id string) template.Alert {
+	return template.Alert{
+		Status: "firing", StartsAt: noon(),
+		Labels:      template.KV{"alertname": "NifiComponentErrors", "severity": "warning", "team": team, "source_name": "PutSQL", "source_id": id},
+		Annotations: template.KV{"summary": "A NiFi component raised errors."},
+	}
+}
+
+func TestANifiAlertShowsTheLatestBulletin(t *testing.T) {
+	r := start(t)
+	r.restart(slacktest.Section(r.in, "hook") + "teams: [{name: t1, slack: Hook}]")
+	r.bulletin = &receiver.Bulletin{Message: bulletinText, Time: noon(), Link: "https://nifi.example.com/nifi/?componentIds=1f0c", Owner: &r.teams[0]}
+	m := r.send("hook", group(component("t1", "1f0c")))
+	slacktest.WantText(t, m, bulletinText, "<https://nifi.example.com/nifi/?componentIds=1f0c|Open in NiFi>")
+	slacktest.Golden(t, "nifi", m)
+}
+
+func TestBulletinTextReachesItsOwnerAlone(t *testing.T) {
+	const (
+		apart   = "[{name: t1, slack: bot1}, {name: t2, slack: bot2}, {name: ops, slack: bot3, default: true}]"
+		optedIn = "[{name: t1, slack: bot1}, {name: ops, slack: bot3, default: true, slack_unowned_text: true}]"
+	)
+	for name, c := range map[string]struct {
+		teams, owner string
+		shownAt      string
+	}{
+		"its owner":                     {apart, "t1", "bot1"},
+		"the default team's own":        {apart, "ops", "bot3"},
+		"no owner":                      {apart, "", ""},
+		"no owner, opted in":            {optedIn, "", "bot3"},
+		"an owner, default opted in":    {optedIn, "t1", "bot1"},
+		"no teams":                      {"[]", "", ""},
+		"an owner without slack":        {"[{name: t1}, {name: ops, slack: bot3, default: true, slack_unowned_text: true}]", "t1", ""},
+		"a shared destination":          {"[{name: t1, slack: bot1}, {name: t2, slack: BOT1}]", "t1", ""},
+		"one channel under two names":   {"[{name: t1, slack: bot1}, {name: t2, slack: alias}]", "t1", ""},
+		"opted in, on a shared channel": {"[{name: t1, slack: bot3}, {name: ops, slack: bot3, default: true, slack_unowned_text: true}]", "", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t)
+			alias := fmt.Sprintf("  - {name: alias, token: %s, channel: bot1, api_url: %q}\n", inbox.BotToken, r.in.APIURL())
+			r.restart(slacktest.Section(r.in, "bot1", "bot2", "bot3") + alias + "teams: " + c.teams)
+			r.bulletin = &receiver.Bulletin{Message: bulletinText, Owner: r.teams.Find(c.owner)}
+			for _, destination := range []string{"bot1", "bot2", "bot3", "alias"} {
+				before := len(r.in.Messages())
+				// A post, edits, a reply and a reminder, with labels that claim each team.
+				a, b, d := component("t1", "a"), component("t2", "b"), component("unassigned", "c")
+				r.sendLater(destination, group(a))
+				r.sendLater(destination, group(a, b, d))
+				r.in.Fail(strings.Replace(destination, "alias", "bot1", 1), inbox.Fault{Error: "invalid_blocks", Times: 2})
+				r.sendLater(destination, group(a, b, d))
+				r.sendLater(destination, group(ended(a), ended(b), ended(d)))
+				for _, m := range r.in.Messages()[before:] {
+					if isShown := strings.Contains(m.Payload, "ORA-01017"); isShown != (destination == c.shownAt) {
+						t.Errorf("at %s the text is shown: %t\n%s", destination, isShown, m)
+					}
+				}
+			}
+			if strings.Contains(r.log.String(), "ORA-01017") {
+				t.Errorf("the log has the text:\n%s", &r.log)
+			}
+		})
+	}
+}
