@@ -1,0 +1,108 @@
+package digest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/usage"
+)
+
+// table shows today, or yesterday while there is nothing to show of today.
+func table(account usage.Account) slack.Table {
+	t := slack.Table{Title: "Snowflake credits · " + account.Name}
+	day, name := account.Today, "Today"
+	switch {
+	case !day.IsKnown:
+		t.Intro = fmt.Sprintf("Nothing is known of today (%s, UTC).", day.Date)
+	case !day.HasRows:
+		t.Intro = fmt.Sprintf("Snowflake has reported no usage for today (%s, UTC) yet.", day.Date)
+	}
+	if t.Intro != "" {
+		if day, name = account.Yesterday, "Yesterday"; !day.IsKnown {
+			t.Title, t.Summary = "⚠️ "+t.Title, t.Title+": "+t.Intro
+			t.Above, t.Below = []slack.Part{slack.Fields(month(account))}, []slack.Part{slack.ReadAt(account)}
+			return t
+		}
+		t.Intro += " This is yesterday."
+	}
+
+	icon, verdict := judge(account, day)
+	t.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, t.Title, slack.Credits(day.Total), strings.ToLower(name), verdict)
+	t.Title, t.Intro = icon+" "+t.Title, strings.TrimSpace(t.Intro+" "+verdict)
+	total := slack.Markup(fmt.Sprintf("*%s* (%s, UTC)\n", name, day.Date)) + amount(day.Total, account.Price)
+	t.Above = []slack.Part{slack.Fields(total, month(account))}
+	t.Below = []slack.Part{slack.TopWarehouses(day), slack.ReadAt(account)}
+	if len(day.Services) > 0 {
+		t.Header, t.Rows = services(day, account.Price)
+	}
+	return t
+}
+
+// judge never calls stale data healthy.
+func judge(account usage.Account, day usage.Day) (icon, verdict string) {
+	over, watched := 0, 0
+	for _, s := range day.Services {
+		if s.Threshold != nil {
+			watched++
+		}
+		if s.IsOver() {
+			over++
+		}
+	}
+	switch {
+	case over == 1:
+		return "🔴", "1 service is over its threshold."
+	case over > 1:
+		return "🔴", fmt.Sprintf("%d services are over their thresholds.", over)
+	case account.IsStale:
+		return "⚠️", "The data is stale."
+	case watched > 0:
+		return "📊", "No service is over its threshold."
+	default:
+		return "📊", ""
+	}
+}
+
+// services keeps the snapshot's order, which has breaches first.
+func services(day usage.Day, price *usage.Price) (header []string, rows [][]string) {
+	header = []string{"Service", "Credits", "Threshold", "Used"}
+	if price != nil {
+		header = append(header, "Estimated cost")
+	}
+	for _, s := range day.Services {
+		row := []string{s.Name, slack.Credits(s.Credits), "", "", slack.Money(s.Credits, price)}
+		if s.Threshold != nil {
+			row[2], row[3] = slack.Credits(*s.Threshold), slack.Share(s.Credits, *s.Threshold)
+		}
+		if s.IsOver() {
+			row[0] = "🔴 " + s.Name
+		}
+		rows = append(rows, row[:len(header)])
+	}
+	return header, rows
+}
+
+func month(account usage.Account) slack.Markup {
+	const label = "*This month so far*\n"
+	m := account.Month
+	if m == nil {
+		return label + "not known"
+	}
+	text := label + amount(m.ToDate, account.Price)
+	if m.Budget != nil {
+		text += slack.Markup("\n" + slack.Share(m.ToDate, *m.Budget) + " of a budget of " + slack.Credits(*m.Budget))
+	}
+	if m.Forecast != nil {
+		text += "\nForecast: " + amount(*m.Forecast, account.Price)
+	}
+	return text
+}
+
+func amount(credits float64, price *usage.Price) slack.Markup {
+	text := slack.Credits(credits) + " credits"
+	if price != nil {
+		text += ", about " + slack.Money(credits, price)
+	}
+	return slack.Escape(text)
+}
