@@ -1,0 +1,40 @@
+package sitetosite
+
+import (
+	"context"
+	"net"
+)
+
+// WrapListener lets a test make connections on loopback seem to come from elsewhere.
+func (s *Server) WrapListener(wrap func(net.Listener) net.Listener) { s.listener = wrap(s.listener) }
+
+// Converse serves one RAW connection.
+func (s *Server) Converse(conn net.Conn) { s.converse(context.Background(), conn) }
+
+// Held is what a server holds for its senders.
+type Held struct{ Bytes, Transactions, Connections, Addresses, IDs int }
+
+func (s *Server) Held() (h Held) {
+	for q, into := range map[*quota]*int{s.memory: &h.Bytes, s.transactions: &h.Transactions, s.connections: &h.Connections, s.strangers: &h.Connections} {
+		q.mu.Lock()
+		*into += q.used
+		h.Addresses += len(q.bySender)
+		q.mu.Unlock()
+	}
+	s.open.mu.Lock()
+	defer s.open.mu.Unlock()
+	h.IDs = len(s.open.byID)
+	return h
+}
+
+// Decode reads packets until source has none left.
+func Decode(source interface {
+	Read([]byte) (int, error)
+	Len() int
+}, compressed bool) (files []FlowFile, checksum string, held int, err error) {
+	d := newDecoder(source, compressed, func(bytes int) error { held += bytes; return nil })
+	for err == nil && source.Len() > 0 {
+		err = d.readPacket()
+	}
+	return d.files, d.checksum(), held, err
+}

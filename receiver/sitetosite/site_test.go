@@ -1,0 +1,246 @@
+package sitetosite_test
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-kit/log"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/goleak"
+
+	"github.com/snowgauge/snowgauge/internal/await"
+	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+type settings struct {
+	Receiver receiver.Config   `yaml:"receiver"`
+	Nifi     sitetosite.Config `yaml:"nifi"`
+}
+
+func (s *settings) Validate(report config.Report) { s.Nifi.Complete(&s.Receiver, report.Under("nifi")) }
+
+// site is a running server with both listeners, and the sink behind it.
+type site struct {
+	*sitetosite.Server
+	t        testing.TB
+	clock    *clocktest.Clock
+	url, raw string
+	// tls is what a client needs, and nil on a plain site.
+	tls  *tls.Config
+	stop func()
+
+	mu                sync.Mutex
+	stored            [][]sitetosite.FlowFile
+	onOffer, onCommit func() error
+	// from, if valid, is where new requests and connections seem to come from.
+	from netip.Addr
+	log  []string
+}
+
+// start serves the `nifi` section on plain listeners.
+func start(t testing.TB, nifi string) *site { return startWith(t, "", nifi) }
+
+func startTLS(t testing.TB, ca sitetositetest.Authority, nifi string) *site {
+	own := ca.Issue(t, "snowgauge")
+	s := startWith(t, fmt.Sprintf("tls: {cert_file: %q, key_file: %q}", own.CertFile, own.KeyFile), nifi)
+	s.tls = ca.Client()
+	return s
+}
+
+// startWith also checks, when the test ends, that the server has let go of everything.
+func startWith(t testing.TB, listening, nifi string) *site {
+	t.Helper()
+	c := configtest.MustLoad[settings](t, "receiver: {listen_address: '127.0.0.1:0', "+listening+"}\nnifi: {"+nifi+"}")
+	listener, err := receiver.Listen(&c.Receiver)
+	must(t, err)
+	s := &site{t: t, clock: clocktest.New(time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)), url: strings.TrimSuffix(c.Receiver.URL(), "/")}
+	s.Server, err = sitetosite.Listen(&c.Nifi, &c.Receiver, s, s.clock, log.LoggerFunc(func(pairs ...any) error {
+		s.with(func() { s.log = append(s.log, fmt.Sprintln(pairs...)) })
+		return nil
+	}))
+	must(t, err)
+	s.raw = string(c.Nifi.RawListenAddress)
+	s.disguiseSenders()
+	s.Mount(listener)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan error)
+	go func() { ended <- listener.Serve(ctx, slog.New(slog.DiscardHandler)) }()
+	go func() { ended <- s.Serve(ctx) }()
+	s.stop = sync.OnceFunc(func() {
+		cancel()
+		must(t, <-ended)
+		must(t, <-ended)
+		await.Until(t, "the server to hold nothing", func() bool { return s.Held() == sitetosite.Held{} })
+	})
+	t.Cleanup(s.stop)
+	return s
+}
+
+func (s *site) with(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+}
+
+func (s *site) Offer(_ context.Context, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
+	if err := s.call(&s.onOffer); err != nil {
+		return nil, err
+	}
+	return func(context.Context) error {
+		err := s.call(&s.onCommit)
+		if err == nil {
+			s.with(func() { s.stored = append(s.stored, files) })
+		}
+		return err
+	}, nil
+}
+
+func (s *site) call(hook *func() error) error {
+	var call func() error
+	if s.with(func() { call = *hook }); call == nil {
+		return nil
+	}
+	return call()
+}
+
+func (s *site) transactions() (stored [][]sitetosite.FlowFile) {
+	s.with(func() { stored = slices.Clone(s.stored) })
+	return stored
+}
+
+func (s *site) expectStored(want ...[]sitetosite.FlowFile) {
+	s.t.Helper()
+	if diff := cmp.Diff(want, s.transactions(), cmpopts.EquateEmpty()); diff != "" {
+		s.t.Errorf("stored (-want +got):\n%s", diff)
+	}
+}
+
+// expectOutcomes waits for the counters to add up, and wants those that are not 0 written like "http committed=2 raw busy=1".
+func (s *site) expectOutcomes(want string) {
+	s.t.Helper()
+	var total int
+	for _, word := range strings.Fields(want) {
+		var n int
+		_, digits, _ := strings.Cut(word, "=")
+		_, _ = fmt.Sscan(digits, &n)
+		total += n
+	}
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(s.Server)
+	var got []string
+	await.Until(s.t, want, func() bool {
+		families, err := registry.Gather()
+		must(s.t, err)
+		sum := 0
+		got = nil
+		for _, series := range families[0].GetMetric() {
+			if n := int(series.GetCounter().GetValue()); n > 0 {
+				sum += n
+				got = append(got, fmt.Sprintf("%s %s=%d", series.GetLabel()[1].GetValue(), series.GetLabel()[0].GetValue(), n))
+			}
+		}
+		return sum >= total
+	})
+	if slices.Sort(got); strings.Join(got, " ") != want {
+		s.t.Errorf("outcomes are %q, want %q", got, want)
+	}
+}
+
+func (s *site) awaitHeld(what string, holds func(sitetosite.Held) bool) {
+	s.t.Helper()
+	await.Until(s.t, what, func() bool { return holds(s.Held()) })
+}
+
+// send makes one transaction on connections of its own.
+func (s *site) send(o sender.Options, files ...sitetosite.FlowFile) error {
+	o.URL, o.Port = s.url, "S2SBulletin"
+	if o.TLS == nil {
+		o.TLS = s.tls
+	}
+	client := sender.New(o)
+	defer client.Close()
+	return client.Send(s.t.Context(), files...)
+}
+
+// overBoth runs a test for each transport, with compression as NiFi's default has it.
+func overBoth(t *testing.T, test func(t *testing.T, transport string, o sender.Options)) {
+	t.Parallel()
+	for _, transport := range []string{"http", "raw"} {
+		t.Run(transport, func(t *testing.T) {
+			t.Parallel()
+			test(t, transport, sender.Options{Raw: transport == "raw", Compress: true})
+		})
+	}
+}
+
+func (s *site) callFrom(address string) { s.with(func() { s.from = netip.MustParseAddr(address) }) }
+
+// disguiseSenders changes only what the server is told: every connection stays on 127.0.0.1.
+func (s *site) disguiseSenders() {
+	inner := s.Handler
+	s.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if from := s.disguise(); from != nil {
+			r = r.Clone(r.Context())
+			r.RemoteAddr = from.String()
+		}
+		inner.ServeHTTP(w, r)
+	})
+	s.WrapListener(func(l net.Listener) net.Listener { return disguisingListener{l, s} })
+}
+
+func (s *site) disguise() (from net.Addr) {
+	s.with(func() {
+		if s.from.IsValid() {
+			from = net.TCPAddrFromAddrPort(netip.AddrPortFrom(s.from, 1))
+		}
+	})
+	return from
+}
+
+type disguisingListener struct {
+	net.Listener
+	site *site
+}
+
+func (l disguisingListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if from := l.site.disguise(); err == nil && from != nil {
+		conn = disguisedConn{conn, from}
+	}
+	return conn, err
+}
+
+type disguisedConn struct {
+	net.Conn
+	from net.Addr
+}
+
+func (c disguisedConn) RemoteAddr() net.Addr { return c.from }
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
