@@ -8,8 +8,11 @@ import (
 	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
 )
 
-// docs/cost.md quotes what this test logs.
+// docs/cost.md quotes what this test logs. Every default source is on, but the live ones are
+// read less often, which saves the test's time; BenchmarkLargeAccount reads them every minute.
 func TestCostOfADay(t *testing.T) {
+	// Four sources are hourly, five are read every 3 hours, and two every 12. Four more are in every burst.
+	const slowStatements = 4*24 + 5*8 + 2*2
 	for _, c := range []struct {
 		interval, suspend string
 		bursts            int
@@ -17,14 +20,14 @@ func TestCostOfADay(t *testing.T) {
 	}{
 		{"1h", "true", 24, 66},
 		{"15m", "true", 96, 66},
-		{"1h", "false", 24, 6 + 60 + 30},
-		{"15m", "false", 96, 6 + 60 + 30},
+		{"1h", "false", 24, 30 + 60},
+		{"15m", "false", 96, 30 + 60},
 	} {
 		t.Run(c.interval+" suspend_warehouse="+c.suspend, func(t *testing.T) {
-			r := newRig(t, "2026-03-15 00:00")
+			r := newRig(t, "2026-03-15 00:00", defaultSources()...)
 			r.Run("CREATE WAREHOUSE WH WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
 			r.createThresholds(usersColumns, `('PIPE', 10)`)
-			settings := []string{fromTable, "suspend_warehouse: " + c.suspend}
+			settings := []string{fromTable, "suspend_warehouse: " + c.suspend, "live_interval: 30m"}
 			if c.interval != "1h" { // which is the default
 				settings = append(settings, "refresh_interval: "+c.interval)
 			}
@@ -32,18 +35,46 @@ func TestCostOfADay(t *testing.T) {
 			r.runUntil("2026-03-15 23:59")
 
 			stats := r.Stats()
+			r.expectLogged("level=error", 0)
 			r.expectCount("resumes", stats.Resumes, c.bursts)
-			r.expectCount("logins", stats.Logins, c.bursts)
-			r.expectCount("warehouse statements", stats.WarehouseStatements, 3*c.bursts)
-			r.expectCount("open sessions", stats.OpenSessions, 0)
+			r.expectCount("warehouse statements", stats.WarehouseStatements, 4*c.bursts+slowStatements)
+			r.expectCount("open sessions", stats.OpenSessions, 1)
 			r.expect("snowgauge_bursts_total", float64(c.bursts))
 			r.expect("snowgauge_statements_total", float64(stats.Statements))
+			if live := stats.Logins - c.bursts; live < 1 || live > 24/4 {
+				t.Errorf("%d logins for %d bursts", stats.Logins, c.bursts)
+			}
 			if bursts := float64(c.bursts); stats.BilledSeconds < 60*bursts || stats.BilledSeconds > c.maxSecondsEach*bursts {
 				t.Errorf("%v s were billed for %d bursts", stats.BilledSeconds, c.bursts)
 			}
 			t.Logf("%.2f credits a day", stats.BilledSeconds/3600)
 		})
 	}
+}
+
+func TestDefaultIntervalsRoundUpToWholeBursts(t *testing.T) {
+	r := newRig(t, noon, "monitors", "credits", "tasks", "pipes", "storage")
+	for refresh, minutes := range map[string][4]float64{"1h": {60, 60, 180, 720}, "25m": {25, 75, 200, 725}, "5h": {300, 300, 300, 900}, "24h": {1440, 1440, 1440, 1440}} {
+		r.open(account("a", r.URL, "refresh_interval: "+refresh, "collectors: {monitors: {interval: 10m}}"))
+		intervals, maxAges := by{"monitors": 600}, by{"monitors": 1800}
+		for i, name := range []string{"credits", "tasks", "pipes", "storage"} {
+			intervals[name], maxAges[name] = 60*minutes[i], 60*(minutes[i]+minutes[0])
+		}
+		r.expectBy("snowgauge_collector_interval_seconds", "collector", intervals)
+		r.expectBy("snowgauge_collector_max_age_seconds", "collector", maxAges)
+	}
+}
+
+func TestRestartServesEverySourceAndSendsNothing(t *testing.T) {
+	t.Parallel()
+	r := newRigOn(t, sandbox.Options{Data: "demo"}, noon, defaultSources())
+	r.start(optionalSources)
+	before, stats := r.scrape().Only("snowflake_"), r.Stats()
+	r.start(optionalSources)
+	r.scrape().Expect(t, "snowflake_", before)
+	r.expectCount("logins", r.Stats().LoginAttempts, stats.LoginAttempts)
+	r.expectCount("statements", r.Stats().Statements, stats.Statements)
+	r.expectLogged("level=error", 0)
 }
 
 func TestBurstsFollowTheWallClockAndSlowSourcesJoinThem(t *testing.T) {

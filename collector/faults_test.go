@@ -1,16 +1,19 @@
 package collector_test
 
 import (
+	"context"
 	"slices"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/config/configtest"
 	"github.com/snowgauge/snowgauge/internal/sandbox"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 func TestPassingFaultIsRetriedWithinTheInterval(t *testing.T) {
@@ -37,6 +40,50 @@ func TestStatementThatAlwaysTimesOut(t *testing.T) {
 	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector", by{"credits": float64(at("2026-03-15 11:00").Unix()), "qli": 0})
 	r.expect("snowflake_up", 1)
 	r.expectLogged("collector qli failed", 1)
+}
+
+func TestAFailingSlowSourceIsRetriedAloneAndThenInEachBurst(t *testing.T) {
+	r := newRig(t, "2026-03-15 00:00", "credits", "tasks", "storage")
+	r.SetFaults(sandbox.Faults{Object: "STORAGE_USAGE", Error: 603})
+	r.start()
+	r.runUntil("2026-03-15 00:59")
+	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 3+1+1)
+	r.SetFaults(sandbox.Faults{})
+	r.runUntil("2026-03-15 02:00")
+	r.expectSuccess(by{"credits": 1, "tasks": 1, "storage": 1})
+	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 5+3+2)
+}
+
+func TestAWarehouseThatAnswersNothingIsGivenUpAfterThreeTimeouts(t *testing.T) {
+	r := newRig(t, "2026-03-15 10:00", defaultSources()...)
+	r.SetFaults(sandbox.Faults{Error: 630})
+	r.start("live_interval: 1h")
+	r.runUntil("2026-03-15 10:59")
+	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 3*3)
+
+	r.SetFaults(sandbox.Faults{})
+	r.runUntil("2026-03-15 11:00")
+	for source, success := range r.series("snowgauge_collector_success", "collector") {
+		if success != 1 {
+			t.Errorf("%s has not recovered", source)
+		}
+	}
+}
+
+func TestSourcesThatTimeOutCrowdOutNoOther(t *testing.T) {
+	r := newRig(t, "2026-03-15 10:00", "credits")
+	for _, name := range []string{"a", "b", "c", "d"} {
+		r.guests = append(r.guests, collector.Guest{Name: name, Read: func(ctx context.Context, session *snowflake.Session, _ time.Time) error {
+			_, err := session.Exec(ctx, snowflake.Query{SQL: "SELECT COUNT(*) FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY"})
+			return err
+		}})
+	}
+	r.SetFaults(sandbox.Faults{Object: "QUERY_HISTORY", Error: 630})
+	r.start()
+	r.runUntil("2026-03-15 10:01")
+	r.expectSuccess(by{"credits": 1, "a": 0, "b": 0, "c": 0, "d": 0})
+	r.runUntil("2026-03-15 11:00")
+	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector", by{"credits": unix("2026-03-15 11:00"), "a": 0, "b": 0, "c": 0, "d": 0})
 }
 
 func TestNoMixOfFaultsAndRestartsWakesTheWarehouseMoreThanThriceAnInterval(t *testing.T) {

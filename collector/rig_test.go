@@ -99,16 +99,17 @@ func newRig(t testing.TB, now string, sources ...string) *rig {
 	if sources == nil {
 		sources = []string{"thresholds", "credits", "qli"}
 	}
-	return newRigOn(t, "empty", now, sources)
+	return newRigOn(t, sandbox.Options{}, now, sources)
 }
 
-func newRigOn(t testing.TB, data, now string, sources []string) *rig {
+func newRigOn(t testing.TB, options sandbox.Options, now string, sources []string) *rig {
 	clock := clocktest.New(at(now))
+	options.Now = clock.Now
 	db, err := state.Open(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{Account: sandboxtest.Start(t, sandbox.Options{Data: data, Now: clock.Now}), t: t, clock: clock, db: db, sources: sources, stop: func() {}}
+	r := &rig{Account: sandboxtest.Start(t, options), t: t, clock: clock, db: db, sources: sources, stop: func() {}}
 	t.Cleanup(func() {
 		r.stop()
 		db.Close()
@@ -119,7 +120,7 @@ func newRigOn(t testing.TB, data, now string, sources []string) *rig {
 // account returns one entry of `accounts`. Settings are "key: value", and replace the usual ones.
 func account(name, endpoint string, settings ...string) string {
 	usual := fmt.Sprintf("{identifier: acme-%s, endpoint: '%s', user: u, role: r, warehouse: wh, suspend_warehouse: true}", name, endpoint)
-	if all := strings.Join(settings, " "); !strings.Contains(all, "password") && !strings.Contains(all, "token") {
+	if all := strings.Join(settings, " "); !strings.Contains(all, "password") && !strings.Contains(all, "token") && !strings.Contains(all, "private_key") {
 		settings = append(settings, "password: sandbox")
 	}
 	return fmt.Sprintf("- {<<: %s, name: %s, %s}\n", usual, name, strings.Join(settings, ", "))

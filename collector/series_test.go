@@ -1,0 +1,66 @@
+package collector_test
+
+import (
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/snowgauge/snowgauge/internal/usage"
+)
+
+// series returns a metric's values by those of the given labels, written like "database/table".
+func (r *rig) series(metric, labels string) by {
+	r.t.Helper()
+	families, err := r.registry.Gather()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	got := by{}
+	for _, family := range families {
+		for _, m := range family.GetMetric() {
+			if family.GetName() != metric {
+				break
+			}
+			values := map[string]string{}
+			for _, pair := range m.GetLabel() {
+				values[pair.GetName()] = pair.GetValue()
+			}
+			parts := strings.Split(labels, "/")
+			for i, label := range parts {
+				parts[i] = values[label]
+			}
+			key := strings.Join(parts, "/")
+			if _, twice := got[key]; twice {
+				r.t.Fatalf("%s has several series with %s = %s", metric, labels, key)
+			}
+			got[key] = m.GetGauge().GetValue()
+		}
+	}
+	return got
+}
+
+// expectSeries compares all of a metric, to within the rounding of floats.
+func (r *rig) expectSeries(metric, labels string, want by) {
+	r.t.Helper()
+	if diff := cmp.Diff(want, r.series(metric, labels), cmpopts.EquateEmpty(), cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+		r.t.Errorf("at %s: %s by %s (-want +got):\n%s", r.clock.Now(), metric, labels, diff)
+	}
+}
+
+// insert adds rows to a usage view. Times are in UTC.
+func (r *rig) insert(view, columns, rows string) {
+	r.t.Helper()
+	r.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE." + view + " (" + columns + ") VALUES " + rows)
+}
+
+func (r *rig) usage() usage.Account {
+	r.t.Helper()
+	account, found := r.collector.Usage("a")
+	if !found {
+		r.t.Fatal("no usage for account a")
+	}
+	return account
+}
+
+func unix(text string) float64 { return float64(at(text).Unix()) }

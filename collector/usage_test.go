@@ -1,0 +1,162 @@
+package collector_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/snowgauge/snowgauge/collector"
+	"github.com/snowgauge/snowgauge/internal/await"
+	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/usage"
+)
+
+func TestUsageIsWhatTheGaugesShow(t *testing.T) {
+	r := newRig(t, "2026-03-31 22:00", "warehouses", "thresholds", "credits", "warehouse_credits")
+	r.bill(`('PIPE', '2026-03-31', 11), ('BACKUP', '2026-03-31', 0.5), ('WAREHOUSE_METERING', '2026-03-31', 90), ('AI_SERVICES', '2026-03-31', 200),
+		('PIPE', '2026-03-01', 8.5)`)
+	r.meter(`('ETL_WH', '2026-03-31 01:00:00', 50), ('BI', '2026-03-31 01:00:00', 60), ('WH', '2026-03-30 01:00:00', 0.4)`)
+	r.Run(`CREATE WAREHOUSE BI WAREHOUSE_SIZE = SMALL GENERATION = '1' AUTO_SUSPEND = 0; CREATE WAREHOUSE ASLEEP INITIALLY_SUSPENDED = TRUE;
+		CREATE WAREHOUSE ETL_WH WAREHOUSE_SIZE = X4LARGE GENERATION = '1' AUTO_SUSPEND = 0 SANDBOX_RUNNING = 3 SANDBOX_QUEUED = 2`)
+	config := []string{
+		"thresholds: {services: {PIPE: 10, BACKUP: 0, WAREHOUSE_METERING: 100}, warehouses: {ETL_WH: 40}}",
+		"monthly_budget_credits: 300", "price_per_credit: 3",
+	}
+	r.open(account("a", r.URL, config...))
+	if before := r.usage(); before.Today.IsKnown || before.Month != nil || before.History != nil || before.Own != nil || !before.Sources[0].IsStale {
+		t.Errorf("before any read: %+v", before)
+	}
+	r.start(config...)
+	r.runUntil("2026-03-31 22:01")
+
+	got, read := r.usage(), at("2026-03-31 22:00")
+	if first := (usage.DayTotal{Date: "2026-03-02"}); len(got.History) != 30 || got.History[0] != first || got.History[29].Credits != 301.5 {
+		t.Errorf("history: %v", got.History)
+	}
+	got.History = nil
+	want := usage.Account{
+		Name: "a", Now: at("2026-03-31 22:01"), ReadAt: read,
+		Today: usage.Day{
+			Date: "2026-03-31", IsKnown: true, HasRows: true, Total: 301.5,
+			Services: []usage.Use{
+				{Name: "BACKUP", Credits: 0.5, Threshold: new(0.0)}, {Name: "PIPE", Credits: 11, Threshold: new(10.0)},
+				{Name: "WAREHOUSE_METERING", Credits: 90, Threshold: new(100.0)}, {Name: "AI_SERVICES", Credits: 200},
+			},
+			Warehouses: []usage.Use{{Name: "BI", Team: "unassigned", Credits: 60}, {Name: "ETL_WH", Team: "etl", Credits: 50, Threshold: new(40.0)}},
+		},
+		Yesterday: usage.Day{
+			Date: "2026-03-30", IsKnown: true,
+			Services: []usage.Use{
+				{Name: "AI_SERVICES"}, {Name: "BACKUP", Threshold: new(0.0)}, {Name: "PIPE", Threshold: new(10.0)}, {Name: "WAREHOUSE_METERING", Threshold: new(100.0)},
+			},
+			Warehouses: []usage.Use{{Name: "WH", Team: "unassigned", Credits: 0.4}},
+		},
+		Month: &usage.Month{ToDate: 310, Forecast: new(310.0), Budget: new(300.0)},
+		Price: &usage.Price{PerCredit: 3, Currency: "USD"},
+		Running: []usage.Warehouse{
+			{Name: "ETL_WH", Team: "etl", Size: "4X-Large", Clusters: 1, Running: 3, Queued: 2, Burn: new(128.0), BurnLimit: new(32.0)},
+			{Name: "BI", Team: "unassigned", Size: "Small", Clusters: 1, Burn: new(2.0), BurnLimit: new(32.0)},
+		},
+		RunningAt: at("2026-03-31 22:01"),
+		Own:       &usage.OwnCost{Warehouse: "WH", Yesterday: 0.4, IsDedicated: true},
+		Sources: []usage.Source{
+			{Name: "warehouses", ReadAt: at("2026-03-31 22:01"), Interval: time.Minute},
+			{Name: "credits", ReadAt: read, Interval: time.Hour}, {Name: "warehouse_credits", ReadAt: read, Interval: time.Hour},
+		},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+
+	r.stop()
+	r.clock.Set(at("2026-04-01 00:01"))
+	if got := r.usage(); !got.IsStale || !got.IsRunningStale || got.Today.IsKnown || got.Today.Services != nil || got.Yesterday.Total != 301.5 || got.Month != nil || len(got.History) != 29 {
+		t.Errorf("two hours after the last read: %+v", got)
+	}
+	if _, found := r.collector.Usage("b"); found {
+		t.Error("found an account that is not there")
+	}
+}
+
+func TestProblemsSurviveARestartUntilTheyAreMended(t *testing.T) {
+	r := newRig(t, noon, "credits", "logins")
+	r.limitedUser()
+	r.start("password: right one")
+	r.open(account("a", r.URL, "password: right one"))
+	if sources := r.usage().Sources; sources[0].Problem != "" || sources[1].Problem == "" || sources[1].Hint != "if the name is right, run: GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER TO ROLE R;" {
+		t.Errorf("%+v", sources)
+	}
+	r.Run("GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER TO ROLE R")
+	r.start("password: right one")
+	if logins := r.usage().Sources[1]; logins.Problem != "" || logins.Hint != "" || logins.IsStale {
+		t.Errorf("%+v", logins)
+	}
+}
+
+func TestAwaitRefreshSeesTheBurstOfThatInstant(t *testing.T) {
+	r := newRig(t, "2026-03-15 00:00", "credits")
+	r.start()
+	for hour := 1; hour <= 12; hour++ {
+		r.bill(`('PIPE', '2026-03-15', 1)`)
+		r.clock.Advance(time.Hour) // which wakes the refresher just as this asks
+		if err := r.collector.AwaitRefresh(t.Context(), "a", r.clock.Now()); err != nil || r.usage().Today.Total != float64(hour) {
+			t.Fatalf("at %s: %v, with %v credits", r.clock.Now(), err, r.usage().Today.Total)
+		}
+	}
+
+	// The clock stands still, so these would never return if they waited for a later burst.
+	r.runUntil("2026-03-15 12:30")
+	r.SetFaults(sandbox.Faults{Error: 603})
+	for _, now := range []string{"2026-03-15 12:45", "2026-03-15 13:00", "2026-03-15 13:01", "2026-03-15 13:11", "2026-03-15 13:30"} {
+		r.clock.Set(at(now))
+		if err := r.collector.AwaitRefresh(t.Context(), "a", at(now)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r.expectCount("resumes", r.Stats().Resumes, 13+3)
+
+	r.SetFaults(sandbox.Faults{Delay: time.Hour})
+	r.clock.Set(at("2026-03-15 14:00"))
+	await.Until(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 17 })
+	canceled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := r.collector.AwaitRefresh(canceled, "a", r.clock.Now()); !errors.Is(err, context.Canceled) || r.usage().Today.Total != 12 {
+		t.Errorf("during a burst that hangs: %v", err)
+	}
+}
+
+func TestGuestsShareTheBurstAndAreRetriedAlone(t *testing.T) {
+	r := newRig(t, noon, "credits")
+	r.createOrders()
+	var rows atomic.Int32
+	r.guests = []collector.Guest{{Name: "orders", Variant: "1", Read: func(ctx context.Context, session *snowflake.Session, _ time.Time) error {
+		return session.Query(ctx, snowflake.Query{SQL: "SELECT REGION FROM DB.PUBLIC.ORDERS"}, func(snowflake.Row) error {
+			rows.Add(1)
+			return nil
+		})
+	}}}
+	r.start()
+	r.start()
+	r.expectCount("logins", r.Stats().Logins, 1)
+	r.expectCount("rows", int(rows.Load()), 5)
+
+	r.SetFaults(sandbox.Faults{Object: "ORDERS", Error: 603})
+	r.runUntil("2026-03-15 13:59")
+	r.expectSuccess(by{"orders": 0, "credits": 1})
+	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 2+2+1+1)
+	r.expectLogged("collector orders failed", 1)
+	if !slices.ContainsFunc(r.usage().Sources, func(s usage.Source) bool { return s.Name == "orders" && s.Problem != "" }) {
+		t.Errorf("%+v", r.usage().Sources)
+	}
+
+	r.SetFaults(sandbox.Faults{})
+	r.guests[0].Variant = "2"
+	r.start()
+	r.expectCount("rows after a change of its settings", int(rows.Load()), 10)
+}
