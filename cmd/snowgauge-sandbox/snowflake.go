@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"syscall"
 	"time"
 
@@ -17,9 +18,21 @@ import (
 func snowflakeCommand(app *kingpin.Application) (*kingpin.CmdClause, func(ctx context.Context) error) {
 	cmd := app.Command("snowflake", "Serve a simulated Snowflake account.")
 	address := cmd.Flag("listen", "Address to listen on. Port 0 picks a free one.").Default("127.0.0.1:9980").String()
-	data := cmd.Flag("data", "What the account holds: demo or empty.").Default("demo").Enum("demo", "empty")
+	var options sandbox.Options
+	cmd.Flag("data", "What the account holds: demo, large or empty.").Default("demo").EnumVar(&options.Data, "demo", "large", "empty")
+	cmd.Flag("queries", "Queries in the large data.").PlaceHolder("5000000").IntVar(&options.Queries)
+	cmd.Flag("tables", "Tables in the large data.").PlaceHolder("50000").IntVar(&options.Tables)
+	logPath := cmd.Flag("statement-log", "File to which each statement of a driver is appended, as a line of JSON.").PlaceHolder("FILE").String()
 	return cmd, func(ctx context.Context) error {
-		return serveSnowflake(ctx, *address, sandbox.Options{Data: *data})
+		if *logPath != "" {
+			log, err := os.OpenFile(*logPath, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+			if err != nil {
+				return err
+			}
+			defer log.Close()
+			options.StatementLog = log
+		}
+		return serveSnowflake(ctx, *address, options)
 	}
 }
 

@@ -1,9 +1,13 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
+	"strings"
+	"text/template"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox/account"
 )
@@ -11,38 +15,57 @@ import (
 //go:embed data/*.sql
 var dataFiles embed.FS
 
+// scale is what the template of the large data takes.
+type scale struct{ Warehouses, Tables, Queries int }
+
+// AllQueries adds those of today.
+func (s scale) AllQueries() int { return s.Queries + 1000 }
+
 // scriptsFor lists the files that build a set of data.
 func scriptsFor(o Options) ([]string, error) {
-	empty := []string{"data/roles.sql", "data/usage_views.sql"}
-	if o.StandardEdition {
-		empty = append(empty, "data/standard.sql")
-	}
+	scripts := []string{"roles.sql", "usage_views.sql"}
 	switch o.Data {
 	case "", "empty":
-		return empty, nil
-	case "demo":
-		return append(empty, "data/demo.sql"), nil
+	case "demo", "large":
+		scripts = append(scripts, o.Data+".sql", "history.sql", "queries.sql")
+	default:
+		return nil, fmt.Errorf("unknown data %q: use demo, large or empty", o.Data)
 	}
-	return nil, fmt.Errorf("unknown data %q: use demo or empty", o.Data)
+	if o.Queries < 0 || o.Tables < 0 || o.Data != "large" && o.Queries+o.Tables > 0 {
+		return nil, errors.New("the numbers of queries and tables must be positive, and are only for the large data")
+	}
+	if o.StandardEdition {
+		scripts = append(scripts, "standard.sql")
+	}
+	return scripts, nil
 }
 
 // load runs the scripts in a session of their own, so that they leave the console without a current database.
-func (s *Server) load(scripts []string) error {
+func (s *Server) load(scripts []string, o Options) error {
+	size := scale{Warehouses: 200, Tables: cmp.Or(o.Tables, 50_000), Queries: cmp.Or(o.Queries, 5_000_000)}
 	session := account.NewConsole()
-	for _, path := range scripts {
-		script, err := dataFiles.ReadFile(path)
+	for _, name := range scripts {
+		statements, err := statementsOf(name, size)
 		if err != nil {
-			return err
-		}
-		statements, err := SplitStatements(string(script))
-		if err != nil {
-			return fmt.Errorf("load %s: %w", path, err)
+			return fmt.Errorf("load %s: %w", name, err)
 		}
 		for i, statement := range statements {
 			if _, err := s.execute(context.Background(), session, account.Statement{Text: statement}, nil); err != nil {
-				return fmt.Errorf("load %s, statement %d: %w", path, i+1, err)
+				return fmt.Errorf("load %s, statement %d: %w", name, i+1, err)
 			}
 		}
 	}
 	return nil
+}
+
+func statementsOf(name string, size scale) ([]string, error) {
+	parsed, err := template.ParseFS(dataFiles, "data/"+name)
+	if err != nil {
+		return nil, err
+	}
+	var script strings.Builder
+	if err := parsed.Execute(&script, size); err != nil {
+		return nil, err
+	}
+	return SplitStatements(script.String())
 }

@@ -10,6 +10,7 @@ import (
 )
 
 func TestDemoData(t *testing.T) {
+	t.Parallel()
 	for _, now := range []time.Time{
 		time.Date(2027, 1, 1, 0, 0, 1, 0, time.UTC),
 		time.Date(2026, 7, 5, 23, 59, 59, 0, time.UTC),
@@ -40,7 +41,47 @@ func TestDemoData(t *testing.T) {
 		s.wantRows(t, "25200|25200|0|2", `SELECT COUNT(*), COUNT(DISTINCT QUERY_ID),
 			COUNT_IF(END_TIME > CURRENT_TIMESTAMP() OR START_TIME > END_TIME), COUNT(DISTINCT EXECUTION_STATUS)
 			FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY`)
+		wantHistory(t, s)
+		s.wantShown(t, "ADHOC_WH|SUSPENDED|0;BI_WH|SUSPENDED|0;ETL_WH|STARTED|2;SNOWGAUGE_WH|SUSPENDED|0", `SHOW WAREHOUSES LIKE '%_WH'`, "name", "state", "running")
+		s.wantRows(t, "SHOP.CORE.ORDERS|SHOP.MART.REVENUE;SHOP.CORE.USERS|SHOP.MART.REVENUE", `SELECT DISTINCT s.value:objectName::STRING, o.value:objectName::STRING AS target
+			FROM (SELECT DISTINCT OBJECTS_MODIFIED FROM SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY), LATERAL FLATTEN(OBJECTS_MODIFIED) o, LATERAL FLATTEN(o.value:columns) c,
+			LATERAL FLATTEN(c.value:baseSources) s WHERE target = 'SHOP.MART.REVENUE' ORDER BY 1`)
 		s.wantRows(t, "AUTO_CLUSTERING|10;MATERIALIZED_VIEW|10;PIPE|10;WAREHOUSE_METERING|10", `SELECT * FROM MY_TEST_DB.PUBLIC.THRESHOLDS ORDER BY 1`)
+	}
+}
+
+// wantHistory checks that the views have recent rows and failures, that hours add up to their days, and that the seeds are gone.
+func wantHistory(t *testing.T, s *session) {
+	t.Helper()
+	s.wantCode(t, 2043, `USE DATABASE SEED`)
+	s.wantCode(t, 0, `ALTER SESSION SET TIMEZONE = 'UTC'`)
+	s.wantCode(t, 0, `USE SCHEMA SNOWFLAKE.ACCOUNT_USAGE`)
+	for _, view := range []string{
+		"WAREHOUSE_METERING_HISTORY WHERE WAREHOUSE_NAME = 'SNOWGAUGE_WH' AND START_TIME", "WAREHOUSE_LOAD_HISTORY WHERE END_TIME",
+		"QUERY_HISTORY WHERE END_TIME", "QUERY_ATTRIBUTION_HISTORY WHERE END_TIME", "STORAGE_USAGE WHERE USAGE_DATE",
+		"ACCESS_HISTORY WHERE DIRECT_OBJECTS_ACCESSED::STRING LIKE '%joinObjects%' AND QUERY_START_TIME",
+		"DATABASE_STORAGE_USAGE_HISTORY WHERE USAGE_DATE", "LOGIN_HISTORY WHERE IS_SUCCESS = 'NO' AND EVENT_TIMESTAMP",
+		"TASK_HISTORY WHERE STATE = 'FAILED' AND COMPLETED_TIME", "COPY_HISTORY WHERE STATUS = 'Load failed' AND LAST_LOAD_TIME",
+		"PIPE_USAGE_HISTORY WHERE START_TIME", "AUTOMATIC_CLUSTERING_HISTORY WHERE START_TIME", "REPLICATION_USAGE_HISTORY WHERE START_TIME",
+	} {
+		s.wantRows(t, "true", `SELECT COUNT(*) > 0 FROM `+view+` BETWEEN DATEADD(hour, -24, CURRENT_TIMESTAMP()) AND CURRENT_TIMESTAMP()`)
+	}
+	s.wantRows(t, "0", `SELECT COUNT_IF(ABS(ZEROIFNULL(hours) - ZEROIFNULL(CREDITS_USED)) > 0.0001 OR least < 0) FROM METERING_DAILY_HISTORY FULL JOIN (
+		SELECT SERVICE_TYPE, START_TIME::DATE AS USAGE_DATE, SUM(CREDITS_USED) AS hours, MIN(CREDITS_USED) AS least FROM METERING_HISTORY GROUP BY 1, 2
+	) USING (SERVICE_TYPE, USAGE_DATE)`)
+}
+
+func TestLargeData(t *testing.T) {
+	t.Parallel()
+	a := sandboxtest.Start(t, sandbox.Options{Data: "large", Queries: 7000, Tables: 300, Now: earlyMorning})
+	s := login(t, config(a))
+	wantHistory(t, s)
+	s.wantRows(t, "700|10|2026-12-21T00:00:00Z;1000|1|2026-12-31T00:00:00Z", `SELECT queries, COUNT(*), MIN(day) FROM (
+		SELECT START_TIME::DATE AS day, COUNT(DISTINCT QUERY_ID) AS queries FROM QUERY_HISTORY
+		WHERE WAREHOUSE_NAME <> 'WH' AND EXECUTION_STATUS = 'SUCCESS' AND END_TIME <= CURRENT_TIMESTAMP() GROUP BY 1) GROUP BY 1 ORDER BY 1`)
+	s.wantRows(t, "300", `SELECT COUNT(*) FROM TABLE_STORAGE_METRICS`)
+	if warehouses := a.MustExec(`SHOW WAREHOUSES LIKE 'WH_%'`); len(warehouses) != 200 {
+		t.Errorf("got %d warehouses", len(warehouses))
 	}
 }
 
@@ -69,7 +110,7 @@ func TestUsageViewsAggregateInTheSessionsZone(t *testing.T) {
 }
 
 func TestWrongOptions(t *testing.T) {
-	for _, options := range []sandbox.Options{{Data: "huge"}, {TimeZone: "Mars/Olympus"}} {
+	for _, options := range []sandbox.Options{{Data: "huge"}, {Data: "demo", Queries: 5}, {Data: "large", Tables: -1}, {TimeZone: "Mars/Olympus"}} {
 		if _, err := sandbox.New(options); err == nil {
 			t.Errorf("%+v was accepted", options)
 		}

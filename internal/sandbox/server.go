@@ -97,7 +97,7 @@ func New(o Options) (*Server, error) {
 	}
 	s.alive, s.kill = context.WithCancelCause(context.Background())
 	s.route()
-	if err := s.load(scripts); err != nil {
+	if err := s.load(scripts, o); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil

@@ -102,14 +102,14 @@ func exactTime(kind Kind, at, wall expression, nanoseconds int) string {
 
 // onlyText refuses any other type, as Snowflake's TRY_ conversions do.
 func (t *Translator) onlyText(e expression) expression {
-	const refusal = "Function TRY_CAST cannot be used with arguments that are not text."
+	refusal := sferr.Numbered(sferr.TryCastType)
 	switch {
 	case e.kind == Text, e.sql == "NULL":
 		return e
 	case e.kind != "":
-		t.Fail(sferr.Compilation(sferr.TryCastType, refusal))
+		t.Fail(refusal)
 	}
-	return expression{kind: Text, sql: fill("(CASE typeof($1) WHEN 'VARCHAR' THEN CAST($1 AS VARCHAR) ELSE error('"+refusal+"') END)", []expression{e})}
+	return expression{kind: Text, sql: fill("(CASE typeof($1) WHEN 'VARCHAR' THEN CAST($1 AS VARCHAR) ELSE CAST("+failure(refusal.Message)+" AS VARCHAR) END)", []expression{e})}
 }
 
 // conversion translates the TO_ and TRY_TO_ functions.
@@ -137,15 +137,24 @@ func (t *Translator) conversion(name string, args []expression) (expression, boo
 	case to.Kind != TimestampTZ && !to.Kind.hasDate():
 		return expression{}, false
 	case args[1].kind == Fixed:
-		at := expression{kind: TimestampNTZ, sql: fill("make_timestamp(CAST(CAST($1 AS HUGEINT) * 1000000 // CAST(pow(10, $2) AS HUGEINT) AS BIGINT))", args)}
-		if to.Kind != TimestampNTZ {
-			at = expression{sql: "timezone('UTC', " + at.sql + ")", kind: TimestampLTZ}
-		}
-		return at, to.Kind != Date
+		scale, err := strconv.Atoi(args[1].value)
+		return fromEpoch(args[0], scale, to.Kind), err == nil && 0 <= scale && scale <= 9 && to.Kind != Date
 	case operator == "CAST":
 		return cast(parseTime("strptime", args[0], args[1].value), to), args[1].isString()
 	}
 	return cast(parseTime("try_strptime", t.onlyText(args[0]), args[1].value), to), args[1].isString()
+}
+
+// fromEpoch reads a count of seconds, divided by ten to the power of scale.
+func fromEpoch(count expression, scale int, to Kind) expression {
+	microseconds := fmt.Sprintf("CAST(%s * CAST(1e%d AS BIGINT) AS BIGINT)", count.sql, 6-scale)
+	if scale > 6 {
+		microseconds = fmt.Sprintf("CAST(%s AS BIGINT) // CAST(1e%d AS BIGINT)", count.sql, scale-6)
+	}
+	if to == TimestampNTZ {
+		return expression{sql: "make_timestamp(" + microseconds + ")", kind: to}
+	}
+	return expression{sql: "make_timestamptz(" + microseconds + ")", kind: TimestampLTZ}
 }
 
 func conversionTarget(function string) Type {

@@ -112,8 +112,15 @@ func widened(e expression) string {
 
 // divisor fails on zero, where DuckDB would answer infinity or NULL.
 func divisor(e expression) string {
-	return fmt.Sprintf("(CASE WHEN %[1]s = 0 THEN error('Division by zero') ELSE %[1]s END)", e.sql)
+	if n, err := strconv.ParseFloat(e.value, 64); err == nil && n != 0 {
+		return e.sql
+	}
+	return fmt.Sprintf("(CASE WHEN %[1]s = 0 THEN %[2]s ELSE %[1]s END)", e.sql, failure("Division by zero"))
 }
+
+// failure is a number that fails with a message when it is computed.
+// DuckDB's error() counts as a side effect, which would bar a later use of the column's alias.
+func failure(message string) string { return "CAST(" + stringSQL(message) + " AS TINYINT)" }
 
 func (t *Translator) signed() expression {
 	defer t.nest()()

@@ -37,8 +37,8 @@ func asSnowflake(ctx context.Context, err error) error {
 	switch {
 	case says("Division by zero"):
 		return sferr.New(sferr.DivisionByZero, "Division by zero")
-	case says("Function TRY_CAST"):
-		return sferr.Compilation(sferr.TryCastType, "%s", message)
+	case says(sferr.Numbered(sferr.TryCastType).Message):
+		return sferr.Numbered(sferr.TryCastType)
 	case says("NOT NULL constraint"):
 		return sferr.New(sferr.NullInNotNullColumn, "NULL result in a non-nullable column")
 	case says("CHECK constraint"):

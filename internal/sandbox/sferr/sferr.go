@@ -140,6 +140,8 @@ func usualMessage(code int) string {
 		return "SQL compilation error:\ninvalid identifier"
 	case Syntax:
 		return "SQL compilation error:\nsyntax error"
+	case TryCastType:
+		return "Function TRY_CAST cannot be used with arguments that are not text."
 	case NotFound:
 		return "SQL compilation error:\nObject does not exist or not authorized."
 	case CannotUse:
