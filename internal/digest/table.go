@@ -21,7 +21,7 @@ func table(account usage.Account) slack.Table {
 	if t.Intro != "" {
 		if day, name = account.Yesterday, "Yesterday"; !day.IsKnown {
 			t.Title, t.Summary = "⚠️ "+t.Title, t.Title+": "+t.Intro
-			t.Above, t.Below = []slack.Part{slack.Fields(month(account))}, []slack.Part{slack.ReadAt(account)}
+			t.Above, t.Below = []slack.Part{slack.Fields(month(account)...)}, []slack.Part{slack.ReadAt(account)}
 			return t
 		}
 		t.Intro += " This is yesterday."
@@ -31,7 +31,7 @@ func table(account usage.Account) slack.Table {
 	t.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, t.Title, slack.Credits(day.Total), strings.ToLower(name), verdict)
 	t.Title, t.Intro = icon+" "+t.Title, strings.TrimSpace(t.Intro+" "+verdict)
 	total := slack.Markup(fmt.Sprintf("*%s* (%s, UTC)\n", name, day.Date)) + amount(day.Total, account.Price)
-	t.Above = []slack.Part{slack.Fields(total, month(account))}
+	t.Above = []slack.Part{slack.Fields(append([]slack.Markup{total}, month(account)...)...)}
 	t.Below = []slack.Part{slack.TopWarehouses(day), slack.ReadAt(account)}
 	if len(day.Services) > 0 {
 		t.Header, t.Rows = services(day, account.Price)
@@ -68,7 +68,7 @@ func judge(account usage.Account, day usage.Day) (icon, verdict string) {
 func services(day usage.Day, price *usage.Price) (header []string, rows [][]string) {
 	header = []string{"Service", "Credits", "Threshold", "Used"}
 	if price != nil {
-		header = append(header, "Estimated cost")
+		header = append(header, "Est. cost")
 	}
 	for _, s := range day.Services {
 		row := []string{s.Name, slack.Credits(s.Credits), "", "", slack.Money(s.Credits, price)}
@@ -83,20 +83,20 @@ func services(day usage.Day, price *usage.Price) (header []string, rows [][]stri
 	return header, rows
 }
 
-func month(account usage.Account) slack.Markup {
+func month(account usage.Account) []slack.Markup {
 	const label = "*This month so far*\n"
 	m := account.Month
 	if m == nil {
-		return label + "not known"
+		return []slack.Markup{label + "not known"}
 	}
-	text := label + amount(m.ToDate, account.Price)
+	fields := []slack.Markup{label + amount(m.ToDate, account.Price)}
 	if m.Budget != nil {
-		text += slack.Markup("\n" + slack.Share(m.ToDate, *m.Budget) + " of a budget of " + slack.Credits(*m.Budget))
+		fields = append(fields, slack.Markup("*Monthly budget*\n"+slack.Share(m.ToDate, *m.Budget)+" of "+slack.Credits(*m.Budget)))
 	}
 	if m.Forecast != nil {
-		text += "\nForecast: " + amount(*m.Forecast, account.Price)
+		fields = append(fields, "*Month-end forecast*\n"+amount(*m.Forecast, account.Price))
 	}
-	return text
+	return fields
 }
 
 func amount(credits float64, price *usage.Price) slack.Markup {

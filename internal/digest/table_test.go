@@ -45,7 +45,7 @@ func TestTheDigestShowsToday(t *testing.T) {
 	m := digestOf(t, prod())
 	slacktest.WantText(t, m, "🔴 Snowflake credits · prod", "1 service is over its threshold.",
 		"*Today* (2026-03-10, UTC)\n54.75 credits, about 164.25 USD",
-		"900.00 credits, about 2,700.00 USD", "███░░░░░░░ 30% of a budget of 3,000.00", "Forecast: 2,900.00 credits",
+		"900.00 credits, about 2,700.00 USD", "███░░░░░░░ 30% of 3,000.00", "forecast*\n2,900.00 credits",
 		"🔴 PIPE | 12.00 | 10.00 | ██████████ 120% | 36.00 USD",
 		"WAREHOUSE_METERING | 42.50 | 50.00 | ████████░░ 85% | 127.50 USD",
 		"AUTO_CLUSTERING | 0.25", "ETL_WH 30.00", "BI_WH 12.50", "25m before")

@@ -18,7 +18,7 @@ const (
 )
 
 // Client posts to the configured destinations. One serves the whole process, since it paces each channel.
-// Each call makes one attempt, and fails with an *Error. It is a prometheus.Collector too.
+// It leaves retrying to its callers, and fails with an *Error. It is a prometheus.Collector too.
 type Client struct {
 	*metrics
 	destinations Destinations
@@ -43,15 +43,23 @@ func (c *Client) Post(ctx context.Context, destination string, m Message) (Poste
 }
 
 // Reply posts in the thread of a bot's message, and with broadcast in its channel too.
+// If Slack refuses that, as in a locked thread, it posts in the channel.
 func (c *Client) Reply(ctx context.Context, destination string, to Posted, m Message, broadcast bool) error {
 	_, err := c.send(ctx, destination, postMethod, request{Channel: to.Channel, ThreadTS: to.TS, Broadcast: broadcast}, m)
+	if err != nil && !CanRetry(err) {
+		_, err = c.Post(ctx, destination, m)
+	}
 	return err
 }
 
-// Edit replaces a bot's message, which notifies nobody. See IsGone.
-func (c *Client) Edit(ctx context.Context, destination string, old Posted, m Message) error {
+// Edit replaces a bot's message, which notifies nobody. If Slack refuses that, as for
+// one that was deleted, it posts afresh. It returns where the message is now.
+func (c *Client) Edit(ctx context.Context, destination string, old Posted, m Message) (Posted, error) {
 	_, err := c.send(ctx, destination, editMethod, request{Channel: old.Channel, TS: old.TS}, m)
-	return err
+	if err != nil && !CanRetry(err) {
+		return c.Post(ctx, destination, m)
+	}
+	return old, err
 }
 
 func (c *Client) send(ctx context.Context, destination, method string, body request, m Message) (Posted, error) {
@@ -75,8 +83,8 @@ func (c *Client) send(ctx context.Context, destination, method string, body requ
 	case failure == nil:
 		c.delivered(d, c.clock.Now())
 		return Posted{Channel: answer.Channel, TS: answer.TS}, nil
-	case failure.Reason == Busy, ctx.Err() != nil, method == editMethod && IsGone(failure):
-		// None of these says that Slack is failing.
+	case failure.Reason == Busy, ctx.Err() != nil, failure.Reason == Refused && body.TS+body.ThreadTS != "":
+		// Slack is not failing, or the post that follows will show it.
 	default:
 		c.failed(d, failure.Reason, c.clock.Now())
 	}

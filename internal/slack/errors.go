@@ -47,18 +47,6 @@ func CanRetry(err error) bool {
 	return ok && failure.Reason != Refused
 }
 
-// IsGone reports whether an edit failed in a way that posting afresh may mend.
-func IsGone(err error) bool {
-	if failure, ok := errors.AsType[*Error](err); ok {
-		switch failure.word {
-		// The last three: the channel's name may now mean another channel.
-		case "message_not_found", "cant_update_message", "edit_window_closed", "channel_not_found", "is_archived", "is_inactive":
-			return true
-		}
-	}
-	return false
-}
-
 func (e *Error) rejectsBlocks() bool {
 	switch e.word {
 	case "invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long", "invalid_attachments", "invalid_payload":

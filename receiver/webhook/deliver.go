@@ -94,10 +94,8 @@ func (rc *Receiver) send(ctx context.Context, d *slack.Destination, n *notificat
 	if last.Message.TS == "" || !n.isResolved() && n.TruncatedAlerts == 0 && !slices.ContainsFunc(n.Alerts, last.shows) {
 		return client.Post(ctx, name, message)
 	}
-	if err := client.Edit(ctx, name, last.Message, message); slack.IsGone(err) {
-		return client.Post(ctx, name, message)
-	} else if err != nil {
-		return slack.Posted{}, err
+	if posted, err := client.Edit(ctx, name, last.Message, message); err != nil || posted != last.Message {
+		return posted, err
 	}
 
 	// An edit notifies nobody, and a reply only those who follow the thread, so what is urgent goes to the channel too.

@@ -95,7 +95,7 @@ func useLine(use usage.Use, price *usage.Price) slack.Part {
 		cost = "about " + cost
 	}
 	return slack.Line(
-		slack.Markup(slack.Share(use.Credits, *use.Threshold)),
+		slack.Markup("`"+slack.Share(use.Credits, *use.Threshold)+"`"),
 		slack.Markup("*"+slack.Credits(use.Credits)+"* of "+slack.Credits(*use.Threshold)+" credits"),
 		slack.Escape(cost))
 }

@@ -39,6 +39,9 @@ func compose(n *notification, state string, details details) slack.Message {
 	heading := l.heading(state)
 	list := slack.List{Summary: heading, Len: len(n.Alerts), Item: l.oneOfSeveral, LeftOut: l.leftOut}
 	summary, description := textsOf(l.shared.Annotations)
+	if summary != "" && n.isResolved() {
+		summary = "Was: " + summary
+	}
 	list.Head = []slack.Part{slack.Header(heading), slack.Text(slack.ClipLine(summary, maxSummary), description, maxDescription)}
 	labels := slack.Aside(listLabels(l.shared.Labels.Remove([]string{model.AlertNameLabel, "severity"})), maxLabels)
 	if len(n.Alerts) > 0 {

@@ -31,7 +31,7 @@ func TestAnyAlertShowsWhatHappenedHowBadAndWhatToDo(t *testing.T) {
 	slacktest.Golden(t, "firing", m)
 
 	m = r.send("hook", group(ended(a)))
-	slacktest.WantText(t, m, "✅ Resolved · DiskFull", "resolved after 1h35m")
+	slacktest.WantText(t, m, "✅ Resolved · DiskFull", "Was: A disk is nearly full.", "resolved after 1h35m")
 	slacktest.Golden(t, "resolved", m)
 
 	r.in.Fail("hook", inbox.Fault{Error: "invalid_blocks"})

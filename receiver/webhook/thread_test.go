@@ -121,6 +121,15 @@ func TestAReplyThatFailedIsSentOnTheRetry(t *testing.T) {
 	r.wantHistory("post edit edit broadcast")
 }
 
+func TestNewsThatAThreadRefusesGoesToTheChannel(t *testing.T) {
+	r := start(t)
+	a, b := disk("a", "warning"), disk("b", "warning")
+	r.send("bot", group(a))
+	r.in.Fail("bot", inbox.Fault{Error: "restricted_action_thread_locked", Method: inbox.PostMessage, Times: 1})
+	slacktest.WantText(t, r.send("bot", group(a, b)), "Also firing", "/var on b")
+	r.wantHistory("post edit post")
+}
+
 func TestAnEditWhoseBlocksAreRejectedLeavesNoOldOnes(t *testing.T) {
 	r := start(t)
 	r.send("bot", group(disk("a", "warning")))

@@ -11,7 +11,6 @@ import (
 
 	"github.com/prometheus/alertmanager/template"
 
-	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/inbox"
 	"github.com/snowgauge/snowgauge/internal/metricstest"
 	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
@@ -169,7 +168,7 @@ func TestADeliveryOutlivesASenderWhoHangsUp(t *testing.T) {
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
 	r.request(gone, "hook", token, encode(group(disk("a", "warning"))))
-	await.Until(t, "the message", func() bool { return len(r.in.Messages()) > 0 })
+	r.wantHistory("post")
 	r.send("hook", group(disk("a", "warning")))
 	r.wantHistory("post")
 }
