@@ -6,15 +6,12 @@ services:
   snowgauge:
     build:
       context: ../..
-    command:
-      - serve
-      - --config.file=/etc/snowgauge/snowgauge.yml
-      - --storage.path=/var/lib/snowgauge
     # The containers run as users of their own, and read your secrets through your group.
     group_add: &yours
       - ${SECRETS_GID:?set it to the group that may read config/ and secrets/}
     volumes:
       - ./config:/etc/snowgauge:ro
+      - ./secrets:/etc/secrets:ro # ../secrets from the config, as outside the container
       - snowgauge:/var/lib/snowgauge
     ports:
       - 127.0.0.1:9975:9975 # the status page and the metrics
@@ -40,16 +37,13 @@ services:
   alertmanager:
     image: prom/alertmanager:v0.31.1
     command:
-      - --config.file=/etc/alertmanager/alertmanager.yml
+      - --config.file=/etc/secrets/alertmanager.yml
       - --storage.path=/alertmanager
       - --web.external-url=http://127.0.0.1:9093
       - --cluster.listen-address=
-    working_dir: /etc/alertmanager # where it looks for secrets/
     group_add: *yours
     volumes:
-      - ../alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro
-      - ../templates:/etc/alertmanager/templates:ro
-      - ./secrets:/etc/alertmanager/secrets:ro
+      - ./secrets:/etc/secrets:ro # and not config/, which holds the key to Snowflake
       - alertmanager:/alertmanager
     ports:
       - 127.0.0.1:9093:9093

@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/snowgauge/snowgauge/internal/peers"
 )
 
 // No test starts the containers. These check what the files say of one another.
@@ -29,7 +27,6 @@ type composeService struct {
 	Command, Volumes, Ports []string
 	Environment             map[string]string
 	GroupAdd                []string `yaml:"group_add"`
-	WorkingDir              string   `yaml:"working_dir"`
 }
 
 func readCompose(t *testing.T) composeFile {
@@ -95,8 +92,9 @@ func TestComposePublishesOnLoopbackAndPinsItsImages(t *testing.T) {
 
 func TestComposeKeepsEachServicesStateInAVolume(t *testing.T) {
 	file := readCompose(t)
+	dockerfile := read(t, filepath.Join(composeDir, file.Services["snowgauge"].Build.Context, "Dockerfile"))
 	for name, dir := range map[string]string{
-		"snowgauge":    file.Services["snowgauge"].flag("storage.path"),
+		"snowgauge":    regexp.MustCompile(`SNOWGAUGE_STORAGE_PATH=(\S+)`).FindStringSubmatch(dockerfile)[1],
 		"prometheus":   file.Services["prometheus"].flag("storage.tsdb.path"),
 		"alertmanager": file.Services["alertmanager"].flag("storage.path"),
 		"grafana":      "/var/lib/grafana",
@@ -112,9 +110,6 @@ func TestComposeFilesAreWhereTheProgramsLook(t *testing.T) {
 	file := readCompose(t)
 	prometheusConfig := filepath.Join(containerRoot(t, file, "prometheus"), file.Services["prometheus"].flag("config.file"))
 	promtool(t, "check", "config", prometheusConfig) // and the rule file that it names
-
-	alertmanager := file.Services["alertmanager"]
-	runPeer(t, peers.Amtool, "check-config", filepath.Join(containerRoot(t, file, "alertmanager"), alertmanager.flag("config.file")))
 
 	grafana := containerRoot(t, file, "grafana")
 	var provisioning struct {

@@ -18,17 +18,12 @@ import (
 
 func promtool(t *testing.T, args ...string) {
 	t.Helper()
-	runPeer(t, peers.Promtool, args...)
-}
-
-func runPeer(t *testing.T, name string, args ...string) {
-	t.Helper()
-	program, err := peers.Find(t.Context(), "../..", name, t.Output())
+	program, err := peers.Find(t.Context(), "../..", peers.Promtool, t.Output())
 	if err != nil {
 		t.Fatal(err)
 	}
 	if out, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput(); err != nil {
-		t.Errorf("%s %s: %v\n%s", name, strings.Join(args, " "), err, out)
+		t.Errorf("promtool %s: %v\n%s", strings.Join(args, " "), err, out)
 	}
 }
 
