@@ -90,22 +90,41 @@ func (l *lesson) locate(key scoped, seen group) {
 	l.taught[key] = true
 }
 
-// followMoves takes along what was beneath the groups that moved.
+// followMoves takes along what was beneath the groups that moved: by
+// ids where status records have given them, and otherwise by paths.
 func (l *lesson) followMoves() {
 	if len(l.moves) == 0 {
 		return
 	}
 	for key, g := range l.Groups {
-		for above := parentPath(g.Path); above != "" && !l.taught[key]; above = parentPath(above) {
-			m, moved := l.moves[scoped{key.Platform, above}]
-			if !moved || g.AsOf > m.asOf {
-				continue
-			}
-			if g.Path = m.to + g.Path[len(above):]; m.shared || len(g.Path) > maxPathBytes {
-				delete(l.Groups, key)
-			}
-			break
+		if g.Parent == "" && !l.taught[key] && !l.followPath(key.Platform, g) {
+			delete(l.Groups, key)
 		}
 	}
+	settled := map[*group]bool{}
+	for key, g := range l.Groups {
+		l.followParent(key.Platform, g, settled)
+	}
 	l.reindex()
+}
+
+// followPath returns false if it can no longer be told where g is.
+func (l *lesson) followPath(platform string, g *group) bool {
+	for above := parentPath(g.Path); above != ""; above = parentPath(above) {
+		if m, moved := l.moves[scoped{platform, above}]; moved && g.AsOf <= m.asOf {
+			g.Path = clip(m.to+g.Path[len(above):], maxPathBytes)
+			return !m.shared
+		}
+	}
+	return true
+}
+
+func (l *lesson) followParent(platform string, g *group, settled map[*group]bool) {
+	parent := l.Groups[scoped{platform, g.Parent}]
+	if parent == nil || settled[g] {
+		return
+	}
+	settled[g] = true // first, since records that contradict one another can form a loop
+	l.followParent(platform, parent, settled)
+	g.Path = clip(parent.Path+g.Path[len(parentPath(g.Path)):], maxPathBytes)
 }

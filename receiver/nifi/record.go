@@ -103,7 +103,8 @@ func (w *wireRecord) bulletin() (bulletin, error) {
 		SourceID: tidy(w.SourceID), SourceName: tidy(w.SourceName), SourceType: tidy(w.SourceType),
 		FlowFileID: tidy(w.FlowFileID),
 	}
-	if raised, err := time.Parse(time.RFC3339, strings.TrimSpace(w.Timestamp)); err == nil {
+	// The feed could not write a time that, in UTC, lies outside the years of four digits.
+	if raised, err := time.Parse(time.RFC3339, strings.TrimSpace(w.Timestamp)); err == nil && raised.Unix() > 0 && raised.Year() < 9999 {
 		b.Millis = raised.UnixMilli()
 	}
 	b.Key = resendKeyOf(&b, w.Timestamp)

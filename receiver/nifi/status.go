@@ -85,14 +85,16 @@ func (l *ledger) applyStatuses(statuses []status, received time.Time) (repeated 
 	repeated = len(statuses)
 	for _, p := range l.partsOf(statuses) {
 		n := l.node(p.node)
-		if n.hasSeen(p, received) {
+		if n.isPast(p, received) {
 			continue
 		}
-		repeated -= len(p.records)
 		if n.Current == nil || n.Current.Millis != p.millis {
 			n.Previous, n.Current = n.Current, &snapshot{Millis: p.millis, Parts: map[uint64]bool{}, Teams: map[string]*flow{}}
 		}
-		n.Received = received
+		if n.Received = received; n.Current.Parts[p.members] {
+			continue
+		}
+		repeated -= len(p.records)
 		l.extend(n.Current, p)
 		if n.Previous != nil && n.Previous.Members == n.Current.Members {
 			n.Previous = nil // it has the same components, so it is whole
@@ -121,16 +123,10 @@ func (l *ledger) longestSilent() (found nodeKey) {
 	return found
 }
 
-// hasSeen also covers a straggler of an earlier snapshot. An earlier time that comes
-// after a pause is no straggler: the node's clock was set back.
-func (n *node) hasSeen(p *part, now time.Time) bool {
-	if n.Current == nil {
-		return false
-	}
-	if p.millis == n.Current.Millis {
-		return n.Current.Parts[p.members]
-	}
-	return p.millis < n.Current.Millis && now.Sub(n.Received) < settleTime
+// isPast reports whether p is a straggler of an earlier snapshot. An earlier time that
+// comes after a pause is no straggler: the node's clock was set back.
+func (n *node) isPast(p *part, now time.Time) bool {
+	return n.Current != nil && p.millis < n.Current.Millis && now.Sub(n.Received) < settleTime
 }
 
 func (l *ledger) extend(into *snapshot, p *part) {

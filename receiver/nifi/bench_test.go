@@ -1,0 +1,100 @@
+package nifi_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
+)
+
+const benchBatch = 1000
+
+// plainBulletin is the baseline's struct.
+type plainBulletin struct {
+	ObjectID, Platform                                          string
+	BulletinID                                                  int64
+	BulletinCategory, BulletinGroupID, BulletinGroupName        string
+	BulletinGroupPath, BulletinLevel, BulletinMessage           string
+	BulletinNodeID, BulletinSourceID, BulletinSourceName        string
+	BulletinSourceType, BulletinTimestamp, BulletinFlowFileUUID string
+}
+
+// benchContent is a batch like the captures', highest id first. Ten teams share it, and each group has five components.
+func benchContent(first, components int) []byte {
+	content := []byte("[")
+	for id := first + benchBatch - 1; id >= first; id-- {
+		source := id % components
+		group := source / 5
+		content = fmt.Appendf(content, `{"objectId":"bb4b3206-e49a-4753-90c8-%012d","platform":"nifi","bulletinId":%[1]d,"bulletinCategory":"Log Message",`+
+			`"bulletinGroupId":"d23f0824-128b-4f33-8c5c-%012[2]d","bulletinGroupName":"Ingest %[2]d","bulletinGroupPath":"NiFi Flow / t%[3]d / Ingest %[2]d","bulletinLevel":"ERROR",`+
+			`"bulletinMessage":"PutDatabaseRecord[id=6513270e-269e-4d37-b2a7-%012[4]d] Failed to put Records to database for FlowFile[filename=orders-%[1]d.csv]. Routing to failure.: `+
+			`java.sql.SQLException: Cannot get a connection\n- Caused by: java.net.ConnectException: Connection refused","bulletinNodeId":"9531985d-5d9d-49f8-9818-e811892f902b",`+
+			`"bulletinSourceId":"6513270e-269e-4d37-b2a7-%012[4]d","bulletinSourceName":"Store orders","bulletinSourceType":"PROCESSOR","bulletinTimestamp":"2027-01-04T08:59:02.117Z"},`,
+			id, group, group%10, source)
+	}
+	return append(content[:len(content)-1], ']')
+}
+
+func (r *rig) ingest(content []byte) {
+	commit, err := r.receiver.Offer(r.t.Context(), []sitetosite.FlowFile{{Content: content}})
+	r.must(err)
+	r.must(commit(r.t.Context()))
+}
+
+// BenchmarkIngest takes batches of 1,000 new bulletins to the disk, checkpoints included,
+// with every cap on keys and messages reached. The target for of-decode-rate is 0.35 or more.
+func BenchmarkIngest(b *testing.B) {
+	const components, warmUp, batches = 1000, 250, 100
+	r := newRig(b, usualTeams)
+	sent := 0
+	for ; sent < warmUp*benchBatch; sent += benchBatch {
+		r.ingest(benchContent(sent, components))
+	}
+	var decoding, ingesting time.Duration
+	for b.Loop() {
+		for range batches {
+			content := benchContent(sent, components)
+			sent += benchBatch
+			start := time.Now()
+			var decoded []plainBulletin
+			r.must(json.Unmarshal(content, &decoded))
+			middle := time.Now()
+			r.ingest(content)
+			decoding, ingesting = decoding+middle.Sub(start), ingesting+time.Since(middle)
+		}
+	}
+	same(b, "the total", r.sum("nifi_bulletins_total"), sums{"": float64(sent)})
+	b.ReportMetric(decoding.Seconds()/ingesting.Seconds(), "of-decode-rate")
+	b.ReportMetric(float64(sent-warmUp*benchBatch)/ingesting.Seconds(), "bulletins/s")
+}
+
+func liveHeap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+// BenchmarkMemory compares the live heap after 300,000 bulletins, each from a component of its own,
+// which fills the caps, with that after ten times as many. The target for heap-ratio is 1.5 or less.
+func BenchmarkMemory(b *testing.B) {
+	const full = 300_000
+	for b.Loop() {
+		r := newRig(b, usualTeams)
+		empty := liveHeap()
+		var heaps []float64
+		for sent := 0; sent < 10*full; sent += benchBatch {
+			if r.ingest(benchContent(sent, 10*full)); slices.Contains([]int{full, 10 * full}, sent+benchBatch) {
+				heaps = append(heaps, liveHeap()-empty)
+			}
+		}
+		same(b, "the total", r.sum("nifi_bulletins_total"), sums{"": 10 * full})
+		b.ReportMetric(heaps[1]/heaps[0], "heap-ratio")
+		b.ReportMetric(heaps[1]/(1<<20), "heap-MiB")
+	}
+}

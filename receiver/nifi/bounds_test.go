@@ -1,0 +1,73 @@
+package nifi
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+// These reach inside, since filling the two largest caps through a socket takes too long for every run.
+
+func keyed(node string, from, count int) []bulletin {
+	sender := resendKeyOf(&bulletin{Node: node}, "")
+	bulletins := make([]bulletin, count)
+	for i := range bulletins {
+		bulletins[i].Key = resendKey{Sender: sender.Sender, Hash: sender.Hash + uint64(from+i)}
+	}
+	return bulletins
+}
+
+func TestAStormOnOneNodeDoesNotMakeAnothersResendLookNew(t *testing.T) {
+	t.Parallel()
+	r := &resends{}
+	r.reindex()
+	quiet := keyed("quiet", 0, 1000)
+	r.remember(quiet)
+	const batch = 10_000
+	for from := 0; from < 400_000; from += batch {
+		r.remember(keyed("noisy", from, batch))
+	}
+	if len(r.known) > maxResendKeys {
+		t.Errorf("%d keys are kept", len(r.known))
+	}
+	for name, c := range map[string]struct {
+		bulletins []bulletin
+		fresh     int
+	}{"quiet": {quiet, 0}, "recent": {keyed("noisy", 160_000, batch), 0}, "forgotten": {keyed("noisy", 0, batch), batch}} {
+		if got := len(r.unseen(c.bulletins)); got != c.fresh {
+			t.Errorf("%s: %d look new, want %d", name, got, c.fresh)
+		}
+	}
+}
+
+func TestAFloodOfGroupsDoesNotPushOutAnotherTeams(t *testing.T) {
+	t.Parallel()
+	l := newLedger()
+	l.reindex()
+	now := time.UnixMilli(1e12)
+	teach := func(path string, ids ...string) {
+		now = now.Add(time.Second)
+		b := &batch{Received: now, Claims: []claim{{Team: "t1", Groups: []string{"t1"}}, {Team: "lodger", Groups: []string{"claimed"}}}}
+		for _, id := range ids {
+			b.Statuses = append(b.Statuses, status{Millis: now.UnixMilli(), Type: typeGroup, ID: id, Name: id, Parent: groupRef{Path: "NiFi Flow / " + path}})
+		}
+		l.apply(b)
+	}
+	teach("t1", "quiet")
+	teach("noisy", "claimed", "first")
+	for round := range 3 {
+		ids := make([]string, 7000)
+		for i := range ids {
+			ids[i] = fmt.Sprint(round, "-", i)
+		}
+		teach("noisy", ids...)
+	}
+	if len(l.Directory.Groups) > maxGroups || len(l.Directory.idsByPath) > maxGroups {
+		t.Errorf("%d groups and %d paths are kept", len(l.Directory.Groups), len(l.Directory.idsByPath))
+	}
+	for id, want := range map[string]string{"quiet": "t1", "claimed": "noisy", "2-6999": "noisy", "first": ""} {
+		if got := l.Directory.place("", groupRef{ID: id}, l.teams).Top; got != want {
+			t.Errorf("%s is in %q, want %q", id, got, want)
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package nifi_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/receiver/nifi"
+)
+
+func TestWrongSettingsAreNamed(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"nifi: {expose_messages: true}":  "nifi.expose_messages: would show each team's messages",
+		"nifi: {token: t1-token}":        `nifi.token: is the same as that of team "t1"`,
+		"nifi: {token_file: missing}":    "nifi.token_file: ",
+		"nifi: {ui_version: 3}":          `nifi.ui_version: "3" is neither 1 nor 2`,
+		"nifi: {input_ports: [a, a]}":    `nifi.input_ports[1]: "a" is listed twice`,
+		"nifi: {platforms: [{name: a}]}": "nifi.platforms[0]: needs name and ui_url",
+		"nifi: {platforms: [{name: a, ui_url: 'https://a.example.com'}, {name: A, ui_url: 'https://b.example.com'}]}": `nifi.platforms[1].name: "A" is used twice`,
+	} {
+		_, err := configtest.Load[settings](t, "receiver: {}"+usualTeams+text)
+		wantText(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestCheckNamesTheURLAndWhatCannotWork(t *testing.T) {
+	t.Parallel()
+	const public, admitted = "receiver: {listen_address: '10.1.0.5:9976'}\n", "nifi: {allowed_networks: [10.1.0.0/16]"
+	for _, c := range []struct{ text, destination, warning string }{
+		{"receiver: {}" + usualTeams, "http://127.0.0.1:9976/nifi", ""},
+		{public + admitted + "}" + usualTeams, "http://10.1.0.5:9976/nifi", ""},
+		{"receiver: {}\n" + admitted + ", advertised_url: 'https://gauge.example.com/nifi/'}" + usualTeams, "https://gauge.example.com/nifi", ""},
+		{public + usualTeams, "", "set nifi.client_ca_file or nifi.allowed_networks"},
+		{"receiver: {}\n" + admitted + "}" + usualTeams, "", "receiver.listen_address is 127.0.0.1:9976, which other machines cannot reach"},
+		{public + admitted + ", raw_listen_address: 'localhost:1'}" + usualTeams, "", "Transport Protocol to HTTP"},
+		{"receiver: {}", "", "teams: none is listed"},
+		{"receiver: {}\nteams: [{name: t1, token: x}, {name: finance, nifi_groups: []}]", "", "teams: none has default: true"},
+		{"receiver: {}" + usualTeams + "  - {name: t3}", "", `team "t3": has no token_file`},
+	} {
+		s := configtest.MustLoad[settings](t, c.text)
+		lines := map[check.Outcome][]string{}
+		nifi.Check(&s.Nifi, &s.Receiver, s.Teams, func(outcome check.Outcome, subject, text string) {
+			lines[outcome] = append(lines[outcome], subject+": "+text)
+		})
+		wantText(t, lines[check.Passed][0], "Destination URL "+c.destination, "S2SBulletin or S2SStatus")
+		same(t, "the number of warnings for "+c.text, len(lines[check.Warning]), min(1, len(c.warning)))
+		wantText(t, strings.Join(lines[check.Warning], "\n"), c.warning)
+	}
+}

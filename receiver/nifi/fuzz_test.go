@@ -1,0 +1,119 @@
+package nifi
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
+)
+
+// addRecorded seeds with each record of a capture, and with its first two in both layouts.
+func addRecorded(f *testing.F, capture string) {
+	recorded := sitetositetest.Load(f, capture).Transactions[0].FlowFiles[0].Records
+	var texts []string
+	for _, record := range recorded {
+		var compact bytes.Buffer
+		if err := json.Compact(&compact, record); err != nil {
+			f.Fatal(err)
+		}
+		texts = append(texts, compact.String())
+		f.Add(compact.Bytes())
+	}
+	f.Add([]byte("[" + texts[0] + "," + texts[1] + "]"))
+	f.Add([]byte(texts[0][:40] + "\r\n" + texts[1]))
+}
+
+// FuzzSplitter holds the splitter to encoding/json on every array of objects, and to an end on all else.
+func FuzzSplitter(f *testing.F) {
+	for _, seed := range []string{`[]`, `[{"a":"}\\"},{"b":{"c":"\"{"}}]`, "[ {\n  \"a\" : [1]\n}, {} ]", `{"a":"},{"b":1}`, "x\n{", strings.Repeat(`{"a":`, 40)} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		var got [][]byte
+		s := newSplitter(content)
+		for text := s.next(); text != nil; text = s.next() {
+			if got = append(got, text); len(got) > len(content) {
+				t.Fatal("the splitter does not advance")
+			}
+			if !json.Valid(text) {
+				s.recover()
+			}
+		}
+		var want []json.RawMessage
+		if json.Unmarshal(content, &want) != nil || want == nil {
+			return
+		}
+		for _, element := range want {
+			if element[0] != '{' || bytes.Contains(element, []byte("\n{")) || bytes.Count(element, []byte("{")) > maxNesting {
+				return
+			}
+		}
+		if len(got) != len(want) {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+		for i := range want {
+			if !bytes.Equal(got[i], want[i]) {
+				t.Fatalf("got %q, want %q", got[i], want[i])
+			}
+		}
+	})
+}
+
+func FuzzBulletins(f *testing.F) {
+	addRecorded(f, "http-plain")
+	f.Add([]byte(`{"bulletinId":1,"bulletinGroupId":"g","bulletinGroupPath":"r / t1 / a"}{"bulletinId":"2","bulletinGroupId":"g","bulletinGroupPath":"r /  T2"}{"bulletinId":3,"bulletinSourceId":"overflow"}`))
+	f.Add([]byte(`{"bulletinId":1,"bulletinTimestamp":"9999-12-31T23:00:00-02:00"}`))
+	f.Add([]byte("Obj\x01\x04\x16avro.schema"))
+	f.Fuzz(checkRecords)
+}
+
+func FuzzStatuses(f *testing.F) {
+	addRecorded(f, "http-status-v2")
+	f.Add([]byte(`{"timestampMillis":1,"componentType":"ProcessGroup","componentId":"g","componentName":"t1","parentId":"h","parentPath":"r / a"}` +
+		`{"timestampMillis":2,"componentType":"ProcessGroup","componentId":"h","componentName":"a","parentId":"g","parentPath":"r / t1"}`))
+	f.Fuzz(checkRecords)
+}
+
+// checkRecords takes whatever parses all the way to a scrape, since a
+// batch that could not be applied would be in the journal at every start.
+func checkRecords(t *testing.T, content []byte) {
+	var parsed records
+	if parsed.parse(content) != nil {
+		return
+	}
+	now := time.UnixMilli(2e12)
+	r := &Receiver{config: &Config{ExposeMessages: true}, clock: clocktest.New(now), metrics: newMetrics(), ledger: newLedger()}
+	r.ledger.reindex()
+	fresh := r.ledger.Resends.unseen(parsed.bulletins)
+	claims := []claim{{Team: "t1", Groups: []string{"t1", "g"}}, {Team: "t2"}}
+	for range 2 {
+		r.apply(&batch{Received: now, Claims: claims, Bulletins: r.ledger.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses})
+	}
+	total := 0
+	for labels, count := range r.ledger.Totals {
+		if total += int(count); strings.EqualFold(strings.TrimSpace(labels.Team), "t2") {
+			t.Errorf("t2 claims nothing, yet there is the label %q", labels.Team)
+		}
+	}
+	if total != len(fresh) {
+		t.Errorf("%d bulletins, sent twice, count %d", len(fresh), total)
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(r)
+	if _, err := registry.Gather(); err != nil {
+		t.Error(err)
+	}
+	var all []*entry
+	for _, f := range r.ledger.Feeds.ByTeam {
+		all = append(all, f.Entries...)
+	}
+	if _, err := json.Marshal(r.items(all)); err != nil {
+		t.Error(err)
+	}
+}

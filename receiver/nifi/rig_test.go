@@ -1,0 +1,284 @@
+package nifi_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-kit/log"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/metricstest"
+	"github.com/snowgauge/snowgauge/internal/state"
+	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/nifi"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
+)
+
+// usualTeams follows the rule of these tests that a team's token is its name and "-token".
+const usualTeams = `
+teams:
+  - {name: t1, token: t1-token}
+  - {name: t2, token: t2-token}
+  - {name: ops, default: true, token: ops-token}
+`
+
+type settings struct {
+	Receiver receiver.Config `yaml:"receiver"`
+	Nifi     nifi.Config     `yaml:"nifi"`
+	Teams    team.List       `yaml:"teams"`
+}
+
+func (s *settings) Validate(report config.Report) {
+	s.Nifi.Complete(&s.Receiver, s.Teams, report.Under("nifi"))
+}
+
+// rig is a receiver on its real listeners and state, with a simulated clock.
+type rig struct {
+	t     testing.TB
+	dir   string
+	clock *clocktest.Clock
+	// raised is the id of the latest bulletin that the rig has made up.
+	raised int
+
+	url      string
+	db       *state.DB
+	receiver *nifi.Receiver
+	registry *prometheus.Registry
+	stop     func()
+}
+
+func newRig(t testing.TB, text string) *rig {
+	r := &rig{t: t, dir: t.TempDir(), clock: clocktest.New(time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)), stop: func() {}}
+	t.Cleanup(func() { r.stop() })
+	r.restart(text)
+	return r
+}
+
+func (r *rig) must(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// restart keeps only the storage path and the clock.
+func (r *rig) restart(text string) {
+	r.t.Helper()
+	r.stop()
+	s := configtest.MustLoad[settings](r.t, "receiver: {listen_address: '127.0.0.1:0', external_url: 'https://gauge.example.com'}\n"+text)
+	ctx, cancel := context.WithCancel(context.Background())
+	db, err := state.Open(ctx, r.dir)
+	r.must(err)
+	listener, err := receiver.Listen(&s.Receiver)
+	r.must(err)
+	r.receiver, err = nifi.New(ctx, &s.Nifi, &s.Receiver, s.Teams, db.DB, r.clock, log.NewNopLogger())
+	r.must(err)
+	transport, err := sitetosite.Listen(&s.Nifi.Config, &s.Receiver, r.receiver, r.clock, log.NewNopLogger())
+	r.must(err)
+	r.receiver.Mount(listener.ServeMux)
+	transport.Mount(listener)
+	r.url, r.db, r.registry = "http://"+string(s.Receiver.ListenAddress), db, prometheus.NewPedanticRegistry()
+	r.registry.MustRegister(r.receiver)
+
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = listener.Serve(ctx, slog.New(slog.DiscardHandler)) })
+	serving.Go(func() { _ = transport.Serve(ctx) })
+	r.stop = sync.OnceFunc(func() {
+		cancel()
+		serving.Wait()
+		r.must(db.Close())
+	})
+}
+
+// record is a bulletin or a status, by NiFi's field names.
+type record map[string]any
+
+// with takes names and values in turn.
+func (r record) with(fields ...any) record {
+	changed := maps.Clone(r)
+	for i := 0; i < len(fields); i += 2 {
+		changed[fields[i].(string)] = fields[i+1]
+	}
+	return changed
+}
+
+// bulletin makes up a processor's error in the group at path. An empty path makes it a controller service's.
+func (r *rig) bulletin(path, groupID, message string) record {
+	r.raised++
+	b := record{
+		"objectId": fmt.Sprint("object-", r.raised), "platform": "nifi", "bulletinId": r.raised, "bulletinCategory": "Log Message",
+		"bulletinGroupId": groupID, "bulletinLevel": "ERROR", "bulletinMessage": message,
+		"bulletinSourceId": "source-in-" + groupID, "bulletinSourceName": "Store", "bulletinSourceType": "CONTROLLER_SERVICE",
+		"bulletinTimestamp": r.clock.Now().Format("2006-01-02T15:04:05.000Z"),
+	}
+	if path == "" {
+		return b
+	}
+	return b.with("bulletinGroupPath", "NiFi Flow / "+path, "bulletinGroupName", lastName(path), "bulletinSourceType", "PROCESSOR")
+}
+
+func lastName(path string) string {
+	names := strings.Split(path, " / ")
+	return names[len(names)-1]
+}
+
+// status makes up a record of node n1 about a component in the group at path, which is "" for the root.
+func (r *rig) status(kind, id, name, path, parentID string) record {
+	parentPath := strings.TrimSuffix("NiFi Flow / "+path, " / ")
+	return record{
+		"statusId": "s", "timestampMillis": r.clock.Now().UnixMilli(), "actorHostname": "n1", "platform": "nifi",
+		"componentType": kind, "componentId": id, "componentName": name,
+		"parentId": parentID, "parentName": lastName(parentPath), "parentPath": parentPath,
+	}
+}
+
+func (r *rig) group(id, name, path, parentID string) record {
+	return r.status("ProcessGroup", id, name, path, parentID)
+}
+
+func (r *rig) encode(value any) string {
+	text, err := json.Marshal(value)
+	r.must(err)
+	return string(text)
+}
+
+type answer struct {
+	status int
+	header http.Header
+	body   string
+}
+
+// call takes header names and values in turn.
+func (r *rig) call(method, path, body string, headers ...string) answer {
+	r.t.Helper()
+	request, err := http.NewRequest(method, r.url+path, strings.NewReader(body))
+	r.must(err)
+	request.Close = true
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := http.DefaultClient.Do(request)
+	r.must(err)
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	r.must(err)
+	response.Header.Del("Date")
+	return answer{response.StatusCode, response.Header, string(content)}
+}
+
+func (r *rig) post(body string, headers ...string) answer {
+	r.t.Helper()
+	return r.call(http.MethodPost, "/api/v1/bulletins", body, headers...)
+}
+
+// send posts one batch, none of whose records may be rejected.
+func (r *rig) send(records ...record) {
+	r.t.Helper()
+	if got := r.post(r.encode(records)); got.status != http.StatusOK || !strings.Contains(got.body, `"rejected":0`) {
+		r.t.Fatalf("the post got %d %s", got.status, got.body)
+	}
+}
+
+func (r *rig) scrape() metricstest.Samples {
+	r.t.Helper()
+	recorder := httptest.NewRecorder()
+	promhttp.HandlerFor(r.registry, promhttp.HandlerOpts{}).ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/", nil))
+	if recorder.Code != http.StatusOK {
+		r.t.Fatal(recorder.Body)
+	}
+	return metricstest.Parse(r.t, bytes.NewReader(recorder.Body.Bytes()))
+}
+
+// sums is a metric's values added up by some of its labels, whose values are joined by spaces.
+type sums map[string]float64
+
+func (r *rig) sum(metric string, by ...string) sums {
+	r.t.Helper()
+	families, err := r.registry.Gather()
+	r.must(err)
+	result := sums{}
+	for _, family := range families {
+		if family.GetName() != metric {
+			continue
+		}
+		for _, series := range family.GetMetric() {
+			labels := map[string]string{}
+			for _, pair := range series.GetLabel() {
+				labels[pair.GetName()] = pair.GetValue()
+			}
+			var values []string
+			for _, name := range by {
+				values = append(values, labels[name])
+			}
+			result[strings.Join(values, " ")] += series.GetCounter().GetValue() + series.GetGauge().GetValue()
+		}
+	}
+	return result
+}
+
+func (r *rig) wantTeams(want sums) {
+	r.t.Helper()
+	same(r.t, "bulletins by team", r.sum("nifi_bulletins_total", "team"), want)
+}
+
+type feed struct {
+	Bulletins     []struct{ Cursor, Message, Link string }
+	Cursor        string
+	More, Dropped bool
+}
+
+func (f feed) messages() (messages []string) {
+	for _, b := range f.Bulletins {
+		messages = append(messages, b.Message)
+	}
+	return messages
+}
+
+func (r *rig) feed(name, query string) (f feed) {
+	r.t.Helper()
+	got := r.call(http.MethodGet, "/api/v1/teams/"+name+"/bulletins?"+query, "", "Authorization", "Bearer "+name+"-token")
+	if got.status != http.StatusOK {
+		r.t.Fatalf("the feed of %s: %d %s", name, got.status, got.body)
+	}
+	r.must(json.Unmarshal([]byte(got.body), &f))
+	return f
+}
+
+func (r *rig) wantFeed(name string, messages ...string) {
+	r.t.Helper()
+	same(r.t, "the feed of "+name, r.feed(name, "limit=1000").messages(), messages)
+}
+
+func same[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.AllowUnexported(answer{})); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func wantText(t testing.TB, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%q is missing from:\n%.3000s", phrase, text)
+		}
+	}
+}
