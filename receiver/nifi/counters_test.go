@@ -162,7 +162,7 @@ func TestACheckpointLosesNothingAndBoundsTheFile(t *testing.T) {
 	}
 	var batches, checkpoints int
 	r.must(r.db.QueryRow("SELECT (SELECT count(*) FROM nifi_journal), (SELECT count(*) FROM nifi_checkpoint)").Scan(&batches, &checkpoints))
-	if batches == 0 || batches > 6 || checkpoints != 1 {
+	if batches == 0 || batches > 8 || checkpoints != 1 {
 		t.Fatalf("%d batches in the journal, and %d checkpoints", batches, checkpoints)
 	}
 	metrics, feed := r.scrape().Only("nifi_"), r.feed("t1", "")

@@ -9,7 +9,7 @@ import (
 	"fmt"
 )
 
-// A checkpoint is due when the journal is twice as large as the last one, and at least
+// A checkpoint is due when the journal is four times as large as the last one, and at least
 // minJournalBytes, or has maxJournalBatches. That bounds the file and the time to start.
 const (
 	minJournalBytes   = 4 << 20
@@ -73,7 +73,7 @@ func (j *journal) append(ctx context.Context, b *batch) error {
 }
 
 func (j *journal) isLong() bool {
-	return j.batches >= maxJournalBatches || j.bytes >= max(minJournalBytes, 2*j.checkpointBytes)
+	return j.batches >= maxJournalBatches || j.bytes >= max(minJournalBytes, 4*j.checkpointBytes)
 }
 
 // checkpoint replaces the journal with an encoded ledger. One that fails is not due again at once.

@@ -71,8 +71,9 @@ func TestAMalformedRecordCostsNoOther(t *testing.T) {
 		`{"bulletinId":1,"x":{"secret":1}`:            "is not valid JSON",
 		`{"bulletinId":secret}`:                       "is not valid JSON",
 		`{"componentType":"Connection"}`:              "needs timestampMillis",
-		`null`:                                        "",
-		`secret`:                                      "is not valid JSON",
+		"{\"bulletinId\":1,\"x\":\"a raw\nsecret\"}":  "is not valid JSON",
+		`null`:   "",
+		`secret`: "is not valid JSON",
 	} {
 		for _, layout := range []string{"[%s,%s,%s]", "%s\n%s\n%s"} {
 			got := r.post(fmt.Sprintf(layout, r.encode(r.bulletin("t1", "g", "before")), bad, r.encode(r.bulletin("t1", "g", "after"))))
@@ -83,8 +84,8 @@ func TestAMalformedRecordCostsNoOther(t *testing.T) {
 			}
 		}
 	}
-	r.wantTeams(sums{"t1": 40})
-	r.wantOutcomes("bulletin", 40, 0, 18)
+	r.wantTeams(sums{"t1": 44})
+	r.wantOutcomes("bulletin", 44, 0, 20)
 	r.wantOutcomes("status", 0, 0, 2)
 	same(t, "a post of nothing but malformed records", r.post(`{"hello":1}`).status, 400)
 	same(t, "an empty array", r.post(`[]`).status, 200)

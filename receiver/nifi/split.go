@@ -54,26 +54,38 @@ func valueLength(text []byte) int {
 		}
 		return len(text)
 	}
-	depth, quoted := 0, false
+	depth := 0
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\n' && i+1 < len(text) && text[i+1] == '{':
-			return i
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-			if c == '\\' {
-				i++
-			}
-		case c == '{':
-			if depth++; depth > maxNesting {
+		switch text[i] {
+		case '"':
+			i += stringLength(text[i+1:])
+		case '{':
+			if depth++; depth > maxNesting || (i > 0 && text[i-1] == '\n') {
 				return i
 			}
-		case c == '}':
+		case '}':
 			if depth--; depth == 0 {
 				return i + 1
 			}
 		}
 	}
 	return len(text)
+}
+
+// stringLength is given what follows an opening quote, and includes the closing one. A string that lacks it ends with its line.
+func stringLength(text []byte) int {
+	for start := 0; ; {
+		piece := text[start:]
+		quote := bytes.IndexByte(piece, '"')
+		if quote < 0 {
+			return len(text)
+		}
+		if piece = piece[:quote]; bytes.IndexByte(piece, '\n') >= 0 {
+			return start + bytes.IndexByte(piece, '\n')
+		}
+		start += quote + 1
+		if backslashes := len(piece) - len(bytes.TrimRight(piece, `\`)); backslashes%2 == 0 {
+			return start
+		}
+	}
 }
