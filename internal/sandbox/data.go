@@ -21,6 +21,15 @@ type scale struct{ Warehouses, Tables, Queries int }
 // AllQueries adds those of today.
 func (s scale) AllQueries() int { return s.Queries + 1000 }
 
+// Batches returns the bounds of the queries' numbers in each insert. The engine compresses between inserts.
+func (s scale) Batches() (bounds [][2]int) {
+	const size = 250_000
+	for first := 0; first < s.AllQueries(); first += size {
+		bounds = append(bounds, [2]int{first, first + size - 1})
+	}
+	return bounds
+}
+
 // scriptsFor lists the files that build a set of data.
 func scriptsFor(o Options) ([]string, error) {
 	scripts := []string{"roles.sql", "usage_views.sql"}
@@ -43,6 +52,9 @@ func scriptsFor(o Options) ([]string, error) {
 // load runs the scripts in a session of their own, so that they leave the console without a current database.
 func (s *Server) load(scripts []string, o Options) error {
 	size := scale{Warehouses: 200, Tables: cmp.Or(o.Tables, 50_000), Queries: cmp.Or(o.Queries, 5_000_000)}
+	if o.Data != "large" {
+		size = scale{}
+	}
 	session := account.NewConsole()
 	for _, name := range scripts {
 		statements, err := statementsOf(name, size)

@@ -1,11 +1,13 @@
 package sandbox_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -173,4 +175,48 @@ func TestSessionsRunSideBySide(t *testing.T) {
 	}
 	wantCode(t, "statements", group.Wait(), 0)
 	login(t, config(a)).wantRows(t, fmt.Sprintf("%d|%d", sessions*rounds, 2*sessions*rounds), "SELECT n, ("+historyQuery+") FROM d.public.counter")
+}
+
+func TestFaultsOverHTTP(t *testing.T) {
+	t.Parallel()
+	a := start(t)
+	s := login(t, config(a))
+	set := func(body string, want int) {
+		t.Helper()
+		if status := post(t, a.URL+"/sandbox/faults", body, nil); status != want {
+			t.Errorf("%s: got status %d, want %d", body, status, want)
+		}
+	}
+	set(`{"object": "metering_daily_history", "delay": "1ms", "error": 603, "login_error": 390422}`, http.StatusNoContent)
+	for _, wrong := range []string{`{"dwon": true}`, `{"delay": "soon"}`, ``} {
+		set(wrong, http.StatusBadRequest)
+	}
+	s.wantCode(t, 603, usageQuery)
+	s.wantCode(t, 0, historyQuery)
+	wantLogin(t, "while logins are refused", config(a), 390422)
+	set(`{"down": true}`, http.StatusNoContent)
+	if status := post(t, a.URL+"/session/heartbeat", "", nil); status != http.StatusServiceUnavailable {
+		t.Errorf("got status %d while down", status)
+	}
+	set(`{}`, http.StatusNoContent)
+	s.wantCode(t, 0, usageQuery)
+}
+
+func TestOnlyTheStatementLogKeepsEverything(t *testing.T) {
+	t.Parallel()
+	var log bytes.Buffer
+	a := sandboxtest.Start(t, sandbox.Options{StatementLog: &log})
+	s := login(t, config(a))
+	large := strings.Repeat("x", 17<<20)
+	for _, statement := range []string{"first", "second"} {
+		wantCode(t, statement, s.exec(statement, large, true), 1003)
+	}
+	if kept := a.Statements(); len(kept) != 1 || kept[0].SQL != "second" {
+		t.Errorf("%d statements were kept", len(kept))
+	}
+	var first sandbox.Statement
+	if err := json.NewDecoder(&log).Decode(&first); err != nil || first.SQL != "first" || first.ErrorCode != 1003 ||
+		!slices.Equal(first.Binds, []string{large, "true"}) || !slices.Equal(first.BindTypes, []string{"TEXT", "BOOLEAN"}) {
+		t.Errorf("the log starts with %q, %v, error %d: %v", first.SQL, first.BindTypes, first.ErrorCode, err)
+	}
 }

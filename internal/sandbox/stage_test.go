@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 
 	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
 	"github.com/snowgauge/snowgauge/internal/sandbox"
@@ -168,4 +169,18 @@ func TestPresignedLinks(t *testing.T) {
 	s.wantCode(t, 0, `SELECT GET_PRESIGNED_URL(@d.public.s, 'x', 604800)`)
 	s.wantCode(t, 1008, `SELECT GET_PRESIGNED_URL(@d.public.s, 'x', 604801)`)
 	s.wantCode(t, 1008, `SELECT GET_PRESIGNED_URL(@d.public.s3, 'x', 3601)`)
+}
+
+func TestAnyTextSurvivesAScanAndAnUnload(t *testing.T) {
+	t.Parallel()
+	a, s := startWithStage(t)
+	rapid.Check(t, func(t *rapid.T) {
+		value := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("'\",\\N$1\r\n\x00")))).Draw(t, "value")
+		err := errors.Join(s.exec(`SELECT ? AS v`, value),
+			s.exec(`COPY INTO @s/v.csv FROM (SELECT v FROM TABLE(RESULT_SCAN(-1)))`+plainCSV+` OVERWRITE = TRUE`))
+		want := "\"V\"\n\"" + strings.ReplaceAll(value, `"`, `""`) + "\"\n"
+		if got := string(a.Files("d.public.s")["v.csv"]); err != nil || got != want {
+			t.Fatalf("got %q, %v\nwant %q", got, err, want)
+		}
+	})
 }

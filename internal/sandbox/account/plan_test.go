@@ -49,6 +49,14 @@ func TestMistypedStatementsGetSnowflakesErrors(t *testing.T) {
 		`ALTER TABLE t RENAME COLUMN s TO r`,
 		`SHOW WAREHOUSES LIKE 'w'`,
 		`USE SCHEMA d . public`,
+		`CREATE VIEW v ( a ) AS SELECT f . value : a [ 0 ] FROM t , LATERAL FLATTEN ( INPUT => [ { 'a' : n } ] ) f`,
+		`CREATE TEMP TABLE u ( n INT IDENTITY ( 1 , 1 ) , s STRING COLLATE 'en-ci' )`,
+		`CREATE STAGE s FILE_FORMAT = ( TYPE = JSON )`,
+		`GRANT READ ON STAGE s TO public`,
+		`SELECT GET_PRESIGNED_URL ( @s , 'p' , 60 ) , LISTAGG ( a , '' ) WITHIN GROUP ( ORDER BY a ) FROM v`,
+		`LIST @s/p PATTERN = '.*'`,
+		`CREATE RESOURCE MONITOR m WITH CREDIT_QUOTA = 1 TRIGGERS ON 50 PERCENT DO NOTIFY`,
+		`CREATE NOTIFICATION INTEGRATION i ALLOWED_RECIPIENTS = ( 'a' )`,
 		`DROP TABLE IF EXISTS t`,
 	}
 	vocabulary := append(strings.Fields(strings.Join(script, " ")), "", `""`, "''", "?")

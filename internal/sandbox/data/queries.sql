@@ -1,4 +1,4 @@
--- Grows the three views of queries from the seeds, and discards the seeds.
+-- A template that grows the three views of queries from the seeds, and discards the seeds.
 
 -- Each statement ends with its query's number. The last three are housekeeping.
 CREATE TABLE WORKLOADS AS SELECT * FROM (VALUES
@@ -14,6 +14,7 @@ CREATE TABLE WORKLOADS AS SELECT * FROM (VALUES
     (9, 'COMMIT', 'SHOP', 'CORE', 'COMMIT -- batch ')
 ) AS w (workload, query_type, database_name, schema_name, query_text);
 
+{{range .Batches}}
 INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY (
     QUERY_ID, QUERY_TEXT, QUERY_TYPE, QUERY_TAG, SESSION_ID, USER_NAME, ROLE_NAME, DATABASE_NAME, SCHEMA_NAME,
     WAREHOUSE_ID, WAREHOUSE_NAME, WAREHOUSE_SIZE, EXECUTION_STATUS, ERROR_CODE, ERROR_MESSAGE, START_TIME, END_TIME,
@@ -21,7 +22,7 @@ INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY (
     BYTES_SPILLED_TO_LOCAL_STORAGE, BYTES_SPILLED_TO_REMOTE_STORAGE, IS_CLIENT_GENERATED_STATEMENT)
 WITH runs AS (
     SELECT *, IFF(warehouse_size IS NULL, elapsed % 90, elapsed) AS took, IFF(n % 9 = 0, took / 5, 0)::INT AS queued
-    FROM QUERIES JOIN WORKLOADS USING (workload) JOIN CLIENTS USING (client)
+    FROM QUERIES JOIN WORKLOADS USING (workload) JOIN CLIENTS USING (client) WHERE n BETWEEN {{index . 0}} AND {{index . 1}}
 )
 SELECT '01b0000' || workload || '-0000-4000-8000-' || LPAD(n, 12, '0'), query_text || n, query_type, '', 1000000 + 1000 * FLOOR(n / 30) + client,
     user_name, role_name, database_name, schema_name, warehouse_id, warehouse_name, warehouse_size,
@@ -29,6 +30,7 @@ SELECT '01b0000' || workload || '-0000-4000-8000-' || LPAD(n, 12, '0'), query_te
     TO_TIMESTAMP_LTZ(started, 3), TO_TIMESTAMP_LTZ(started + took, 3), took, took - queued, queued, 0, 0, 40000 * took,
     IFF(took > 20000, 30000 * took, 0), IFF(took > 50000, 2000 * took, 0), FALSE
 FROM runs;
+{{end}}
 
 -- A query's id starts with its workload. Views of more detail than QUERY_HISTORY cover only the detailed days.
 CREATE VIEW RECENT AS

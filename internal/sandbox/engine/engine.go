@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"strings"
@@ -25,6 +26,12 @@ SET GLOBAL default_null_order = 'nulls_last_on_asc_first_on_desc';
 SET GLOBAL enable_external_access = false;
 `
 
+// compressed moves a connection to a database that a checkpoint compresses, as it never does DuckDB's first one.
+const compressed = `ATTACH IF NOT EXISTS ':memory:' AS account (COMPRESS); USE account`
+
+// compressedRows is the size of a write that is worth a checkpoint.
+const compressedRows = 100_000
+
 // Engine is safe for concurrent use.
 type Engine struct {
 	db *sql.DB
@@ -34,7 +41,10 @@ type Engine struct {
 
 // Open returns an empty engine that can reach neither files nor the network.
 func Open() (*Engine, error) {
-	connector, err := duckdb.NewConnector("", nil)
+	connector, err := duckdb.NewConnector("", func(conn driver.ExecerContext) error {
+		_, err := conn.ExecContext(context.Background(), compressed, nil)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("open DuckDB: %w", err)
 	}
@@ -103,7 +113,13 @@ func (e *Engine) Write(ctx context.Context, zone *time.Location, steps ...string
 				return errors.Join(err, tx.Rollback())
 			}
 		}
-		return tx.Commit()
+		if err := tx.Commit(); err != nil {
+			return err
+		}
+		if changed >= compressedRows {
+			_, _ = conn.ExecContext(ctx, "CHECKPOINT") // If other statements are in its way, the rows just stay as they are.
+		}
+		return nil
 	})
 	return changed, err
 }
