@@ -115,7 +115,7 @@ func unloadedValue(column, columnType string) string {
 	case typeNTZ:
 		return withFraction("YYYY-MM-DD HH24:MI:SS")
 	case typeLTZ, typeTZ:
-		return withFraction("YYYY-MM-DD HH24:MI:SS") + " || TO_VARCHAR(" + column + ", ' TZH:TZM')"
+		return withFraction("YYYY-MM-DD HH24:MI:SS") + " || REPLACE(TO_VARCHAR(" + column + ", ' TZH:TZM'), 'Z', '+00:00')"
 	}
 	return column
 }

@@ -1,0 +1,54 @@
+package e2e_test
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"testing"
+)
+
+// BenchmarkReportDryRunMemory compares the peak memory of a CSV of 1,000,000 rows with that of 100,000. The target is 1.5 at most.
+func BenchmarkReportDryRunMemory(b *testing.B) {
+	binary := filepath.Join(b.TempDir(), "snowgauge") // without the race detector, which has memory of its own
+	if output, err := exec.Command("go", "build", "-tags", "minicore_disabled", "-o", binary, "../../cmd/snowgauge").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	s := reportStart(b, 1)
+	peakMiB := func(rows int) float64 {
+		command := exec.Command(binary, "report", "run", "big", "--dry-run")
+		command.Dir = s.workspace(fmt.Sprintf(`{name: big, schedule: Every_1, email: dba@example.com, format: csv, query: "
+         SELECT SEQ4() AS N, 'the note of order ' || SEQ4() AS NOTE, CAST(SEQ4() / 8 AS NUMBER(18, 3)) AS AMOUNT, CURRENT_TIMESTAMP() AS SEEN
+         FROM TABLE(GENERATOR(ROWCOUNT => %d))"}`, rows))
+		out, err := command.StdoutPipe()
+		if err == nil {
+			err = command.Start()
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+		// The child's rusage would count this process's memory, which it shares until exec.
+		lines, peak := 0, 0.0
+		for scanner := bufio.NewScanner(out); scanner.Scan(); lines++ {
+			if lines%2000 == 0 {
+				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
+				if match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); match != nil {
+					peak, _ = strconv.ParseFloat(string(match[1]), 64)
+				}
+			}
+		}
+		if err := command.Wait(); err != nil || lines != rows+1 {
+			b.Fatalf("%d lines for %d rows: %v", lines, rows, err)
+		}
+		return peak / 1024
+	}
+	for b.Loop() {
+		small, large := peakMiB(100_000), peakMiB(1_000_000)
+		b.ReportMetric(small, "MiB/100k")
+		b.ReportMetric(large, "MiB/1M")
+		b.ReportMetric(large/small, "ratio")
+	}
+}
