@@ -20,7 +20,7 @@ export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
 # Property tests try the same inputs on every run; RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build sandbox demo peers mixin dist test test-install test-browser test-live interop soak bench lint FORCE
+.PHONY: build sandbox demo peers mixin examples dist test test-install test-browser test-live interop soak bench lint FORCE
 
 GO_BUILD = CGO_ENABLED=0 go build -tags $(TAGS) -ldflags '$(LDFLAGS)'
 # $(call e2e,TAG,PATTERN,TIMEOUT) runs the end-to-end tests that are under a build tag.
@@ -41,6 +41,11 @@ peers:
 
 mixin:
 	go run ./mixin/render
+
+# The teams get Block Kit, and the default team Alertmanager's own Slack messages, so that the demo shows both.
+EXAMPLE_ROUTING := --block-kit --plain=finops --secrets-dir=secrets --templates=templates/*.tmpl
+examples: build
+	./snowgauge alertmanager-config --config.file=examples/snowgauge.yml $(EXAMPLE_ROUTING) > examples/alertmanager.yml
 
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST ?= dist

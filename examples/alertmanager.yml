@@ -1,72 +1,195 @@
-# Sends snowgauge's alerts to Slack and by email. Change what is marked CHANGE.
-# Alertmanager looks for the secrets/ files from its working directory, so give
-# them absolute paths in your copy.
-global:
-  slack_api_url_file: secrets/slack.url # CHANGE: holds a Slack incoming webhook's URL
-  smtp_smarthost: 127.0.0.1:9925 # CHANGE: such as mail.example.com:587
-  smtp_from: snowgauge@example.com # CHANGE
-  smtp_auth_username: snowgauge # CHANGE
-  smtp_auth_password_file: secrets/smtp.password # CHANGE
-
+# Written by `snowgauge alertmanager-config`. Run it again when teams change, and after an upgrade.
 templates:
   - templates/*.tmpl
-
 route:
-  receiver: firing-and-resolved
-  group_by: [alertname, account]
-  # Longer than Prometheus's evaluation_interval, so that an alert that inhibits
-  # another is there in time.
+  receiver: snowgauge/platform
+  group_by: [alertname, account, platform, team]
   group_wait: 30s
+  group_interval: 5m
   repeat_interval: 12h
   routes:
-    # One message per account, service and day. A day's alert lasts little more
-    # than two days, so it is never repeated, and its end is no news.
-    - matchers: ['alertname=~"SnowflakeCredits(Over|Near)Threshold"']
-      receiver: firing-only
-      # With a group each, a second service neither waits for the first nor repeats it.
-      group_by: [alertname, account, service_type, day]
+    - matchers:
+        - team="t1"
+      receiver: snowgauge/t1
+      routes:
+        - matchers:
+            - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
+          receiver: snowgauge/t1/breaches
+          group_by: [alertname, account, service_type, warehouse, day]
+          repeat_interval: 3d
+          routes:
+            - matchers:
+                - severity="critical"
+              group_wait: 5s
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
+    - matchers:
+        - team="t2"
+      receiver: snowgauge/t2
+      routes:
+        - matchers:
+            - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
+          receiver: snowgauge/t2/breaches
+          group_by: [alertname, account, service_type, warehouse, day]
+          repeat_interval: 3d
+          routes:
+            - matchers:
+                - severity="critical"
+              group_wait: 5s
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
+    - matchers:
+        - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
+      receiver: snowgauge/platform/breaches
+      group_by: [alertname, account, service_type, warehouse, day]
       repeat_interval: 3d
       routes:
-        - matchers: ['severity="critical"']
+        - matchers:
+            - severity="critical"
           group_wait: 5s
-    - matchers: ['severity="info"']
+    - matchers:
+        - severity="info"
       repeat_interval: 4d
-
 inhibit_rules:
-  - source_matchers: ['alertname="SnowflakeCreditsOverThreshold"']
-    target_matchers: ['alertname="SnowflakeCreditsNearThreshold"']
+  - source_matchers: [alertname="SnowflakeCreditsOverThreshold"]
+    target_matchers: [alertname=~"SnowflakeCreditsNearThreshold|SnowflakeSpendUnusual"]
     equal: [account, service_type, day]
-  # Every source of an unreachable account goes stale.
-  - source_matchers: ['alertname="SnowflakeUnreachable"']
-    target_matchers: ['alertname="SnowgaugeSourceStale"']
+  - source_matchers: [alertname="SnowflakeUnreachable"]
+    target_matchers: [alertname="SnowgaugeSourceStale"]
     equal: [account]
-
+  - source_matchers: [alertname="SnowgaugeIngestionFailed"]
+    target_matchers: [alertname="SnowgaugeIngestionBehind"]
+    equal: [account]
 receivers:
-  - name: firing-only
+  - name: snowgauge/platform
     slack_configs:
-      - &slack
+      - api_url_file: secrets/finops.url
+        send_resolved: true
         color: '{{ template "snowgauge.slack.color" . }}'
         title: '{{ template "snowgauge.slack.title" . }}'
-        text: '{{ template "snowgauge.slack.text" . }}'
         fallback: '{{ template "snowgauge.slack.title" . }}'
+        text: '{{ template "snowgauge.slack.text" . }}'
         mrkdwn_in: [text]
-        send_resolved: false
     email_configs:
-      - &email
-        to: finops@example.com # CHANGE
+      - to: finops@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
         require_tls: true
-        tls_config: # CHANGE: delete these two lines unless your mail server has a private CA
+        tls_config:
           ca_file: secrets/smtp-ca.pem
+        send_resolved: true
         headers:
           Subject: '{{ template "snowgauge.title" . }}'
         text: '{{ template "snowgauge.email.text" . }}'
         html: '{{ template "snowgauge.email.html" . }}'
-        send_resolved: false
-
-  - name: firing-and-resolved
+  - name: snowgauge/platform/breaches
     slack_configs:
-      - <<: *slack
+      - api_url_file: secrets/finops.url
+        send_resolved: false
+        color: '{{ template "snowgauge.slack.color" . }}'
+        title: '{{ template "snowgauge.slack.title" . }}'
+        fallback: '{{ template "snowgauge.slack.title" . }}'
+        text: '{{ template "snowgauge.slack.text" . }}'
+        mrkdwn_in: [text]
+    email_configs:
+      - to: finops@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: false
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/t1
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/t1-alerts
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
         send_resolved: true
     email_configs:
-      - <<: *email
+      - to: t1@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
         send_resolved: true
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/t1/breaches
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/t1-alerts
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: false
+    email_configs:
+      - to: t1@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: false
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/t2
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/t2-alerts
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: true
+    email_configs:
+      - to: t2@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: true
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/t2/breaches
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/t2-alerts
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: false
+    email_configs:
+      - to: t2@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: false
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'

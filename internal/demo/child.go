@@ -32,7 +32,7 @@ func (w Workspace) Start(ctx context.Context, p Program, died func(error)) (*Chi
 	}
 	ctx, c.cancel = context.WithCancel(ctx)
 	cmd := process.Command(ctx, p.Path, p.Args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = w.Dir, log, log
+	cmd.Dir, cmd.Stdout, cmd.Stderr = w.Examples(), log, log
 
 	alive, exited := context.WithCancelCause(ctx)
 	go func() {
@@ -59,6 +59,17 @@ func (w Workspace) Start(ctx context.Context, p Program, died func(error)) (*Chi
 		}
 	})
 	return c, nil
+}
+
+// Run runs a command that ends by itself.
+func (w Workspace) Run(ctx context.Context, program string, args ...string) error {
+	var output strings.Builder
+	cmd := process.Command(ctx, program, args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = w.Examples(), &output, &output
+	if err := process.Run(cmd); err != nil {
+		return fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), strings.Join(args, " "), err, &output)
+	}
+	return nil
 }
 
 // Stop returns when the program and whatever it started are gone.

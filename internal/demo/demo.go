@@ -1,5 +1,5 @@
 // Package demo runs the whole chain on one machine, from a simulated Snowflake
-// account to stand-ins for Slack and mail, on the files in examples/.
+// account and NiFi to stand-ins for Slack and mail, on the files in examples/.
 package demo
 
 import (
@@ -10,8 +10,10 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/internal/inbox"
 	"github.com/snowgauge/snowgauge/internal/peers"
 )
@@ -37,6 +39,7 @@ type demo struct {
 	inbox     *inbox.Inbox
 	workspace Workspace
 	children  []*Child
+	nifi      sync.WaitGroup
 	fail      context.CancelCauseFunc
 }
 
@@ -76,6 +79,8 @@ func (d *demo) run(ctx context.Context) error {
 	err := d.workspace.Fill(d.Checkout, Addresses{
 		Sandbox:      d.Ports.Sandbox.Address(),
 		Snowgauge:    []string{d.Ports.Snowgauge.Address()},
+		Receiver:     d.Ports.Receiver.Address(),
+		Raw:          d.Ports.Raw.Address(),
 		Alertmanager: d.Ports.Alertmanager.Address(),
 	}, d.inbox)
 	if err != nil {
@@ -83,6 +88,9 @@ func (d *demo) run(ctx context.Context) error {
 	}
 	if err := d.startExporter(ctx); err != nil {
 		return err
+	}
+	if err := d.startWork(ctx); err != nil {
+		return d.withLogs(err)
 	}
 	if err := d.startAlerting(ctx); err != nil {
 		return err
@@ -97,7 +105,8 @@ func (d *demo) startExporter(ctx context.Context) error {
 	}
 	metricsURL := d.Ports.Snowgauge.URL() + "/metrics"
 	d.link("Snowflake sandbox", d.Ports.Sandbox.URL()+"/sandbox/stats")
-	d.link("snowgauge", metricsURL)
+	d.link("snowgauge", d.Ports.Snowgauge.URL())
+	d.link("Bulletins of t1", d.Ports.Receiver.URL()+"/api/v1/teams/t1/bulletins (any user, password demo-t1)")
 
 	table, err := creditsTable(ctx, metricsURL)
 	if err != nil {
@@ -105,6 +114,24 @@ func (d *demo) startExporter(ctx context.Context) error {
 	}
 	fmt.Fprintf(d.out, "\nCredits billed today (UTC) in the simulated account:\n\n%s\n", table)
 	return nil
+}
+
+// startWork plays NiFi, and runs the jobs whose schedules would keep the visitor waiting.
+func (d *demo) startWork(ctx context.Context) error {
+	if err := sendAsNifi(ctx, d.Ports.Receiver, 0, time.Now()); err != nil {
+		return err
+	}
+	d.nifi.Go(func() {
+		for run := 1; (clock.System{}).SleepUntil(ctx, time.Now().Add(time.Minute)) == nil; run++ {
+			if err := sendAsNifi(ctx, d.Ports.Receiver, run, time.Now()); err != nil {
+				d.fail(fmt.Errorf("sending as NiFi: %w", err))
+			}
+		}
+	})
+	const storage = "--storage.path=../data/snowgauge"
+	return errors.Join(
+		d.workspace.Run(ctx, d.Snowgauge, "report", "run", "slow-queries", storage),
+		d.workspace.Run(ctx, d.Snowgauge, "qli", "run", storage))
 }
 
 func (d *demo) startAlerting(ctx context.Context) error {
@@ -129,7 +156,7 @@ func (d *demo) startAlerting(ctx context.Context) error {
 
 // showMessages prints each message as it arrives.
 func (d *demo) showMessages(ctx context.Context) error {
-	fmt.Fprintln(d.out, "\nThe breach should reach Slack and mail within a minute. Ctrl-C stops everything.")
+	fmt.Fprintln(d.out, "\nThe breach should reach Slack and mail within a minute, and each team's alerts its own. Ctrl-C stops everything.")
 	limited := ctx
 	if d.Once {
 		var cancel context.CancelFunc
@@ -172,6 +199,7 @@ func (d *demo) start(ctx context.Context, programs ...Program) error {
 
 func (d *demo) stop() {
 	d.fail(nil) // Signals all children at once.
+	d.nifi.Wait()
 	for _, child := range d.children {
 		child.Stop()
 	}

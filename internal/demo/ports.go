@@ -17,12 +17,12 @@ func (p Port) URL() string { return "http://" + p.Address() }
 
 // Ports are all that the demo listens on.
 type Ports struct {
-	Sandbox, Snowgauge, Prometheus, Alertmanager, Inbox, SMTP Port
+	Sandbox, Snowgauge, Receiver, Raw, Prometheus, Alertmanager, Inbox, SMTP Port
 }
 
 // DefaultPorts agree with the addresses in examples/.
 func DefaultPorts() Ports {
-	return Ports{Sandbox: 9980, Snowgauge: 9975, Prometheus: 9090, Alertmanager: 9093, Inbox: 9981, SMTP: 9925}
+	return Ports{Sandbox: 9980, Snowgauge: 9975, Receiver: 9976, Raw: 9977, Prometheus: 9090, Alertmanager: 9093, Inbox: 9981, SMTP: 9925}
 }
 
 // PortFlag is the command-line flag that sets one of the Ports.
@@ -37,6 +37,8 @@ func (p *Ports) Flags() []PortFlag {
 	return []PortFlag{
 		{"port.sandbox", "the Snowflake sandbox", &p.Sandbox},
 		{"port.snowgauge", "snowgauge", &p.Snowgauge},
+		{"port.receiver", "snowgauge's receiver", &p.Receiver},
+		{"port.raw", "NiFi's RAW transport", &p.Raw},
 		{"port.prometheus", "Prometheus", &p.Prometheus},
 		{"port.alertmanager", "Alertmanager", &p.Alertmanager},
 		{"port.inbox", "the inbox page and the Slack stand-in", &p.Inbox},

@@ -18,8 +18,8 @@ func sandboxProgram(path string, port Port) Program {
 func Snowgauge(name, path string, port Port) Program {
 	return Program{Name: name, Path: path, ReadyURL: port.URL() + "/-/ready", Args: []string{
 		"serve",
-		"--config.file=examples/snowgauge.yml",
-		"--storage.path=data/" + name,
+		"--config.file=snowgauge.yml",
+		"--storage.path=../data/" + name,
 		"--web.listen-address=" + port.Address(),
 	}}
 }
@@ -27,8 +27,8 @@ func Snowgauge(name, path string, port Port) Program {
 // Prometheus runs the example config and the mixin's rules.
 func Prometheus(path string, port Port) Program {
 	return Program{Name: "prometheus", Path: path, ReadyURL: port.URL() + "/-/ready", Args: []string{
-		"--config.file=examples/prometheus.yml",
-		"--storage.tsdb.path=data/prometheus",
+		"--config.file=prometheus.yml",
+		"--storage.tsdb.path=../data/prometheus",
 		"--web.listen-address=" + port.Address(),
 		"--web.external-url=" + port.URL(),
 		"--log.level=warn",
@@ -38,8 +38,8 @@ func Prometheus(path string, port Port) Program {
 // Alertmanager runs the example config and templates.
 func Alertmanager(path string, port Port) Program {
 	return Program{Name: "alertmanager", Path: path, ReadyURL: port.URL() + "/-/ready", Args: []string{
-		"--config.file=examples/alertmanager.yml",
-		"--storage.path=data/alertmanager",
+		"--config.file=alertmanager.yml",
+		"--storage.path=../data/alertmanager",
 		"--web.listen-address=" + port.Address(),
 		"--web.external-url=" + port.URL(),
 		"--cluster.listen-address=", // The default listens on every interface.

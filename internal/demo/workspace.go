@@ -12,17 +12,20 @@ import (
 
 // Addresses take the place of those in examples/. Each is a host and port.
 type Addresses struct {
-	Sandbox      string
-	Snowgauge    []string // the replicas to scrape
-	Alertmanager string
+	Sandbox       string
+	Snowgauge     []string // the replicas to scrape
+	Receiver, Raw string
+	Alertmanager  string
 }
 
-// Workspace is a folder with a copy of examples/ and the rendered mixin, in
-// which nothing but addresses differs, and with the secret files that they name.
-// It is the working directory of the programs that load them, and holds their data.
+// Workspace is a folder with a copy of examples/ and the rendered mixin, in which nothing but
+// addresses and the stand-ins' secrets differs. It also holds the programs' data and logs.
 type Workspace struct {
 	Dir string
 }
+
+// Examples is the working directory of the programs, since Alertmanager looks for some secret files from there.
+func (w Workspace) Examples() string { return filepath.Join(w.Dir, "examples") }
 
 // Fill copies the files from checkout and points them at addresses and at in.
 func (w Workspace) Fill(checkout string, addresses Addresses, in *inbox.Inbox) error {
@@ -32,13 +35,18 @@ func (w Workspace) Fill(checkout string, addresses Addresses, in *inbox.Inbox) e
 		}
 	}
 	examples := DefaultPorts()
+	inBoth := []string{examples.Receiver.Address(), addresses.Receiver, examples.SMTP.Address(), in.SMTPAddress()}
 	return errors.Join(
-		w.readdress("examples/snowgauge.yml", examples.Sandbox.Address(), addresses.Sandbox),
+		w.readdress("examples/snowgauge.yml", append([]string{
+			examples.Sandbox.Address(), addresses.Sandbox, examples.Raw.Address(), addresses.Raw, examples.Inbox.URL(), in.URL(),
+		}, inBoth...)...),
 		w.readdress("examples/prometheus.yml",
 			examples.Snowgauge.Address(), strings.Join(addresses.Snowgauge, ", "),
 			examples.Alertmanager.Address(), addresses.Alertmanager),
-		w.readdress("examples/alertmanager.yml", examples.SMTP.Address(), in.SMTPAddress()),
-		w.writeSecret("slack.url", in.WebhookURL("snowflake-alerts")),
+		w.readdress("examples/alertmanager.yml", inBoth...),
+		w.writeSecret("finops.url", in.WebhookURL("snowflake-alerts")),
+		w.writeSecret("t2.url", in.WebhookURL("t2-alerts")),
+		w.writeSecret("bot.token", inbox.BotToken),
 		w.writeSecret("smtp.password", inbox.SMTPPassword),
 		w.writeSecret("smtp-ca.pem", string(in.SMTPCertificate())),
 	)
@@ -66,9 +74,5 @@ func (w Workspace) readdress(file string, oldNew ...string) error {
 }
 
 func (w Workspace) writeSecret(name, content string) error {
-	dir := filepath.Join(w.Dir, "secrets")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
+	return os.WriteFile(filepath.Join(w.Examples(), "secrets", name), []byte(content), 0o600)
 }

@@ -4,14 +4,13 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/prometheus/common/model"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/snowgauge/snowgauge/internal/demo"
 	"github.com/snowgauge/snowgauge/internal/inbox"
@@ -39,7 +38,7 @@ func overdueAlert(name, severity string, labels ...string) postedAlert {
 func startExampleAlertmanager(t *testing.T) (alertingRig, string) {
 	t.Helper()
 	port := unusedPorts(t, 1)[0]
-	rig := newAlertingRig(t, demo.Addresses{Alertmanager: port.Address()})
+	rig := newAlertingRig(t, demo.Addresses{Alertmanager: port.Address(), Receiver: unusedPorts(t, 1)[0].Address()})
 	rig.start(demo.Alertmanager(peerPath(t, peers.Alertmanager), port))
 	return rig, port.URL() + "/api/v2/alerts"
 }
@@ -54,56 +53,13 @@ func TestExamplesAreValidWhereTheyLie(t *testing.T) {
 	wantPhrases(t, "amtool's report", runPeerTool(t, peers.Amtool, "check-config", exampleRouting), "1 templates")
 }
 
-// These promises take days to observe, so they are read from the file.
-func TestExampleRouteNeverRepeatsOrResolvesABreach(t *testing.T) {
-	type delivery struct {
-		SendResolved bool `yaml:"send_resolved"`
+func TestExampleRoutingIsWhatTheCommandPrints(t *testing.T) {
+	flags := regexp.MustCompile(`EXAMPLE_ROUTING := (.*)`).FindStringSubmatch(cliRead(t, checkoutDir, "Makefile"))[1]
+	printed := cliRun(t, checkoutDir, 0, append([]string{"alertmanager-config", "--config.file=examples/snowgauge.yml"}, strings.Fields(flags)...)...)
+	if diff := cmp.Diff(printed, cliRead(t, exampleRouting)); diff != "" {
+		t.Errorf("run `make examples` (-printed +file):\n%s", diff)
 	}
-	var config struct {
-		Route struct {
-			Routes []struct {
-				Receiver       string
-				RepeatInterval model.Duration `yaml:"repeat_interval"`
-			}
-		}
-		Receivers []struct {
-			Name  string
-			Slack []delivery `yaml:"slack_configs"`
-			Email []delivery `yaml:"email_configs"`
-		}
-	}
-	content, err := os.ReadFile(exampleRouting)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := yaml.Unmarshal(content, &config); err != nil {
-		t.Fatal(err)
-	}
-	resolves := map[string][]delivery{}
-	for _, receiver := range config.Receivers {
-		resolves[receiver.Name] = slices.Concat(receiver.Slack, receiver.Email)
-	}
-
-	for _, c := range []struct {
-		alert, severity string
-		resolved        bool
-	}{
-		{"SnowflakeCreditsOverThreshold", "critical", false},
-		{"SnowflakeCreditsNearThreshold", "warning", false},
-		{"SnowgaugeDown", "critical", true},
-		{"SnowflakeQueryLogLarge", "info", true},
-	} {
-		receiver := strings.TrimSpace(runPeerTool(t, peers.Amtool, "config", "routes", "test", "--config.file="+exampleRouting, "alertname="+c.alert, "severity="+c.severity))
-		if got := resolves[receiver]; !slices.Equal(got, []delivery{{c.resolved}, {c.resolved}}) {
-			t.Errorf("%s goes to %q, whose send_resolved are %v; want %t for Slack and mail", c.alert, receiver, got, c.resolved)
-		}
-	}
-
-	const longestBreach, alertmanagerMemory = 49 * time.Hour, 120 * time.Hour
-	breaches := config.Route.Routes[0]
-	if repeat := time.Duration(breaches.RepeatInterval); breaches.Receiver != "firing-only" || repeat <= longestBreach || repeat >= alertmanagerMemory {
-		t.Errorf("the first route is %+v; want firing-only, repeating after more than %s and less than %s", breaches, longestBreach, alertmanagerMemory)
-	}
+	cliRun(t, checkoutDir, 2, "alertmanager-config", "--plain=finops")
 }
 
 func TestExampleRouteSendsEachBreachAloneAndMutesOnlyItsOwnWarning(t *testing.T) {

@@ -19,7 +19,6 @@ import (
 // demoRun is one run of `snowgauge-sandbox demo`. Its folders may be changed until start.
 type demoRun struct {
 	t        *testing.T
-	programs demoPrograms
 	ports    demo.Ports
 	checkout string // a copy of the files that the demo loads
 	bin      string // all that is on its PATH
@@ -32,21 +31,9 @@ type demoRun struct {
 	lifeline *os.File
 }
 
-type demoPrograms struct{ sandbox, snowgauge string }
-
-func buildDemoPrograms(t *testing.T) demoPrograms {
+func newDemoRun(t *testing.T) *demoRun {
 	t.Helper()
-	sandbox := filepath.Join(t.TempDir(), "snowgauge-sandbox")
-	build := exec.CommandContext(t.Context(), "go", "build", "-race", "-tags=minicore_disabled", "-o", sandbox, checkoutDir+"/cmd/snowgauge-sandbox")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building the sandbox: %v\n%s", err, out)
-	}
-	return demoPrograms{sandbox: sandbox, snowgauge: snowgaugeBinary(t)}
-}
-
-func newDemoRun(t *testing.T, programs demoPrograms) *demoRun {
-	t.Helper()
-	d := &demoRun{t: t, programs: programs, checkout: t.TempDir(), bin: t.TempDir(), temp: t.TempDir()}
+	d := &demoRun{t: t, checkout: t.TempDir(), bin: t.TempDir(), temp: t.TempDir()}
 	flags := d.ports.Flags()
 	for i, port := range unusedPorts(t, len(flags)) {
 		*flags[i].Port = port
@@ -93,7 +80,7 @@ func (d *demoRun) editExample(file, old, replacement string) {
 
 func (d *demoRun) start(args ...string) {
 	d.t.Helper()
-	args = append([]string{"demo", "--checkout=" + d.checkout, "--snowgauge=" + d.programs.snowgauge}, args...)
+	args = append([]string{"demo", "--checkout=" + d.checkout, "--snowgauge=" + snowgaugeBinary(d.t)}, args...)
 	for _, flag := range d.ports.Flags() {
 		args = append(args, fmt.Sprintf("--%s=%d", flag.Name, *flag.Port))
 	}
@@ -106,7 +93,7 @@ func (d *demoRun) start(args ...string) {
 	defer inherited.Close()
 
 	d.lifeline, d.exited = lifeline, make(chan struct{})
-	d.cmd = exec.Command(d.programs.sandbox, args...)
+	d.cmd = exec.Command(sandboxBinary(d.t), args...)
 	d.cmd.Env = append(os.Environ(), "PATH="+d.bin, "TMPDIR="+d.temp)
 	d.cmd.Stdout, d.cmd.Stderr, d.cmd.ExtraFiles = log, log, []*os.File{inherited}
 	d.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // as a shell starts a job
@@ -163,9 +150,9 @@ func (d *demoRun) awaitFile(name string) {
 	})
 }
 
-func (d *demoRun) page() string {
+func (d *demoRun) get(url string) string {
 	d.t.Helper()
-	response, err := http.Get(d.ports.Inbox.URL())
+	response, err := http.Get(url)
 	d.check(err)
 	defer response.Body.Close()
 	page, err := io.ReadAll(response.Body)

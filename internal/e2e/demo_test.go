@@ -19,7 +19,6 @@ const demoIsUp = "Ctrl-C stops everything."
 
 func TestDemo(t *testing.T) {
 	t.Parallel()
-	programs := buildDemoPrograms(t)
 	for name, test := range map[string]func(*testing.T, *demoRun){
 		"once succeeds when the breach has arrived both ways": demoOnceSucceeds,
 		"once fails when only Slack has it":                   demoOnceNeedsBoth,
@@ -32,14 +31,37 @@ func TestDemo(t *testing.T) {
 		"busy ports are named before anything starts":         demoBusyPorts,
 		"an example that names another server is not run":     demoForeignAddress,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, newDemoRun(t, programs)) })
+		t.Run(name, func(t *testing.T) { test(t, newDemoRun(t)) })
 	}
+}
+
+// TestDemoTellsEachTeamOfItsOwn follows NiFi and the warehouses to Block Kit messages and mail.
+func TestDemoTellsEachTeamOfItsOwn(t *testing.T) {
+	t.Parallel()
+	d := newDemoRun(t)
+	d.withPeers(peers.Prometheus, peers.Alertmanager)
+	d.start()
+	for _, pattern := range []string{
+		`Slack to #t1-alerts.*\n(  \|.*\n)*?.*duplicate key in ORDERS`,
+		`Slack to #t1-alerts.*\n.*SnowflakeWarehouseOverThreshold`,
+		`Slack to #t2-alerts.*\n(  \|.*\n)*?.*Cannot get a connection`,
+		`Mail to t1@example.com.*\n.*NifiComponentErrors`,
+		`Mail to t2@example.com.*\n.*NifiComponentErrors`,
+	} {
+		d.await(pattern, func() bool { return regexp.MustCompile(pattern).MatchString(d.output()) })
+	}
+	for _, text := range []string{"duplicate key in ORDERS", "Cannot get a connection"} {
+		if times := strings.Count(d.output(), text); times != 1 {
+			t.Errorf("%q was sent %d times", text, times)
+		}
+	}
+	metricsExpectValidAndDocumented(t, d.get(d.ports.Snowgauge.URL()+"/metrics"))
 }
 
 func demoOnceSucceeds(t *testing.T, d *demoRun) {
 	d.withPeers(peers.Prometheus, peers.Alertmanager)
 	d.start("--once")
-	d.finish(0, d.ports.Sandbox.URL(), d.ports.Snowgauge.URL(), d.ports.Prometheus.URL(), d.ports.Alertmanager.URL(), d.ports.Inbox.URL(),
+	d.finish(0, "Mail to dba@example.com", d.ports.Sandbox.URL(), d.ports.Snowgauge.URL(), d.ports.Prometheus.URL(), d.ports.Alertmanager.URL(), d.ports.Inbox.URL(),
 		"The breach reached Slack and mail")
 	for _, pattern := range []string{
 		`(?m)^  WAREHOUSE_METERING +\d\d+\.\d\d +10 +\d\d\d+%  over$`,
@@ -55,7 +77,7 @@ func demoOnceSucceeds(t *testing.T, d *demoRun) {
 
 func demoOnceNeedsBoth(t *testing.T, d *demoRun) {
 	d.withPeers(peers.Alertmanager)
-	d.editExample("alertmanager.yml", "secrets/smtp.password", "secrets/slack.url") // a wrong password
+	d.editExample("alertmanager.yml", "secrets/smtp.password", "secrets/t1.token") // a wrong password
 	// The breach is posted before Prometheus is let start, so Slack has it however short the timeout.
 	gate := filepath.Join(d.bin, "gate")
 	d.check(syscall.Mkfifo(gate, 0o600))
@@ -63,7 +85,7 @@ func demoOnceNeedsBoth(t *testing.T, d *demoRun) {
 	d.start("--once", "--timeout=1s")
 	d.awaitFile("prometheus.waiting")
 	callPeer(t, d.ports.Alertmanager.URL()+"/api/v2/alerts", []postedAlert{overdueAlert("SnowflakeCreditsOverThreshold", "critical")}, nil)
-	await.Until(t, "the breach on the inbox page", func() bool { return strings.Contains(d.page(), "SnowflakeCreditsOverThreshold") })
+	await.Until(t, "the breach on the inbox page", func() bool { return strings.Contains(d.get(d.ports.Inbox.URL()), "SnowflakeCreditsOverThreshold") })
 	d.check(os.WriteFile(gate, []byte("\n"), 0o600))
 	d.finish(1, "Slack to #snowflake-alerts", "the breach did not reach Mail within 1s")
 }

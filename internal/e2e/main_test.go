@@ -6,45 +6,45 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
-// binaryVariable passes the path of the built snowgauge from TestMain to the tests.
-const binaryVariable = "SNOWGAUGE_TEST_BINARY"
+// programs holds the binaries, each built with the race detector when a test first asks for it.
+var programs = map[string]func() (string, error){}
 
 func TestMain(m *testing.M) {
-	code, err := buildAndRun(m)
+	dir, err := os.MkdirTemp("", "snowgauge-e2e")
+	if err == nil {
+		// A race ends the process, so that it fails the test that is running it.
+		err = os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0")
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
-
-func buildAndRun(m *testing.M) (int, error) {
-	dir, err := os.MkdirTemp("", "snowgauge-e2e")
-	if err != nil {
-		return 0, err
+		os.Exit(1)
 	}
 	defer os.RemoveAll(dir)
-	binary := filepath.Join(dir, "snowgauge")
-	if output, err := exec.Command("go", "build", "-race", "-tags", "minicore_disabled", "-o", binary, "../../cmd/snowgauge").CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("build snowgauge: %w\n%s", err, output)
+	for _, name := range []string{"snowgauge", "snowgauge-sandbox"} {
+		programs[name] = sync.OnceValues(func() (string, error) {
+			binary := filepath.Join(dir, name)
+			if output, err := exec.Command("go", "build", "-race", "-tags", "minicore_disabled", "-o", binary, "../../cmd/"+name).CombinedOutput(); err != nil {
+				return "", fmt.Errorf("build %s: %w\n%s", name, err, output)
+			}
+			return binary, nil
+		})
 	}
-	for name, value := range map[string]string{
-		binaryVariable: binary,
-		// A race ends the process, so that it fails the test that is running it.
-		"GORACE": "halt_on_error=1 atexit_sleep_ms=0",
-	} {
-		if err := os.Setenv(name, value); err != nil {
-			return 0, err
-		}
-	}
-	return m.Run(), nil
+	m.Run()
 }
 
-// snowgaugeBinary returns the path of snowgauge, built with the race detector.
-func snowgaugeBinary(t testing.TB) string {
+func builtProgram(t testing.TB, name string) string {
 	t.Helper()
-	return os.Getenv(binaryVariable)
+	path, err := programs[name]()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
 }
+
+func snowgaugeBinary(t testing.TB) string { return builtProgram(t, "snowgauge") }
+
+func sandboxBinary(t testing.TB) string { return builtProgram(t, "snowgauge-sandbox") }

@@ -57,7 +57,7 @@ def column_problem(schema: MappingSchema, sql: str) -> str | None:
         if not schema.column_names(view):
             return f"{view.name} is no documented view"
     try:
-        qualify(query.copy(), dialect="snowflake", schema=schema, infer_schema=False)
+        qualify(query.copy(), dialect="snowflake", schema=schema)
     except SqlglotError as error:
         return str(error)
     return None
