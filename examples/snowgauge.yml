@@ -24,7 +24,7 @@ accounts:
       services:
         "*": 50 # every service that the table does not name
       warehouses: {ETL_WH: 5, "*": 40}
-    monthly_budget_credits: 1500
+    monthly_budget_credits: 600
     price_per_credit: 3
     currency: USD
     collectors: # both are off by default

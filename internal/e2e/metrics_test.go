@@ -27,7 +27,7 @@ func metricsExpectValidAndDocumented(t *testing.T, scrape string) {
 	}
 	// These need a setting or a fault that the demo does not have.
 	exported := append(names(`# TYPE ((?:snow|nifi)\w+)`, scrape),
-		"nifi_component_last_message_info", "snowflake_warehouse_burn_unknown", "snowgauge_collector_truncated")
+		"nifi_component_last_message_info", "snowgauge_collector_truncated")
 	documented := names("(?m)^\\| `((?:snow|nifi)\\w+)` \\|", cliRead(t, checkoutDir, "docs/metrics.md"))
 	for _, name := range slices.Concat(exported, documented) {
 		if isExported := slices.Contains(exported, name); isExported != slices.Contains(documented, name) {

@@ -75,7 +75,7 @@ func TestAnAccount(t *testing.T) {
 	})
 	expect(t, text, "<i>prod", "Today 1,234.50 credits, about 3,703.50 USD", "This month 2,000.00", "5,000.00 credits, against a budget of 3,000",
 		"snowgauge itself 0.25 credits today on GAUGE_WH, 0.40 yesterday",
-		"OVER 25.00 of 10 250% over NEAR 10.00 of 10 99% BANNED 1.00 of 0 over UNUSED 0.00 of 0 FREE -0.50 no threshold", "<b>ETL t1 2.00 of 8 25%",
+		"OVER 25.00 of 10 over, at 250% NEAR 10.00 of 10 99% BANNED 1.00 of 0 over UNUSED 0.00 of 0 FREE -0.50 no threshold", "<b>ETL t1 2.00 of 8 25%",
 		"seen 30 s ago", "BIG 4X-Large × 2 3 4 256, over 32 ODD t1 Huge 0 0 unknown",
 		"qli is failing. <denied> Fix: GRANT it", "credits 60 min ago · every 1h qli never · every 1d", "!out of date", "!Bulletins", "!Reports")
 	expect(t, page, `class="fill over" style="width: 100.0%"></span><span class="limit" style="left: 40.0%"`, `class="fill fine" style="width: 25.0%"`,
