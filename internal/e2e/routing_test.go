@@ -25,7 +25,7 @@ type routingSite struct {
 	receiver, prometheus demo.Port
 }
 
-func routingStart(t *testing.T, flags ...string) routingSite {
+func routingStart(t *testing.T, downFor string, flags ...string) routingSite {
 	t.Parallel()
 	ports := unusedPorts(t, 5)
 	web, receiver, raw, alertmanager, prometheus := ports[0], ports[1], ports[2], ports[3], ports[4]
@@ -46,8 +46,9 @@ func routingStart(t *testing.T, flags ...string) routingSite {
 	configtest.Write(t, dir, "alertmanager.yml", cliRun(t, dir, 0, append([]string{"alertmanager-config"}, flags...)...))
 	// Nothing but waits differs from what users run.
 	edit("alertmanager.yml", `group_wait: \w+`, "group_wait: 1s")
+	edit("alertmanager.yml", `group_interval: \w+`, "group_interval: 10s")
 	edit("prometheus.yml", `_interval: \w+`, "_interval: 2s")
-	edit("../mixin/dist/alerts.yml", `(?s)(SnowgaugeDown.*?\bfor"?: )\S+`, "${1}4s")
+	edit("../mixin/dist/alerts.yml", `(?s)(SnowgaugeDown.*?\bfor"?: )\S+`, "${1}"+downFor)
 
 	site := routingSite{alertingRig: rig, receiver: receiver, prometheus: prometheus, snowgauge: rig.start(demo.Snowgauge("snowgauge", snowgaugeBinary(t), web))}
 	rig.start(demo.Alertmanager(peerPath(t, peers.Alertmanager), alertmanager))
@@ -81,7 +82,7 @@ func (s routingSite) awaitAt(to, phrase string) (found inbox.Message) {
 }
 
 func TestRoutingOneBulletinReachesItsTeamAlone(t *testing.T) {
-	site := routingStart(t)
+	site := routingStart(t, "5m")
 	site.raiseError(1, "T1")
 	for _, to := range []string{"#t1-alerts", "t1@example.com"} {
 		wantPhrases(t, to, site.awaitAt(to, "NifiComponentErrors").Text, "Store of T1", "Ingest", site.receiver.URL()+"/api/v1/teams/t1/bulletins")
@@ -96,11 +97,11 @@ func TestRoutingOneBulletinReachesItsTeamAlone(t *testing.T) {
 }
 
 func TestRoutingWithBlockKitStillTellsThatSnowgaugeIsDown(t *testing.T) {
-	site := routingStart(t, "--block-kit")
+	site := routingStart(t, "15s", "--block-kit")
 	site.raiseError(1, "t1")
 	site.awaitAt("#t1-alerts", "private words")
 	site.snowgauge.Stop()
-	site.awaitAt("#snowflake-alerts", "SnowgaugeDown")
+	site.awaitAt("#snowflake-alerts", "Not answering: 127.0.0.1")
 	for _, m := range site.inbox.Messages() {
 		if strings.Contains(m.To, "t2") {
 			t.Errorf("the target's own team label misled this:\n%v", m)
