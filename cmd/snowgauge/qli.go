@@ -13,16 +13,19 @@ import (
 
 // validateIngestion keeps two accounts from replacing each other's files.
 func (s *settings) validateIngestion(problem config.Report) {
-	owners := map[config.Path]string{}
+	owners := map[string]string{}
 	for i, a := range s.Accounts {
-		if a.QLI == nil || a.QLI.Directory == "" {
+		if a.QLI == nil || !a.QLI.HasDestination() {
 			continue
 		}
-		directory := config.Path(filepath.Clean(string(a.QLI.Directory)))
-		if owner, isTaken := owners[directory]; isTaken {
-			problem(fmt.Sprintf("accounts[%d].qli.directory", i), "is also that of account %q; give each its own", owner)
+		key, place := "directory", filepath.Clean(a.QLI.Destination())
+		if a.QLI.Directory == "" {
+			key, place = "stage", a.Identifier.Host+place
 		}
-		owners[directory] = a.Name
+		if owner, isTaken := owners[place]; isTaken {
+			problem(fmt.Sprintf("accounts[%d].qli.%s", i, key), "is also that of account %q; give each its own", owner)
+		}
+		owners[place] = a.Name
 	}
 }
 

@@ -41,8 +41,8 @@ type Job struct {
 
 // progress is what one account's jobs hand on.
 type progress struct {
-	// Origin stands in for CaughtUp until a job without a range has finished. It is when the first such job
-	// was tried, or the newest file that it found if that is earlier. HasListed says that it has looked.
+	// Origin stands in for CaughtUp until a job without a range has finished. It is when the schedule or the
+	// first job began, or the newest file that was there then, if that is earlier. HasListed says that a job has looked.
 	Origin    time.Time `json:"origin"`
 	HasListed bool      `json:"has_listed"`
 	// CaughtUp is when the last job without a range that finished had started.

@@ -3,7 +3,6 @@ package qli
 import (
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
@@ -29,10 +28,21 @@ func (q *CustomQuery) UnmarshalText(text []byte) (err error) {
 		return errors.New("must be a SELECT")
 	}
 	q.placeholders = bareRangeWords(q.tokens)
-	// Next to STARTTIME, a bare startTime is the column.
-	isOtherCase := func(i int) bool { return q.tokens[i].Text != strings.ToUpper(q.tokens[i].Text) }
-	if slices.ContainsFunc(q.placeholders, func(i int) bool { return q.tokens[i].Text == startPlaceholder }) {
-		q.placeholders = slices.DeleteFunc(q.placeholders, func(i int) bool { return q.tokens[i].Is(startPlaceholder) && isOtherCase(i) })
+	spellings, hasEnd := map[string]bool{}, false
+	for _, i := range q.placeholders {
+		if q.tokens[i].Is(endPlaceholder) {
+			hasEnd = true
+		} else {
+			spellings[q.tokens[i].Text] = true
+		}
+	}
+	// Next to STARTTIME, or without an ENDTIME, a bare startTime is the column.
+	if spellings[startPlaceholder] || !hasEnd {
+		q.placeholders = slices.DeleteFunc(q.placeholders, func(i int) bool {
+			return q.tokens[i].Is(startPlaceholder) && q.tokens[i].Text != startPlaceholder
+		})
+	} else if len(spellings) > 1 {
+		return errors.New("spells startTime in several ways; write the placeholder as STARTTIME, so that the others are the column")
 	}
 	return nil
 }

@@ -25,13 +25,17 @@ const (
 
 // Snowflake's error numbers.
 const (
-	codeUnsupported   = 2
-	codeTimeout       = 630
-	codeUnknownColumn = 904
-	codeSyntax        = 1003
-	codeNotFound      = 2003
-	codeForbidden     = 3001
+	codeUnsupported = 2
+	codeTimeout     = 630
+	codeNotFound    = 2003
+	codeBrokenView  = 2037
+	codeForbidden   = 3001
 )
+
+// isSQLError reports whether an error number is for a statement that does not compile, or for a value that it cannot convert.
+func isSQLError(code int) bool {
+	return (code >= 900 && code < 3000) || (code >= 100_000 && code < 101_000)
+}
 
 // Problem is something that a job or command met. Its message may quote SQL or a row, so it is never logged.
 type Problem struct {
@@ -77,8 +81,12 @@ func explainSnowflake(failure *snowflake.Error) *Problem {
 	switch {
 	case failure.IsRefusal() || strings.Contains(p.Hint, "GRANT "):
 		p.Category = categoryAccess
-	case p.code == codeSyntax || p.code == codeUnknownColumn:
-		p.Category = categorySource
+	case p.code == codeBrokenView:
+		p.Category, p.isPassing = categoryAccess, false
+		p.Hint = "the view's owner must be able to read what it selects from; for QUERY_HISTORY, run: GRANT " + governanceViewer + " TO ROLE <the owner>;"
+	case isSQLError(p.code):
+		p.Category, p.isPassing = categorySource, false
+		p.Hint = "if qli.view or qli.query is set, correct that; otherwise Snowflake has changed a view, so upgrade snowgauge"
 	case p.Hint == "":
 		p.Hint = "run `snowgauge qli test` to see whether it lasts, and look for the query tag " + snowflake.QueryTag + " in Snowflake's query history"
 	}

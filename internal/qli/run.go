@@ -1,6 +1,7 @@
 package qli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -37,8 +38,13 @@ func (in *Ingester) run(ctx context.Context, held *locks, trigger string, reques
 	r := &run{Ingester: in, Request: request, job: job, progress: p, held: map[hour]content{}, unstamped: map[hour]int64{}}
 	if r.Range != nil {
 		p.Unfinished = new(r.Range.inWholeHours())
-	} else if p.Origin.IsZero() {
-		p.Origin = job.Started
+	}
+	if p.Origin.IsZero() {
+		scheduled, err := in.store.ledger(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("read the state: %w", err)
+		}
+		p.Origin = cmp.Or(scheduled.Since, job.Started)
 	}
 	r.chooseRanges()
 	if err := r.save(ctx, nil); err != nil {
@@ -82,7 +88,7 @@ func (r *run) ingest(ctx context.Context, c *connection) (err error) {
 	if r.listed, err = r.target.list(ctx); err != nil {
 		return err
 	}
-	if r.Range == nil && !r.progress.HasListed {
+	if !r.progress.HasListed {
 		// Files from before this state began show where ingestion had stopped.
 		if hours := r.listed.hours(); len(hours) > 0 {
 			r.progress.Origin = earlier(r.progress.Origin, slices.Max(hours).start())

@@ -73,9 +73,6 @@ func (c *connection) source(ctx context.Context, now time.Time) (*source, error)
 			return err
 		},
 	}, nil)
-	if problem, ok := errors.AsType[*Problem](err); ok && (problem.code == codeSyntax || problem.code == codeUnknownColumn) {
-		problem.Hint = "correct " + c.config.sourceName()
-	}
 	return s, err
 }
 

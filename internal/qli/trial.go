@@ -3,6 +3,7 @@ package qli
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -127,7 +128,7 @@ func (s *source) measure(ctx context.Context, now time.Time, report check.Report
 	}
 	v.DailyQueries, v.DailyTextBytes = float64(queries)/trialDays, float64(textBytes)/trialDays
 	text := fmt.Sprintf("%s queries and %s of text a day, on average over the last %d whole days",
-		humanize.CommafWithDigits(v.DailyQueries, 1), humanize.Bytes(uint64(v.DailyTextBytes)), trialDays)
+		humanize.Commaf(math.Round(10*v.DailyQueries)/10), humanize.Bytes(uint64(v.DailyTextBytes)), trialDays)
 	switch {
 	case v.DailyQueries > largeLog:
 		report(check.Warning, "volume", text+"; that is above "+humanize.Comma(largeLog)+", so consider leaving out users or databases, and unloading to a stage")

@@ -1,0 +1,133 @@
+package qli_test
+
+import (
+	"bufio"
+	"compress/gzip"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/snowflakedb/gosnowflake/v2"
+
+	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+)
+
+var benchmarkRows = flag.Int("rows", 5_000_000, "how many queries BenchmarkIngest has")
+
+// BenchmarkIngest runs the built snowgauge on the large sandbox, which spreads its queries over ten days. The rate
+// must be at least 0.7 times the bare loop's, and the peak memory for ten days within 1.5 times that for one.
+func BenchmarkIngest(b *testing.B) {
+	binary := filepath.Join(b.TempDir(), "snowgauge")
+	if output, err := exec.Command("go", "build", "-tags", "minicore_disabled", "-o", binary, "../../cmd/snowgauge").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	today := time.Now().UTC().Truncate(day)
+	account := sandboxtest.Start(b, sandbox.Options{Data: "large", Queries: *benchmarkRows, Tables: 100})
+
+	ingest := func(days int) (took time.Duration, peakMiB float64) {
+		dir := b.TempDir()
+		configtest.Write(b, dir, "snowgauge.yml",
+			"accounts: [{name: prod, identifier: acme-prod, endpoint: '"+account.URL+"', user: u, password: sandbox, warehouse: wh, qli: {directory: out}}]")
+		command := exec.Command(binary, "qli", "run", "--json", "--from="+today.AddDate(0, 0, -days).Format(time.DateOnly), "--to="+today.Format(time.RFC3339))
+		command.Dir, command.Stderr = dir, os.Stderr
+		started := time.Now()
+		output, peakMiB := runAndWatchMemory(b, command)
+		var job qli.Job
+		if err := json.Unmarshal(output, &job); err != nil || job.Written != int64(*benchmarkRows*days/10) {
+			b.Fatalf("%v: %s", err, output)
+		}
+		return time.Since(started), peakMiB
+	}
+	for b.Loop() {
+		_, tenthPeak := ingest(1)
+		took, peak := ingest(10)
+		started := time.Now()
+		if rows, err := bareLoop(account.URL, today, filepath.Join(b.TempDir(), "all.jsonl.gz")); err != nil || rows != *benchmarkRows {
+			b.Fatalf("the bare loop read %d rows: %v", rows, err)
+		}
+		bare := time.Since(started)
+		b.ReportMetric(float64(*benchmarkRows)/took.Seconds(), "rows/s")
+		b.ReportMetric(float64(*benchmarkRows)/bare.Seconds(), "bare-rows/s")
+		b.ReportMetric(bare.Seconds()/took.Seconds(), "rate/bare")
+		b.ReportMetric(peak, "peak-MiB")
+		b.ReportMetric(peak/tenthPeak, "peak/tenth")
+	}
+}
+
+// runAndWatchMemory reads /proc, since the rusage of a child starts from its parent's memory, which holds the sandbox.
+func runAndWatchMemory(b *testing.B, command *exec.Cmd) (output []byte, peakMiB float64) {
+	stdout := must(os.Create(filepath.Join(b.TempDir(), "stdout")))
+	defer stdout.Close()
+	command.Stdout = stdout
+	must(0, command.Start())
+	ended := make(chan error)
+	go func() { ended <- command.Wait() }()
+	for highWater := regexp.MustCompile(`VmHWM:\s*(\d+) kB`); ; {
+		select {
+		case err := <-ended:
+			if output = must(os.ReadFile(stdout.Name())); err != nil {
+				b.Fatalf("%v: %s", err, output)
+			}
+			return output, peakMiB
+		case <-time.After(20 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)) // gone once the process is
+			if match := highWater.FindSubmatch(status); match != nil {
+				peakMiB = must(strconv.ParseFloat(string(match[1]), 64)) / 1024
+			}
+		}
+	}
+}
+
+// bareLoop is the least that a program could do: no count, no order, no search for repeats, and one file.
+func bareLoop(endpoint string, before time.Time, path string) (count int, err error) {
+	if err := os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"); err != nil {
+		return 0, err
+	}
+	address := must(url.Parse(endpoint))
+	db := sql.OpenDB(gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, gosnowflake.Config{
+		Protocol: "http", Host: address.Hostname(), Port: must(strconv.Atoi(address.Port())), Account: "acme", User: "u", Password: sandbox.Password, Warehouse: "wh",
+		Params: map[string]*string{"timezone": new("UTC"), "client_telemetry_enabled": new("false")},
+	}))
+	defer db.Close()
+	rows, err := db.Query(`SELECT USER_NAME, DATABASE_NAME || '.' || SCHEMA_NAME, QUERY_TEXT, SESSION_ID, TOTAL_ELAPSED_TIME, START_TIME, QUERY_ID
+FROM ` + queryHistory + ` WHERE START_TIME < '` + before.Format(time.RFC3339) + `'`)
+	if err != nil {
+		return 0, err
+	}
+	defer rows.Close()
+	file := must(os.Create(path))
+	buffer := bufio.NewWriter(file)
+	zip := must(gzip.NewWriterLevel(buffer, gzip.BestSpeed))
+	encoder := json.NewEncoder(zip)
+	var r struct {
+		UserName         string    `json:"userName"`
+		DefaultDatabases *string   `json:"defaultDatabases"`
+		QueryString      string    `json:"queryString"`
+		SessionID        string    `json:"sessionID"`
+		Seconds          float64   `json:"seconds"`
+		Cancelled        bool      `json:"cancelled"`
+		StartTime        time.Time `json:"startTime"`
+		SessionStartTime time.Time `json:"sessionStartTime"`
+		QueryID          string    `json:"queryID"`
+	}
+	for ; err == nil && rows.Next(); count++ {
+		if err = rows.Scan(&r.UserName, &r.DefaultDatabases, &r.QueryString, &r.SessionID, &r.Seconds, &r.StartTime, &r.QueryID); err == nil {
+			r.Seconds, r.SessionStartTime = r.Seconds/1000, r.StartTime
+			err = encoder.Encode(&r)
+		}
+	}
+	return count, errors.Join(err, rows.Err(), zip.Close(), buffer.Flush(), file.Close())
+}

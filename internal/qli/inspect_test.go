@@ -1,0 +1,189 @@
+package qli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/sandbox"
+)
+
+func findings(trial *qli.Trial) string {
+	var lines []string
+	for _, f := range trial.Findings {
+		lines = append(lines, fmt.Sprint(f.Outcome, " ", f.Subject, ": ", f.Text))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestTrialMeasuresTheConfiguredSourceOverSevenWholeDays(t *testing.T) {
+	r := newRig(t, "2026-03-10 12:00", toStage)
+	for _, start := range []string{"2026-03-02 23:59:59", "2026-03-03", "2026-03-09 23:59:59", "2026-03-10"} {
+		twice := query{start: at(start), id: start, text: strings.Repeat("é", 7)}
+		r.insert(twice, twice)
+	}
+	var trial *qli.Trial
+	expect(t, "scans", r.scans(func() { trial = r.account.Test(t.Context()) }), 1)
+	expect(t, "volume", trial.Volume, &qli.Volume{Range: *between("2026-03-03", "2026-03-10"), DailyQueries: 2.0 / 7, DailyTextBytes: 4})
+	expectPhrases(t, findings(trial), "ok access", "ok columns: cancelled, defaultDatabases, queryID,", "ok destination: @GOV.PUBLIC.LOGS/qli/", "ok volume")
+	expect(t, "files", len(r.files()), 0)
+
+	r.MustExec("CREATE VIEW GOV.PUBLIC.CATALOG_VIEW AS " + catalogSelect)
+	r.configure(toDirectory, fromView)
+	trial = r.account.Test(t.Context())
+	expect(t, "the view's volume", trial.Volume.DailyTextBytes, 8)
+	expectPhrases(t, findings(trial), "warning cost: startTime is text", "ok destination: "+r.output)
+	expect(t, "scans of a check", r.scans(func() { r.account.Check(t.Context(), func(check.Outcome, string, string) {}) }), 0)
+	expect(t, "what is left beside the output", len(must(os.ReadDir(filepath.Dir(r.output)))), 0)
+}
+
+func TestTrialWarnsAboveHalfAMillionQueriesADay(t *testing.T) {
+	r := newRig(t, "2026-03-10 12:00")
+	for rows, want := range map[int]string{3_500_000: "ok volume: 500,000 queries", 3_500_007: "warning volume: 500,001 queries"} {
+		r.configure(fromQuery(fmt.Sprintf(`SELECT 'A' userName, 'A.B' defaultDatabases, 'x' queryString, 1 sessionID, 0 seconds, FALSE cancelled,
+  CAST('2026-03-05' AS TIMESTAMP_LTZ) AS startTime, CURRENT_TIMESTAMP() AS sessionStartTime FROM TABLE(GENERATOR(ROWCOUNT => %d))`, rows)))
+		expectPhrases(t, findings(r.account.Test(t.Context())), want, "warning cost: the query has no bare STARTTIME")
+	}
+}
+
+func TestTrialNamesWhatIsWrong(t *testing.T) {
+	r := newRig(t, "2026-03-10 12:00", fromView, "stage: GOV.PUBLIC.ABSENT")
+	test := func(phrases ...string) {
+		t.Helper()
+		expectPhrases(t, findings(r.account.Test(t.Context())), phrases...)
+	}
+	test("FAILED access", "GRANT SELECT ON VIEW GOV.PUBLIC.CATALOG_VIEW", "FAILED destination", "ON STAGE GOV.PUBLIC.ABSENT")
+	r.Run(timesView)
+	test("warning volume: the source has no query")
+	r.MustExec("INSERT INTO GOV.PUBLIC.TIMES VALUES ('9 March', NULL)")
+	test(`FAILED times: jobs will skip 1 row with an unreadable time, such as startTime "9 March"`)
+	r.MustExec("INSERT INTO GOV.PUBLIC.TIMES VALUES ('2026-03-09 10:00:00', NULL)")
+	test("warning times")
+	r.configure(fromQuery(strings.Replace(catalogSelect, `"userName"`, "who", 1)))
+	test("FAILED columns: the custom query has no column userName")
+	r.SetFaults(sandbox.Faults{LoginError: 390422})
+	test("FAILED access", "network policy")
+}
+
+func TestPreviewCountsUsersAndSamplesEachInTurn(t *testing.T) {
+	r := newRig(t, "2026-03-10 12:00", toDirectory)
+	for i, user := range []string{"OUTSIDE", "BEN", "ANA", "CY", "ANA", "BEN", "ANA", "OUTSIDE"} {
+		r.insert(query{start: at(fmt.Sprintf("2026-03-09 10:0%d", i)), text: fmt.Sprint(user, i), user: user})
+	}
+	texts := func(encoded []byte) (texts []string) {
+		var records []record
+		must(0, json.Unmarshal(encoded, &records))
+		for _, record := range records {
+			texts = append(texts, record["queryString"].(string))
+		}
+		return texts
+	}
+	span := *between("2026-03-09 10:01", "2026-03-09 10:07")
+	for size, want := range map[int][]string{0: nil, 2: {"ANA6", "BEN5"}, 5: {"ANA6", "BEN5", "CY3", "ANA4", "BEN1"}} {
+		var preview *qli.Preview
+		expect(t, "scans", r.scans(func() { preview = must(r.account.Preview(t.Context(), span, size, "")) }), 1)
+		expect(t, "users", preview.Users, []qli.User{{Name: "ANA", Statements: 3}, {Name: "BEN", Statements: 2}, {Name: "CY", Statements: 1}})
+		expect(t, "statements", preview.Statements, 6)
+		expect(t, "sample", texts(must(json.Marshal(preview.Sample))), want)
+	}
+
+	dir := t.TempDir()
+	out := filepath.Join(dir, "all.json")
+	expect(t, "downloaded", *must(r.account.Preview(t.Context(), span, 1, out)).Downloaded, 6)
+	expect(t, "mode", must(os.Stat(out)).Mode(), 0o600)
+	logins := r.Stats().Logins
+	for _, bad := range []string{dir, filepath.Join(dir, "absent", "all.json")} {
+		if _, err := r.account.Preview(t.Context(), span, 1, bad); err == nil || r.Stats().Logins != logins {
+			t.Errorf("--out=%s: got %v, want an error before any login", bad, err)
+		}
+	}
+	r.SetFaults(sandbox.Faults{Error: 604})
+	if _, err := r.account.Preview(t.Context(), span, 1, out); err == nil {
+		t.Error("a failed download gave no error")
+	}
+	expect(t, "the download", texts(must(os.ReadFile(out))), []string{"BEN1", "ANA2", "CY3", "ANA4", "BEN5", "ANA6"})
+	expect(t, "files beside it", len(must(os.ReadDir(dir))), 1)
+
+	r.SetFaults(sandbox.Faults{})
+	r.Run(timesView + "INSERT INTO GOV.PUBLIC.TIMES VALUES ('noon', NULL), (NULL, NULL)")
+	r.configure(fromView)
+	preview := must(r.account.Preview(t.Context(), span, 1, out))
+	expect(t, "statements, unreadable rows and sample", []int64{preview.Statements, preview.Unreadable, int64(len(preview.Sample))}, []int64{0, 2, 0})
+	expect(t, "an empty download", texts(must(os.ReadFile(out))), nil)
+}
+
+func (r *rig) access(id, user, start, direct, base, modified string) {
+	r.insert(query{start: at(start), id: id, user: user})
+	r.MustExec(fmt.Sprintf(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY (QUERY_ID, USER_NAME, QUERY_START_TIME, DIRECT_OBJECTS_ACCESSED, BASE_OBJECTS_ACCESSED, OBJECTS_MODIFIED)
+SELECT '%s', '%s', '%s', PARSE_JSON('[%s]'), PARSE_JSON('[%s]'), PARSE_JSON('[%s]')`, id, user, start, direct, base, modified))
+}
+
+func TestInsightsFromAccessHistory(t *testing.T) {
+	r := newRig(t, "2026-03-10 12:00", "exclude_users: [robot]")
+	const (
+		orders = `{"objectDomain":"Table","objectId":10,"objectName":"S.RAW.ORDERS","columns":[{"columnName":"AMOUNT"}]}`
+		users  = `{"objectDomain":"TABLE","objectId":"12","objectName":"S.CORE.USERS","columns":[{"columnName":"ID"}]}`
+		view   = `{"objectDomain":"View","objectName":"S.CORE.ORDERS_V","columns":[{"columnName":"AMOUNT"}],
+  "joinObjects":[{"joinType":"LEFT_OUTER_JOIN","node":{"objectDomain":"Table","objectName":"S.CORE.USERS"}}]}`
+		otherSpelling = `{"objectDomain":"Table","objectName":"S.CORE.USERS","joinObjects":[{"type":"INNER","joinObject":{"objectName":"S.CORE.ORDERS_V"}}]}`
+		noTables      = `{"objectDomain":"FUNCTION","objectName":"S.CORE.F","argumentSignature":"()"}, {"objectDomain":"Stage","objectName":"S.RAW.IN"},
+  {"location":"s3://b/"}, {"objectDomain":"Table","objectId":-1,"objectName":"TRUNCATED"}`
+		totals = `{"objectDomain":"Table","objectName":"S.MART.TOTALS","columns":[
+  {"columnName":"A","directSources":[{"objectName":"S.CORE.ORDERS_V"}],"baseSources":[{"objectName":"S.RAW.ORDERS"}]},
+  {"columnName":"B","baseSources":[{"objectName":"S.RAW.ORDERS"},{"objectName":"S.MART.TOTALS"},{"objectName":"TRUNCATED"}]}]}`
+		report = `{"objectDomain":"Table","objectName":"S.MART.REPORT","columns":[{"columnName":"A","baseSourceColumns":[{"objectName":"S.MART.TOTALS"}]}]}`
+	)
+	for range 2 { // both views can repeat a query
+		r.access("load", "ANA", "2026-03-09 10:00", view+","+users, orders+","+users, totals)
+	}
+	r.access("join", "BEN", "2026-03-09 11:00", otherSpelling+","+noTables, users, "")
+	r.access("report", "ANA", "2026-03-09 12:00", users, users, report)
+	r.access("excluded", "ROBOT", "2026-03-09 13:00", orders, orders, totals)
+	r.access("own", "SNOWGAUGE", "2026-03-09 13:00", orders, orders, "")
+	r.MustExec("UPDATE " + queryHistory + " SET QUERY_TAG = 'snowgauge' WHERE QUERY_ID = 'own'")
+	r.access("later", "ANA", "2026-03-10", orders, orders, "")
+
+	span, once := *between("2026-03-09", "2026-03-10"), qli.Use{Queries: 1, Users: 1}
+	expect(t, "insights", must(r.account.Insights(t.Context(), span, 10)), &qli.Insights{
+		Range:  span,
+		Users:  []qli.User{{Name: "ANA", Statements: 2}, {Name: "BEN", Statements: 1}},
+		Tables: []qli.Table{{Name: "S.CORE.USERS", Use: qli.Use{Queries: 3, Users: 2}}, {Name: "S.CORE.ORDERS_V", Use: once}, {Name: "S.RAW.ORDERS", Use: once}},
+		Columns: []qli.Column{
+			{Table: "S.CORE.USERS", Name: "ID", Use: qli.Use{Queries: 3, Users: 2}},
+			{Table: "S.CORE.ORDERS_V", Name: "AMOUNT", Use: once}, {Table: "S.RAW.ORDERS", Name: "AMOUNT", Use: once},
+		},
+		Joins:   []qli.Join{{Tables: [2]string{"S.CORE.ORDERS_V", "S.CORE.USERS"}, Use: qli.Use{Queries: 2, Users: 2}}},
+		Lineage: []qli.Flow{{From: "S.MART.TOTALS", To: "S.MART.REPORT", Use: once}, {From: "S.RAW.ORDERS", To: "S.MART.TOTALS", Use: once}},
+		Notes:   []string{},
+	})
+	top := must(r.account.Insights(t.Context(), span, 1))
+	expect(t, "lengths at a limit of 1", []int{len(top.Users), len(top.Tables), len(top.Columns), len(top.Lineage)}, []int{1, 1, 1, 2})
+
+	var sources []string
+	for i := range 501 {
+		sources = append(sources, fmt.Sprintf(`{"objectName":"T%d"}`, i))
+	}
+	r.access("wide", "ANA", "2026-03-01", "", "", `{"objectDomain":"Table","objectName":"ALL","columns":[{"baseSources":[`+strings.Join(sources, ",")+`]}]}`)
+	wide := must(r.account.Insights(t.Context(), *between("2026-03-01", "2026-03-02"), 10))
+	expect(t, "flows", len(wide.Lineage), 500)
+	expectPhrases(t, fmt.Sprint(wide.Notes), "Lineage is cut")
+	expectPhrases(t, fmt.Sprint(must(r.account.Insights(t.Context(), *between("2026-02-01", "2026-02-02"), 10)).Notes), "lags by up to 3 hours")
+
+	r.SetFaults(sandbox.Faults{Object: "ACCESS_HISTORY", Error: 630})
+	if _, err := r.account.Insights(t.Context(), span, 10); err == nil {
+		t.Error("a timeout passed for an edition without the view")
+	}
+}
+
+func TestInsightsOnStandardEditionAreTopUsers(t *testing.T) {
+	r := newRigWith(t, sandbox.Options{StandardEdition: true}, "2026-03-10 12:00")
+	r.add("2026-03-09 10:00")
+	found := must(r.account.Insights(t.Context(), *between("2026-03-09", "2026-03-10"), 10))
+	expect(t, "users", found.Users, []qli.User{{Name: "ANA", Statements: 1}})
+	expectPhrases(t, fmt.Sprint(found.Notes), "ACCESS_HISTORY is not available", "Enterprise Edition")
+}
