@@ -59,6 +59,9 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time, bo
 		r.heldUntil[name] = r.ledger.retryAt(kind == snowflake.Passing, end, r.account.RefreshInterval)
 	}
 	r.ledger.Up = &loggedIn
+	if !loggedIn {
+		r.heeded = r.client.Refusal()
+	}
 	r.faults.note(stepSave, r.store.save(context.WithoutCancel(ctx), ledgerRow, r.ledger))
 	r.board.publish(func(results *results) {
 		results.burstLogin = &loggedIn

@@ -60,6 +60,7 @@ func New(ctx context.Context, targets []Target, teams team.List, db *sql.DB, clk
 func (c *Collector) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	for _, r := range c.refreshers {
+		r.announceWait()
 		running.Go(func() { r.run(ctx) })
 		running.Go(func() { r.watch(ctx) })
 	}

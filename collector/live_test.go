@@ -3,6 +3,7 @@ package collector_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -140,6 +141,26 @@ func TestLiveSourcesShareTheWaitAfterARefusedLogin(t *testing.T) {
 	configtest.Write(t, dir, "password", "right one")
 	r.runUntil("2026-03-15 16:05")
 	r.expectSuccess(by{"warehouses": 1, "monitors": 1, "credits": 1})
+	r.expect("snowflake_up", 1)
+}
+
+func TestABurstExplainsARefusalThatTheLiveSourcesMetFirst(t *testing.T) {
+	r := newRig(t, "2026-03-15 10:50", "warehouses", "credits")
+	r.start()
+	r.runUntil("2026-03-15 10:57")
+	r.SetFaults(sandbox.Faults{LoginError: 390422})
+	r.ExpireSessions()
+	r.runUntil("2026-03-15 11:02")
+	r.expectCount("refused logins", r.Stats().LoginAttempts-r.Stats().Logins, 1)
+	r.expectSuccess(by{"warehouses": 0, "credits": 0})
+	r.expectLogged("level=error", 1)
+	if sources := r.usage().Sources; sources[1].Problem != sources[0].Problem || !strings.Contains(sources[1].Hint, "network policy") {
+		t.Errorf("%+v", sources)
+	}
+
+	r.SetFaults(sandbox.Faults{})
+	r.runUntil("2026-03-15 11:03")
+	r.expectSuccess(by{"warehouses": 1, "credits": 1})
 	r.expect("snowflake_up", 1)
 }
 

@@ -33,6 +33,9 @@ type refresher struct {
 	heldUntil map[string]time.Time
 	// timedOutAt holds the sources that have timed out since they last succeeded.
 	timedOutAt map[string]time.Time
+	// heeded is the refusal that the bursts wait out. They meet one that another part of the process has caused
+	// once more, which contacts nothing and gives their sources its explanation.
+	heeded *snowflake.Refusal
 }
 
 func newRefresher(ctx context.Context, target Target, db *sql.DB, clk clock.Clock, logger log.Logger) (*refresher, error) {
@@ -93,13 +96,13 @@ func (r *refresher) restore(ctx context.Context) error {
 			level.Error(r.logger).Log("msg", stepSave+" failed", "err", err)
 		}
 	})
+	r.heeded = r.client.Refusal()
 	r.board.latest.Store(&results{snapshot: stored, burstLogin: r.ledger.Up, superseded: make(chan struct{})})
 	return nil
 }
 
 // run refreshes until ctx is done.
 func (r *refresher) run(ctx context.Context) {
-	r.announceWait()
 	for at := r.clock.Now(); ctx.Err() == nil; {
 		booking := r.client.Book(at)
 		if r.clock.SleepUntil(ctx, at) == nil {
@@ -140,7 +143,7 @@ func (r *refresher) awaitBurst(ctx context.Context, at time.Time) error {
 // allowedAt returns the earliest time for another burst.
 func (r *refresher) allowedAt() time.Time {
 	at := r.ledger.allowedAt(r.account.RefreshInterval)
-	if refusal := r.client.Refusal(); refusal != nil {
+	if refusal := r.client.Refusal(); refusal != nil && refusal == r.heeded {
 		return later(at, refusal.Until)
 	}
 	return at
