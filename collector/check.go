@@ -77,8 +77,15 @@ func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Ac
 
 // checkThresholdsCanFire warns if no credit alert could ever fire. complete is whether values hold every threshold.
 func checkThresholdsCanFire(account *Account, values snapshot, complete bool, report check.Report) {
+	isOff := func(name string) bool { return !valueOr(account.Collectors[name].Enabled, true) }
+	if isOff("warehouse_credits") && len(account.Thresholds.Warehouses) > 0 {
+		report(check.Warning, "warehouse_credits", "this collector is off, so thresholds.warehouses cannot fire")
+	}
+	if isOff("warehouses") && len(account.Thresholds.Burn) > 0 {
+		report(check.Warning, "warehouses", "this collector is off, so thresholds.burn_credits_per_hour cannot fire")
+	}
 	for _, name := range []string{"credits", "thresholds"} {
-		if !valueOr(account.Collectors[name].Enabled, true) {
+		if isOff(name) {
 			report(check.Warning, name, "this collector is off, so no credit alert can fire")
 			return
 		}

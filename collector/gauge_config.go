@@ -94,10 +94,11 @@ func oneQuery(sql string) (string, error) {
 	if len(words) == 0 || (!words[0].Is("SELECT") && !words[0].Is("WITH")) {
 		return "", errors.New("must be a query, which starts with SELECT or WITH")
 	}
+	// WITH can also lead up to a procedure or a change.
 	for i, word := range words[1:] {
-		// WITH can also define a procedure and call it.
-		if words[i].Is("AS") && word.Is("PROCEDURE") {
-			return "", errors.New("must only read, and so cannot define a procedure")
+		isChange := words[i].Is(")") && slices.ContainsFunc([]string{"INSERT", "UPDATE", "DELETE", "MERGE"}, word.Is)
+		if isChange || (words[i].Is("AS") && word.Is("PROCEDURE")) {
+			return "", fmt.Errorf("must only read, and so cannot hold %s", strings.ToUpper(word.Text))
 		}
 	}
 	return sqltext.Join(tokens), nil

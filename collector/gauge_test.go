@@ -107,6 +107,7 @@ func TestBadGaugeSettings(t *testing.T) {
 		"query: 'SELECT 1; DROP TABLE t'": "query: there is more than one statement",
 		"query: SELECT 1 ->> DROP USER u": "query: ->> chains several statements",
 		"query: WITH p AS /**/ procedure() RETURNS INT LANGUAGE SQL AS $$ x $$ CALL p()": "query: must only read",
+		"query: WITH x AS (SELECT 1) delete FROM t":                                      "query: must only read, and so cannot hold DELETE",
 		"labels: Account":  `labels: snowgauge or Prometheus uses the label "account"`,
 		"labels: __name__": `labels: "__name__" must be letters`,
 		"labels: V":        `values: "v" is named twice`,

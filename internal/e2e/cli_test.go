@@ -55,7 +55,8 @@ func TestFromInitToGaugesAsTheUserThatSetupCreates(t *testing.T) {
 	}
 
 	output := cliRun(t, dir, 0, "check")
-	wantPhrases(t, "the output", output, "ok       login", "ok       thresholds: 4 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend")
+	wantPhrases(t, "the output", output, "ok       login", "ok       thresholds: 4 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend",
+		"ok       warehouses: 1 listed", "ok       monitors", "ok       logins", "ok       queries")
 	if strings.Contains(output, "warning") {
 		t.Errorf("a fresh set-up gives a warning:\n%s", output)
 	}
@@ -81,19 +82,25 @@ func TestCheckNamesEveryMissingGrantAndTheGrantsItNamesMendIt(t *testing.T) {
 	dir, account := cliInit(t)
 	account.Run(cliRead(t, dir, "setup.sql"))
 	for _, privilege := range []string{
-		"DATABASE ROLE SNOWFLAKE.USAGE_VIEWER", "DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER",
+		"DATABASE ROLE SNOWFLAKE.USAGE_VIEWER", "DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER", "DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER",
 		"USAGE ON SCHEMA SNOWGAUGE.PUBLIC", "OPERATE ON WAREHOUSE SNOWGAUGE_WH",
 	} {
 		account.Run("REVOKE " + privilege + " FROM ROLE SNOWGAUGE")
 	}
+	configtest.Write(t, dir, "snowgauge.yml", cliRead(t, dir, "snowgauge.yml")+"    collectors: {users: {enabled: true}, tables: {enabled: true}}\n")
 	output := cliRun(t, dir, 1, "check")
-	wantPhrases(t, "the output", output, "FAILED   thresholds", "FAILED   credits", "FAILED   qli", "FAILED   suspend")
+	wantPhrases(t, "the output", output, "FAILED   thresholds", "FAILED   credits", "FAILED   qli", "FAILED   logins", "FAILED   users", "FAILED   tables", "FAILED   suspend")
+	cliRunGrants(account, output)
+	cliRun(t, dir, 0, "check")
+}
+
+// cliRunGrants runs the statements that `check` has suggested.
+func cliRunGrants(account *sandboxtest.Account, output string) {
 	for line := range strings.Lines(output) {
 		if _, grants, found := strings.Cut(line, "run: "); found {
 			account.Run(grants)
 		}
 	}
-	cliRun(t, dir, 0, "check")
 }
 
 func TestCheckWarnsOfWhatWouldMissAlertsOrWasteCredits(t *testing.T) {

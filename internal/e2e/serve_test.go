@@ -38,6 +38,7 @@ func TestScrapesAndRestartsCostNothing(t *testing.T) {
 	serveConfigure(t, dir, account, serveDemoTable)
 	e := exporterStart(t, dir, nil)
 	e.awaitBurst()
+	await.Until(t, "the live sources", func() bool { return e.scrape()[`snowgauge_collector_success{account="a", collector="monitors"}`] == 1 })
 	first, spent := e.scrape(), account.Stats()
 	if len(first.Only("snowflake_service_billed_credits_today")) < 4 || spent.Resumes != 1 {
 		t.Fatalf("after %+v: %v", spent, first.Only("snow"))
@@ -65,7 +66,7 @@ func TestScrapesAndRestartsCostNothing(t *testing.T) {
 func TestCrashLoopWakesTheWarehouseThreeTimes(t *testing.T) {
 	t.Parallel()
 	dir, account := t.TempDir(), sandboxtest.Start(t, sandbox.Options{})
-	serveConfigure(t, dir, account, "")
+	serveConfigure(t, dir, account, "collectors: {warehouses: {enabled: false}, monitors: {enabled: false}}")
 	account.SetFaults(sandbox.Faults{Delay: time.Hour})
 	for start := 1; start <= 6; start++ {
 		e := exporterStart(t, dir, nil)
