@@ -1,14 +1,9 @@
 package sitetosite_test
 
 import (
-	"crypto/tls"
 	"fmt"
-	"io"
-	"net"
 	"net/netip"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
@@ -91,53 +86,19 @@ func TestAdvertisedRawAddress(t *testing.T) {
 	}
 }
 
-// forward passes a listener's connections on to an address, and counts the bytes that go there.
-func forward(t *testing.T, front net.Listener, to string) *atomic.Int64 {
-	var passed atomic.Int64
-	var running sync.WaitGroup
-	t.Cleanup(func() { front.Close(); running.Wait() })
-	running.Go(func() {
-		for {
-			outer, err := front.Accept()
-			if err != nil {
-				return
-			}
-			inner, err := net.Dial("tcp", to)
-			if err != nil {
-				t.Error(err)
-				return
-			}
-			running.Go(func() { _, _ = io.Copy(outer, inner); outer.Close() })
-			running.Go(func() { _, _ = io.Copy(inner, io.TeeReader(outer, counter{&passed})); inner.Close() })
-		}
-	})
-	return &passed
-}
-
-type counter struct{ *atomic.Int64 }
-
-func (c counter) Write(p []byte) (int, error) {
-	c.Add(int64(len(p)))
-	return len(p), nil
-}
-
 func TestDeliveryThroughAProxyThatEndsTLS(t *testing.T) {
 	overBoth(t, func(t *testing.T, transport string, o sender.Options) {
 		ca := sitetositetest.NewAuthority(t)
-		fronts := map[string]net.Listener{}
-		for _, name := range []string{"http", "raw"} {
-			front, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{ca.Issue(t, "proxy").Pair}})
-			must(t, err)
-			fronts[name] = front
-		}
-		s := start(t, fmt.Sprintf("advertised_url: 'https://%s', advertised_raw_address: '%s', allowed_networks: 127.0.0.1", fronts["http"].Addr(), fronts["raw"].Addr()))
-		passed := map[string]*atomic.Int64{"http": forward(t, fronts["http"], strings.TrimPrefix(s.url, "http://")), "raw": forward(t, fronts["raw"], s.raw)}
+		web, raw := ca.Proxy(t), ca.Proxy(t)
+		s := start(t, fmt.Sprintf("advertised_url: 'https://%s', advertised_raw_address: '%s', allowed_networks: 127.0.0.1", web.Address, raw.Address))
+		web.PassTo(strings.TrimPrefix(s.url, "http://"))
+		raw.PassTo(s.raw)
 
-		s.url, o.TLS, o.Compress = "https://"+fronts["http"].Addr().String(), ca.Client(), false
+		s.url, o.TLS, o.Compress = "https://"+web.Address, ca.Client(), false
 		sent := files(strings.Repeat("x", 50_000))
 		must(t, s.send(o, sent...))
 		s.expectStored(sent)
-		if n := passed[transport].Load(); n < 50_000 {
+		if n := map[string]int64{"http": web.Passed(), "raw": raw.Passed()}[transport]; n < 50_000 {
 			t.Errorf("only %d bytes went through the proxy", n)
 		}
 	})
