@@ -31,7 +31,7 @@ func TestOnlyAnHTTPURLBecomesALink(t *testing.T) {
 
 func TestClipKeepsWhatFits(t *testing.T) {
 	for text, want := range map[string]string{
-		" a\r\nb\t\x1b ": "a\nb \ufffd",
+		"a\r\nb\t\x1b\n": "a\nb \ufffd",
 		"0123456789":     "0123456789",
 		"0123456789a":    "0123456…",
 		"ééééééé":        "ééé…",

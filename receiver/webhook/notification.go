@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -15,11 +17,39 @@ import (
 	"github.com/snowgauge/snowgauge/internal/slack"
 )
 
+const (
+	maxBodyBytes = 32 << 20
+	maxAlerts    = 100_000
+)
+
+var errTooLarge = errors.New("too large")
+
 // notification is Alertmanager's payload, with the alerts in the order in which they are shown.
 type notification struct {
 	template.Data
 	GroupKey        string `json:"groupKey"`
 	TruncatedAlerts uint32 `json:"truncatedAlerts"`
+}
+
+func read(r *http.Request) (*notification, error) {
+	if r.ContentLength > maxBodyBytes {
+		return nil, errTooLarge
+	}
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(body) > maxBodyBytes || countAlerts(body) > maxAlerts {
+		return nil, errTooLarge
+	}
+	return parse(body)
+}
+
+// countAlerts needs no memory for them, whereas parsing takes a hundred bytes even for an empty one.
+func countAlerts(body []byte) int {
+	var outline struct{ Alerts []struct{} }
+	_ = json.Unmarshal(body, &outline) // parse names what is wrong
+	return len(outline.Alerts)
 }
 
 func parse(body []byte) (*notification, error) {

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
 	"strconv"
@@ -26,8 +25,6 @@ import (
 
 // Route is the pattern under which a Receiver must be served.
 const Route = "POST /api/v1/slack/{destination}"
-
-const maxBodyBytes = 32 << 20
 
 // The outcomes of a notification, and the reasons for turning a request away.
 const (
@@ -118,15 +115,11 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) {
 		reject(http.StatusNotFound, unknownDestination, "The end of the URL is not the name of a destination under slack in snowgauge's config.")
 		return
 	}
-	body, err := readBody(w, r)
-	if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
+	n, err := read(r)
+	if errors.Is(err, errTooLarge) {
 		reject(http.StatusRequestEntityTooLarge, tooLarge,
-			fmt.Sprintf("The body is over the limit of %d MiB. Group by more labels, or set max_alerts.", maxBodyBytes>>20))
+			fmt.Sprintf("The body is over the limit of %d MiB or %d alerts. Group by more labels, or set max_alerts.", maxBodyBytes>>20, maxAlerts))
 		return
-	}
-	var n *notification
-	if err == nil {
-		n, err = parse(body)
 	}
 	if err != nil {
 		reject(http.StatusBadRequest, malformed, fmt.Sprintf("The body is not Alertmanager's webhook payload: %.200s.", err.Error()))
@@ -134,13 +127,6 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) {
 	}
 	outcome, err := rc.once(r.Context(), d, n)
 	rc.answer(w, d, outcome, err)
-}
-
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength > maxBodyBytes {
-		return nil, &http.MaxBytesError{Limit: maxBodyBytes}
-	}
-	return io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 }
 
 // answer turns Slack's 429 into a 503 too, since Alertmanager retries only on 5xx.

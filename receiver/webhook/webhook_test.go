@@ -36,6 +36,7 @@ func TestABadRequestGetsAClear4xx(t *testing.T) {
 		{"hook", token, text(`{"alerts":[{"labels":{"a":1}}]}`), 400, "cannot be a JSON number"},
 		{"hook", token, text(huge), 413, "32 MiB"},
 		{"hook", token, io.MultiReader(text(huge)), 413, "32 MiB"}, // of unknown length
+		{"hook", token, text(`{"alerts":[{}` + strings.Repeat(",{}", 100_000) + `]}`), 413, "100000 alerts"},
 	} {
 		if reply := r.request(t.Context(), c.destination, c.bearer, c.body); reply.Code != c.status || !strings.Contains(reply.Body.String(), c.reply) {
 			t.Errorf("got %d %s, want %d %s", reply.Code, reply.Body, c.status, c.reply)
@@ -44,7 +45,7 @@ func TestABadRequestGetsAClear4xx(t *testing.T) {
 	r.wantHistory("")
 	const name = "snowgauge_webhook_requests_rejected_total"
 	r.metrics().Expect(t, name, metricstest.Samples{
-		name + `{reason="unauthorized"}`: 2, name + `{reason="unknown_destination"}`: 1, name + `{reason="malformed"}`: 5, name + `{reason="too_large"}`: 2,
+		name + `{reason="unauthorized"}`: 2, name + `{reason="unknown_destination"}`: 1, name + `{reason="malformed"}`: 5, name + `{reason="too_large"}`: 3,
 	})
 
 	later := `{"version":"5","novelty":[1],"status":"firing","alerts":[{"status":"firing","labels":{"alertname":"New"},"extra":{}}]}`
