@@ -1,0 +1,29 @@
+package nifi_test
+
+import (
+	"os"
+	"testing"
+)
+
+func TestTheStateOfTheFirstReleaseIsRead(t *testing.T) {
+	t.Parallel()
+	const withLinks = usualTeams + "nifi: {ui_url: 'https://nifi.example.com'}"
+	live, stored := newRig(t, withLinks), newRig(t, withLinks)
+	live.replay("http-status-v2", "http-plain", "http-compressed-v2")
+	for file, statement := range map[string]string{
+		"testdata/checkpoint.gob": "INSERT INTO nifi_checkpoint (id, serial, ledger) VALUES (1, 2, ?)",
+		"testdata/batch.gob":      "INSERT INTO nifi_journal (serial, batch) VALUES (3, ?)",
+	} {
+		content, err := os.ReadFile(file)
+		stored.must(err)
+		_, err = stored.db.Exec(statement, content)
+		stored.must(err)
+	}
+	stored.restart(withLinks)
+	stored.replay("http-plain", "http-compressed-v2", "http-status-v2")
+	stored.wantTeams(sums{"t1": 4, "t2": 4, "unassigned": 4})
+	same(t, "the metrics", stored.scrape().Only("nifi_"), live.scrape().Only("nifi_"))
+	for _, name := range []string{"t1", "t2", "ops"} {
+		same(t, "the feed of "+name, stored.page(name, "?after=").body, live.page(name, "?after=").body)
+	}
+}
