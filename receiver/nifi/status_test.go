@@ -14,8 +14,9 @@ func (r *rig) queue(id, path string, flowFiles int) record {
 		"backPressureObjectThreshold", 100, "backPressureBytesThreshold", 1000, "isBackPressureEnabled", fmt.Sprint(flowFiles >= 100))
 }
 
-func (r *rig) processor(id, path, state string) record {
-	return r.status("Processor", id, id, path, path).with("runStatus", state)
+// processor makes up one of t1.
+func (r *rig) processor(id, state string) record {
+	return r.status("Processor", id, id, "t1", "t1").with("runStatus", state)
 }
 
 // processors leaves out the zeros.
@@ -55,8 +56,8 @@ func TestFillIsOfTheNearerThreshold(t *testing.T) {
 func TestNodesAreCombined(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)
-	r.send(on("n1", r.queue("q", "t1", 100), r.processor("p", "t1", "Invalid"))...)
-	r.send(on("n2", r.queue("q", "t1", 20), r.processor("p", "t1", "Invalid"))...)
+	r.send(on("n1", r.queue("q", "t1", 100), r.processor("p", "Invalid"))...)
+	r.send(on("n2", r.queue("q", "t1", 20), r.processor("p", "Invalid"))...)
 	r.send(r.queue("q", "t1", 1).with("platform", "test"))
 	same(t, "queued", r.sum("nifi_connection_queued_flowfiles", "platform"), sums{"nifi": 120, "test": 1})
 	same(t, "fill", r.sum("nifi_connection_fill_ratio", "platform"), sums{"nifi": 1, "test": 0.01})
@@ -67,8 +68,8 @@ func TestNodesAreCombined(t *testing.T) {
 func TestASnapshotInBatches(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)
-	r.send(r.queue("a", "t1", 1), r.processor("p1", "t1", "Stopped"))
-	second := []record{r.queue("b", "t2", 2), r.processor("p2", "t1", "Stopped")}
+	r.send(r.queue("a", "t1", 1), r.processor("p1", "Stopped"))
+	second := []record{r.queue("b", "t2", 2), r.processor("p2", "Stopped")}
 	r.send(second...)
 	r.send(second...)
 	r.wantOutcomes("status", 4, 2, 0)
@@ -76,10 +77,10 @@ func TestASnapshotInBatches(t *testing.T) {
 
 	// Between two batches of the next snapshot, nothing goes missing.
 	r.clock.Advance(time.Minute)
-	r.send(r.queue("a", "t1", 100), r.processor("p1", "t1", "Running"))
+	r.send(r.queue("a", "t1", 100), r.processor("p1", "Running"))
 	r.restart(usualTeams)
 	r.wantQueued(sums{"a": 100, "b": 2})
-	r.send(r.queue("b", "t2", 3), r.processor("p2", "t1", "Running"))
+	r.send(r.queue("b", "t2", 3), r.processor("p2", "Running"))
 	r.send(second...) // a straggler
 	r.wantQueued(sums{"a": 100, "b": 3})
 	same(t, "processors", r.processors(), sums{"t1 running": 2})
@@ -130,11 +131,11 @@ func TestPastTheCapsTheWorstAreNamedAndSumsAreExact(t *testing.T) {
 	r := newRig(t, usualTeams)
 	var calm, jammed []record
 	for i := range 250 {
-		calm = append(calm, r.queue(fmt.Sprint("calm", i), "t1", 1), r.processor(fmt.Sprint("p", i), "t1", "Stopped"))
+		calm = append(calm, r.queue(fmt.Sprint("calm", i), "t1", 1), r.processor(fmt.Sprint("p", i), "Stopped"))
 		jammed = append(jammed, r.queue(fmt.Sprint("jammed", i), "t2", 100))
 	}
 	r.send(calm...)
-	r.send(append(jammed, r.queue("worst", "t1", 100), r.processor("z", "t1", "Invalid"))...)
+	r.send(append(jammed, r.queue("worst", "t1", 100), r.processor("z", "Invalid"))...)
 	same(t, "queued", r.sum("nifi_connection_queued_flowfiles", "team"), sums{"t1": 350, "t2": 25_000})
 	pressure := r.sum("nifi_connection_back_pressure", "team", "connection_id")
 	same(t, "series", len(pressure), 2*201)
