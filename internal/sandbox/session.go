@@ -207,7 +207,7 @@ func (s *Server) logout(r *http.Request) (map[string]any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.alive.Err() != nil {
-		return nil, nil //nolint:nilerr // Closing has dropped everything.
+		return nil, nil // Closing has dropped everything.
 	}
 	return nil, s.account.Logout(sess.Session, now)
 }

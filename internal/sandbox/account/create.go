@@ -50,10 +50,6 @@ func (r *request) create() (*Plan, error) {
 		if plan.Steps, plan.Query = r.CreateTable(c.name); plan.Query != "" {
 			plan.Type, plan.NeedsWarehouse = "CREATE_TABLE_AS_SELECT", true
 		}
-		register = func() error {
-			r.add(kindTable, c.name, r.session.Role, r.now)
-			return nil
-		}
 	case "VIEW":
 		plan.Type = "CREATE_VIEW"
 		if nameErr == nil {
@@ -78,7 +74,12 @@ func (r *request) create() (*Plan, error) {
 		return finished(plan.Type, status(c.name.Last()+" already exists, statement succeeded.")), nil
 	}
 	plan.Result = func(int64) (Result, error) {
-		return status(fmt.Sprintf("%s %s successfully created.", title(c.written), c.name.Last())), register()
+		created := status(fmt.Sprintf("%s %s successfully created.", title(c.written), c.name.Last()))
+		if c.written == kindTable {
+			r.add(kindTable, c.name, r.session.Role, r.now)
+			return created, nil
+		}
+		return created, register()
 	}
 	return plan, nil
 }

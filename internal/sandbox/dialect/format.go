@@ -49,7 +49,7 @@ func splitFormat(format string, loneS bool) []formatElement {
 func (t *Translator) formatTime(at expression, format string) expression {
 	elements := splitFormat(format, !t.env.OldDateFormats)
 	needsDate := slices.ContainsFunc(elements, func(e formatElement) bool {
-		return len(e.specifier) == 2 && e.specifier[0] == '%' && strings.Contains("YyBbmdaz", e.specifier[1:])
+		return slices.Contains([]string{"%Y", "%y", "%B", "%b", "%m", "%d", "%a", "%z"}, e.specifier)
 	})
 	if at = temporal(at); !needsDate {
 		at = call("time_of_day", at)

@@ -95,7 +95,6 @@ func (t *Translator) columnOf(table Table) Column {
 func (t *Translator) CreateTable(name Name) (steps []string, query string) {
 	var columns []Column
 	var definitions []string
-	var sequences []string
 	if t.Accept("(") {
 		for more := true; more; more = t.Accept(",") {
 			if t.AcceptAny("PRIMARY KEY", "UNIQUE") != "" {
@@ -104,7 +103,7 @@ func (t *Translator) CreateTable(name Name) (steps []string, query string) {
 			}
 			column := Column{t.Ident(), t.dataType()}
 			definition, sequence := t.columnDefinition(column)
-			columns, definitions, sequences = append(columns, column), append(definitions, definition), append(sequences, sequence...)
+			columns, definitions, steps = append(columns, column), append(definitions, definition), append(steps, sequence...)
 		}
 		t.Expect(")")
 	}
@@ -122,9 +121,9 @@ func (t *Translator) CreateTable(name Name) (steps []string, query string) {
 	case columns == nil:
 		steps = []string{"CREATE TABLE " + staging + " AS " + query}
 	case query == "":
-		return append(sequences, "CREATE OR REPLACE TABLE "+name.Storage()+" ("+commas(definitions)+")"), ""
+		return append(steps, "CREATE OR REPLACE TABLE "+name.Storage()+" ("+commas(definitions)+")"), ""
 	default:
-		steps = append(sequences, "CREATE TABLE "+staging+" ("+commas(definitions)+")", "INSERT INTO "+staging+" "+coercedQuery(query, columns))
+		steps = append(steps, "CREATE TABLE "+staging+" ("+commas(definitions)+")", "INSERT INTO "+staging+" "+coercedQuery(query, columns))
 	}
 	return append(steps, DropTable(name), "ALTER TABLE "+staging+" RENAME TO "+name.Storage()), query
 }
