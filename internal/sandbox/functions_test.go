@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/snowgauge/snowgauge/internal/sandbox"
@@ -70,6 +71,7 @@ func TestAggregates(t *testing.T) {
 		`SELECT g, SUM(n), GROUPING(g) FROM t GROUP BY GROUPING SETS ((g), ()) ORDER BY 3, 1`:                                               "a|90|0;b|NULL|0;NULL|90|1",
 		`SELECT UPPER(g), TO_CHAR(COUNT(*) OVER ()) AS c FROM t GROUP BY UPPER(g) QUALIFY c = '2' ORDER BY 1`:                               "A|2;B|2",
 		`SELECT (SELECT HASH_AGG(*) FROM t) = (SELECT HASH_AGG(g, n) FROM (SELECT * FROM t ORDER BY n DESC))`:                               "true",
+		`SELECT CURRENT_DATE() - MIN(DATEADD(day, -n, CURRENT_DATE())) FROM t`:                                                              "60",
 		`SELECT * EXCLUDE g FROM IDENTIFIER('d.public.t') WHERE (g, n) IN (SELECT 'a', 20) FETCH FIRST 1 ROWS ONLY`:                         "20",
 	} {
 		s.wantRows(t, want, query)
@@ -94,12 +96,21 @@ func TestVariants(t *testing.T) {
 		`SELECT c.value:columnName::STRING, CAST(COALESCE(s.value:node.objectName, s.value:objectName) AS VARCHAR)` + history + `
 			LATERAL FLATTEN(INPUT => h.OBJECTS_MODIFIED) o, LATERAL FLATTEN(INPUT => o.value, PATH => 'columns') c,
 			LATERAL FLATTEN(INPUT => COALESCE(c.value:baseSources, c.value:baseSourceColumns)) s WHERE o.value:objectName = 'T' ORDER BY 2`: "A|S1;A|S2;B|S3",
-		`SELECT key, UPPER(value), index FROM TABLE(FLATTEN({'b': 'x', 'a': 1})) ORDER BY 1`:                                  "a|1|NULL;b|X|NULL",
-		`SELECT TO_JSON(OBJECT_CONSTRUCT('z', 'é<"\n', 'n', NULL, 'a', 2::NUMBER(18,3), 'b', 1.5::NUMBER(18,3), 'c', FALSE))`: `{"a":2,"b":1.5,"c":false,"z":"é<\"\n"}`,
-		`SELECT TO_JSON(OBJECT_CONSTRUCT_KEEP_NULL('n', n, 'at', SYSDATE(), 't', t)) FROM VALUES (NULL, '[1]') v (n, t)`:      `{"at":"2026-12-31 03:04:05.000","n":null,"t":"[1]"}`,
-		`SELECT ARRAY_SIZE([1, 'a']), ARRAY_SIZE({}), TYPEOF(TO_VARIANT('a')), IS_OBJECT({}), TRY_PARSE_JSON('{')`:            "2|NULL|VARCHAR|true|NULL",
+		`SELECT key, UPPER(value), index FROM TABLE(FLATTEN({'b': 'x', 'a': 1})) ORDER BY 1`:                                                                         "a|1|NULL;b|X|NULL",
+		`SELECT TO_JSON(OBJECT_CONSTRUCT('z', 'é<"\n', 'n', NULL, 'a', 2::NUMBER(18,3), 'b', 1.5::NUMBER(18,3), 'c', FALSE))`:                                        `{"a":2,"b":1.5,"c":false,"z":"é<\"\n"}`,
+		`SELECT TO_JSON(OBJECT_CONSTRUCT_KEEP_NULL('n', n, 'at', SYSDATE(), 't', t)) FROM VALUES (NULL, '[1]') v (n, t)`:                                             `{"at":"2026-12-31 03:04:05.000","n":null,"t":"[1]"}`,
+		`SELECT TO_JSON(OBJECT_CONSTRUCT_KEEP_NULL(k, v, 'x', 100::NUMBER(9,2), 'y', 0::NUMBER(9,2), 'z', 10.)) FROM VALUES ('a"', PARSE_JSON('[1, { }]')) t (k, v)`: `{"a\"":[1,{}],"x":100,"y":0,"z":10}`,
+		`SELECT ARRAY_SIZE([1, 'a']), ARRAY_SIZE({}), TYPEOF(TO_VARIANT('a')), IS_OBJECT({}), TRY_PARSE_JSON('{')`:                                                   "2|NULL|VARCHAR|true|NULL",
 	} {
 		s.wantRows(t, want, query)
 	}
 	s.wantCode(t, 1044, `SELECT * FROM TABLE(FLATTEN('[1]'))`)
+}
+
+func TestAnErrorQuotesTheValueAsItWas(t *testing.T) {
+	t.Parallel()
+	const value = "$$ a^b"
+	if err := login(t, config(start(t))).exec(`SELECT ?::INT`, value); err == nil || !strings.Contains(err.Error(), value) {
+		t.Errorf("got %v", err)
+	}
 }

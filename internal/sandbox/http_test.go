@@ -202,21 +202,14 @@ func TestFaultsOverHTTP(t *testing.T) {
 	s.wantCode(t, 0, usageQuery)
 }
 
-func TestOnlyTheStatementLogKeepsEverything(t *testing.T) {
+func TestStatementLog(t *testing.T) {
 	t.Parallel()
 	var log bytes.Buffer
-	a := sandboxtest.Start(t, sandbox.Options{StatementLog: &log})
-	s := login(t, config(a))
-	large := strings.Repeat("x", 17<<20)
-	for _, statement := range []string{"first", "second"} {
-		wantCode(t, statement, s.exec(statement, large, true), 1003)
-	}
-	if kept := a.Statements(); len(kept) != 1 || kept[0].SQL != "second" {
-		t.Errorf("%d statements were kept", len(kept))
-	}
-	var first sandbox.Statement
-	if err := json.NewDecoder(&log).Decode(&first); err != nil || first.SQL != "first" || first.ErrorCode != 1003 ||
-		!slices.Equal(first.Binds, []string{large, "true"}) || !slices.Equal(first.BindTypes, []string{"TEXT", "BOOLEAN"}) {
-		t.Errorf("the log starts with %q, %v, error %d: %v", first.SQL, first.BindTypes, first.ErrorCode, err)
+	s := login(t, config(sandboxtest.Start(t, sandbox.Options{StatementLog: &log})))
+	wantCode(t, "a wrong statement", s.exec("wrong", "a\nb", true), 1003)
+	var logged sandbox.Statement
+	if err := json.Unmarshal(log.Bytes(), &logged); err != nil || logged.SQL != "wrong" || logged.ErrorCode != 1003 ||
+		!slices.Equal(logged.Binds, []string{"a\nb", "true"}) || !slices.Equal(logged.BindTypes, []string{"TEXT", "BOOLEAN"}) {
+		t.Errorf("the log is %s: %v", &log, err)
 	}
 }

@@ -10,7 +10,7 @@ func aggregate(name string, args []expression, c aggregateClauses) (expression, 
 	if ordered := strings.Contains(template, "$o"); template == "" || c.order != "" && !ordered {
 		return expression{}, false
 	}
-	return expression{sql: "(" + fill(template, args, "$d", c.distinct, "$o", c.order, "$n", c.nulls, "$w", c.window) + ")"}, true
+	return expression{sql: "(" + fill(template, args, "$d", c.distinct, "$o", c.order, "$n", c.nulls, "$w", c.window) + ")", aggregate: true}, true
 }
 
 // aggregateTemplate marks the places of DISTINCT, WITHIN GROUP's order, IGNORE NULLS and OVER with $d, $o, $n and $w.

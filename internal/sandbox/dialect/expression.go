@@ -17,13 +17,17 @@ const maxExpressionBytes = 32 << 20
 
 // expression is a translated expression. Its sql is safe as an operand, without more parentheses.
 type expression struct {
-	sql     string
-	kind    Kind // empty unless it is known without looking at a table
-	column  bool
-	literal bool
-	value   string // of a literal
+	sql    string
+	kind   Kind // empty unless it is known without looking at a table
+	column bool
+	// aggregate marks the call of one, whose type DuckDB does not know yet when it picks among macros.
+	aggregate bool
+	literal   bool
+	value     string // of a literal
 	// exact is a timestamp with the offset and nanoseconds that DuckDB's own lack. See exactTime.
 	exact string
+	// json is a variant as compact text, where that is cheaper than printing sql.
+	json string
 }
 
 func (e expression) isString() bool { return e.literal && e.kind == Text }
@@ -77,7 +81,7 @@ func (t *Translator) sum() expression {
 		switch {
 		case operator == "||":
 			e = concatenation(e, right)
-		case e.kind == Date:
+		case e.kind == Date && !right.aggregate:
 			e = operation(e.sql, operator, "date_operand("+right.sql+")")
 			if right.kind == Fixed {
 				e.kind = Date

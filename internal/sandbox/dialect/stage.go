@@ -111,7 +111,7 @@ func (t *Translator) UnloadQuery(u Unload, columns []Column, formats map[Kind]st
 		case format != "":
 			e = t.formatTime(e, format)
 		case column.Kind == Variant:
-			e = expression{sql: "CAST(json(" + e.sql + ") AS VARCHAR)"}
+			e = expression{sql: jsonText(e)}
 		case column.Kind == Real:
 			e = toText(expression{sql: "round(" + e.sql + ", 9)"})
 		default:

@@ -15,18 +15,19 @@ func variantOf(sql string) expression { return expression{sql: sql, kind: Varian
 const variantMacros = `
 CREATE MACRO as_variant(x) AS CASE left(typeof(x), 6)
 	WHEN 'TIMEST' THEN to_json(as_text(x))
-	WHEN 'DECIMA' THEN CAST(regexp_replace(CAST(x AS VARCHAR), '(\.\d*[1-9])0+$|\.0+$', '\1') AS JSON)
+	WHEN 'DECIMA' THEN CAST(CASE WHEN ends_with(typeof(x), ',0)') THEN CAST(x AS VARCHAR) ELSE rtrim(rtrim(CAST(x AS VARCHAR), '0'), '.') END AS JSON)
 	WHEN 'DOUBLE' THEN CAST(regexp_replace(CAST(x AS VARCHAR), '\.0$', '') AS JSON)
 	ELSE to_json(x) END;`
 
 func toVariant(e expression) expression {
+	sql := "as_variant(" + e.sql + ")"
 	switch {
 	case e.kind == Variant:
 		return e
 	case e.kind == Text, e.kind == Boolean, e.sql == "NULL":
-		return variantOf("to_json(" + e.sql + ")")
+		sql = "to_json(" + e.sql + ")"
 	}
-	return variantOf("as_variant(" + e.sql + ")")
+	return expression{sql: sql, kind: Variant, json: "CAST(" + sql + " AS VARCHAR)"}
 }
 
 // path reads the steps after a value, as in v:a.b[0]['c']. Keys keep their letter case.
@@ -100,12 +101,20 @@ func array(items []expression) expression {
 func object(keysAndValues []expression) expression {
 	pairs := slices.Collect(slices.Chunk(keysAndValues, 2))
 	slices.SortStableFunc(pairs, func(a, b []expression) int { return cmp.Compare(a[0].value, b[0].value) })
-	var args []expression
-	for _, pair := range pairs {
-		args = append(args, toText(pair[0]), toVariant(pair[len(pair)-1]))
+	// Joining text is several times faster than json_object, which parses each value again.
+	parts := []string{"'{'"}
+	for i, pair := range pairs {
+		if i > 0 {
+			parts = append(parts, "','")
+		}
+		parts = append(parts, jsonText(toVariant(toText(pair[0]))), "':'", "coalesce("+jsonText(toVariant(pair[len(pair)-1]))+", 'null')")
 	}
-	return variantOf(call("json_object", args...).sql)
+	text := "concat(" + commas(parts) + ", '}')"
+	return expression{sql: "CAST(" + text + " AS JSON)", kind: Variant, json: text}
 }
+
+// jsonText prints a variant without white space.
+func jsonText(e expression) string { return cmp.Or(e.json, "CAST(json("+e.sql+") AS VARCHAR)") }
 
 func withoutNulls(object expression) expression {
 	return variantOf("json_merge_patch(CAST('{}' AS JSON), " + object.sql + ")")
@@ -139,7 +148,7 @@ func variantFunction(name string, args []expression) (expression, bool) {
 	case "ARRAY_CAT/2":
 		template = "(CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN to_json(list_concat(json_extract($1, '$[*]'), json_extract($2, '$[*]'))) END)"
 	case "TO_JSON/1":
-		template, kind = "CAST(json($1) AS VARCHAR)", Text
+		return expression{sql: jsonText(args[0]), kind: Text}, true
 	case "ARRAY_TO_STRING/2":
 		template, kind = "array_to_string(json_extract_string($1, '$[*]'), $2)", Text
 	case "TYPEOF/1":

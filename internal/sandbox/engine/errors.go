@@ -32,7 +32,9 @@ func asSnowflake(ctx context.Context, err error) error {
 	if match := unknownColumn.FindStringSubmatch(message); match != nil {
 		return sferr.Compilation(sferr.InvalidIdentifier, "invalid identifier '%s'", dialect.Name{dialect.OriginalName(match[1])})
 	}
-	message = storedName.ReplaceAllStringFunc(message, dialect.OriginalName)
+	if failure.Type != duckdb.ErrorTypeConversion { // That one quotes a value, and no name.
+		message = storedName.ReplaceAllStringFunc(message, dialect.OriginalName)
+	}
 	says := func(text string) bool { return strings.Contains(message, text) }
 	switch {
 	case says("Division by zero"):
