@@ -102,8 +102,11 @@ type slackAlertmanager struct {
 
 func (r *slackRig) startAlertmanager(port demo.Port, cluster ...string) slackAlertmanager {
 	r.t.Helper()
-	dir := r.t.TempDir()
-	configtest.Write(r.t, dir, "alertmanager.yml", fmt.Sprintf(`
+	workspace := demo.Workspace{Dir: r.t.TempDir()}
+	if err := os.Mkdir(workspace.Examples(), 0o700); err != nil {
+		r.t.Fatal(err)
+	}
+	configtest.Write(r.t, workspace.Examples(), "alertmanager.yml", fmt.Sprintf(`
 route:
   receiver: hook
   group_by: [alertname, to]
@@ -117,7 +120,7 @@ receivers:
 	if cluster == nil {
 		cluster = []string{"--cluster.listen-address="}
 	}
-	alertingRig{t: r.t, workspace: demo.Workspace{Dir: dir}}.start(demo.Program{
+	alertingRig{t: r.t, workspace: workspace}.start(demo.Program{
 		Name: "alertmanager", Path: peerPath(r.t, peers.Alertmanager), ReadyURL: port.URL() + "/-/ready",
 		Args: append([]string{"--web.listen-address=" + port.Address(), "--web.external-url=" + port.URL()}, cluster...),
 	})
