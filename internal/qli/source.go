@@ -31,7 +31,11 @@ func (a Account) connect(ctx context.Context, work func(*connection) error) erro
 		StatementTimeout: a.Config.QueryTimeout,
 		Role:             a.Config.Role,
 		Warehouse:        a.Config.Warehouse,
-		Parameters:       map[string]string{"timestamp_input_format": "AUTO"},
+		Parameters: map[string]string{
+			"timestamp_input_format": "AUTO",
+			// In MB. The driver holds a few chunks at a time, and they grow to 160 by default.
+			"client_result_chunk_size": "48",
+		},
 	})
 	if err != nil {
 		return explain(err)
@@ -147,12 +151,21 @@ func (s *source) recordSQL() string {
 // read streams the records of the ranges as lines of JSON, in order of start time.
 func (s *source) read(ctx context.Context, rs ranges, each func(h hour, line string) error) error {
 	body := "SELECT " + hourSQL + " AS HOUR_NUMBER, TO_JSON(" + s.recordSQL() + ") AS LINE" + fromReadable(rs) + "\nORDER BY STARTED_AT, LINE"
+	var h int64
+	var hourValue any
 	return s.query(ctx, s.statement(rs, body), func(row snowflake.Row) error {
-		var h int64
-		if err := scanCounts(row, counts{"HOUR_NUMBER": &h}); err != nil {
-			return err
+		values := row.Values() // by position, since this runs for every row
+		if values[0] != hourValue {
+			if err := scanCounts(row, counts{"HOUR_NUMBER": &h}); err != nil {
+				return err
+			}
+			hourValue = values[0]
 		}
-		return each(hour(h), row.Text("LINE"))
+		line, isText := values[1].(string)
+		if !isText {
+			return &Problem{Category: categorySnowflake, Message: fmt.Sprintf("a record arrived as %T, not as text", values[1]), Hint: "upgrade snowgauge"}
+		}
+		return each(hour(h), line)
 	})
 }
 
