@@ -18,11 +18,9 @@ func BenchmarkReportDryRunMemory(b *testing.B) {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	s := reportStart(b, 1)
-	peakMiB := func(rows int) float64 {
+	peakMiB := func(b *testing.B, columns string, rows int) float64 {
 		command := exec.Command(binary, "report", "run", "big", "--dry-run")
-		command.Dir = s.workspace(fmt.Sprintf(`{name: big, schedule: Every_1, email: dba@example.com, format: csv, query: "
-         SELECT SEQ4() AS N, 'the note of order ' || SEQ4() AS NOTE, CAST(SEQ4() / 8 AS NUMBER(18, 3)) AS AMOUNT, CURRENT_TIMESTAMP() AS SEEN
-         FROM TABLE(GENERATOR(ROWCOUNT => %d))"}`, rows))
+		command.Dir = s.workspace(fmt.Sprintf(`{name: big, schedule: Every_1, email: dba@example.com, format: csv, query: "SELECT %s FROM TABLE(GENERATOR(ROWCOUNT => %d))"}`, columns, rows))
 		out, err := command.StdoutPipe()
 		if err == nil {
 			err = command.Start()
@@ -45,10 +43,17 @@ func BenchmarkReportDryRunMemory(b *testing.B) {
 		}
 		return peak / 1024
 	}
-	for b.Loop() {
-		small, large := peakMiB(100_000), peakMiB(1_000_000)
-		b.ReportMetric(small, "MiB/100k")
-		b.ReportMetric(large, "MiB/1M")
-		b.ReportMetric(large/small, "ratio")
+	// The driver holds two decoded chunks. 100,000 narrow rows do not fill two, so their ratio is the higher.
+	const narrow = "SEQ4() AS N, 'the note of order ' || SEQ4() AS NOTE, CAST(SEQ4() / 8 AS NUMBER(18, 3)) AS AMOUNT, CURRENT_TIMESTAMP() AS SEEN"
+	const wide = narrow + ", '01b7a944-0001-b181-0000-' || SEQ4() AS QUERY_ID, 'select o.id, c.name from orders o join customers c on c.id = o.customer_id where o.id = ' || SEQ4() AS QUERY_TEXT"
+	for _, shape := range []struct{ name, columns string }{{"narrow", narrow}, {"wide", wide}} {
+		b.Run(shape.name, func(b *testing.B) {
+			for b.Loop() {
+				small, large := peakMiB(b, shape.columns, 100_000), peakMiB(b, shape.columns, 1_000_000)
+				b.ReportMetric(small, "MiB/100k")
+				b.ReportMetric(large, "MiB/1M")
+				b.ReportMetric(large/small, "ratio")
+			}
+		})
 	}
 }

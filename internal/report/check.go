@@ -121,10 +121,10 @@ func (a *Account) checkRole(ctx context.Context, reports []*definition, report c
 	}
 	for _, d := range reports {
 		finding := "is not tried, since it is no query"
-		if isQuery(wordsOf(d.statement)) {
+		if w := wordsOf(d.statement); isQuery(w) {
 			finding = "compiles"
 			err := try(func(ctx context.Context) error {
-				_, err := session.Exec(ctx, snowflake.Query{SQL: "EXPLAIN USING TEXT " + d.statement, Needs: reportNeeds(), NoWarehouse: true})
+				_, err := session.Exec(ctx, snowflake.Query{SQL: "EXPLAIN USING TEXT " + d.statement, Needs: w.needs(), NoWarehouse: true})
 				return err
 			})
 			if err != nil {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math/rand/v2"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 // A claim is the text in LASTSTARTDATETIME. It is the time of the start, so that it can be read as
@@ -66,5 +68,5 @@ func (c *control) claim(ctx context.Context, row tableRow, claim string, isFree 
 			return row, err == nil, err
 		}
 	}
-	return row, false, errors.New("the row's status keeps changing")
+	return row, false, &snowflake.Error{Kind: snowflake.Passing, Message: "the row's status keeps changing"}
 }

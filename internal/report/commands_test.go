@@ -94,7 +94,8 @@ row-9: EMAILTO: x@example.net is not among reports.allowed_recipients
 
 func TestCheckNamesWhatWouldFailAndRunsNothing(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
-	r.insert(row{}, row{"FREQUENCY": "x"}, row{"SQLQUERY": "SELECT * FROM MISSING"}, row{"FREQUENCY": "*/5 * * * *", "EMAILTO": "ann@example.com"})
+	r.insert(row{}, row{"FREQUENCY": "x"}, row{"SQLQUERY": "SELECT * FROM MISSING"}, row{"FREQUENCY": "*/5 * * * *", "EMAILTO": "ann@example.com"},
+		row{"SQLQUERY": "SELECT top 5 ifnull(QUERY_ID,'') as QUERY_ID FROM snowflake.account_usage.QUERY_HISTORY"})
 	r.Run(`CREATE OR REPLACE NOTIFICATION INTEGRATION MY_EMAIL TYPE = EMAIL ENABLED = TRUE ALLOWED_RECIPIENTS = ('dba@example.com');
 		GRANT USAGE ON INTEGRATION MY_EMAIL TO ROLE SNOWGAUGE`)
 	command, _ := r.configure(withTable + viaIntegration + items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
@@ -103,15 +104,16 @@ func TestCheckNamesWhatWouldFailAndRunsNothing(t *testing.T) {
 		return lines
 	}
 	found := findings()
-	r.expectIn(found, "ok reports table: "+table+" can be read and updated, and has 4 rows switched on", "ok integration", "ok reports stage",
+	r.expectIn(found, "ok reports table: "+table+" can be read and updated, and has 5 rows switched on", "ok integration", "ok reports stage",
 		"ok report purge: its SQL is not tried", "ok report row-1: its SQL compiles; the next slot is 2026-03-02 10:00 UTC",
 		"FAILED report row-2: would be refused: FREQUENCY", "FAILED report row-3: 002003", "warning report row-4: it runs 288 times in a day",
 		"FAILED report row-4: ann@example.com is not among the integration's")
 	r.expectEqual("failures", strings.Count(found, "FAILED"), 3)
 
 	r.Run("REVOKE UPDATE ON TABLE " + table + ` FROM ROLE SNOWGAUGE; REVOKE WRITE ON STAGE REPORT_FILES FROM ROLE REPORTER;
-		REVOKE USAGE ON INTEGRATION MY_EMAIL FROM ROLE SNOWGAUGE`)
-	r.expectIn(findings(), "GRANT SELECT, UPDATE ON TABLE "+table+" TO ROLE SNOWGAUGE;", "GRANT USAGE ON INTEGRATION MY_EMAIL TO ROLE SNOWGAUGE;",
+		REVOKE USAGE ON INTEGRATION MY_EMAIL FROM ROLE SNOWGAUGE; REVOKE DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER FROM ROLE REPORTER`)
+	r.expectIn(findings(), "GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER TO ROLE REPORTER;",
+		"GRANT SELECT, UPDATE ON TABLE "+table+" TO ROLE SNOWGAUGE;", "GRANT USAGE ON INTEGRATION MY_EMAIL TO ROLE SNOWGAUGE;",
 		"FAILED reports stage", "READ, WRITE for an internal stage")
 	r.Run("REVOKE ROLE REPORTER FROM USER SNOWGAUGE")
 	r.expectIn(findings(), "GRANT ROLE REPORTER TO USER snowgauge;")

@@ -36,8 +36,18 @@ type result struct {
 	file    *stagedFile
 }
 
-// reportNeeds is all that can be said of SQL that is not parsed.
-func reportNeeds() []string { return []string{"SELECT ON <the table or view>"} }
+// needs is all that can be said of the grants for SQL that is not parsed.
+func (w words) needs() []string {
+	for i := range w {
+		if !w.is(i-2, "ACCOUNT_USAGE") {
+			continue
+		} else if w.is(i, "QUERY_HISTORY", "ACCESS_HISTORY") {
+			return []string{"DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER"}
+		}
+		return []string{"DATABASE ROLE SNOWFLAKE.<the view's role, such as USAGE_VIEWER>"}
+	}
+	return []string{"SELECT ON <the table or view>"}
+}
 
 // scanOf returns a table that holds a statement's result.
 func scanOf(id string) string { return "TABLE(RESULT_SCAN(" + sqltext.Quote(id) + "))" }
@@ -45,8 +55,9 @@ func scanOf(id string) string { return "TABLE(RESULT_SCAN(" + sqltext.Quote(id) 
 // stream runs a statement and passes each row on, in a slice that it uses again. The last hidden columns are left out.
 func (r *result) stream(ctx context.Context, session *snowflake.Session, d *definition, statement string, hidden int, each func([]cell) error) error {
 	var row []cell
+	w := wordsOf(statement)
 	query := snowflake.Query{
-		SQL: statement, ID: &r.id, Needs: reportNeeds(), NoWarehouse: wordsOf(statement).is(0, "SHOW"),
+		SQL: statement, ID: &r.id, Needs: w.needs(), NoWarehouse: w.is(0, "SHOW"),
 		Columns: func(all []snowflake.Column) (err error) {
 			r.all = all
 			r.columns, err = chooseColumns(d.columns, all[:max(0, len(all)-hidden)])
