@@ -34,11 +34,12 @@ func reportCommands(app *kingpin.Application, opts *options) {
 	opts.handle(command.Command("list", "Show each report's next run and last result."), func(ctx context.Context) error {
 		return opts.withReports(ctx, *accountName, func(reports *report.Account, db *sql.DB) error {
 			statuses, readAt, err := reports.List(ctx, db)
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			} else if *asJSON {
+			case *asJSON:
 				return terminal.JSON(opts.stdout, statuses)
-			} else if !readAt.IsZero() {
+			case !readAt.IsZero():
 				defer fmt.Fprintf(opts.stderr, "\nThe table was read at %s.\n", readAt.Format(time.DateTime+" MST"))
 			}
 			return report.PrintStatuses(opts.stdout, statuses)

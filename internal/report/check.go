@@ -78,7 +78,7 @@ func (c *control) checkIntegration(ctx context.Context, reports []*definition, r
 		})
 	})
 	if err == nil && properties["ENABLED"] == "false" {
-		err = fmt.Errorf("it is switched off. Fix: run: ALTER NOTIFICATION INTEGRATION %s SET ENABLED = TRUE;", c.Config.Integration) //nolint:revive,staticcheck // it ends in SQL
+		err = fmt.Errorf("it is switched off. Fix: run: ALTER NOTIFICATION INTEGRATION %s SET ENABLED = TRUE;", c.Config.Integration) //nolint:staticcheck // it ends in SQL
 	}
 	if err != nil {
 		report(check.Failed, "integration", err.Error())
@@ -106,7 +106,7 @@ func (a *Account) checkRole(ctx context.Context, reports []*definition, report c
 		report(check.Failed, "reports", err.Error())
 		return
 	}
-	defer session.Close(ctx) //nolint:errcheck // the control session outlasts it, so it has nothing to suspend
+	defer session.Close(ctx) // the control session outlasts it, so it has nothing to suspend
 	try := func(work func(context.Context) error) error {
 		ctx, cancel := snowflake.WithTimeout(ctx, login.timeout)
 		defer cancel()

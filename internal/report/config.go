@@ -81,11 +81,12 @@ func (c *Config) Validate(report config.Report) {
 	if c.LinkExpiry < time.Minute || c.LinkExpiry > 7*24*time.Hour {
 		report("link_expiry", "must be between 1m and 7d")
 	}
-	if c.Table != nil {
+	switch {
+	case c.Table != nil:
 		c.validateTable(report)
-	} else if len(c.Items) == 0 {
+	case len(c.Items) == 0:
 		report("", "needs table or items")
-	} else if c.Schema != nil && c.Database == nil {
+	case c.Schema != nil && c.Database == nil:
 		report("schema", "needs database to be set")
 	}
 	config.CheckUnique(report.Under("items"), c.Items, func(item Item) string { return string(item.Name) })

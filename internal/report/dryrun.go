@@ -33,7 +33,7 @@ func (a *Account) DryRun(ctx context.Context, name string, to Printer) error {
 		if err != nil {
 			return err
 		}
-		defer session.Close(ctx) //nolint:errcheck // the control session outlasts it, so it has nothing to suspend
+		defer session.Close(ctx) // the control session outlasts it, so it has nothing to suspend
 
 		r := &result{}
 		if d.format == FormatTable || to.AsJSON {

@@ -52,7 +52,8 @@ func (a *allowance) UnmarshalText(text []byte) error {
 
 func (a allowance) admits(recipient mail.Address) bool {
 	address := strings.ToLower(string(recipient))
-	return string(a) == address || string(a) == address[strings.Index(address, "@"):]
+	_, domain, _ := strings.Cut(address, "@")
+	return string(a) == address || string(a) == "@"+domain
 }
 
 // checkAllowed passes everybody if there is no list, which the config accepts only with an integration.

@@ -118,7 +118,7 @@ func (r *run) query(ctx context.Context) (_ *result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer session.Close(ctx) //nolint:errcheck // the control session outlasts it, so it has nothing to suspend
+	defer session.Close(ctx) // the control session outlasts it, so it has nothing to suspend
 	ctx, cancel := snowflake.WithTimeout(ctx, r.timeout)
 	defer cancel()
 
