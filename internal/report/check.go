@@ -78,7 +78,7 @@ func (c *control) checkIntegration(ctx context.Context, reports []*definition, r
 		})
 	})
 	if err == nil && properties["ENABLED"] == "false" {
-		err = fmt.Errorf("it is switched off. Fix: run: ALTER NOTIFICATION INTEGRATION %s SET ENABLED = TRUE;", c.Config.Integration) //nolint:staticcheck // it ends in SQL
+		err = fmt.Errorf("it is switched off. Fix: run: ALTER NOTIFICATION INTEGRATION %s SET ENABLED = TRUE;", c.Config.Integration)
 	}
 	if err != nil {
 		report(check.Failed, "integration", err.Error())
