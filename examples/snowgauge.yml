@@ -30,6 +30,13 @@ accounts:
     collectors: # both are off by default
       users: {enabled: true}
       tables: {enabled: true}
+    gauges: # your own; this one is snowflake_custom_unloaded_files
+      - name: unloaded
+        help: Files that failed to load in the last week.
+        query: |
+          SELECT COUNT(*) AS FILES FROM SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY
+          WHERE STATUS = 'Load failed' AND LAST_LOAD_TIME > DATEADD(DAY, -7, CURRENT_TIMESTAMP())
+        values: [files]
 
     digest: {schedule: "0 * * * *", slack: finops}
 

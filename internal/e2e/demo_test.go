@@ -56,6 +56,7 @@ func TestDemoTellsEachTeamOfItsOwn(t *testing.T) {
 		}
 	}
 	metricsExpectValidAndDocumented(t, d.get(d.ports.Snowgauge.URL()+"/metrics"))
+	dashboardsExpectData(t, d.ports)
 }
 
 func demoOnceSucceeds(t *testing.T, d *demoRun) {

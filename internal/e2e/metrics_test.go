@@ -25,9 +25,9 @@ func metricsExpectValidAndDocumented(t *testing.T, scrape string) {
 		}
 		return found
 	}
-	// These need a setting or a fault that the demo does not have.
-	exported := append(names(`# TYPE ((?:snow|nifi)\w+)`, scrape),
-		"nifi_component_last_message_info", "snowgauge_collector_truncated")
+	// This needs a setting that the demo does not have.
+	exported := append(names(`# TYPE ((?:snow|nifi)\w+)`, scrape), "nifi_component_last_message_info")
+	exported = slices.DeleteFunc(exported, func(name string) bool { return strings.HasPrefix(name, "snowflake_custom_") })
 	documented := names("(?m)^\\| `((?:snow|nifi)\\w+)` \\|", cliRead(t, checkoutDir, "docs/metrics.md"))
 	for _, name := range slices.Concat(exported, documented) {
 		if isExported := slices.Contains(exported, name); isExported != slices.Contains(documented, name) {
