@@ -113,7 +113,7 @@ func TestTasksThatAreStillFailingRankFirst(t *testing.T) {
 		('D', 'S', 'DAILY', '2026-03-14 11:30:00', 'FAILED'), ('D', 'S', 'DAILY', '2026-03-13 11:30:00', 'SUCCEEDED'),
 		('D', 'S', 'MENDED', '2026-03-15 01:00:00', 'FAILED'), ('D', 'S', 'MENDED', '2026-03-15 02:00:00', 'failed'), ('D', 'S', 'MENDED', '2026-03-15 03:00:00', 'SUCCEEDED'),
 		('D', 'S', 'LONG_AGO', '2026-03-12 00:00:00', 'FAILED'), ('D', 'S', 'LONG_AGO', '2026-03-11 00:00:00', 'SUCCEEDED'),
-		(NULL, NULL, NULL, '2026-03-15 05:00:00', 'CANCELLED'), ('D', 'S', 'FORGOTTEN', '2026-03-01 00:00:00', 'FAILED')`) //nolint:misspell // Snowflake's word
+		(NULL, NULL, NULL, '2026-03-15 05:00:00', 'CANCELLED'), ('D', 'S', 'FORGOTTEN', '2026-03-01 00:00:00', 'FAILED')`)
 	r.start("collectors: {tasks: {top: 2}}")
 
 	r.expectSeries("snowflake_task_failing", "database/schema/task", by{"D/S/BROKEN": 1, "D/S/DAILY": 1, "(other)/(other)/(other)": 0})

@@ -2,6 +2,8 @@ package e2e_test
 
 import (
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,9 +24,20 @@ func sourcesPeakMiB(b *testing.B, e *exporter) float64 {
 	return kib / 1024
 }
 
+// sourcesWithoutRaceDetector has a benchmark run the binary that users do: the detector multiplies both time and memory.
+func sourcesWithoutRaceDetector(b *testing.B) {
+	binary, usual := filepath.Join(b.TempDir(), "snowgauge"), programs["snowgauge"]
+	if output, err := exec.Command("go", "build", "-tags", "minicore_disabled", "-o", binary, "../../cmd/snowgauge").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	programs["snowgauge"] = func() (string, error) { return binary, nil }
+	b.Cleanup(func() { programs["snowgauge"] = usual })
+}
+
 // BenchmarkSourcesScrapeOfALargeAccount scrapes the binary, with the default sources, on 200 warehouses,
 // 50,000 tables and 5 million queries. Its baseline is the same on the demo's account.
 func BenchmarkSourcesScrapeOfALargeAccount(b *testing.B) {
+	sourcesWithoutRaceDetector(b)
 	start := func(data string) *exporter {
 		dir := b.TempDir()
 		serveConfigure(b, dir, sandboxtest.Start(b, sandbox.Options{Data: data}), "")
