@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
@@ -56,8 +54,8 @@ func TestFramingProperty(t *testing.T) {
 		}
 
 		got, checksum, _, err := sitetosite.Decode(dribble{strings.NewReader(upload), rapid.IntRange(1, 100).Draw(t, "read")}, compressed)
-		if diff := cmp.Diff(sent, got, cmpopts.EquateEmpty()); err != nil || diff != "" || checksum != crc(plain) {
-			t.Fatalf("got %v and the checksum %s, want %s (-want +got):\n%s", err, checksum, crc(plain), diff)
+		if err != nil || !sameFiles(sent, got) || checksum != crc(plain) {
+			t.Fatalf("got %q with the checksum %s (%v), want %q with %s", got, checksum, err, sent, crc(plain))
 		}
 
 		cut := rapid.IntRange(1, len(upload)).Draw(t, "end")
@@ -68,7 +66,7 @@ func TestFramingProperty(t *testing.T) {
 		// A flipped bit is noticed here or by the sender, unless it is mere padding of a zlib stream.
 		damaged := []byte(upload)
 		damaged[cut-1] ^= 1 << rapid.IntRange(0, 7).Draw(t, "bit")
-		if got, checksum, _, err := sitetosite.Decode(bytes.NewReader(damaged), compressed); err == nil && checksum == crc(plain) && !cmp.Equal(sent, got, cmpopts.EquateEmpty()) {
+		if got, checksum, _, err := sitetosite.Decode(bytes.NewReader(damaged), compressed); err == nil && checksum == crc(plain) && !sameFiles(sent, got) {
 			t.Fatalf("damage at %d goes unnoticed", cut-1)
 		}
 	})
@@ -100,7 +98,7 @@ func FuzzFraming(f *testing.F) {
 		}
 		packets, _ := sender.Encode(got, false)
 		again, _, _, err := sitetosite.Decode(bytes.NewReader(slices.Concat(packets...)), false)
-		if err != nil || !cmp.Equal(got, again) {
+		if err != nil || !sameFiles(got, again) {
 			t.Fatalf("%v is read back as %v, %v", got, again, err)
 		}
 	})

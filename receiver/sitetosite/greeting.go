@@ -11,7 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
 )
 
-// wrongPort answers someone who has put the RAW port into a Destination URL. NiFi 1.x shows only the status line.
+// wrongPort answers someone who has put the RAW port into a Destination URL. Up to 2.6, NiFi shows the status line.
 const wrongPort = "HTTP/1.1 400 This is snowgauge's RAW port. Put the port of receiver.listen_address into the Destination URL, for either transport\r\n" +
 	"Connection: close\r\nContent-Length: 0\r\n\r\n"
 

@@ -27,12 +27,13 @@ func newLease(clk clock.Clock, silence, lifetime time.Duration, expire func(reas
 	l.heard.Store(start.UnixNano())
 	go func() {
 		for {
+			now := clk.Now() // first, so that no renewal before it is missed
 			deadline := time.Unix(0, l.heard.Load()).Add(silence)
 			reason := refuse(abandoned, "nothing arrived for %s", silence)
 			if end := start.Add(lifetime); end.Before(deadline) {
 				deadline, reason = end, refuse(abandoned, "the transaction took longer than the limit of %s", lifetime)
 			}
-			if !clk.Now().Before(deadline) && ctx.Err() == nil {
+			if !now.Before(deadline) && ctx.Err() == nil {
 				expire(reason)
 				return
 			}

@@ -146,10 +146,7 @@ func TestMemoryIsSharedOutAndComesBack(t *testing.T) {
 	s.clock.Advance(2 * time.Minute)
 	s.expectOutcomes("http busy=1 http committed=1 raw abandoned=4 raw busy=1")
 	s.awaitHeld("the memory to come back", func(h sitetosite.Held) bool { return h.Bytes == 0 })
-	largest := s.create()
-	if r := s.request("POST", largest+"/flow-files", zeros(64<<20), "x-nifi-site-to-site-use-compression: true"); r.StatusCode != 202 {
-		t.Errorf("exactly 64 MiB got %d %s", r.StatusCode, r.body)
-	}
+	s.uploaded(packet(strings.Repeat("x", 64<<20-12))) // exactly the limit
 }
 
 func TestOpenTransactionsAreSharedOut(t *testing.T) {

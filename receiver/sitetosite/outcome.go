@@ -61,8 +61,8 @@ func asRefusal(err error) *refusal {
 	return &refusal{corrupt, "the data is damaged or cut short: " + err.Error()}
 }
 
-// answer returns what to tell the sender. NiFi shows the message of each but for a full
-// destination, which it takes for back pressure, and tries again at the next run.
+// answer returns what to tell the sender. NiFi tries again at its next run, and meanwhile
+// shows the message, unless it takes the refusal for back pressure or RAW has no room for text.
 func (r *refusal) answer() (status int, result wire.Result) {
 	status, result = http.StatusBadRequest, wire.Result{Code: wire.Abort, Message: "snowgauge: " + r.message}
 	switch r.outcome {

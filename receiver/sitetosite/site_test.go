@@ -1,10 +1,12 @@
 package sitetosite_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -15,8 +17,6 @@ import (
 	"time"
 
 	"github.com/go-kit/log"
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/goleak"
 
@@ -131,9 +131,15 @@ func (s *site) transactions() (stored [][]sitetosite.FlowFile) {
 
 func (s *site) expectStored(want ...[]sitetosite.FlowFile) {
 	s.t.Helper()
-	if diff := cmp.Diff(want, s.transactions(), cmpopts.EquateEmpty()); diff != "" {
-		s.t.Errorf("stored (-want +got):\n%s", diff)
+	if got := s.transactions(); !slices.EqualFunc(got, want, sameFiles) {
+		s.t.Errorf("stored %.100q, want %.100q", got, want)
 	}
+}
+
+func sameFiles(a, b []sitetosite.FlowFile) bool {
+	return slices.EqualFunc(a, b, func(a, b sitetosite.FlowFile) bool {
+		return maps.Equal(a.Attributes, b.Attributes) && bytes.Equal(a.Content, b.Content)
+	})
 }
 
 // expectOutcomes waits for the counters to add up, and wants those that are not 0 written like "http committed=2 raw busy=1".

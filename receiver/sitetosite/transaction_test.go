@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -64,7 +66,7 @@ func TestFailedCommitIsNotAcknowledged(t *testing.T) {
 // block makes a hook of the sink wait. It returns functions that wait for it to be called, and let it go on.
 func (s *site) block(hook *func() error) (reached, release func()) {
 	called, released := make(chan struct{}), make(chan struct{})
-	s.with(func() { *hook = func() error { close(called); <-released; return nil } })
+	s.with(func() { *hook = func() error { close(called); <-released; return s.t.Context().Err() } })
 	release = sync.OnceFunc(func() { close(released) })
 	s.t.Cleanup(release)
 	return func() { <-called }, release
@@ -151,8 +153,14 @@ func TestStoppingDropsWhatIsOpen(t *testing.T) {
 	answer().expect(404, 250, "stopping")
 	waiting.expectClosed()
 	idle.expectClosed()
+
+	// The HTTP listener still serves the requests that it has begun to read.
+	late, request := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/nifi-api"+transactionsPath, nil)
+	request.RemoteAddr = "127.0.0.1:1"
+	s.ServeHTTP(late, request)
+	reply{&http.Response{StatusCode: late.Code}, t, late.Body.String()}.expect(503, 202, "stopping")
 	s.expectStored()
-	s.expectOutcomes("http abandoned=2 raw abandoned=1")
+	s.expectOutcomes("http abandoned=2 http busy=1 raw abandoned=1")
 }
 
 func TestFailuresAreLoggedButDoNotFlood(t *testing.T) {
