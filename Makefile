@@ -4,6 +4,8 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 NFPM_VERSION := v2.48.0
 NFPM := .tools/nfpm-$(NFPM_VERSION)/nfpm
+PYTHON := .tools/python/bin/python
+DEBIAN_PEERS := .tools/debian-12/bin
 # Tests that need more than Go has, or more time, each under a build tag and a target of its own.
 TEST_TAGS := live,interop,browser,soak,install
 
@@ -76,8 +78,11 @@ test-browser:
 	$(call e2e,browser,^TestBrowser,10m)
 
 # Needs Python, Java, Maven and Debian's apt; see CONTRIBUTING.md.
-interop: peers
+interop: $(PYTHON) $(DEBIAN_PEERS)
+	$(PYTHON) -m mypy --strict --cache-dir=.tools/mypy interop/snowflake
 	$(call e2e,interop,^TestInterop,25m)
+	PATH='$(abspath $(DEBIAN_PEERS))':"$$PATH" go test -race -tags $(TAGS) -count=1 ./mixin/...
+	PATH='$(abspath $(DEBIAN_PEERS))':"$$PATH" $(call e2e,interop,^TestExample|^TestRouting|^TestTheWholeChain,10m)
 
 SOAK ?= 10m
 soak:
@@ -101,3 +106,12 @@ $(GOLANGCI_LINT):
 
 $(NFPM):
 	GOBIN='$(abspath $(@D))' go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
+
+$(PYTHON): .tools/python/installed
+.tools/python/installed: interop/snowflake/requirements.txt
+	python3 -m venv --clear $(@D)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+$(DEBIAN_PEERS): interop/debian-peers.sh
+	rm -rf $(@D) && $< $(@D) || { rm -rf $(@D); exit 1; }

@@ -151,6 +151,8 @@ func (s *server) run(ctx context.Context, webFlags *toolkit.FlagConfig, page htt
 			}
 		})
 	}
-	running.Go(func() error { return web.Serve(ctx, webFlags, s.registry, page, s.slogger, func() { close(listening) }) })
+	running.Go(func() error {
+		return web.Serve(ctx, webFlags, s.registry, page, s.slogger, func() { close(listening) })
+	})
 	return running.Wait()
 }

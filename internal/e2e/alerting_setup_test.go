@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/snowgauge/snowgauge/internal/await"
 	"github.com/snowgauge/snowgauge/internal/demo"
@@ -41,6 +42,14 @@ func unusedPorts(t *testing.T, n int) []demo.Port {
 	return ports
 }
 
+// awaitADayWithTimeLeft keeps midnight UTC out of a test that speaks of today.
+func awaitADayWithTimeLeft() {
+	midnight := time.Now().UTC().Truncate(24 * time.Hour).Add(24 * time.Hour)
+	if left := time.Until(midnight); left < await.Patience {
+		<-time.After(left)
+	}
+}
+
 // alertingRig runs programs on the files in examples/, as the demo does, and
 // receives what they send.
 type alertingRig struct {
@@ -49,14 +58,19 @@ type alertingRig struct {
 	workspace demo.Workspace
 }
 
-func newAlertingRig(t *testing.T, addresses demo.Addresses) alertingRig {
+func startInbox(t testing.TB) *inbox.Inbox {
 	t.Helper()
 	in, err := inbox.Start("127.0.0.1:0", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(in.Close)
-	workspace := demo.Workspace{Dir: t.TempDir()}
+	return in
+}
+
+func newAlertingRig(t *testing.T, addresses demo.Addresses) alertingRig {
+	t.Helper()
+	in, workspace := startInbox(t), demo.Workspace{Dir: t.TempDir()}
 	if err := workspace.Fill(checkoutDir, addresses, in); err != nil {
 		t.Fatal(err)
 	}

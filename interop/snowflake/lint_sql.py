@@ -1,6 +1,6 @@
 """Says what sqlglot and sqlfluff make of Snowflake statements.
 
-Reads {"tables": [CREATE TABLE, ...], "statements": [SQL, ...]} on standard input,
+Reads {"tables": [CREATE TABLE, ...], "statements": [SQL, ...]} from the file that is its argument,
 and prints [{"statement": SQL, "check": NAME, "problem": TEXT}, ...].
 """
 
@@ -8,6 +8,7 @@ import json
 import logging
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import sqlglot
 from sqlfluff.core import Linter
@@ -65,7 +66,7 @@ def column_problem(schema: MappingSchema, sql: str) -> str | None:
 
 def main() -> None:
     logging.getLogger("sqlglot").setLevel(logging.ERROR)
-    given: dict[str, list[str]] = json.load(sys.stdin)
+    given: dict[str, list[str]] = json.loads(Path(sys.argv[1]).read_bytes())
     schema, linter = schema_of(given["tables"]), Linter(dialect="snowflake")
     checks: dict[str, Callable[[str], str | None]] = {
         "sqlglot": sqlglot_problem,
