@@ -50,7 +50,12 @@ func exporterStartProgram(t testing.TB, program, dir string, env []string, args 
 			t.Logf("snowgauge's log:\n%s", e.log())
 		}
 	})
-	await.Until(e.t, "the listener", func() bool { return exporterAddress.MatchString(e.log()) })
+	await.Until(e.t, "the listener", func() bool {
+		if strings.Contains("\n"+e.log(), "\nsnowgauge: ") {
+			t.Fatal("snowgauge did not start")
+		}
+		return exporterAddress.MatchString(e.log())
+	})
 	e.url = "http://" + exporterAddress.FindStringSubmatch(e.log())[1]
 	return e
 }

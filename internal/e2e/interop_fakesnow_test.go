@@ -62,7 +62,7 @@ func interopAccountScript(t *testing.T, today, yesterday string) []string {
 				'Weekly_1_3:33', 'a@example.com', 'Credits', TRUE)`)
 }
 
-// interopResults sets an account up, runs the real binary against it, and returns all that came out.
+// interopResults runs script and then the real binary against an account, and returns all that came out.
 func interopResults(t *testing.T, endpoint string, script []string, day string) map[string]string {
 	connection := configtest.MustLoad[snowflake.Config](t, "{identifier: acme-prod, user: u, password: sandbox, warehouse: wh, endpoint: '"+endpoint+"'}")
 	session, err := snowflake.NewClient(&connection, clock.System{}).Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
@@ -132,7 +132,9 @@ func TestInteropFakesnowGivesTheSandboxsResults(t *testing.T) {
 	views := slices.DeleteFunc(interopUsageViews(t), func(s string) bool {
 		return !strings.Contains(s, ".METERING_DAILY_HISTORY ") && !strings.Contains(s, ".QUERY_HISTORY ")
 	})
-	ours := interopResults(t, sandboxtest.Start(t, sandbox.Options{}).URL, script, yesterday)
+	account := sandboxtest.Start(t, sandbox.Options{})
+	account.Run(strings.Join(script, ";")) // only its administrator may write to the usage views
+	ours := interopResults(t, account.URL, nil, yesterday)
 	theirs := interopResults(t, interopStartFakesnow(t), slices.Concat([]string{"CREATE DATABASE SNOWFLAKE", "CREATE SCHEMA SNOWFLAKE.ACCOUNT_USAGE"}, views, script), yesterday)
 	if diff := cmp.Diff(ours, theirs); diff != "" {
 		t.Errorf("-sandbox +fakesnow:\n%s", diff)

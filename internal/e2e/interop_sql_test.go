@@ -74,34 +74,27 @@ func interopSendEverything(t *testing.T, program string, env []string) []string 
 		CREATE STAGE GOV.PUBLIC.FILES ENCRYPTION = (TYPE = 'SNOWFLAKE_SSE');
 		CREATE NOTIFICATION INTEGRATION MAIL TYPE = EMAIL ENABLED = TRUE; CREATE USER READER EMAIL = 'a@example.com';
 		INSERT INTO MY_TEST_DB.PUBLIC.METADATA_EMAILNOTIFICATION (SQLQUERY, FREQUENCY, EMAILTO, SUBJECT, ISACTIVE, SEND_AS_BLOB_FILE) VALUES
-			('SELECT SEQ4() AS N FROM TABLE(GENERATOR(ROWCOUNT => 6000))', 'Weekly_1_3:33', 'a@example.com', 'Many', TRUE, FALSE),
+			('SELECT SEQ4() AS N FROM TABLE(GENERATOR(ROWCOUNT => 101000))', 'Weekly_1_3:33', 'a@example.com', 'Many', TRUE, FALSE),
 			('SELECT ''=1'' AS T, 1.5 AS N, 1.5::FLOAT AS F, CURRENT_TIMESTAMP() AS AT, TO_BINARY(''AB'') AS B, TRUE AS T ORDER BY N', 'Weekly_1_3:33', 'a@example.com', 'File', TRUE, TRUE),
 			('SELECT 1', 'Never', 'a@example.com', 'Refused', TRUE, FALSE)`)
 	account.PutFile("GOV.PUBLIC.FILES", "log/2020-01-01/2020-01-01T00.jsonl.gz", nil)
 	_, smtp := interopMail(t, dir)
 	customQuery := regexp.MustCompile("(?s)```yaml\nqli:\n(  query: .*?)```").FindStringSubmatch(cliRead(t, checkoutDir, "docs/qli.md"))[1]
 	configtest.Write(t, dir, "snowgauge.yml", smtp+`accounts:
-- &a
+- <<: &login {identifier: acme-prod, endpoint: "`+account.URL+`", user: u, password: sandbox, warehouse: wh, suspend_warehouse: true}
   name: a
-  identifier: acme-prod
-  endpoint: `+account.URL+`
-  user: u
-  password: sandbox
-  warehouse: wh
-  suspend_warehouse: true
   thresholds: {table: MY_TEST_DB.PUBLIC.THRESHOLDS, services: {PIPES: 1}}
   collectors: {users: {enabled: true}, tables: {enabled: true}}
   gauges: [{name: own, help: x, query: SELECT 1 AS N, values: [n]}]
   reports: {table: MY_TEST_DB.PUBLIC.METADATA_EMAILNOTIFICATION, role: r, time_zone: UTC, stage: GOV.PUBLIC.FILES, allowed_recipients: "@example.com"}
   qli: {directory: a, include_databases: [SHOP, "W*"], exclude_databases: X, include_users: "*", exclude_users: ["LOAD?R"]}
-- <<: *a
+- <<: *login
   name: b
   reports: {integration: MAIL, items: [{name: one, schedule: Weekly_1_3:33, query: SELECT 1, email: a@example.com}]}
   qli: {stage: GOV.PUBLIC.FILES/log, retention: 1d}
-- {<<: *a, name: c, reports: {}, qli: {view: GOV.PUBLIC.QUERY_LOG, stage: GOV.PUBLIC.FILES/view, retention: 1d}}
-- <<: *a
+- {<<: *login, name: c, qli: {view: GOV.PUBLIC.QUERY_LOG, stage: GOV.PUBLIC.FILES/view, retention: 1d}}
+- <<: *login
   name: d
-  reports: {}
   qli:
     directory: d
   `+strings.ReplaceAll(customQuery, "\n", "\n  "))

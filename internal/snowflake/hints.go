@@ -87,6 +87,9 @@ func (c *Config) advise(code int, needs []string) (Kind, string) {
 }
 
 func (c *Config) grants(privileges ...string) string {
+	if len(privileges) == 0 {
+		return "grant the role what the statement needs"
+	}
 	statements := []string{"run:"}
 	for _, privilege := range privileges {
 		statements = append(statements, fmt.Sprintf("GRANT %s TO ROLE %s;", privilege, cmp.Or(c.Role.String(), "<role>")))
