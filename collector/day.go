@@ -15,6 +15,9 @@ func dayAt(t time.Time, offset int) day {
 	return day(t.UTC().AddDate(0, 0, offset).Format(time.DateOnly))
 }
 
+// midnight returns the day's first instant, to be bound where a timestamp is meant.
+func (d day) midnight() string { return string(d) + "T00:00:00+00:00" }
+
 func monthStart(t time.Time) day { return dayAt(t, 1-t.UTC().Day()) }
 
 // firstExportedDay is the first that today, yesterday and the month span.

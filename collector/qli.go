@@ -76,7 +76,7 @@ func readQueries(ctx context.Context, session *snowflake.Session, now time.Time,
 
 	query := snowflake.Query{
 		SQL:   qliSQL,
-		Args:  []any{string(from) + " 00:00:00 +00:00", snowflake.QueryTag},
+		Args:  []any{from.midnight(), snowflake.QueryTag},
 		Needs: []string{governanceViewer},
 	}
 	err := session.Query(ctx, query, func(row snowflake.Row) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 // The grants that open the usage views.
@@ -66,7 +67,7 @@ var timeAgo = regexp.MustCompile(`\{\d+h ago\}`)
 func withTimes(sql string, now time.Time) string {
 	return timeAgo.ReplaceAllStringFunc(sql, func(placeholder string) string {
 		ago, _ := time.ParseDuration(strings.TrimSuffix(placeholder[1:], " ago}")) // the pattern admits only durations
-		return "CAST('" + now.Add(-ago).UTC().Format(time.DateTime) + " +00:00' AS TIMESTAMP_LTZ)"
+		return sqltext.Instant(now.Add(-ago))
 	})
 }
 

@@ -87,7 +87,7 @@ func warehouseCreditsSource(a *Account) source {
 func readWarehouseCredits(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
 	query := snowflake.Query{
 		SQL:   withTimes(warehouseCreditsSQL, now),
-		Args:  []any{string(firstExportedDay(now)) + " 00:00:00 +00:00"},
+		Args:  []any{firstExportedDay(now).midnight()},
 		Needs: []string{usageViewer},
 	}
 	uses := map[string]warehouseUse{}

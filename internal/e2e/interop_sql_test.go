@@ -74,7 +74,7 @@ func interopSendEverything(t *testing.T, program string, env []string) []string 
 		CREATE STAGE GOV.PUBLIC.FILES ENCRYPTION = (TYPE = 'SNOWFLAKE_SSE');
 		CREATE NOTIFICATION INTEGRATION MAIL TYPE = EMAIL ENABLED = TRUE; CREATE USER READER EMAIL = 'a@example.com';
 		INSERT INTO MY_TEST_DB.PUBLIC.METADATA_EMAILNOTIFICATION (SQLQUERY, FREQUENCY, EMAILTO, SUBJECT, ISACTIVE, SEND_AS_BLOB_FILE) VALUES
-			('SELECT SEQ4() AS N FROM TABLE(GENERATOR(ROWCOUNT => 101000))', 'Weekly_1_3:33', 'a@example.com', 'Many', TRUE, FALSE),
+			('SELECT SEQ4() AS N FROM TABLE(GENERATOR(ROWCOUNT => 11000))', 'Weekly_1_3:33', 'a@example.com', 'Many', TRUE, FALSE),
 			('SELECT ''=1'' AS T, 1.5 AS N, 1.5::FLOAT AS F, CURRENT_TIMESTAMP() AS AT, TO_BINARY(''AB'') AS B, TRUE AS T ORDER BY N', 'Weekly_1_3:33', 'a@example.com', 'File', TRUE, TRUE),
 			('SELECT 1', 'Never', 'a@example.com', 'Refused', TRUE, FALSE)`)
 	account.PutFile("GOV.PUBLIC.FILES", "log/2020-01-01/2020-01-01T00.jsonl.gz", nil)

@@ -46,6 +46,7 @@ func (a *Account) login(ctx context.Context, d *definition) (*snowflake.Session,
 	database, schema := a.Config.namespace()
 	session, err := a.Client.Login(ctx, snowflake.SessionOptions{
 		StatementTimeout: d.timeout, Role: d.role, Warehouse: a.Config.Warehouse, Database: database, Schema: schema, TimeZone: a.Config.TimeZone.String(),
+		KeepsFormats: true,
 		// The driver holds each chunk that it has fetched ahead, at several times its size. These are the least values.
 		Parameters: map[string]string{"client_prefetch_threads": "1", "client_result_chunk_size": "16"},
 	})

@@ -36,6 +36,8 @@ type SessionOptions struct {
 	Warehouse, Database, Schema Name
 	// TimeZone is UTC if empty.
 	TimeZone string
+	// KeepsFormats leaves the account's input formats in force, for SQL that people wrote for them. Ours needs ISO 8601.
+	KeepsFormats bool
 	// Parameters are further session parameters, by their lower-case names.
 	Parameters map[string]string
 	// Live marks a long session for statements that need no warehouse. It does not keep the warehouse running.

@@ -60,6 +60,9 @@ func (c *Config) connector(cr *credentials, options SessionOptions) (driver.Conn
 		// With more, the driver reads far ahead of a slow consumer, and memory grows with the result.
 		"client_prefetch_threads": new("2"),
 	}
+	if !options.KeepsFormats {
+		settings.Params["date_input_format"], settings.Params["timestamp_input_format"] = new("AUTO"), new("AUTO")
+	}
 	for name, value := range options.Parameters {
 		settings.Params[name] = &value
 	}

@@ -16,7 +16,6 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.qualify import qualify
 from sqlglot.schema import MappingSchema
-from sqlglot.tokens import TokenType
 
 
 def parse(sql: str) -> exp.Expr:
@@ -42,10 +41,7 @@ def sqlglot_problem(sql: str) -> str | None:
 
 def sqlfluff_problem(linter: Linter, sql: str) -> str | None:
     # Its dialect has no bound arguments, so each becomes a literal.
-    marks = [token.start for token in sqlglot.tokenize(sql, dialect="snowflake") if token.token_type is TokenType.PLACEHOLDER]
-    for at in reversed(marks):
-        sql = sql[:at] + "'bound'" + sql[at + 1 :]
-    violations = linter.parse_string(sql).violations
+    violations = linter.parse_string(sql.replace("?", "1")).violations
     return violations[0].desc() if violations else None
 
 

@@ -16,7 +16,7 @@ func (s *Session) ignoresQuotedCase() bool {
 // withParameter returns a copy of a user's or the account's parameters with one set, or unset if it has no value.
 func withParameter(parameters map[string]string, p dialect.Property, kind string) (map[string]string, error) {
 	switch p.Name {
-	case timeZoneParameter, timeoutParameter, quotedCaseParameter, "QUERY_TAG", "LOCK_TIMEOUT", "AUTOCOMMIT", "WEEK_START", "TIMESTAMP_INPUT_FORMAT":
+	case timeZoneParameter, timeoutParameter, quotedCaseParameter, "QUERY_TAG", "LOCK_TIMEOUT", "AUTOCOMMIT", "WEEK_START", "DATE_INPUT_FORMAT", "TIMESTAMP_INPUT_FORMAT":
 	default:
 		if !strings.HasSuffix(p.Name, "_OUTPUT_FORMAT") {
 			return nil, invalidProperty(p, kind)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"time"
 )
 
 // Kind is what a token is.
@@ -93,3 +94,8 @@ var escaper = strings.NewReplacer(`\`, `\\`, `'`, `''`)
 
 // Quote returns text as a string literal, for the places that take no bound argument.
 func Quote(text string) string { return "'" + escaper.Replace(text) + "'" }
+
+// Instant returns t as a TIMESTAMP_LTZ, which means the same in any session's time zone.
+func Instant(t time.Time) string {
+	return "CAST('" + t.UTC().Format("2006-01-02T15:04:05.999999-07:00") + "' AS TIMESTAMP_LTZ)"
+}
