@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 const day = 24 * time.Hour
@@ -102,13 +104,9 @@ func (rs ranges) since(t time.Time) (kept ranges) {
 func (rs ranges) sql(column string, lead time.Duration) string {
 	conditions := make([]string, len(rs))
 	for i, r := range rs {
-		conditions[i] = fmt.Sprintf("(%[1]s >= %[2]s AND %[1]s < %[3]s)", column, timeSQL(r.From.Add(-lead)), timeSQL(r.To))
+		conditions[i] = fmt.Sprintf("(%[1]s >= %[2]s AND %[1]s < %[3]s)", column, sqltext.Instant(r.From.Add(-lead)), sqltext.Instant(r.To))
 	}
 	return "(" + strings.Join(conditions, " OR ") + ")"
-}
-
-func timeSQL(t time.Time) string {
-	return "CAST('" + t.UTC().Format("2006-01-02 15:04:05.999999") + " +00:00' AS TIMESTAMP_LTZ)"
 }
 
 func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }

@@ -31,11 +31,8 @@ func (a Account) connect(ctx context.Context, work func(*connection) error) erro
 		StatementTimeout: a.Config.QueryTimeout,
 		Role:             a.Config.Role,
 		Warehouse:        a.Config.Warehouse,
-		Parameters: map[string]string{
-			"timestamp_input_format": "AUTO",
-			// In MB. The driver holds a few chunks at a time, and they grow to 160 by default.
-			"client_result_chunk_size": "48",
-		},
+		// In MB. The driver holds a few chunks at a time, and they grow to 160 by default.
+		Parameters: map[string]string{"client_result_chunk_size": "48"},
 	})
 	if err != nil {
 		return explain(err)
