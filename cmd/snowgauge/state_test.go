@@ -1,0 +1,237 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-kit/log"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/snowgauge/snowgauge/internal/await"
+	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
+	"github.com/snowgauge/snowgauge/internal/inbox"
+	"github.com/snowgauge/snowgauge/internal/metricstest"
+	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/state"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
+)
+
+const storedConfig = "testdata/snowgauge.yml"
+
+// stored is what the process that wrote a saved state showed just before it ended.
+type stored struct {
+	At      time.Time
+	Metrics metricstest.Samples
+	Feeds   map[string]string
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// startStored assembles a server whose tasks do not run yet, and gives it a Slack.
+func startStored(t *testing.T, dir string, clk clock.Clock) (*server, *inbox.Inbox, *state.DB) {
+	in, err := inbox.Start("127.0.0.1:19981", "127.0.0.1:0")
+	must(t, err)
+	t.Cleanup(in.Close)
+	settings, err := (&options{configFile: storedConfig}).loadSettings()
+	must(t, err)
+	db, err := state.Open(t.Context(), dir)
+	must(t, err)
+	t.Cleanup(func() { db.Close() })
+	s := &server{settings: settings, storagePath: dir, db: db.DB, clock: clk, logger: log.NewNopLogger(), slogger: slog.New(slog.DiscardHandler)}
+	must(t, s.assemble(t.Context()))
+	return s, in, db
+}
+
+func call(t *testing.T, handler http.Handler, method, path, token, body string) string {
+	t.Helper()
+	request, reply := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	request.RemoteAddr = "127.0.0.1:1"
+	request.Header.Set("Authorization", "Bearer "+token)
+	if handler.ServeHTTP(reply, request); reply.Code != http.StatusOK {
+		t.Fatalf("%s: %d %s", path, reply.Code, reply.Body)
+	}
+	return reply.Body.String()
+}
+
+func (s *server) shown(t *testing.T) stored {
+	scrape := call(t, promhttp.HandlerFor(s.registry, promhttp.HandlerOpts{}), http.MethodGet, "/", "", "")
+	now := stored{At: s.clock.Now(), Metrics: metricstest.Parse(t, strings.NewReader(scrape)), Feeds: map[string]string{}}
+	ofThisProcess := regexp.MustCompile(`^(go|process|snowgauge_(build|bursts|statements|nifi|slack|webhook))_`)
+	maps.DeleteFunc(now.Metrics, func(series string, _ float64) bool {
+		return ofThisProcess.MatchString(series) || strings.Contains(series, "feed_info")
+	})
+	for team, token := range map[string]string{"t1": "one", "t2": "two", "rest": "rest"} {
+		now.Feeds[team] = call(t, s.receiver, http.MethodGet, "/api/v1/teams/"+team+"/bulletins", token, "")
+	}
+	return now
+}
+
+func (s *server) notify(t *testing.T, status string) {
+	call(t, s.receiver, http.MethodPost, "/api/v1/slack/bot", "", fmt.Sprintf(`{"version": "4", "groupKey": "g", "receiver": "r", "status": %q,
+		"alerts": [{"status": %[1]q, "labels": {"alertname": "A"}, "startsAt": "2026-01-01T00:00:00Z"}]}`, status))
+}
+
+// postRecords returns the receiver's reply to a recording's first flowfile.
+func (s *server) postRecords(t *testing.T, capture string) string {
+	records, err := json.Marshal(sitetositetest.Load(t, capture).Transactions[0].FlowFiles[0].Records)
+	must(t, err)
+	return call(t, s.receiver, http.MethodPost, "/api/v1/bulletins", "", string(records))
+}
+
+// saveState uses every feature once, and keeps the state under its format's number.
+func saveState(t *testing.T) {
+	account := sandboxtest.Start(t, sandbox.Options{Data: "demo"})
+	account.Run(`USE SCHEMA MY_TEST_DB.PUBLIC; CREATE STAGE FILES; CREATE NOTIFICATION INTEGRATION MAIL TYPE = EMAIL ENABLED = TRUE;
+		CREATE USER READER EMAIL = 'a@example.com';
+		CREATE TABLE REPORTS (ROWNUMBER NUMBER, SQLQUERY VARCHAR, FREQUENCY VARCHAR, EMAILTO VARCHAR, SUBJECT VARCHAR, ISACTIVE BOOLEAN,
+			LASTRUNDATETIME TIMESTAMP_NTZ, LASTRUNSTATUS BOOLEAN, LASTRUNERROR VARCHAR, LASTSTARTDATETIME VARCHAR, ISRUNNING BOOLEAN);
+		INSERT INTO REPORTS (ROWNUMBER, SQLQUERY, FREQUENCY, EMAILTO, SUBJECT, ISACTIVE) VALUES
+			(1, 'SELECT 1', '* * * * *', 'a@example.com', 'One', TRUE), (2, 'SELECT 2', 'Never', 'a@example.com', 'Two', TRUE)`)
+	listener, err := net.Listen("tcp", "127.0.0.1:19980")
+	must(t, err)
+	defer listener.Close()
+	go http.Serve(listener, account) //nolint:errcheck // ends with the listener
+
+	dir := t.TempDir()
+	s, _, db := startStored(t, dir, clock.System{})
+	ctx, stop := context.WithCancel(t.Context())
+	var tasks sync.WaitGroup
+	for _, task := range s.tasks {
+		tasks.Go(func() { _ = task(ctx) })
+	}
+	await.Until(t, "the jobs", func() bool {
+		m := s.shown(t).Metrics
+		return m[`snowgauge_report_success{account="a", report="row-1"}`]+m[`snowgauge_report_success{account="a", report="item"}`]+
+			m[`snowgauge_qli_last_job_status{account="a", status="succeeded"}`] == 3
+	})
+	s.postRecords(t, "http-status-v2")
+	s.postRecords(t, "http-plain")
+	s.notify(t, "firing")
+	stop()
+	tasks.Wait()
+
+	shown, err := json.MarshalIndent(s.shown(t), "", " ")
+	must(t, err)
+	var format int
+	must(t, db.QueryRow("PRAGMA user_version").Scan(&format))
+	must(t, db.Close())
+	file, err := os.ReadFile(filepath.Join(dir, "snowgauge.db"))
+	must(t, err)
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, err = packer.Write(file)
+	must(t, err)
+	must(t, packer.Close())
+	must(t, os.WriteFile(fmt.Sprintf("testdata/format-%d.db.gz", format), packed.Bytes(), 0o644))
+	must(t, os.WriteFile(fmt.Sprintf("testdata/format-%d.json", format), shown, 0o644))
+}
+
+// unpackState returns a storage path with a saved state in it, and that file's content.
+func unpackState(t *testing.T, path string) (dir string, content []byte) {
+	packed, err := os.ReadFile(path)
+	must(t, err)
+	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
+	must(t, err)
+	content, err = io.ReadAll(unpacker)
+	must(t, err)
+	dir = t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "snowgauge.db"), content, 0o600))
+	return dir, content
+}
+
+func TestStoredStateOfEveryReleaseOpensWhole(t *testing.T) {
+	if os.Getenv("SAVE_STATE") != "" {
+		t.Run("save", saveState)
+	}
+	saved, _ := filepath.Glob("testdata/format-*.db.gz")
+	if len(saved) == 0 {
+		t.Fatal("there is no saved state")
+	}
+	for _, path := range saved {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			text, err := os.ReadFile(strings.TrimSuffix(path, "db.gz") + "json")
+			must(t, err)
+			var want stored
+			must(t, json.Unmarshal(text, &want))
+			dir, _ := unpackState(t, path)
+			s, slack, _ := startStored(t, dir, &hurriedClock{clocktest.New(want.At)})
+
+			got := s.shown(t)
+			for series, value := range want.Metrics {
+				if found, exists := got.Metrics[series]; !exists || found != value {
+					t.Errorf("%s is %v (exported: %v), want %v", series, found, exists, value)
+				}
+			}
+			if !maps.Equal(got.Feeds, want.Feeds) || !strings.Contains(want.Feeds["t1"], "Store orders") {
+				t.Errorf("the feeds are %v, want %v", got.Feeds, want.Feeds)
+			}
+			if reply := s.postRecords(t, "http-plain"); !strings.Contains(reply, `"duplicates":6`) {
+				t.Errorf("a resend gives %s", reply)
+			}
+			if s.notify(t, "resolved"); slack.Calls("alerts")[0].Method != inbox.Update {
+				t.Errorf("the alert's message is forgotten: %v", slack.Calls("alerts"))
+			}
+			var jobs bytes.Buffer
+			if run(t.Context(), []string{"qli", "jobs", "--config.file=" + storedConfig, "--storage.path=" + dir}, &jobs, &jobs); !strings.Contains(jobs.String(), "Succeeded") {
+				t.Errorf("the jobs are:\n%s", &jobs)
+			}
+		})
+	}
+}
+
+// hurriedClock jumps to the end of each wait.
+type hurriedClock struct{ *clocktest.Clock }
+
+func (c *hurriedClock) SleepUntil(ctx context.Context, until time.Time) error {
+	if until.After(c.Now()) {
+		c.Set(until)
+	}
+	return ctx.Err()
+}
+
+func TestServeNamesAnUnusableStateAndLeavesItAlone(t *testing.T) {
+	const userVersionAt = 63 // the last of its four bytes in SQLite's header
+	for want, spoil := range map[string]func(dir string, file []byte){
+		"from a newer snowgauge": func(_ string, file []byte) { file[userVersionAt] = 200 },
+		"if the file is damaged": func(_ string, file []byte) { clear(file[4096:]) },
+		"another snowgauge is using": func(dir string, _ []byte) {
+			first, err := state.Open(t.Context(), dir)
+			must(t, err)
+			t.Cleanup(func() { first.Close() })
+		},
+	} {
+		dir, file := unpackState(t, "testdata/format-5.db.gz")
+		path := filepath.Join(dir, "snowgauge.db")
+		spoil(dir, file)
+		must(t, os.WriteFile(path, file, 0o600))
+		must(t, os.WriteFile(filepath.Join(dir, "config"), []byte(`receiver: {listen_address: "127.0.0.1:0"}`), 0o600))
+		var output bytes.Buffer
+		status := run(t.Context(), []string{"--config.file=" + filepath.Join(dir, "config"), "--storage.path=" + dir, "--web.listen-address=127.0.0.1:0"}, &output, &output)
+		if after, _ := os.ReadFile(path); status != exitFailed || !strings.Contains(output.String(), want) || !bytes.Equal(after, file) {
+			t.Errorf("want %q and the file untouched (it is: %v); got status %d:\n%s", want, bytes.Equal(after, file), status, &output)
+		}
+	}
+}
