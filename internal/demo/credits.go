@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/snowgauge/snowgauge/internal/terminal"
+	"github.com/snowgauge/snowgauge/internal/usage"
 )
 
 // creditsTable waits for snowgauge's first refresh, and lays out today's credits
@@ -48,17 +49,14 @@ func creditsTable(ctx context.Context, metricsURL string) (string, error) {
 		if threshold, ok := thresholds[service]; ok {
 			against = fmt.Sprintf("%9g\t%s", threshold, share(used[service], threshold))
 		}
-		fmt.Fprintf(table, "  %s\t%7.2f\t%s\n", terminal.Printable(service), used[service], against)
+		fmt.Fprintf(table, "  %s\t%7s\t%s\n", terminal.Printable(service), usage.Credits(used[service]), against)
 	}
 	err = table.Flush()
 	return out.String(), err
 }
 
 func share(used, threshold float64) string {
-	text := "   -"
-	if threshold > 0 {
-		text = fmt.Sprintf("%3.0f%%", 100*used/threshold)
-	}
+	text := fmt.Sprintf("%4s", cmp.Or(usage.Share(used, threshold), "-"))
 	if used > threshold {
 		text += "  over"
 	}

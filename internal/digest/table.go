@@ -28,7 +28,7 @@ func table(account usage.Account) slack.Table {
 	}
 
 	icon, verdict := judge(account, day)
-	t.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, t.Title, slack.Credits(day.Total), strings.ToLower(name), verdict)
+	t.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, t.Title, usage.Credits(day.Total), strings.ToLower(name), verdict)
 	t.Title, t.Intro = icon+" "+t.Title, strings.TrimSpace(t.Intro+" "+verdict)
 	total := slack.Markup(fmt.Sprintf("*%s* (%s, UTC)\n", name, day.Date)) + amount(day.Total, account.Price)
 	t.Above = []slack.Part{slack.Fields(append([]slack.Markup{total}, month(account)...)...)}
@@ -71,9 +71,9 @@ func services(day usage.Day, price *usage.Price) (header []string, rows [][]stri
 		header = append(header, "Est. cost")
 	}
 	for _, s := range day.Services {
-		row := []string{s.Name, slack.Credits(s.Credits), "", "", slack.Money(s.Credits, price)}
+		row := []string{s.Name, usage.Credits(s.Credits), "", "", usage.Money(s.Credits, price)}
 		if s.Threshold != nil {
-			row[2], row[3] = slack.Credits(*s.Threshold), slack.Share(s.Credits, *s.Threshold)
+			row[2], row[3] = usage.Credits(*s.Threshold), slack.Bar(s.Credits, *s.Threshold)
 		}
 		if s.IsOver() {
 			row[0] = "🔴 " + s.Name
@@ -91,7 +91,7 @@ func month(account usage.Account) []slack.Markup {
 	}
 	fields := []slack.Markup{label + amount(m.ToDate, account.Price)}
 	if m.Budget != nil {
-		fields = append(fields, slack.Markup("*Monthly budget*\n"+slack.Share(m.ToDate, *m.Budget)+" of "+slack.Credits(*m.Budget)))
+		fields = append(fields, slack.Markup("*Monthly budget*\n"+slack.Bar(m.ToDate, *m.Budget)+" of "+usage.Credits(*m.Budget)))
 	}
 	if m.Forecast != nil {
 		fields = append(fields, "*Month-end forecast*\n"+amount(*m.Forecast, account.Price))
@@ -100,9 +100,9 @@ func month(account usage.Account) []slack.Markup {
 }
 
 func amount(credits float64, price *usage.Price) slack.Markup {
-	text := slack.Credits(credits) + " credits"
+	text := usage.Credits(credits) + " credits"
 	if price != nil {
-		text += ", about " + slack.Money(credits, price)
+		text += ", about " + usage.Money(credits, price)
 	}
 	return slack.Escape(text)
 }

@@ -1,13 +1,11 @@
 package slack
 
 import (
-	"math"
+	"cmp"
 	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	"github.com/snowgauge/snowgauge/internal/usage"
 )
@@ -18,51 +16,21 @@ const (
 	maxNameBytes  = 80
 )
 
-func english() *message.Printer { return message.NewPrinter(language.English) }
-
-// Credits writes an amount with two decimals, or more for one that would read as zero.
-func Credits(amount float64) string {
-	if size := math.Abs(amount); size > 0 && size < 0.005 {
-		return english().Sprintf("%.*f", min(9, 1-int(math.Floor(math.Log10(size)))), amount)
+// Bar draws used against limit, with its share. It is full only at the limit.
+func Bar(used, limit float64) string {
+	filled := int(min(usage.Percent(used, limit), 100)) * barCells / 100
+	share := cmp.Or(usage.Share(used, limit), "0%")
+	if limit <= 0 && used > limit {
+		share = "over"
 	}
-	return english().Sprintf("%.2f", amount)
-}
-
-// Money writes what credits cost, or "" without a price.
-func Money(credits float64, price *usage.Price) string {
-	if price == nil {
-		return ""
-	}
-	return ClipLine(english().Sprintf("%.2f %s", credits*price.PerCredit, price.Currency), maxNameBytes)
-}
-
-// Share draws used against limit as a bar and a percentage. The bar is full, and the figure
-// 100%, only at the limit, and any breach reads as more than that.
-func Share(used, limit float64) string {
-	if limit <= 0 {
-		if used > limit {
-			return bar(barCells) + " over"
-		}
-		return bar(0) + " 0%"
-	}
-	percent := max(0, math.Round(100*used/limit))
-	if used < limit {
-		percent = min(percent, 99)
-	} else if used > limit {
-		percent = max(percent, 101)
-	}
-	return english().Sprintf("%s %.0f%%", bar(int(min(percent, 100))*barCells/100), percent)
-}
-
-func bar(filled int) string {
-	return strings.Repeat("█", filled) + strings.Repeat("░", barCells-filled)
+	return strings.Repeat("█", filled) + strings.Repeat("░", barCells-filled) + " " + share
 }
 
 // TopWarehouses names the warehouses that used the most on a day.
 func TopWarehouses(day usage.Day) Part {
 	var names []string
 	for _, w := range day.Warehouses[:min(len(day.Warehouses), topWarehouses)] {
-		names = append(names, ClipLine(w.Name, maxNameBytes)+" "+Credits(w.Credits))
+		names = append(names, ClipLine(w.Name, maxNameBytes)+" "+usage.Credits(w.Credits))
 	}
 	if names == nil {
 		return Part{}

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/slack-go/slack/slackutilsx"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 
 	"github.com/snowgauge/snowgauge/internal/config"
 )
@@ -101,6 +103,8 @@ func Join(limit int, items ...Markup) Markup {
 	}
 	return joined
 }
+
+func english() *message.Printer { return message.NewPrinter(language.English) }
 
 // Count writes "1 row" or "1,200 rows".
 func Count(n int, noun string) string {

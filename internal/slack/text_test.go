@@ -49,20 +49,15 @@ func TestClipKeepsWhatFits(t *testing.T) {
 	})
 }
 
-func TestFiguresNeverRoundAcrossALine(t *testing.T) {
+func TestABarIsFullOnlyAtTheLimit(t *testing.T) {
 	for _, c := range [][2]string{
-		{slack.Share(0, 10), "░░░░░░░░░░ 0%"},
-		{slack.Share(-0.01, 10), "░░░░░░░░░░ 0%"},
-		{slack.Share(8.5, 10), "████████░░ 85%"},
-		{slack.Share(9.999, 10), "█████████░ 99%"},
-		{slack.Share(10, 10), "██████████ 100%"},
-		{slack.Share(10.001, 10), "██████████ 101%"},
-		{slack.Share(250, 10), "██████████ 2,500%"},
-		{slack.Share(0, 0), "░░░░░░░░░░ 0%"},
-		{slack.Share(0.1, 0), "██████████ over"},
-		{slack.Credits(0), "0.00"},
-		{slack.Credits(0.00123), "0.0012"},
-		{slack.Credits(1234.567), "1,234.57"},
+		{slack.Bar(-0.01, 10), "░░░░░░░░░░ 0%"},
+		{slack.Bar(8.5, 10), "████████░░ 85%"},
+		{slack.Bar(9.999, 10), "█████████░ 99%"},
+		{slack.Bar(10, 10), "██████████ 100%"},
+		{slack.Bar(13.66, 10), "██████████ 137%"},
+		{slack.Bar(0, 0), "░░░░░░░░░░ 0%"},
+		{slack.Bar(0.1, 0), "██████████ over"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

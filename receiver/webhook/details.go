@@ -90,13 +90,13 @@ func (d details) credits(labels template.KV) (account usage.Account, day usage.D
 }
 
 func useLine(use usage.Use, price *usage.Price) slack.Part {
-	cost := slack.Money(use.Credits, price)
+	cost := usage.Money(use.Credits, price)
 	if cost != "" {
 		cost = "about " + cost
 	}
 	return slack.Line(
-		slack.Markup("`"+slack.Share(use.Credits, *use.Threshold)+"`"),
-		slack.Markup("*"+slack.Credits(use.Credits)+"* of "+slack.Credits(*use.Threshold)+" credits"),
+		slack.Markup("`"+slack.Bar(use.Credits, *use.Threshold)+"`"),
+		slack.Markup("*"+usage.Credits(use.Credits)+"* of "+usage.Credits(*use.Threshold)+" credits"),
 		slack.Escape(cost))
 }
 

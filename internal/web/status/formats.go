@@ -3,7 +3,6 @@ package status
 import (
 	"fmt"
 	"html/template"
-	"math"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -17,15 +16,10 @@ import (
 func formats() template.FuncMap {
 	english := message.NewPrinter(language.English)
 	return template.FuncMap{
-		"credits": func(n float64) string { return english.Sprintf("%.2f", n) },
-		"number":  func(n float64) string { return english.Sprint(number.Decimal(n)) },
-		"money": func(price *usage.Price, credits float64) string {
-			return english.Sprintf("about %.2f %s", credits*price.PerCredit, price.Currency)
-		},
-		// Rounded down, so that 100% is never shown before it is reached.
-		"share": func(part, whole float64) string {
-			return english.Sprintf("%.0f%%", math.Floor(percent(part, whole)+1e-9))
-		},
+		"credits":  usage.Credits,
+		"money":    usage.Money,
+		"share":    usage.Share,
+		"number":   func(n float64) string { return english.Sprint(number.Decimal(n)) },
 		"percent":  percent,
 		"bar":      newBar,
 		"relative": relative,

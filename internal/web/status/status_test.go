@@ -62,6 +62,7 @@ func TestAnAccount(t *testing.T) {
 		Today: usage.Day{Date: "1970-01-12", IsKnown: true, HasRows: true, Total: 1234.5, Services: []usage.Use{
 			{Name: "OVER", Credits: 25, Threshold: new(10.0)}, {Name: "NEAR", Credits: 9.999, Threshold: new(10.0)},
 			{Name: "BANNED", Credits: 1, Threshold: new(0.0)}, {Name: "UNUSED", Threshold: new(0.0)}, {Name: "FREE", Credits: -0.5},
+			{Name: "ROUNDED", Credits: 13.66, Threshold: new(10.0)}, {Name: "BARELY", Credits: 10.01, Threshold: new(10.0)}, {Name: "TINY", Credits: 0.0012},
 		}, Warehouses: []usage.Use{{Name: "<b>ETL", Team: "t1", Credits: 2, Threshold: new(8.0)}}},
 		History: []usage.DayTotal{{Date: "1970-01-10", Credits: 50}, {Date: "1970-01-12", Credits: 200}},
 		Month:   &usage.Month{ToDate: 2000, Forecast: new(5000.0), Budget: new(3000.0)},
@@ -76,6 +77,7 @@ func TestAnAccount(t *testing.T) {
 	expect(t, text, "<i>prod", "Today 1,234.50 credits, about 3,703.50 USD", "This month 2,000.00", "5,000.00 credits, against a budget of 3,000",
 		"snowgauge itself 0.25 credits today on GAUGE_WH, 0.40 yesterday",
 		"OVER 25.00 of 10 over, at 250% NEAR 10.00 of 10 99% BANNED 1.00 of 0 over UNUSED 0.00 of 0 FREE -0.50 no threshold", "<b>ETL t1 2.00 of 8 25%",
+		"ROUNDED 13.66 of 10 over, at 137% BARELY 10.01 of 10 over, at 101% TINY 0.0012 no threshold",
 		"seen 30 s ago", "BIG 4X-Large × 2 3 4 256, over 32 ODD t1 Huge 0 0 unknown",
 		"qli is failing. <denied> Fix: GRANT it", "credits 60 min ago · every 1h qli never · every 1d", "!out of date", "!Bulletins", "!Reports")
 	expect(t, page, `class="fill over" style="width: 100.0%"></span><span class="limit" style="left: 40.0%"`, `class="fill fine" style="width: 25.0%"`,
