@@ -32,7 +32,7 @@ func table(account usage.Account) slack.Table {
 	t.Title, t.Intro = icon+" "+t.Title, strings.TrimSpace(t.Intro+" "+verdict)
 	total := slack.Markup(fmt.Sprintf("*%s* (%s, UTC)\n", name, day.Date)) + amount(day.Total, account.Price)
 	t.Above = []slack.Part{slack.Fields(append([]slack.Markup{total}, month(account)...)...)}
-	t.Below = []slack.Part{slack.TopWarehouses(day), slack.ReadAt(account)}
+	t.Below = []slack.Part{slack.TopWarehouses("Top warehouses", day.Warehouses), slack.ReadAt(account)}
 	if len(day.Services) > 0 {
 		t.Header, t.Rows = services(day, account.Price)
 	}

@@ -26,16 +26,16 @@ func Bar(used, limit float64) string {
 	return strings.Repeat("█", filled) + strings.Repeat("░", barCells-filled) + " " + share
 }
 
-// TopWarehouses names the warehouses that used the most on a day.
-func TopWarehouses(day usage.Day) Part {
+// TopWarehouses names the first few of a day's warehouses, which used the most.
+func TopWarehouses(title string, warehouses []usage.Use) Part {
 	var names []string
-	for _, w := range day.Warehouses[:min(len(day.Warehouses), topWarehouses)] {
+	for _, w := range warehouses[:min(len(warehouses), topWarehouses)] {
 		names = append(names, ClipLine(w.Name, maxNameBytes)+" "+usage.Credits(w.Credits))
 	}
 	if names == nil {
 		return Part{}
 	}
-	return Text("", "Top warehouses by credits: "+strings.Join(names, "  ·  "), maxPlainTextBytes)
+	return Text("", title+" by credits: "+strings.Join(names, "  ·  "), maxPlainTextBytes)
 }
 
 // ReadAt says how old an account's credits are.

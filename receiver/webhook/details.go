@@ -27,17 +27,13 @@ type Bulletin struct {
 
 // details adds what snowgauge knows of its own alerts, as far as one destination may see it.
 type details struct {
-	opts *Options
-	// reader is the one team that reads the destination, or nil.
-	reader *team.Team
+	opts        *Options
+	destination *slack.Destination
+	readers     team.List
 }
 
 func (rc *Receiver) detailsFor(d *slack.Destination) details {
-	details := details{opts: &rc.opts}
-	if readers := Readers(d, rc.opts.Destinations, rc.opts.Teams); len(readers) == 1 && d.Name.Is(readers[0].Slack) {
-		details.reader = &readers[0]
-	}
-	return details
+	return details{opts: &rc.opts, destination: d, readers: Readers(d, rc.opts.Destinations, rc.opts.Teams)}
 }
 
 // Readers returns the teams whose slack is d, or another name for the same channel.
@@ -61,13 +57,13 @@ func (d details) forMessage() func(template.Alert) []slack.Part {
 		parts := []slack.Part{useLine(use, account.Price)}
 		if key := [2]string{account.Name, day.Date}; !isNamed[key] {
 			isNamed[key] = true
-			parts = append(parts, slack.TopWarehouses(day), slack.ReadAt(account))
+			parts = append(parts, slack.TopWarehouses(d.topTitle(), day.Warehouses), slack.ReadAt(account))
 		}
 		return parts
 	}
 }
 
-// credits finds what a credit alert is about, on the alert's own day.
+// credits finds what a credit alert is about, on the alert's own day. That has only the warehouses which the readers may see.
 func (d details) credits(labels template.KV) (account usage.Account, day usage.Day, use usage.Use, found bool) {
 	var name string
 	uses := func(day usage.Day) []usage.Use { return day.Services }
@@ -81,12 +77,31 @@ func (d details) credits(labels template.KV) (account usage.Account, day usage.D
 	}
 	account, isKnown := d.opts.Usage(labels["account"])
 	for _, day := range []usage.Day{account.Today, account.Yesterday} {
+		day.Warehouses = slices.DeleteFunc(slices.Clone(day.Warehouses), func(w usage.Use) bool { return !d.maySee(w) })
 		i := slices.IndexFunc(uses(day), func(u usage.Use) bool { return u.Name == name && u.Threshold != nil })
 		if isKnown && day.IsKnown && day.Date == labels["day"] && i >= 0 {
 			return account, day, uses(day)[i], true
 		}
 	}
 	return account, day, use, false
+}
+
+// seesWholeAccount is true unless the channel is that of a team which answers only for its own warehouses.
+func (d details) seesWholeAccount() bool {
+	return !slices.ContainsFunc(d.readers, func(t team.Team) bool { return !t.Default })
+}
+
+// maySee admits the warehouses whose own alerts come to this channel anyway.
+func (d details) maySee(warehouse usage.Use) bool {
+	return d.seesWholeAccount() || d.readers.Find(warehouse.Team) != nil || warehouse.Team == team.Unassigned && d.readers.Default() != nil
+}
+
+// topTitle keeps a team's top warehouses from being taken for the account's.
+func (d details) topTitle() string {
+	if d.seesWholeAccount() {
+		return "Top warehouses"
+	}
+	return "Your top warehouses"
 }
 
 func useLine(use usage.Use, price *usage.Price) slack.Part {
@@ -114,12 +129,12 @@ func (d details) bulletin(labels template.KV) []slack.Part {
 
 // mayShow decides by the config and the bulletin's true owner alone. An alert's labels can claim anything.
 func (d details) mayShow(b Bulletin) bool {
-	switch {
-	case d.reader == nil:
+	if len(d.readers) != 1 || !d.destination.Name.Is(d.readers[0].Slack) {
 		return false
-	case b.Owner == nil:
-		return d.reader.Default && d.reader.SlackUnownedText
-	default:
-		return d.reader.Name == b.Owner.Name
 	}
+	reader := d.readers[0]
+	if b.Owner == nil {
+		return reader.Default && reader.SlackUnownedText
+	}
+	return reader.Name == b.Owner.Name
 }

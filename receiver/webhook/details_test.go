@@ -61,6 +61,36 @@ func TestACreditAlertShowsItsOwnDayAgainstTheThreshold(t *testing.T) {
 	}
 }
 
+func TestATeamIsShownNoWarehouseOfAnother(t *testing.T) {
+	r := start(t)
+	r.restart(slacktest.Section(r.in, "one", "two", "ops", "finance") + "teams: [{name: t1, slack: one}, {name: t2, slack: two}, {name: t3, slack: two}, {name: ops, slack: ops, default: true}]")
+	r.account = usage.Account{Name: "prod", Now: noon(), ReadAt: noon(), Today: usage.Day{Date: "2026-03-10", IsKnown: true,
+		Services: []usage.Use{{Name: "WAREHOUSE_METERING", Credits: 150, Threshold: new(50.0)}},
+		Warehouses: []usage.Use{
+			{Name: "BI", Team: "t2", Credits: 50, Threshold: new(1.0)}, {Name: "ADHOC", Team: "unassigned", Credits: 40}, {Name: "ML", Team: "t3", Credits: 30},
+			{Name: "ETL", Team: "t1", Credits: 20, Threshold: new(10.0)}, {Name: "ETL2", Team: "t1", Credits: 10},
+		},
+	}}
+	want := func(destination, list string) {
+		t.Helper()
+		slacktest.WantText(t, r.sendLater(destination, group(credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING"))), list+"\n")
+	}
+	want("one", "Your top warehouses by credits: ETL 20.00  ·  ETL2 10.00")
+	want("two", "Your top warehouses by credits: BI 50.00  ·  ML 30.00")
+	want("ops", "Top warehouses by credits: BI 50.00  ·  ADHOC 40.00  ·  ML 30.00")
+	want("finance", "Top warehouses by credits: BI 50.00  ·  ADHOC 40.00  ·  ML 30.00")
+
+	slacktest.WantText(t, r.send("one", group(credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL"))), "200%", "credits: ETL 20.00  ·  ETL2 10.00\n")
+	claimed := credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "BI")
+	claimed.Labels["team"] = "t1"
+	if m := r.send("one", group(claimed)); strings.Contains(m.Payload, "50.00") {
+		t.Errorf("a label got t1 the figures of t2:\n%s", m.Text)
+	}
+
+	r.restart(slacktest.Section(r.in, "ops") + "teams: [{name: t1, slack: ops}, {name: t2}, {name: ops, slack: ops, default: true}]")
+	want("ops", "Your top warehouses by credits: ADHOC 40.00  ·  ETL 20.00  ·  ETL2 10.00")
+}
+
 const bulletinText = "PutSQL[id=1f0c] Failed to update database:\nORA-01017: invalid credential"
 
 func component(team, id string) template.Alert {
