@@ -32,7 +32,10 @@ func table(account usage.Account) slack.Table {
 	t.Title, t.Intro = icon+" "+t.Title, strings.TrimSpace(t.Intro+" "+verdict)
 	total := slack.Markup(fmt.Sprintf("*%s* (%s, UTC)\n", name, day.Date)) + amount(day.Total, account.Price)
 	t.Above = []slack.Part{slack.Fields(append([]slack.Markup{total}, month(account)...)...)}
-	t.Below = []slack.Part{slack.TopWarehouses("Top warehouses", day.Warehouses), slack.ReadAt(account)}
+	if !account.AreWarehousesStale() {
+		t.Below = append(t.Below, slack.TopWarehouses("Top warehouses", day.Warehouses))
+	}
+	t.Below = append(t.Below, slack.ReadAt(account))
 	if len(day.Services) > 0 {
 		t.Header, t.Rows = services(day, account.Price)
 	}
@@ -57,6 +60,8 @@ func judge(account usage.Account, day usage.Day) (icon, verdict string) {
 		return "🔴", fmt.Sprintf("%d services are over their thresholds.", over)
 	case account.IsStale:
 		return "⚠️", "The data is stale."
+	case account.AreThresholdsStale():
+		return "⚠️", "The thresholds table cannot be read, so a breach may go unseen."
 	case watched > 0:
 		return "📊", "No service is over its threshold."
 	default:

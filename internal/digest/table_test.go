@@ -76,6 +76,17 @@ func TestUnknownIsNotShownAsHealthy(t *testing.T) {
 	slacktest.Golden(t, "unknown", m)
 }
 
+func TestFreshCreditsDoNotVouchForOtherSources(t *testing.T) {
+	account := prod()
+	account.Today.Services = account.Today.Services[1:]
+	account.Sources = []usage.Source{{Name: "thresholds", IsStale: true}, {Name: "warehouse_credits", IsStale: true}}
+	m := digestOf(t, account)
+	slacktest.WantText(t, m, "⚠️ Snowflake credits", "thresholds table cannot be read", "WAREHOUSE_METERING | 42.50", "25m before")
+	if strings.Contains(m.Payload, "No service is over") || strings.Contains(m.Payload, "ETL_WH") {
+		t.Errorf("what is stale is shown as current:\n%s", m.Text)
+	}
+}
+
 func TestManyServicesKeepTheBreachesAndTheTotal(t *testing.T) {
 	account := prod()
 	for i := range 197 {

@@ -138,6 +138,25 @@ func TestSlackDigestShowsTheRefreshOfItsOwnMomentAndSendsNoSQL(t *testing.T) {
 	}
 }
 
+func TestSlackDigestKnowsWhichSourcesAreStale(t *testing.T) {
+	t.Parallel()
+	settings := configtest.MustLoad[collector.Account](t,
+		`{name: prod, identifier: a-b, endpoint: 'http://127.0.0.1:1', user: u, password: p, role: r, warehouse: w, thresholds: {table: D.S.T}}`)
+	db, err := state.Open(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	clock := clocktest.New(time.Now())
+	gauges, err := collector.New(t.Context(), []collector.Target{{Account: &settings, Client: snowflake.NewClient(&settings.Config, clock)}}, nil, db.DB, clock, log.NewNopLogger())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if unread, _ := gauges.Usage("prod"); !unread.AreThresholdsStale() || !unread.AreWarehousesStale() {
+		t.Errorf("sources that were never read pass for fresh: %+v", unread.Sources)
+	}
+}
+
 func TestSlackCheckNamesWhatIsWrongAndSendsNoMessage(t *testing.T) {
 	t.Parallel()
 	in, dir := slacktest.Start(t), t.TempDir()

@@ -1,7 +1,10 @@
 // Package usage is what the collector knows of an account, for the messages and pages that show it.
 package usage
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Account is a copy of one account's snapshot, read at Now.
 type Account struct {
@@ -27,6 +30,16 @@ type Account struct {
 	// Own is nil unless the credits of snowgauge's own warehouse are known.
 	Own     *OwnCost
 	Sources []Source
+}
+
+// AreThresholdsStale says that the thresholds table has not been read lately, so a breach may go unseen.
+func (a Account) AreThresholdsStale() bool { return a.isStale("thresholds") }
+
+// AreWarehousesStale says that the credits of warehouses have not been read lately, whatever ReadAt says of the services'.
+func (a Account) AreWarehousesStale() bool { return a.isStale("warehouse_credits") }
+
+func (a Account) isStale(source string) bool {
+	return slices.ContainsFunc(a.Sources, func(s Source) bool { return s.Name == source && s.IsStale })
 }
 
 // Day is one UTC day.

@@ -63,7 +63,7 @@ func (d details) forMessage() func(template.Alert) []slack.Part {
 	}
 }
 
-// credits finds what a credit alert is about, on the alert's own day. That has only the warehouses which the readers may see.
+// credits finds what a credit alert is about, on the alert's own day. That has only the warehouses which are to be shown.
 func (d details) credits(labels template.KV) (account usage.Account, day usage.Day, use usage.Use, found bool) {
 	var name string
 	uses := func(day usage.Day) []usage.Use { return day.Services }
@@ -76,8 +76,9 @@ func (d details) credits(labels template.KV) (account usage.Account, day usage.D
 		return account, day, use, false
 	}
 	account, isKnown := d.opts.Usage(labels["account"])
+	isHidden := func(w usage.Use) bool { return account.AreWarehousesStale() || !d.maySee(w) }
 	for _, day := range []usage.Day{account.Today, account.Yesterday} {
-		day.Warehouses = slices.DeleteFunc(slices.Clone(day.Warehouses), func(w usage.Use) bool { return !d.maySee(w) })
+		day.Warehouses = slices.DeleteFunc(slices.Clone(day.Warehouses), isHidden)
 		i := slices.IndexFunc(uses(day), func(u usage.Use) bool { return u.Name == name && u.Threshold != nil })
 		if isKnown && day.IsKnown && day.Date == labels["day"] && i >= 0 {
 			return account, day, uses(day)[i], true

@@ -49,8 +49,10 @@ func TestACreditAlertShowsItsOwnDayAgainstTheThreshold(t *testing.T) {
 	t.Log("Where the snapshot does not hold what the alert is about, no other figure stands in.")
 	elsewhere := credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING")
 	elsewhere.Labels["account"] = "dev"
+	r.account.Sources = []usage.Source{{Name: "warehouse_credits", IsStale: true}}
 	for _, a := range []template.Alert{
 		elsewhere,
+		credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL_WH"),
 		credits("SnowflakeCreditsOverThreshold", "2026-03-08", "service_type", "WAREHOUSE_METERING"),
 		credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "PIPE"),
 		credits("SomebodyElsesAlert", "2026-03-10", "service_type", "WAREHOUSE_METERING"),
