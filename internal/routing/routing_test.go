@@ -206,6 +206,30 @@ func TestTemplatesWrittenInRenderAsTheFilesDo(t *testing.T) {
 	})
 }
 
+func TestALargeGroupStaysShortInSlackWithTheFiringFirst(t *testing.T) {
+	text := load(t, site, routing.Options{}).Receivers[0].SlackConfigs[0].Text
+	templates, err := template.FromGlobs(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	alerts := func(n int, status string) template.Alerts {
+		return slices.Repeat(template.Alerts{{Status: status, Annotations: template.KV{"description": status + "!"}}}, n)
+	}
+	for _, c := range []struct {
+		firing, resolved int
+		note             string
+	}{{10, 5, ""}, {0, 2, ""}, {11, 0, "*11 firing and 0 resolved.*"}, {1, 100, "*1 firing and 100 resolved.*"}} {
+		want := slices.Concat(slices.Repeat([]string{"firing!"}, min(c.firing, 10)), slices.Repeat([]string{"Resolved. It was: resolved!"}, min(c.resolved, 5)))
+		if c.note != "" {
+			want = slices.Insert(want, 0, c.note+" Some are left out; the title opens all that fire.")
+		}
+		got, err := templates.ExecuteTextString(text, &template.Data{Alerts: append(alerts(c.resolved, "resolved"), alerts(c.firing, "firing")...)})
+		if err != nil || got != strings.Join(want, "\n\n") {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+}
+
 func TestMailSecurity(t *testing.T) {
 	for port, want := range map[string]string{
 		"587'": "true <nil>", "465'": "false <nil>", "25', require_tls: false": "false <nil>", "2465', implicit_tls: true": "false true",
