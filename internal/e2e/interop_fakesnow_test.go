@@ -31,13 +31,7 @@ func interopStartFakesnow(t *testing.T) string {
 	if errPython != nil || errScript != nil {
 		t.Fatal(errPython, errScript)
 	}
-	args := []string{script, fmt.Sprint(port)}
-	for _, gap := range interopGaps(t) {
-		if gap.Tool == "fakesnow" {
-			args = append(args, gap.Statement)
-		}
-	}
-	rig.start(demo.Program{Name: "fakesnow", Path: python, Args: args, ReadyURL: port.URL() + "/ready"})
+	rig.start(demo.Program{Name: "fakesnow", Path: python, Args: []string{script, fmt.Sprint(port)}, ReadyURL: port.URL() + "/ready"})
 	return port.URL()
 }
 
@@ -53,7 +47,7 @@ func interopAccountScript(t *testing.T, today, yesterday string) []string {
 			(QUERY_ID, QUERY_TEXT, QUERY_TYPE, QUERY_TAG, EXECUTION_STATUS, USER_NAME, DATABASE_NAME, SCHEMA_NAME, SESSION_ID, TOTAL_ELAPSED_TIME, START_TIME, END_TIME) VALUES
 			('q1', 'select ''é'' -- 雪', 'SELECT', '', 'SUCCESS', 'ETL', 'SHOP', 'RAW', 9007199254740993, 1500, 'YESTERDAY 09:00:00.123+00:00', 'YESTERDAY 09:00:01.623+00:00'),
 			('q1', 'select ''é'' -- 雪', 'SELECT', '', 'SUCCESS', 'ETL', 'SHOP', 'RAW', 9007199254740993, 1500, 'YESTERDAY 09:00:00.123+00:00', 'YESTERDAY 09:00:01.623+00:00'),
-			('q2', 'select 2', 'SELECT', NULL, 'SUCCESS', 'BI', NULL, NULL, 2, 40, 'YESTERDAY 23:59:59.990+00:00', 'TODAY 00:00:00.030+00:00'),
+			('q2', 'select 2', 'SELECT', NULL, 'SUCCESS', 'BI', NULL, NULL, 2, 1000, 'YESTERDAY 23:59:59.499+00:00', 'TODAY 00:00:00.499+00:00'),
 			('q3', 'select x', 'SELECT', '', 'FAIL', 'BI', 'SHOP', NULL, 2, 1, 'YESTERDAY 10:00:00+00:00', 'YESTERDAY 10:00:00+00:00'),
 			('q4', 'show tables', 'SHOW', '', 'SUCCESS', 'BI', 'SHOP', NULL, 2, 1, 'YESTERDAY 10:00:00+00:00', 'YESTERDAY 10:00:00+00:00');`)+
 		strings.NewReplacer(" IDENTITY(1,1)", "").Replace(interopDocumentedSQL(t, "reports.md", "CREATE TABLE"))+`
@@ -121,6 +115,10 @@ func interopResults(t *testing.T, endpoint string, script []string, day string) 
 		}
 		results[filepath.Base(file)] = string(content)
 	}
+	unformatted := regexp.MustCompile(` (\d\d:\d\d:\d\d\.\d{3})\+00`) // see gaps.yml
+	for name, text := range results {
+		results[name] = strings.Join(strings.Fields(unformatted.ReplaceAllString(text, "T${1}Z")), " ")
+	}
 	return results
 }
 
@@ -145,7 +143,7 @@ func TestInteropFakesnowGivesTheSandboxsResults(t *testing.T) {
 		`snowflake_service_billed_credits_today{account="a", service_type="PIPE"}`:    "4.250000001",
 		`snowflake_service_daily_threshold_credits{account="a", service_type="PIPE"}`: "7.5",
 		`snowflake_qli_text_yesterday_bytes{account="a"}`:                             "29",
-		"mail": "SERVICE: it's", "row": "[false true <nil>]",
+		"mail": "it's " + today + " 1.000000000 NULL", "row": "[false true <nil>]",
 		yesterday + "T09.jsonl.gz": `"sessionID":"9007199254740993"`, yesterday + "T23.jsonl.gz": `"queryID":"q2"`,
 	} {
 		wantPhrases(t, name, theirs[name], want)

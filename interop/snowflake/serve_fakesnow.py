@@ -1,26 +1,30 @@
-"""Serves fakesnow on the loopback port in the first argument.
-
-Each further argument is a regular expression for statements that it is to accept and ignore.
-"""
+"""Serves fakesnow on the loopback port in the first argument, with its entries of gaps.yml filled in."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import fakesnow.server
 import uvicorn
+import yaml  # type: ignore[import-untyped]
 from fakesnow.fakes import FakeSnowflakeConnection
 from fakesnow.instance import FakeSnow
 from starlette.responses import Response
 
 
-class Lenient(FakeSnow):
-    """fakesnow takes that list from each client's login, and snowgauge must not know of it."""
-
+class Completed(FakeSnow):
     def connect(self, database: str | None = None, schema: str | None = None, *args: Any, **kwargs: Any) -> FakeSnowflakeConnection:
-        return super().connect(database, schema, *args, **(kwargs | {"nop_regexes": sys.argv[2:]}))
+        gaps: list[dict[str, str]] = [gap for gap in yaml.safe_load(Path(__file__).with_name("gaps.yml").read_text()) if gap["tool"] == "fakesnow"]
+        kwargs["nop_regexes"] = [gap["statement"] for gap in gaps if "ignore" in gap]
+        # fakesnow finds its own helper functions only in a current database, which Snowflake does not need.
+        connection = super().connect(database or "HELPERS", schema or "PUBLIC", *args, **kwargs)
+        for gap in gaps:
+            if "duckdb" in gap:
+                connection._duck_conn.execute(gap["duckdb"])
+        return connection
 
 
 if __name__ == "__main__":
-    fakesnow.server.shared_fs = Lenient()
+    fakesnow.server.shared_fs = Completed()
     fakesnow.server.app.add_route("/ready", lambda _: Response())
     uvicorn.run(fakesnow.server.app, host="127.0.0.1", port=int(sys.argv[1]), log_level="warning")
