@@ -14,15 +14,11 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/net/netutil"
-
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 const (
-	// maxConnections is how many are served at once. Further ones wait in the kernel's queue.
-	maxConnections = 1024
 	maxHeaderBytes = 64 << 10
 	// transferTimeout bounds reading a request, and answering it.
 	transferTimeout = 2 * time.Minute
@@ -107,7 +103,7 @@ type Server struct {
 	ClientCAs *x509.CertPool
 
 	config   *Config
-	listener net.Listener
+	listener *net.TCPListener
 }
 
 // Listen opens the address, and fills in its port if that was 0.
@@ -118,7 +114,7 @@ func Listen(c *Config) (*Server, error) {
 	}
 	host, _ := c.ListenAddress.Split()
 	c.ListenAddress = config.HostPort(net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)))
-	return &Server{ServeMux: http.NewServeMux(), config: c, listener: netutil.LimitListener(listener, maxConnections)}, nil
+	return &Server{ServeMux: http.NewServeMux(), config: c, listener: listener.(*net.TCPListener)}, nil
 }
 
 // Close frees the address of a server that has not been served.
@@ -136,10 +132,11 @@ func (s *Server) Serve(ctx context.Context, logger *slog.Logger) error {
 		WriteTimeout:      transferTimeout,
 		IdleTimeout:       idleTimeout,
 	}
+	listener := share(s.listener, logger)
 	return web.Run(ctx, server, func() error {
 		if server.TLSConfig != nil {
-			return server.ServeTLS(s.listener, "", "")
+			return server.ServeTLS(listener, "", "")
 		}
-		return server.Serve(s.listener)
+		return server.Serve(listener)
 	})
 }

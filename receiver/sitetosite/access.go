@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/internal/quota"
 )
 
 // caller is what is known of a sender.
@@ -22,17 +23,12 @@ type caller struct {
 	tls *tls.ConnectionState
 }
 
-func addressOf(remote string) netip.Addr {
-	address, _ := netip.ParseAddrPort(remote) // the zero address is in no network
-	return address.Addr().Unmap().WithZone("")
-}
-
 // admitRequest also turns browsers away, which any site can steer from inside an allowed network.
 func (s *Server) admitRequest(r *http.Request) error {
 	if r.Header.Get("Origin") != "" || r.Header.Get("Sec-Fetch-Site") != "" {
 		return refuse(denied, "a browser may not send over Site-to-Site")
 	}
-	return s.admit(caller{addressOf(r.RemoteAddr), receiver.IsLocal(r), r.TLS})
+	return s.admit(caller{quota.AddressOf(r.RemoteAddr), receiver.IsLocal(r), r.TLS})
 }
 
 // admit returns nil if the caller may send, or else what the operator has to set.

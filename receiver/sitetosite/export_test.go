@@ -3,6 +3,8 @@ package sitetosite
 import (
 	"context"
 	"net"
+
+	"github.com/snowgauge/snowgauge/receiver/internal/quota"
 )
 
 // WrapListener lets a test make connections on loopback seem to come from elsewhere.
@@ -15,11 +17,10 @@ func (s *Server) Converse(conn net.Conn) { s.converse(context.Background(), conn
 type Held struct{ Bytes, Transactions, Connections, Addresses, IDs int }
 
 func (s *Server) Held() (h Held) {
-	for q, into := range map[*quota]*int{s.memory: &h.Bytes, s.transactions: &h.Transactions, s.connections: &h.Connections, s.strangers: &h.Connections} {
-		q.mu.Lock()
-		*into += q.used
-		h.Addresses += len(q.bySender)
-		q.mu.Unlock()
+	for q, into := range map[*quota.Quota]*int{s.memory: &h.Bytes, s.transactions: &h.Transactions, s.connections: &h.Connections, s.strangers: &h.Connections} {
+		used, addresses := q.Held()
+		*into += used
+		h.Addresses += addresses
 	}
 	s.open.mu.Lock()
 	defer s.open.mu.Unlock()

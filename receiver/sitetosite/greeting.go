@@ -119,10 +119,10 @@ func (c *conversation) takeSeat() error {
 	if err := c.server.admit(c.caller); err != nil {
 		return err
 	}
-	if !c.server.connections.take(c.caller.address, 1) {
+	if !c.server.connections.Take(c.caller.address, 1) {
 		return tooManyConnections()
 	}
-	c.seat.give(c.caller.address, 1)
+	c.seat.Give(c.caller.address, 1)
 	c.seat = c.server.connections
 	return nil
 }

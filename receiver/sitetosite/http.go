@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/snowgauge/snowgauge/receiver/internal/quota"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
 )
 
@@ -38,7 +39,7 @@ func (s *Server) step(handle func(http.ResponseWriter, *http.Request) error) htt
 			err = s.checkPort(r.PathValue("port"))
 		}
 		if err != nil {
-			s.tally.record(overHTTP, addressOf(r.RemoteAddr), err)
+			s.tally.record(overHTTP, quota.AddressOf(r.RemoteAddr), err)
 		} else if err = handle(w, r); err == nil {
 			return
 		}
@@ -49,7 +50,7 @@ func (s *Server) step(handle func(http.ResponseWriter, *http.Request) error) htt
 }
 
 func (s *Server) create(w http.ResponseWriter, r *http.Request) error {
-	sender := addressOf(r.RemoteAddr)
+	sender := quota.AddressOf(r.RemoteAddr)
 	t, err := s.begin(overHTTP, sender)
 	if err != nil {
 		s.tally.record(overHTTP, sender, err)

@@ -1,8 +1,6 @@
 package sitetosite
 
 import (
-	"net/netip"
-	"sync"
 	"time"
 
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
@@ -39,37 +37,3 @@ const (
 	// NiFi reuses a connection without testing it, so closing one early would fail a run.
 	minIdleTimeout, maxIdleTimeout = 2 * time.Minute, 10 * time.Minute
 )
-
-// quota shares out a resource among the addresses of senders.
-type quota struct {
-	total, share int
-
-	mu       sync.Mutex
-	used     int
-	bySender map[netip.Addr]int
-}
-
-func newQuota(total, share int) *quota {
-	return &quota{total: total, share: share, bySender: map[netip.Addr]int{}}
-}
-
-// take never waits: senders that each hold a part would wait for one another.
-func (q *quota) take(sender netip.Addr, n int) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.used+n > q.total || q.bySender[sender]+n > q.share {
-		return false
-	}
-	q.used += n
-	q.bySender[sender] += n
-	return true
-}
-
-func (q *quota) give(sender netip.Addr, n int) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.used -= n
-	if q.bySender[sender] -= n; q.bySender[sender] == 0 {
-		delete(q.bySender, sender)
-	}
-}

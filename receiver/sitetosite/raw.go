@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-kit/log/level"
 
+	"github.com/snowgauge/snowgauge/receiver/internal/quota"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
 )
 
@@ -23,7 +24,7 @@ type conversation struct {
 	source       leasedReader
 	in           *bufio.Reader
 	// seat is the quota in which the connection counts.
-	seat *quota
+	seat *quota.Quota
 
 	// The rest is from the greeting.
 	dialled    string
@@ -36,16 +37,16 @@ type conversation struct {
 func (s *Server) converse(ctx context.Context, socket net.Conn) {
 	defer socket.Close()
 	defer context.AfterFunc(ctx, func() { socket.Close() })()
-	address := addressOf(socket.RemoteAddr().String())
+	address := quota.AddressOf(socket.RemoteAddr().String())
 	c := &conversation{server: s, caller: caller{address: address, local: address.IsLoopback()}, socket: socket, conn: socket, seat: s.strangers}
 	if s.admit(c.caller) == nil {
 		c.seat = s.connections
 	}
-	if !c.seat.take(address, 1) {
+	if !c.seat.Take(address, 1) {
 		s.tally.record(overRaw, address, tooManyConnections())
 		return
 	}
-	defer func() { c.seat.give(address, 1) }()
+	defer func() { c.seat.Give(address, 1) }()
 
 	if s.tls != nil {
 		c.conn = tls.Server(socket, s.tls)

@@ -22,6 +22,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/internal/quota"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
 )
 
@@ -62,7 +63,7 @@ type Server struct {
 	tls      *tls.Config
 	listener net.Listener
 
-	memory, transactions, connections, strangers *quota
+	memory, transactions, connections, strangers *quota.Quota
 	open                                         openTransactions
 }
 
@@ -71,10 +72,10 @@ func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, lo
 	c.setDefaults(listener)
 	s := &Server{
 		config: c, sink: sink, clock: clk, logger: logger, tally: newTally(clk, logger),
-		memory:       newQuota(maxBufferedBytes, maxBufferedBytesPerSender),
-		transactions: newQuota(maxTransactions, maxTransactionsPerSender),
-		connections:  newQuota(maxConnections, maxConnectionsPerSender),
-		strangers:    newQuota(maxConnections, maxConnectionsPerSender),
+		memory:       quota.New(maxBufferedBytes, maxBufferedBytesPerSender),
+		transactions: quota.New(maxTransactions, maxTransactionsPerSender),
+		connections:  quota.New(maxConnections, maxConnectionsPerSender),
+		strangers:    quota.New(maxConnections, maxConnectionsPerSender),
 		open:         openTransactions{byID: map[string]*leasedTransaction{}},
 	}
 	s.Handler, s.Collector = s.routes(), s.tally.counts

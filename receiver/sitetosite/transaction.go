@@ -38,7 +38,7 @@ const (
 
 // begin returns a transaction that has to be finished or aborted.
 func (s *Server) begin(transport string, sender netip.Addr) (*transaction, error) {
-	if !s.transactions.take(sender, 1) {
+	if !s.transactions.Take(sender, 1) {
 		return nil, refuse(busy, "too many transactions are open; the limit is %d, and %d from one address", maxTransactions, maxTransactionsPerSender)
 	}
 	t := &transaction{server: s, transport: transport, sender: sender}
@@ -117,7 +117,7 @@ func (t *transaction) advance(from, to stage, complaint string) error {
 func (t *transaction) hold(bytes int) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.server.memory.take(t.sender, bytes) {
+	if !t.server.memory.Take(t.sender, bytes) {
 		return refuse(busy, "open transactions hold too much memory; the limit is %d MiB, and %d MiB for one address", maxBufferedBytes>>20, maxBufferedBytesPerSender>>20)
 	}
 	t.held += bytes
@@ -138,8 +138,8 @@ func (t *transaction) end(reason error) {
 
 func (t *transaction) release() {
 	t.commit = nil
-	t.server.memory.give(t.sender, t.held)
-	t.server.transactions.give(t.sender, 1)
+	t.server.memory.Give(t.sender, t.held)
+	t.server.transactions.Give(t.sender, 1)
 }
 
 // withdrawal returns nil for the one code by which a sender commits, or else why it does not.
