@@ -63,12 +63,14 @@ func TestFailingOwnGaugeShowsNeitherSQLNorData(t *testing.T) {
 		{name: denied, help: h, values: n, query: "SELECT 1 AS n FROM db.public.classified"},
 		{name: text, help: h, values: n, query: "SELECT 'classified' AS n"},
 		{name: column, help: h, values: n, labels: region, query: "SELECT 1 AS n WHERE 'classified' = ''"},
+		{name: data, help: h, values: n, query: "SELECT CAST('classified' || REGION AS NUMBER) AS n FROM db.public.orders"},
 		{name: fine, help: h, values: n, query: "SELECT 7 AS n"}]`
 	r.start(gauges)
 	r.runUntil("2026-03-15 13:30")
-	r.expectSuccess(by{"credits": 1, "custom_typo": 0, "custom_denied": 0, "custom_text": 0, "custom_column": 0, "custom_fine": 1})
+	r.expectSuccess(by{"credits": 1, "custom_typo": 0, "custom_denied": 0, "custom_text": 0, "custom_column": 0, "custom_data": 0, "custom_fine": 1})
 	r.expect("snowflake_custom_fine", 7)
-	r.expectLogged("level=error", 4)
+	r.expectCount("resumes, since no retry would mend these", r.Stats().Resumes, 2)
+	r.expectLogged("level=error", 5)
 	r.expectLogged("classified", 0)
 	r.expectLogged("CLASSIFIED", 0)
 

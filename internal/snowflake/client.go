@@ -44,6 +44,11 @@ type SessionOptions struct {
 	Live bool
 }
 
+// asksForMore reports whether a login may be refused for what is this session's alone.
+func (o SessionOptions) asksForMore() bool {
+	return o.Role != nil || o.Warehouse != nil || o.Database != nil || o.TimeZone != "" || o.Parameters != nil
+}
+
 // Login starts a session. Its error is an *Error.
 func (c *Client) Login(ctx context.Context, options SessionOptions) (*Session, error) {
 	session := &Session{client: c, options: options}

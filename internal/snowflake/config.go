@@ -85,8 +85,8 @@ func (c *Config) validateCredentials(report config.Report) {
 	case c.OAuth != nil && c.OAuth.ClientID != "" && c.OAuth.Scope == "" && c.Role == nil:
 		report("oauth.scope", "is required unless role is set")
 	default:
-		if _, err := c.readCredentials(); err != nil {
-			report(err.key, "%v", err.cause)
+		if problem := c.readCredentials().problem; problem != nil {
+			report(problem.key, "%v", problem.cause)
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (cr *credentials) read(secret config.Secret, name string) string {
 	return text
 }
 
-func (c *Config) readCredentials() (*credentials, *credentialError) {
+func (c *Config) readCredentials() *credentials {
 	cr := &credentials{}
 	driver := &cr.driver
 	switch {
@@ -107,14 +107,13 @@ func (c *Config) readCredentials() (*credentials, *credentialError) {
 		driver.Authenticator = gosnowflake.AuthTypeSnowflake
 		driver.Password = cr.read(c.Password, "password")
 	}
-	return cr, cr.problem
+	return cr
 }
 
-// credentialDigest changes when the credentials do. It may be stored, so it is salted
-// and slow; while they stay the same, a call only reads them. The caller holds logins.mu.
-func (c *Client) credentialDigest() string {
+// credentialDigest changes when the credentials do; an unreadable secret counts as a value of its own.
+// It may be stored, so it is salted, and slow for new credentials. The caller holds logins.mu.
+func (c *Client) credentialDigest(cr *credentials) string {
 	const iterations = 100_000
-	cr, _ := c.config.readCredentials() // an unreadable secret counts as a value of its own
 	d := cr.driver
 	material := fmt.Sprintf("%q %d %q", cr.secrets, d.Authenticator, []string{
 		c.config.Identifier.Account, d.WorkloadIdentityProvider, d.WorkloadIdentityEntraResource, d.OauthClientID, d.OauthTokenRequestURL, d.OauthScope,

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -108,12 +109,10 @@ func (s *Session) explainLogin(err error) *Error {
 	if explained.Kind == RefusedPassword && !s.client.config.Password.IsSet() {
 		explained.Kind = Refused
 	}
-	// What one job asks for beyond the account's settings must not keep the others from logging in.
-	if own := s.options; (explained.Code == codeRoleRefused && own.Role != nil) ||
-		(explained.Code == codeContextRefused && (own.Role != nil || own.Warehouse != nil || own.Database != nil)) {
+	if s.options.asksForMore() && slices.Contains([]int{codeRoleNotGranted, codeRoleRefused, codeContextRefused}, explained.Code) {
 		explained.Kind = Lasting
-		if explained.Code == codeContextRefused && own.Database != nil {
-			explained.Hint += fmt.Sprintf(" The role also needs USAGE on database %s and on its schema.", own.Database)
+		if explained.Code == codeContextRefused && s.options.Database != nil {
+			explained.Hint += fmt.Sprintf(" The role also needs USAGE on database %s and on its schema.", s.options.Database)
 		}
 	}
 	if s.client.config.WorkloadIdentity != nil {

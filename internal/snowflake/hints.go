@@ -14,6 +14,7 @@ const (
 	codeSessionGone    = 390111
 	codeTokenExpired   = 390112
 	codeSessionExpired = 390114
+	codeRoleNotGranted = 390186
 	codeRoleRefused    = 390189
 	codeContextRefused = 390201
 )
@@ -22,6 +23,11 @@ const hintNetwork = "check the identifier, the network path and any HTTPS_PROXY,
 
 func isDriverCode(code int) bool { return code >= 260000 && code < 280000 }
 func isLoginCode(code int) bool  { return code >= 390000 && code < 400000 }
+
+// IsSQLError reports whether an error number is for a statement that does not compile, or for a value that it cannot take.
+func IsSQLError(code int) bool {
+	return (code >= 900 && code < 3000) || (code >= 100_000 && code < 101_000)
+}
 
 func isExpiry(code int) bool {
 	return code == codeSessionGone || code == codeTokenExpired || code == codeSessionExpired
@@ -71,14 +77,21 @@ func (c *Config) advise(code int, needs []string) (Kind, string) {
 		return Refused, "the OAuth token has expired; keep oauth.token_file fresh, or use oauth.client_id"
 	case 390422:
 		return Refused, "add this machine's outgoing address to the network policy of the account or the user"
-	case codeRoleRefused:
-		return Refused, fmt.Sprintf("if role is right, run: GRANT ROLE %s TO USER %s;", cmp.Or(c.Role.String(), "<role>"), cmp.Or(c.User, "<user>"))
+	case codeRoleNotGranted, codeRoleRefused:
+		hint := fmt.Sprintf("if role is right, run: GRANT ROLE %s TO USER %s;", cmp.Or(c.Role.String(), "<role>"), cmp.Or(c.User, "<user>"))
+		if c.Token.IsSet() {
+			hint += " An access token with a ROLE_RESTRICTION opens that role alone."
+		}
+		return Refused, hint
 	case codeContextRefused:
 		return Refused, "if warehouse is right, " + c.grants(useWarehouse)
 	case 260022:
 		return Refused, "remove endpoint, or if you trust it with this workload's identity, name its host in SNOWFLAKE_WIF_ALLOWED_HOST_SUFFIXES"
 	case gosnowflake.ErrCodeFailedToConnect, gosnowflake.ErrFailedToAuth:
 		return Refused, "the address does not accept logins; check identifier and endpoint"
+	}
+	if IsSQLError(code) {
+		return Lasting, ""
 	}
 	if isDriverCode(code) {
 		return Passing, hintNetwork

@@ -57,28 +57,32 @@ func (g *loginGate) wait(password bool, count int) time.Duration {
 }
 
 // Refusal returns nil unless the last login was refused and the credentials are still the same.
-func (c *Client) Refusal() *Refusal {
+func (c *Client) Refusal() *Refusal { return c.refusalOf(c.config.readCredentials) }
+
+func (c *Client) refusalOf(read func() *credentials) *Refusal {
 	g := &c.logins
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.refusal != nil && g.refusal.Credentials != c.credentialDigest() {
+	if g.refusal != nil && g.refusal.Credentials != c.credentialDigest(read()) {
 		g.refusal = nil
 	}
 	return g.refusal
 }
 
 // guardLogin calls login unless it is too soon after a refusal, and notes how it went.
-func (c *Client) guardLogin(login func() *Error) *Error {
+func (c *Client) guardLogin(options SessionOptions, login func(*credentials) *Error) *Error {
 	g := &c.logins
 	if c.config.Password.IsSet() {
 		g.oneAtATime.Lock()
 		defer g.oneAtATime.Unlock()
 	}
-	before := c.Refusal()
+	// One reading, so that a secret which is rotated meanwhile is not blamed for the old one's refusal.
+	cr := c.config.readCredentials()
+	before := c.refusalOf(func() *credentials { return cr })
 	if before != nil && c.clock.Now().Before(before.Until) {
 		return &Error{Kind: Refused, Message: fmt.Sprintf("not logging in before %s, after a refusal: %s", before.Until.Format(time.RFC3339), before.Message)}
 	}
-	failure := login()
+	failure := login(cr)
 
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -87,8 +91,10 @@ func (c *Client) guardLogin(login func() *Error) *Error {
 	case failure == nil && g.refusal != nil:
 		g.refusal = nil
 		g.store(nil)
+	case failure != nil && failure.Kind == Refused && options.asksForMore():
+		// It may be for this job's own settings, which must not keep the others from logging in.
 	case failure != nil && failure.IsRefusal():
-		r := &Refusal{Count: 1, At: c.clock.Now(), Password: failure.Kind == RefusedPassword, Credentials: c.credentialDigest(), Message: failure.Error()}
+		r := &Refusal{Count: 1, At: c.clock.Now(), Password: failure.Kind == RefusedPassword, Credentials: c.credentialDigest(cr), Message: failure.Error()}
 		if before != nil {
 			r.Count += before.Count
 		}

@@ -52,10 +52,10 @@ func (s *Session) usesWarehouse() bool {
 }
 
 func (s *Session) login(ctx context.Context) *Error {
-	return s.client.guardLogin(func() *Error {
+	return s.client.guardLogin(s.options, func(cr *credentials) *Error {
 		ctx, cancel := context.WithTimeout(ctx, min(loginTimeout, s.options.StatementTimeout+answerGrace))
 		defer cancel()
-		if failure := s.connect(ctx); failure != nil || s.options.Role == nil {
+		if failure := s.connect(ctx, cr); failure != nil || s.options.Role == nil {
 			return failure
 		}
 		s.client.statements.Add(1)
@@ -67,14 +67,12 @@ func (s *Session) login(ctx context.Context) *Error {
 	})
 }
 
-func (s *Session) connect(ctx context.Context) *Error {
-	config := s.config()
-	cr, problem := config.readCredentials()
-	if problem != nil {
+func (s *Session) connect(ctx context.Context, cr *credentials) *Error {
+	if problem := cr.problem; problem != nil {
 		return &Error{Kind: Refused, Message: oneLine(fmt.Sprintf("%s: %v", problem.key, problem.cause))}
 	}
 	s.secrets = cr.secrets
-	connector, err := config.connector(cr, s.options)
+	connector, err := s.config().connector(cr, s.options)
 	if err != nil {
 		return s.explainLogin(err)
 	}

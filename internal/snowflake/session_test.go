@@ -237,6 +237,33 @@ func TestJobsShareTheWaitAfterARefusedLogin(t *testing.T) {
 	if _, err := client.Login(t.Context(), options); !strings.Contains(fmt.Sprint(err), "GRANT ROLE MISSPELT TO USER") || client.Refusal() != nil {
 		t.Errorf("a job's own role: got %v and the refusal %v", err, client.Refusal())
 	}
+	// A role that exists and is not granted, one that an OAuth token leaves out, and a bad session parameter.
+	for _, code := range []int{390186, 390317, 1008} {
+		account.SetFaults(sandbox.Faults{LoginError: code})
+		if _, err := client.Login(t.Context(), options); err == nil || client.Refusal() != nil {
+			t.Errorf("a job's own error %d: got %v and the refusal %v", code, err, client.Refusal())
+		}
+	}
+	account.SetFaults(sandbox.Faults{LoginError: 390100})
+	if _, err := client.Login(t.Context(), options); err == nil || client.Refusal() == nil {
+		t.Errorf("a job's wrong password: got %v, and the others do not wait", err)
+	}
+}
+
+func TestSecretRotatedDuringARefusedLoginIsTriedAtOnce(t *testing.T) {
+	account, dir := accountWithUser(t), t.TempDir()
+	account.AddToken("WATCHER", "new")
+	rotating := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		configtest.Write(t, dir, "token", "new")
+		account.ServeHTTP(w, r)
+	}))
+	defer rotating.Close()
+	client := newClient(t, rotating.URL, "oauth: {token_file: "+configtest.Write(t, dir, "token", "old")+"}")
+	client.BackOff(time.Hour, nil, func(*snowflake.Refusal) {})
+	expectLoginError(t, client, snowflake.Refused, "OAuth token")
+	if err := login(t, client).Close(t.Context()); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestStatementErrorsHaveHints(t *testing.T) {
@@ -253,6 +280,7 @@ func TestStatementErrorsHaveHints(t *testing.T) {
 			90073: "resource monitor",
 			90105: "DATABASE.SCHEMA.NAME",
 			8:     "one statement",
+			979:   "", 2140: "", 100051: "",
 		},
 		snowflake.Passing: {630: "raise query_timeout", 604: "canceled", 625: "SHOW LOCKS", 390111: "logs in again", 390114: "logs in again", 603: ""},
 	} {
@@ -293,6 +321,7 @@ func TestRefusalsHaveHints(t *testing.T) {
 			390303: "security integration",
 			390318: "has expired; keep oauth.token_file fresh",
 			390422: "outgoing address",
+			390186: "GRANT ROLE VIEWER TO USER watcher;",
 			390189: "GRANT ROLE VIEWER TO USER watcher;",
 			390201: "GRANT USAGE ON WAREHOUSE WH TO ROLE VIEWER;",
 			390999: "390999",
