@@ -62,12 +62,12 @@ func byKind(desc *prometheus.Desc, suffix string, kinds ...string) (measures []m
 
 var timeAgo = regexp.MustCompile(`\{\d+h ago\}`)
 
-// withTimes counts from the start of the burst and not from CURRENT_TIMESTAMP(), which is
-// some seconds later, and so would leave out the first of 24 hourly rows.
+// withTimes counts from the minute in which the burst began. From even a moment
+// after the hour, it would leave out the first of 24 hourly rows.
 func withTimes(sql string, now time.Time) string {
 	return timeAgo.ReplaceAllStringFunc(sql, func(placeholder string) string {
 		ago, _ := time.ParseDuration(strings.TrimSuffix(placeholder[1:], " ago}")) // the pattern admits only durations
-		return sqltext.Instant(now.Add(-ago))
+		return sqltext.Instant(now.Truncate(time.Minute).Add(-ago))
 	})
 }
 

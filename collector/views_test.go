@@ -28,6 +28,7 @@ func TestOneBusyHourInAnIdleDay(t *testing.T) {
 	r.insert("METERING_HISTORY", "ENTITY_ID, SERVICE_TYPE, NAME, START_TIME, CREDITS_USED_COMPUTE, CREDITS_USED_CLOUD_SERVICES",
 		`(1, 'WAREHOUSE_METERING', 'ETL_WH', '2026-03-15 03:00:00', 5, 0.25), (2, 'WAREHOUSE_METERING', 'ETL_WH', '2026-03-15 03:00:00', 3, NULL),
 		(3, 'PIPE', NULL, '2026-03-14 12:00:00', 0.5, NULL), (3, 'PIPE', NULL, '2026-03-14 11:00:00', 100, 100)`)
+	r.clock.Advance(3 * time.Millisecond) // a real timer is always a little late
 	r.start()
 
 	r.expectSeries("snowflake_warehouse_load_24h", "warehouse/team/state", by{
