@@ -37,7 +37,11 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time, bo
 		_ = booking.Release(ctx) // the open session keeps the warehouse, so this suspends nothing
 		loggedIn = r.readAll(ctx, session, due, start, failed)
 		r.faults.note(stepSuspend, session.Close(ctx))
-	} else if ctx.Err() == nil {
+	} else if ctx.Err() != nil {
+		// It woke nothing, and must not keep the next process waiting.
+		r.ledger.forgetLatestAttempt()
+		r.saveLedger(ctx)
+	} else {
 		failure := snowflake.AsError(err)
 		if failure.IsRefusal() {
 			// It woke nothing, and must not keep new credentials from being tried.
@@ -62,12 +66,16 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time, bo
 	if !loggedIn {
 		r.heeded = r.client.Refusal()
 	}
-	r.faults.note(stepSave, r.store.save(context.WithoutCancel(ctx), ledgerRow, r.ledger))
+	r.saveLedger(ctx)
 	r.board.publish(func(results *results) {
 		results.burstLogin = &loggedIn
 		results.bursts++
 	})
 	level.Debug(r.logger).Log("msg", "burst ended", "sources", len(due), "up", loggedIn, "duration", end.Sub(start))
+}
+
+func (r *refresher) saveLedger(ctx context.Context) {
+	r.faults.note(stepSave, r.store.save(context.WithoutCancel(ctx), ledgerRow, r.ledger))
 }
 
 // recordAttempt reports whether the burst may go on. With a disk that takes no writes it

@@ -2,7 +2,11 @@ package collector_test
 
 import (
 	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -175,6 +179,32 @@ func TestLoginThatNeverAnswers(t *testing.T) {
 	r.expectThresholds(by{"PIPE": 10})
 	r.expectCredits("today", nil)
 	r.expectLogged("did not answer in time", 1)
+}
+
+func TestShutdownsDuringALoginUseUpNoAttempt(t *testing.T) {
+	r := newRig(t, "2026-03-15 10:00")
+	var arrived atomic.Int32
+	var isHanging atomic.Bool
+	isHanging.Store(true)
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if !isHanging.Load() {
+			r.ServeHTTP(w, request)
+			return
+		}
+		_, _ = io.Copy(io.Discard, request.Body) // only then does the server notice a client that has gone
+		arrived.Add(1)
+		<-request.Context().Done()
+	}))
+	defer slow.Close()
+	for i := range int32(3) {
+		r.launch(account("a", slow.URL))
+		await.Until(t, "the login", func() bool { return arrived.Load() > i })
+		r.stop()
+	}
+	isHanging.Store(false)
+	r.start("endpoint: '" + slow.URL + "'")
+	r.expectSuccess(by{"credits": 1, "qli": 1})
+	r.expectLogged("level=error", 0)
 }
 
 // limitedUser may read credits, but neither read the query log nor suspend the warehouse.
