@@ -42,13 +42,7 @@ type warehouseNumbers map[string]float64
 
 // validate accepts any character in a name, and the double quotes that SQL would need around it.
 func (n warehouseNumbers) validate(report config.Report) limits {
-	return validateNumbers(n, report, func(typed string) string {
-		name := strings.ToUpper(strings.TrimSpace(typed))
-		if len(name) > 2 && name[0] == '"' && name[len(name)-1] == '"' {
-			return strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
-		}
-		return name
-	})
+	return validateNumbers(n, report, func(typed string) string { return strings.ToUpper(pattern.Unquote(typed)) })
 }
 
 func validateNumbers(given map[string]float64, report config.Report, keyOf func(typed string) string) limits {

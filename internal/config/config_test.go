@@ -24,6 +24,7 @@ type item struct {
 	Interval time.Duration      `yaml:"interval"`
 	Enabled  bool               `yaml:"enabled"`
 	Limits   map[string]float64 `yaml:"limits"`
+	Tags     []string           `yaml:"tags"`
 }
 
 func (i *item) SetDefaults() { i.Interval = time.Hour }
@@ -64,20 +65,24 @@ const clean = `items:
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	t.Setenv("WHO", "a")
+	t.Setenv("SECRET", "007\r\n")
 	t.Setenv("HOW_OFTEN", "1h30m\n")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	replace := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	for name, text := range map[string]string{
-		"clean":            clean,
-		"CRLF":             replace("\n", "\r\n"),
-		"BOM":              "\ufeff" + clean,
-		"UTF-16":           utf16,
-		"document markers": "---\n" + clean + "---\n",
-		"quoted values":    replace("10", `" 10"`, "true", `"True"`, "user: a", `user: " a "`),
-		"other spellings":  replace("90m", "1.5 H", "true", "yes", "2.5", "25e-1"),
-		"variables":        replace("user: a", "user: ${WHO}", "90m", "${HOW_OFTEN}"),
-		"empty section":    clean + "    limits:\n",
-		"merged keys":      replace("user: a", "<<: {user: a, enabled: false}"),
+		"clean":                clean,
+		"CRLF":                 replace("\n", "\r\n"),
+		"BOM":                  "\ufeff" + clean,
+		"UTF-16":               utf16,
+		"document markers":     "---\n" + clean + "---\n",
+		"quoted values":        replace("10", `" 10"`, "true", `"True"`, "user: a", `user: " a "`),
+		"other spellings":      replace("90m", "1.5 H", "true", "yes", "2.5", "25e-1"),
+		"variables":            replace("user: a", "user: ${WHO}", "90m", "${HOW_OFTEN}", "007", "${SECRET}"),
+		"secret as a block":    replace("007", "|\n      007"),
+		"BOM, comment, CRLF":   "\ufeff# Mine\r\n" + replace("\n", " \r\n"),
+		"one tag with a comma": clean + "    tags: 'CN=a, OU=b'\n",
+		"empty section":        clean + "    limits:\n",
+		"merged keys":          replace("user: a", "<<: {user: a, enabled: false}"),
 	} {
 		want := []string{"a 007 1h30m0s true map[*:2.5 PIPE:10]", "b  1h0m0s false map[]"}
 		if diff := cmp.Diff(want, summary(t, configtest.MustLoad[file](t, text))); diff != "" {
@@ -97,7 +102,7 @@ func TestVariablesStayText(t *testing.T) {
 func TestProblemsNameLineKeyAndFix(t *testing.T) {
 	for text, want := range map[string]string{
 		"items:\n- user: a\n  intervall: 1h":                    "line 3: items[0].intervall: unknown key; did you mean interval?",
-		"items:\n- user: a\n  colour:\n    red: 1":              "line 3: items[0].colour: unknown key; the keys here are enabled, interval, limits, password, password_file, user",
+		"items:\n- user: a\n  colour:\n    red: 1":              "line 3: items[0].colour: unknown key; the keys here are enabled, interval, limits, password, password_file, tags, user",
 		"items:\n- user: a\n  interval: 60":                     `line 3: items[0].interval: "60" is not a duration; write it like 30s`,
 		"items:\n- user: a\n\n  interval: -5m":                  "line 4: items[0].interval: is too short",
 		"items:\n- user: a\n- enabled: true":                    "line 3: items[1].user: is required",
@@ -108,6 +113,14 @@ func TestProblemsNameLineKeyAndFix(t *testing.T) {
 		"items:\n- user: a\n  limits:\n    *: 5":                "put quotes around *",
 		"items:\n- user: a\n  user: b":                          `line 3: mapping key "user" already defined at line 2`,
 		"items:\n- user: ${NOT_SET_ANYWHERE}":                   "line 2: items[0].user: the environment variable NOT_SET_ANYWHERE is not set",
+		"items:\n- user: #a":                                    "line 2: items[0].user: has no value; give it one, in quotes if it starts with #",
+		"items:\n- user: a\n  tags: ETL_*, BI_*":                "line 3: items[0].tags: has a comma; write several values as [a, b]",
+		"items:\n- user: a\n  tags: [“ETL_*”]":                  "line 3: items[0].tags[0]: starts with a typographic quote",
+		"items:\n- user: a\n  limits: {“*”: 5}":                 "line 3: items[0].limits.“*”: starts with a typographic quote",
+		"items:\n- user: a\n  enabled:\u00a0true":               "line 3: has a no-break space",
+		"items:\n- user: a\n\u00a0\u00a0enabled: true":          "line 3: has a no-break space",
+		"```yaml\nitems: []\n```":                               "line 1: is a Markdown fence",
+		"items:\n- user: a # Jos\xe9\n":                         "line 2: is not UTF-8",
 		"items:\n  user: a":                                     "line 1: items: must be a list",
 		"items:\n- a":                                           `line 2: items[0]: must hold "key: value" pairs`,
 		"items:\n\t- user: a":                                   "indent with spaces",
@@ -159,10 +172,16 @@ func TestSecretFileStartsAtTheConfigAndIsReadEachTime(t *testing.T) {
 		if got, err := loaded.Items[0].Password.Read(); got != want || err != nil {
 			t.Errorf("%q: got %q, %v; want %q", content, got, err, want)
 		}
+		if got := loaded.Items[0].Password.HasByteOrderMark(); got != (want != "one") {
+			t.Errorf("%q: has a byte-order mark: %v", content, got)
+		}
 	}
-	configtest.Write(t, dir, "pw", "\n")
-	if _, err := loaded.Items[0].Password.Read(); err == nil || !strings.HasSuffix(err.Error(), "pw is empty") {
-		t.Errorf("empty file: %v", err)
+	// Sent as they are, the last two would count towards a lockout.
+	for content, want := range map[string]string{"\n": "pw is empty", "3\x00\n\x00": "pw is not text in UTF-8", "Jos\xe9": "pw is not text in UTF-8"} {
+		configtest.Write(t, dir, "pw", content)
+		if _, err := loaded.Items[0].Password.Read(); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %s", content, err, want)
+		}
 	}
 }
 

@@ -66,6 +66,10 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 	case kind == reflect.Map:
 		into.Set(reflect.MakeMap(into.Type()))
 		for _, e := range d.entries(node, path) {
+			if hasCurlyQuotes(e.key) {
+				d.report(d.enter(path, e), "%v", errCurlyQuotes)
+				continue
+			}
 			element := reflect.New(into.Type().Elem()).Elem()
 			d.decode(e.value, element, d.enter(path, e))
 			into.SetMapIndex(reflect.ValueOf(e.key), element)
@@ -101,10 +105,14 @@ func (d *decoder) resolve(path string) string {
 // decodeList takes a single value for a list of one.
 func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, path string) {
 	items := node.Content
-	if node.Kind == yaml.MappingNode {
+	switch {
+	case node.Kind == yaml.MappingNode:
 		d.report(path, `must be a list: start each item with "- "`)
 		return
-	} else if node.Kind == yaml.ScalarNode && !isNull(node) {
+	case node.Style == 0 && strings.Contains(node.Value, ","):
+		d.report(path, "has a comma; write several values as [a, b], and put quotes around one that holds a comma")
+		return
+	case node.Kind == yaml.ScalarNode && !isNull(node):
 		items = []*yaml.Node{node}
 	}
 	problemsBefore := len(d.problems)
@@ -151,7 +159,7 @@ func (d *decoder) decodeSecret(e entry, into *Secret, path string) {
 	case into.IsSet():
 		d.report(path, "set %s or %s, not both", name, name+fileSuffix)
 	case !isFile:
-		into.text = &text
+		into.text = new(strings.Trim(text, "\r\n")) // as a variable or a YAML block often ends
 	case strings.Contains(text, "-----BEGIN"):
 		d.report(path, "must be a path; to give the content itself, use %s", name)
 	default:

@@ -5,7 +5,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,8 +12,11 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxFileBytes bounds the config file and each secret file.
@@ -38,13 +40,13 @@ func (r Report) Under(prefix string) Report {
 // Load fills the struct that into points at. Its error has a line for each problem,
 // with the file, line number and key, and never quotes a secret.
 func Load(path string, into any) error {
-	content, err := readFile(path)
+	text, err := ReadText(path)
 	if err != nil {
 		return fmt.Errorf("read the config: %w", err)
 	}
-	root, err := parse(content)
+	root, err := parse(text)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return errors.Join(fmt.Errorf("%s: %w", path, err), findDebris(path, text))
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -52,26 +54,53 @@ func Load(path string, into any) error {
 	}
 	d := &decoder{file: path, dir: dir, lines: map[string]int{"": 1}}
 	d.decode(root, reflect.ValueOf(into).Elem(), "")
-	return errors.Join(d.problems...)
+	if len(d.problems) == 0 {
+		return nil
+	}
+	return errors.Join(append(d.problems, findDebris(path, text))...)
 }
 
-func readFile(path string) ([]byte, error) {
+// findDebris names the first thing that copying or saving has left in a file, and that is hard to see or to blame.
+func findDebris(path, text string) error {
+	for i, line := range strings.Split(text, "\n") {
+		var debris string
+		switch setting, _, _ := strings.Cut(line, "#"); {
+		case !utf8.ValidString(line) || strings.ContainsRune(line, 0):
+			debris = "is not UTF-8; save the file in that encoding"
+		case strings.ContainsRune(setting, '\u00a0'):
+			debris = "has a no-break space; replace it with a plain one"
+		case strings.HasPrefix(line, "```"):
+			debris = "is a Markdown fence; remove it"
+		default:
+			continue
+		}
+		return fmt.Errorf("%s: line %d: %s", path, i+1, debris)
+	}
+	return nil
+}
+
+// ReadText returns a file of up to 1 MiB without its byte-order mark, by which it may also be UTF-16.
+func ReadText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err == nil && len(content) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", path)
+	if err != nil {
+		return "", err
 	}
-	return content, err
+	if len(content) > maxFileBytes {
+		return "", fmt.Errorf("%s is larger than the limit of 1 MiB", path)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return string(text), err
 }
 
 // parse returns the file's one document.
-func parse(content []byte) (*yaml.Node, error) {
+func parse(text string) (*yaml.Node, error) {
 	root := &yaml.Node{Kind: yaml.MappingNode}
-	documents := yaml.NewDecoder(bytes.NewReader(content))
+	documents := yaml.NewDecoder(strings.NewReader(text))
 	for found := false; ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {

@@ -19,6 +19,10 @@ import (
 // variable matches ${NAME}, and $${NAME}, which stands for those characters themselves.
 var variable = regexp.MustCompile(`\$?\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
 
+var errCurlyQuotes = errors.New(`starts with a typographic quote, which YAML takes for text; use " or ' around it`)
+
+func hasCurlyQuotes(text string) bool { return strings.IndexAny(text, "“”„‘’") == 0 }
+
 // scalarText returns a value as it was typed, so 007 and "10" lose nothing, with
 // variables filled in. Its errors do not quote the value.
 func scalarText(node *yaml.Node) (string, error) {
@@ -27,6 +31,9 @@ func scalarText(node *yaml.Node) (string, error) {
 	}
 	if node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.ShortTag(), "!!") {
 		return "", errors.New("starts with !, which YAML reads as a tag; put it in quotes")
+	}
+	if node.Style == 0 && hasCurlyQuotes(node.Value) {
+		return "", errCurlyQuotes
 	}
 	var err error
 	text := variable.ReplaceAllStringFunc(node.Value, func(reference string) string {
@@ -41,7 +48,7 @@ func scalarText(node *yaml.Node) (string, error) {
 		return value
 	})
 	if err == nil && (isNull(node) || strings.TrimSpace(text) == "") {
-		err = errors.New("has no value; give it one or remove the key")
+		err = errors.New("has no value; give it one, in quotes if it starts with #, or remove the key")
 	}
 	return text, err
 }

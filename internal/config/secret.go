@@ -2,10 +2,10 @@ package config
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 )
 
 const fileSuffix = "_file"
@@ -53,13 +53,20 @@ func (s Secret) Read() (string, error) {
 	if s.file == "" {
 		return "", nil
 	}
-	content, err := readFile(s.file)
-	if err != nil {
+	text, err := ReadText(s.file)
+	switch text = strings.TrimSpace(text); {
+	case err != nil:
 		return "", err
+	case text == "":
+		return "", fmt.Errorf("%s is empty", s.file)
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return "", fmt.Errorf("%s is not text in UTF-8; save it in that encoding", s.file)
 	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(content))
-	if text = strings.TrimSpace(text); err == nil && text == "" {
-		err = fmt.Errorf("%s is empty", s.file)
-	}
-	return text, err
+	return text, nil
+}
+
+// HasByteOrderMark reports whether the secret's file starts with one. Other programs take it for a part of the secret.
+func (s Secret) HasByteOrderMark() bool {
+	content, _ := os.ReadFile(s.file) // Check reports a file that cannot be read
+	return slices.ContainsFunc([]string{"\ufeff", "\xff\xfe", "\xfe\xff"}, func(mark string) bool { return strings.HasPrefix(string(content), mark) })
 }

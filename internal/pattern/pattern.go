@@ -4,6 +4,15 @@ package pattern
 
 import "strings"
 
+// Unquote drops the spaces around a pattern, and the double quotes that SQL would need around such a name.
+func Unquote(typed string) string {
+	text := strings.TrimSpace(typed)
+	if len(text) > 2 && text[0] == '"' && text[len(text)-1] == '"' {
+		return strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
+	}
+	return text
+}
+
 // IsName reports whether a pattern matches nothing but itself.
 func IsName(pattern string) bool { return !strings.ContainsAny(pattern, "*?") }
 

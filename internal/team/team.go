@@ -47,6 +47,9 @@ func (t *Team) Validate(report config.Report) {
 	if t.NifiGroups == nil {
 		t.NifiGroups = []string{string(t.Name)}
 	}
+	for i, claim := range t.Warehouses {
+		t.Warehouses[i] = pattern.Unquote(claim)
+	}
 	t.Token.Check(report, "token")
 }
 

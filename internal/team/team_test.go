@@ -16,10 +16,10 @@ type settings struct {
 func TestOwners(t *testing.T) {
 	teams := configtest.MustLoad[settings](t, `teams:
 - {name: t1, warehouses: etl_*, nifi_platforms: [eu]}
-- {name: t2, warehouses: [ETL_X*, etl_], nifi_groups: [T1, " Sales "], nifi_platforms: us}
+- {name: t2, warehouses: [ETL_X*, etl_, '"my-wh"'], nifi_groups: [T1, " Sales "], nifi_platforms: us}
 - {name: ops, default: true, nifi_groups: []}`).Teams
 
-	for warehouse, want := range map[string]string{"ETL_A": "t1", "etl_x1": "t2", "ETL_": "t2", "ETL": "unassigned"} {
+	for warehouse, want := range map[string]string{"ETL_A": "t1", "etl_x1": "t2", "ETL_": "t2", "my-wh": "t2", "ETL": "unassigned"} {
 		if got := teams.WarehouseLabel(warehouse); got != want {
 			t.Errorf("warehouse %s belongs to %s, want %s", warehouse, got, want)
 		}
