@@ -37,30 +37,28 @@ func (r *refresher) burst(ctx context.Context, due []source, start time.Time, bo
 		_ = booking.Release(ctx) // the open session keeps the warehouse, so this suspends nothing
 		loggedIn = r.readAll(ctx, session, due, start, failed)
 		r.faults.note(stepSuspend, session.Close(ctx))
-	} else if ctx.Err() != nil {
-		// It woke nothing, and must not keep the next process waiting.
-		r.ledger.forgetLatestAttempt()
-		r.saveLedger(ctx)
 	} else {
-		failure := snowflake.AsError(err)
-		if failure.IsRefusal() {
-			// It woke nothing, and must not keep new credentials from being tried.
-			r.ledger.forgetLatestAttempt()
-		} else {
-			for _, s := range due {
-				failed[s.name] = failure.Kind
+		// It woke nothing, and must not keep new credentials or the next process from trying.
+		r.ledger.forgetLatestAttempt()
+		if failure := snowflake.AsError(err); ctx.Err() == nil {
+			if !failure.IsRefusal() {
+				r.ledger.noteUnreached(start)
+				for _, s := range due {
+					failed[s.name] = failure.Kind
+				}
 			}
+			r.failLogin(ctx, due, failure)
 		}
-		r.failLogin(ctx, due, failure)
 	}
 	if ctx.Err() != nil {
+		r.saveLedger(ctx)
 		return
 	}
 
 	// One reading of the clock, so that the failed sources are retried in one burst.
 	end := r.clock.Now()
 	for name, kind := range failed {
-		r.heldUntil[name] = r.ledger.retryAt(kind == snowflake.Passing, end, r.account.RefreshInterval)
+		r.heldUntil[name] = r.ledger.retryAt(kind == snowflake.Passing, start, end, r.account.RefreshInterval)
 	}
 	r.ledger.Up = &loggedIn
 	if !loggedIn {

@@ -146,6 +146,18 @@ func TestSnowflakeDown(t *testing.T) {
 	r.expectLogged("login works again", 1)
 }
 
+func TestLoginsThatFailDelayNeitherTheNextSlotNorARestart(t *testing.T) {
+	r := newRig(t, "2026-03-15 10:40")
+	r.SetFaults(sandbox.Faults{Down: true})
+	r.start()
+	r.runUntil("2026-03-15 11:30")
+	r.expect("snowgauge_bursts_total", 3+3)
+
+	r.SetFaults(sandbox.Faults{})
+	r.start()
+	r.expectSuccess(by{"credits": 1, "qli": 1})
+}
+
 func TestSnowflakeHung(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.bill(`('PIPE', '2026-03-15', 4)`)

@@ -11,17 +11,25 @@ const maxAttempts = 3
 // ledger is an account's record of its attempts. It is stored before each one,
 // so that neither a fault nor a crash loop can keep waking the warehouse.
 type ledger struct {
-	// Attempts holds the starts of the latest bursts, oldest first.
+	// Attempts holds the starts of the latest bursts that may have woken it, oldest first.
 	Attempts []time.Time `json:"attempts"`
 	// Plan digests the settings under which they were made. New settings are tried at once.
 	Plan string `json:"plan"`
 	// Up is whether the last attempt logged in, and nil before the first has ended.
 	Up *bool `json:"up"`
+
+	// unreached holds the latest attempts that could not log in. They use up retries, but woke
+	// nothing, so a restart forgets them: somebody may have mended the network path.
+	unreached []time.Time
 }
 
-func (l *ledger) noteAttempt(now time.Time) {
-	l.Attempts = append(slices.Clone(l.Attempts[max(0, len(l.Attempts)-maxAttempts+1):]), now)
+func withLatest(times []time.Time, t time.Time) []time.Time {
+	return append(slices.Clone(times[max(0, len(times)-maxAttempts+1):]), t)
 }
+
+func (l *ledger) noteAttempt(start time.Time) { l.Attempts = withLatest(l.Attempts, start) }
+
+func (l *ledger) noteUnreached(start time.Time) { l.unreached = withLatest(l.unreached, start) }
 
 func (l *ledger) forgetLatestAttempt() { l.Attempts = l.Attempts[:len(l.Attempts)-1] }
 
@@ -33,12 +41,11 @@ func (l *ledger) allowedAt(interval time.Duration) (at time.Time) {
 	return at
 }
 
-// retryAt returns when to try again after the latest attempt has failed: at the next slot,
+// retryAt returns when to try again after the attempt that began at start has failed: at the next slot,
 // or sooner for a passing fault that has a retry left.
-func (l *ledger) retryAt(passing bool, now time.Time, interval time.Duration) time.Time {
-	latest := l.Attempts[len(l.Attempts)-1]
-	inSlot := len(l.Attempts) - slices.IndexFunc(l.Attempts, func(t time.Time) bool { return !t.Before(latest.Truncate(interval)) })
-	next := nextSlot(latest, interval)
+func (l *ledger) retryAt(passing bool, start, now time.Time, interval time.Duration) time.Time {
+	inSlot := len(slices.DeleteFunc(slices.Concat(l.Attempts, l.unreached), start.Truncate(interval).After))
+	next := nextSlot(start, interval)
 	if delays := [maxAttempts - 1]time.Duration{interval / 60, interval / 6}; passing && inSlot <= len(delays) {
 		return earlier(now.Add(delays[inSlot-1]), next)
 	}

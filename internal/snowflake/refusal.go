@@ -47,7 +47,7 @@ func (c *Client) BackOff(firstWait time.Duration, stored *Refusal, store func(*R
 }
 
 // wait follows from Snowflake's default of locking a user after five wrong passwords in a row:
-// the fifth is not tried within a day of the first.
+// one process does not try the fifth within a day of the first.
 func (g *loginGate) wait(password bool, count int) time.Duration {
 	waits := []time.Duration{g.firstWait, 3 * g.firstWait, 12 * g.firstWait, time.Hour}
 	if password {
