@@ -124,7 +124,7 @@ func (a *Account) checkRole(ctx context.Context, reports []*definition, report c
 		if w := wordsOf(d.statement); isQuery(w) {
 			finding = "compiles"
 			err := try(func(ctx context.Context) error {
-				_, err := session.Exec(ctx, snowflake.Query{SQL: "EXPLAIN USING TEXT " + d.statement, Needs: w.needs(), NoWarehouse: true})
+				_, err := session.Exec(ctx, snowflake.Query{SQL: "EXPLAIN USING TEXT " + d.ordering().statement, Needs: w.needs(), NoWarehouse: true})
 				return err
 			})
 			if err != nil {

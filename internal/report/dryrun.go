@@ -74,7 +74,7 @@ func (to Printer) printCSV(ctx context.Context, session *snowflake.Session, d *d
 		return err
 	}
 	var line []byte
-	err := r.stream(ctx, session, d, d.statement, 0, func(row []cell) error {
+	err := r.stream(ctx, session, d, d.ordering(), func(row []cell) error {
 		if r.total == 1 {
 			_ = write(csvHeader(r.columns)) // the writer keeps its error
 		}
@@ -93,7 +93,7 @@ func (to Printer) printCSV(ctx context.Context, session *snowflake.Session, d *d
 func (to Printer) printTable(ctx context.Context, session *snowflake.Session, d *definition, r *result) error {
 	ctx, cancel := snowflake.WithTimeout(ctx, d.timeout)
 	defer cancel()
-	if err := r.fetch(ctx, session, d, d.statement, 0); err != nil {
+	if err := r.fetch(ctx, session, d, d.ordering()); err != nil {
 		return stepQuery.failed(err)
 	}
 	if to.AsJSON {

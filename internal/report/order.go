@@ -1,13 +1,15 @@
 package report
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
+
+var errOrderLost = errors.New("the file would not be in the order of the query's ORDER BY; select each key as a column with a name of its own, and sort by those names")
 
 // ordering is a query's outermost ORDER BY. RESULT_SCAN does not promise to keep
 // the order of a result, so an unload has to sort by the same keys again.
@@ -16,129 +18,94 @@ type ordering struct {
 	statement string
 	added     int
 	keys      []sortKey
+	// needsProof says that an added key has an alias in it. Snowflake does not document
+	// whether ORDER BY takes that for the alias or for a table's column of the same name.
+	needsProof bool
 }
 
 // sortKey is a column by its name or its position from 1, or else all columns.
 type sortKey struct {
-	name      string
-	position  int
-	direction string
+	name       string
+	position   int
+	direction  string
+	isOptional bool
 }
 
-// orderingOf has no keys if the statement has no order that can be repeated.
-func orderingOf(statement string) ordering {
-	asItIs := ordering{statement: statement}
-	w := wordsOf(statement)
-	for w.is(0, "(") && w.after(0) == len(w) {
-		w = w[1 : len(w)-1]
+// ordering has no keys unless the result is unloaded.
+func (d *definition) ordering() ordering {
+	if d.format != FormatStage {
+		return ordering{statement: d.statement}
 	}
-	orderBy := w.clause(0, "ORDER")
-	if !isQuery(w) || !w.is(orderBy+1, "BY") {
-		return asItIs
-	}
-	list := w.selectList()
-	canAdd := len(list) > 0 && w.clause(0, "UNION", "INTERSECT", "EXCEPT", "MINUS") == len(w)
-	names, aliases := outputNames(list)
+	return orderingOf(d.statement)
+}
 
-	var o ordering
+func orderingOf(statement string) ordering {
+	o := ordering{statement: statement}
+	w := wordsOf(statement)
+	if w.is(0, "SHOW") { // its documented order
+		for _, name := range []string{"database_name", "schema_name", "name"} {
+			o.keys = append(o.keys, sortKey{name: name, isOptional: true})
+		}
+		return o
+	} else if !isQuery(w) {
+		return o
+	}
+	w = w.withoutBrackets()
+	orderBy := w.clause(0, "ORDER")
+	if !w.is(orderBy+1, "BY") {
+		return o
+	}
+	terms := w[orderBy+2 : w.clause(min(orderBy+3, len(w)), "LIMIT", "OFFSET", "FETCH", "FOR")]
+	var list words // without one, ORDER BY sees only the result's columns
+	if !w.hasSetOperator() {
+		list = w.selectList()
+	}
+	outputs := outputsOf(list)
+
 	var additions strings.Builder
-	for _, term := range w[orderBy+2 : w.clause(min(orderBy+3, len(w)), "LIMIT", "OFFSET", "FETCH", "FOR")].split() {
+	for _, term := range terms.split() {
 		key, term := cutDirection(term)
 		if len(term) == 0 {
-			return asItIs
+			return ordering{statement: statement} // it does not compile
 		}
-		text := statement[term[0].start:term[len(term)-1].end]
-		position, err := strconv.Atoi(text)
+		position, err := strconv.Atoi(term.in(statement))
 		switch {
-		case strings.EqualFold(text, "ALL"):
+		case len(term) == 1 && term.is(0, "ALL"):
 		case err == nil:
 			key.position = position
-		case len(term) == 1 && term[0].name() != "" && (!canAdd || slices.Contains(names, term[0].name())):
+		case len(term) == 1 && term[0].name() != "" && (len(list) == 0 || outputs.names[term[0].name()]):
 			key.name = term[0].name()
-		case !canAdd || term.mentions(aliases): // in the select list, that name might mean a table's column instead
-			return asItIs
 		default:
-			o.added++
+			text, hasAlias := outputs.selectable(term, statement)
+			o.added, o.needsProof = o.added+1, o.needsProof || hasAlias
 			key.name = fmt.Sprintf("SNOWGAUGE_SORT_%d", o.added)
 			fmt.Fprintf(&additions, ", %s AS %s", text, key.name)
 		}
 		o.keys = append(o.keys, key)
 	}
-	if o.statement = statement; o.added > 0 {
+	if o.added > 0 && len(list) == 0 {
+		o.statement = fmt.Sprintf("SELECT *%s FROM (%s) ORDER BY %s", &additions, statement, terms.in(statement))
+	} else if o.added > 0 {
 		end := list[len(list)-1].end
 		o.statement = statement[:end] + additions.String() + statement[end:]
 	}
 	return o
 }
 
-// clause returns the place of the first of the keywords from start on, outside any brackets, or len(w).
-func (w words) clause(start int, keywords ...string) int {
-	for i := start; i < len(w); i++ {
-		if w[i].depth == w[0].depth && w.is(i, keywords...) && !w.is(i-1, ".", ":") {
-			return i
-		}
-	}
-	return len(w)
+func (w words) hasSetOperator() bool {
+	return w.clause(0, "UNION", "INTERSECT", "EXCEPT", "MINUS") < len(w)
 }
 
-// selectList returns what stands between the outermost SELECT and its FROM, if there are both.
-func (w words) selectList() words {
-	start := w.clause(0, "SELECT") + 1
-	end := w.clause(start, "FROM")
-	for end < len(w) && (w.is(end-1, "DISTINCT") || (w.is(end+1, "FIRST", "LAST") && w.is(end+2, "OVER", "IGNORE", "RESPECT"))) {
-		end = w.clause(end+1, "FROM")
-	}
-	if end == len(w) {
-		return nil
-	}
-	if w.is(end-1, ",") {
-		end--
-	}
-	return w[start:end]
-}
-
-// split cuts a list at the commas outside brackets.
-func (w words) split() (parts []words) {
-	for len(w) > 0 {
-		comma := w.clause(0, ",")
-		parts, w = append(parts, w[:comma]), w[min(comma+1, len(w)):]
-	}
-	return parts
-}
-
-// outputNames returns the names that a select list gives its columns, and those among them that are aliases.
-func outputNames(list words) (names, aliases []string) {
-	for list.is(0, "DISTINCT", "ALL") {
-		list = list[1:]
-	}
-	if list.is(0, "TOP") && len(list) > 2 {
-		list = list[2:]
-	}
-	for _, item := range list.split() {
-		last := len(item) - 1
-		if last < 0 || item[last].name() == "" {
-			continue
+// withoutBrackets returns the query within (query), or within WITH ... (query).
+func (w words) withoutBrackets() words {
+	for len(w) > 2 && w.is(len(w)-1, ")") && w.clause(0, "SELECT", "ORDER") == len(w) && !w.hasSetOperator() {
+		open := len(w) - 2
+		for open > 0 && w[open].depth > w[0].depth {
+			open--
 		}
-		isColumn := last == 0 || (last == 2 && item.is(1, "."))
-		isAlias := last > 0 && (item.is(last-1, ")", "]") || item[last-1].name() != "" || strings.HasSuffix(item[last-1].Text, "'"))
-		if isColumn || isAlias {
-			names = append(names, item[last].name())
-		}
-		if isAlias {
-			aliases = append(aliases, item[last].name())
-		}
+		w = w[open+1 : len(w)-1]
 	}
-	return names, aliases
-}
-
-// mentions reports whether an expression has one of the names, other than after a dot or as a function's.
-func (w words) mentions(names []string) bool {
-	for i := range w {
-		if slices.Contains(names, w[i].name()) && !w.is(i-1, ".") && !w.is(i+1, "(") {
-			return true
-		}
-	}
-	return false
+	return w
 }
 
 func cutDirection(term words) (key sortKey, expression words) {
@@ -155,24 +122,24 @@ func cutDirection(term words) (key sortKey, expression words) {
 	return key, term[:end]
 }
 
-// orderBy returns the clause for a result with these columns, which column writes by their place from 0.
-// It is empty unless each key is clearly one column.
-func (o ordering) orderBy(columns []snowflake.Column, column func(int) string) string {
-	var terms []string
+// sortColumn is a key by its place in the result, from 0.
+type sortColumn struct {
+	source    int
+	direction string
+}
+
+// in finds the keys in a result with these columns.
+func (o ordering) in(columns []snowflake.Column) (found []sortColumn, err error) {
 	for _, key := range o.keys {
-		found := 0
+		before := len(found)
 		for i, c := range columns {
 			if isAll := key.name == "" && key.position == 0; isAll || key.position == i+1 || (key.name != "" && key.name == c.Name) {
-				terms = append(terms, column(i)+key.direction)
-				found++
+				found = append(found, sortColumn{i, key.direction})
 			}
 		}
-		if found == 0 || (found > 1 && key.name != "") {
-			return ""
+		if key.name != "" && len(found) != before+1 && !key.isOptional {
+			return nil, errOrderLost
 		}
 	}
-	if len(terms) == 0 {
-		return ""
-	}
-	return " ORDER BY " + strings.Join(terms, ", ")
+	return found, nil
 }

@@ -65,6 +65,36 @@ func TestResultsArriveWholeAndInOrder(t *testing.T) {
 		[]map[string]any{{"E": "2026-03-02 10:00", "S": "2026-03-02 10:00:00."}})
 }
 
+func TestAStagedFileIsInTheQuerysOrderOrIsNotSent(t *testing.T) {
+	r := newRig(t, "2026-03-02 09:30")
+	r.Run("INSERT INTO ORDERS VALUES (5, 'b'), (-3, 'c'), (-4, 'c'), (2, NULL); CREATE WAREHOUSE OTHER; GRANT USAGE ON WAREHOUSE OTHER TO ROLE REPORTER")
+	cases := []struct{ sql, want string }{
+		{"SELECT ORDER_ID AS N FROM ORDERS UNION SELECT 0 ORDER BY ABS(N) DESC LIMIT 5", "N 5 -4 -3 2 1"},
+		{"SELECT ORDER_ID * 2 AS TWICE FROM ORDERS ORDER BY ABS(TWICE)", "TWICE 2 4 -6 -8 10"},
+		{"SELECT SUM(ORDER_ID) AS ORDER_ID FROM ORDERS GROUP BY NOTE ORDER BY SUM(ORDER_ID) DESC", "ORDER_ID 5 2 1 -7"},
+		{"SELECT ORDER_ID, IFNULL(NOTE, '') AS NOTE FROM ORDERS ORDER BY CASE WHEN NOTE = 'c' THEN 0 ELSE 1 END, ORDER_ID", "ORDER_ID -4 -3 1 2 5"},
+		{"WITH O AS (SELECT * FROM ORDERS) (SELECT ORDER_ID FROM O ORDER BY 1)", "ORDER_ID -4 -3 1 2 5"},
+		{"SHOW WAREHOUSES", "name OTHER SNOWGAUGE_WH"},
+	}
+	for i, c := range cases {
+		r.insert(row{"SQLQUERY": c.sql, "SUBJECT": strconv.Itoa(i), "SEND_AS_BLOB_FILE": true})
+	}
+	// The sandbox takes K for the column here. The two meanings part only in rows that are too far down to be kept.
+	r.insert(row{"SEND_AS_BLOB_FILE": true, "SQLQUERY": "SELECT IFF(K < 11000, K, 30000 - K) AS K FROM (SELECT SEQ4() AS K FROM TABLE(GENERATOR(ROWCOUNT => 11002))) ORDER BY K + 1"})
+	r.start(withTable)
+	r.runUntil("2026-03-02 10:00")
+
+	for i, m := range r.expectSent("0", "1", "2", "3", "4", "5") {
+		var firsts []string
+		for _, record := range r.parseCSV(r.download(m.HTML)) {
+			firsts = append(firsts, record[0])
+		}
+		r.expectEqual(cases[i].sql, strings.Join(firsts, " "), cases[i].want)
+	}
+	r.expectStatus(7, "false false unload: the file would not be in the order of the query's ORDER BY")
+	r.expectEqual("unloads", r.sent("COPY"), 6)
+}
+
 func TestWhatDoesNotFitIsCounted(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
 	many, manyCells := countdown(12_000, 0)

@@ -2,7 +2,9 @@ package report
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"hash"
 
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
@@ -34,6 +36,9 @@ type result struct {
 	csv     []byte
 	csvRows int
 	file    *stagedFile
+	// sortedBy is what an unload sorts by. If that needs proof, keys sums up their values in the order in which they came.
+	sortedBy []sortColumn
+	keys     hash.Hash
 }
 
 // needs is all that can be said of the grants for SQL that is not parsed.
@@ -52,15 +57,21 @@ func (w words) needs() []string {
 // scanOf returns a table that holds a statement's result.
 func scanOf(id string) string { return "TABLE(RESULT_SCAN(" + sqltext.Quote(id) + "))" }
 
-// stream runs a statement and passes each row on, in a slice that it uses again. The last hidden columns are left out.
-func (r *result) stream(ctx context.Context, session *snowflake.Session, d *definition, statement string, hidden int, each func([]cell) error) error {
+// stream runs a statement and passes each row on, in a slice that it uses again. The added keys are left out.
+func (r *result) stream(ctx context.Context, session *snowflake.Session, d *definition, order ordering, each func([]cell) error) error {
 	var row []cell
-	w := wordsOf(statement)
+	if order.needsProof {
+		r.keys = sha256.New()
+	}
+	w := wordsOf(order.statement)
 	query := snowflake.Query{
-		SQL: statement, ID: &r.id, Needs: w.needs(), NoWarehouse: w.is(0, "SHOW"),
+		SQL: order.statement, ID: &r.id, Needs: w.needs(), NoWarehouse: w.is(0, "SHOW"),
 		Columns: func(all []snowflake.Column) (err error) {
 			r.all = all
-			r.columns, err = chooseColumns(d.columns, all[:max(0, len(all)-hidden)])
+			if r.sortedBy, err = order.in(all); err != nil {
+				return err
+			}
+			r.columns, err = chooseColumns(d.columns, all[:max(0, len(all)-order.added)])
 			row = make([]cell, len(r.columns))
 			return err
 		},
@@ -69,19 +80,24 @@ func (r *result) stream(ctx context.Context, session *snowflake.Session, d *defi
 		for i, c := range r.columns {
 			row[i] = newCell(values.Values()[c.source], r.all[c.source].Type)
 		}
+		if r.keys != nil {
+			for _, key := range r.sortedBy {
+				addKey(r.keys, values.Values()[key.source])
+			}
+		}
 		r.total++
 		return each(row)
 	}), d)
 }
 
 // fetch runs a statement, keeps the rows that fit, and counts the rest.
-func (r *result) fetch(ctx context.Context, session *snowflake.Session, d *definition, statement string, hidden int) error {
-	err := r.stream(ctx, session, d, statement, hidden, func(row []cell) error {
+func (r *result) fetch(ctx context.Context, session *snowflake.Session, d *definition, order ordering) error {
+	err := r.stream(ctx, session, d, order, func(row []cell) error {
 		isKept := r.keepRow(row)
 		if d.format == FormatCSV {
 			isKept = r.keepCSV(row) || isKept
 		}
-		if !isKept && r.total > maxCountedRows {
+		if !isKept && r.total > maxCountedRows && !order.needsProof {
 			return errEnoughRows
 		}
 		return nil

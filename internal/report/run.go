@@ -104,16 +104,12 @@ func (r *run) execute(ctx context.Context) error {
 }
 
 func (r *run) query(ctx context.Context) (_ *result, err error) {
-	order := ordering{statement: r.statement}
-	if r.format == FormatStage {
-		order = orderingOf(r.statement)
-	}
-	statement := order.statement
+	order := r.ordering()
 	if r.reached.HasWritten {
 		if r.reached.ResultID == "" {
 			return nil, stepQuery.failed(errors.New("the statement was cut off and may have taken effect, so it is not repeated before the next slot"))
 		}
-		statement = "SELECT * FROM " + scanOf(r.reached.ResultID)
+		order.statement, order.needsProof = "SELECT * FROM "+scanOf(r.reached.ResultID), false
 	}
 	session, err := r.control.login(ctx, r.definition)
 	if err != nil {
@@ -128,7 +124,7 @@ func (r *run) query(ctx context.Context) (_ *result, err error) {
 		r.remember(r.reached)
 	}
 	found := &result{}
-	err = found.fetch(ctx, session, r.definition, statement, order.added)
+	err = found.fetch(ctx, session, r.definition, order)
 	if r.reached.Rows = found.total; r.mayWrite && found.id != "" {
 		r.reached.ResultID = found.id
 		r.remember(r.reached)
@@ -141,7 +137,7 @@ func (r *run) query(ctx context.Context) (_ *result, err error) {
 	if err != nil || r.format != FormatStage || found.total == 0 {
 		return found, stepQuery.failed(err)
 	}
-	found.file, err = r.control.unload(ctx, session, r.definition, found, order)
+	found.file, err = r.control.unload(ctx, session, r.definition, found)
 	return found, stepUnload.failed(err)
 }
 

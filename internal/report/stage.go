@@ -1,9 +1,12 @@
 package report
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
+	"hash"
 	"regexp"
 	"strings"
 	"time"
@@ -35,10 +38,13 @@ func fileStem(d *definition, at time.Time) string {
 }
 
 // unload has Snowflake write the result to the stage, without running the query again.
-func (a *Account) unload(ctx context.Context, session *snowflake.Session, d *definition, r *result, order ordering) (*stagedFile, error) {
+func (a *Account) unload(ctx context.Context, session *snowflake.Session, d *definition, r *result) (*stagedFile, error) {
+	if err := r.proveOrder(ctx, session); err != nil {
+		return nil, aboutReport(err, d)
+	}
 	now := a.Clock.Now().In(a.zone())
 	file := &stagedFile{name: fileStem(d, now) + "_" + strings.ToLower(rand.Text()[:12]) + ".csv"}
-	if err := a.copyInto(ctx, session, file.name, unloadQuery(r, order)); err != nil {
+	if err := a.copyInto(ctx, session, file.name, unloadQuery(r)); err != nil {
 		return nil, aboutReport(err, d)
 	}
 	link, life, err := a.presign(ctx, session, file.name)
@@ -77,13 +83,55 @@ func (a *Account) presign(ctx context.Context, session *snowflake.Session, name 
 	return link, life, err
 }
 
-// unloadQuery selects a result with the cells that an attachment would have. It goes by position, since names may repeat.
-func unloadQuery(r *result, order ordering) string {
-	column := func(i int) string { return fmt.Sprintf("R.C%d", i+1) }
-	var scanned, shown []string
-	for i := range r.all {
-		scanned = append(scanned, fmt.Sprintf("$%d AS C%d", i+1, i+1))
+// addKey leaves out letter case, since keys that a collation takes as equal come in any order.
+func addKey(sum hash.Hash, value any) {
+	fmt.Fprintf(sum, "%t%q", value == nil, strings.ToLower(newCell(value, typeTZ).text))
+}
+
+// proveOrder checks, where there is doubt, that sorting again gives the keys in the order in which the query gave them.
+func (r *result) proveOrder(ctx context.Context, session *snowflake.Session) error {
+	if r.keys == nil {
+		return nil
 	}
+	var keys []string
+	for _, key := range r.sortedBy {
+		keys = append(keys, scanned(key.source))
+	}
+	again := sha256.New()
+	err := session.Query(ctx, snowflake.Query{SQL: r.sortedScan(keys)}, func(row snowflake.Row) error {
+		for _, value := range row.Values() {
+			addKey(again, value)
+		}
+		return nil
+	})
+	if err == nil && !bytes.Equal(again.Sum(nil), r.keys.Sum(nil)) {
+		return errOrderLost
+	}
+	return err
+}
+
+// scanned names a result's column in sortedScan. It goes by position, since names may repeat.
+func scanned(source int) string { return fmt.Sprintf("R.C%d", source+1) }
+
+// sortedScan selects from a result, in its order.
+func (r *result) sortedScan(selected []string) string {
+	var columns, terms []string
+	for i := range r.all {
+		columns = append(columns, fmt.Sprintf("$%d AS C%d", i+1, i+1))
+	}
+	for _, key := range r.sortedBy {
+		terms = append(terms, scanned(key.source)+key.direction)
+	}
+	sql := fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s) AS R", strings.Join(selected, ", "), strings.Join(columns, ", "), scanOf(r.id))
+	if len(terms) == 0 {
+		return sql
+	}
+	return sql + " ORDER BY " + strings.Join(terms, ", ")
+}
+
+// unloadQuery selects a result with the cells that an attachment would have.
+func unloadQuery(r *result) string {
+	var shown []string
 	taken := map[string]bool{}
 	for _, c := range r.columns {
 		base := fmt.Sprintf("%.*s", maxHeadingRunes, defuse(mail.OneLine(c.heading)))
@@ -92,9 +140,9 @@ func unloadQuery(r *result, order ordering) string {
 			heading = fmt.Sprintf("%s_%d", base, n)
 		}
 		taken[strings.ToUpper(heading)] = true
-		shown = append(shown, unloadedValue(column(c.source), r.all[c.source].Type)+" AS "+snowflake.Name{heading}.SQL())
+		shown = append(shown, unloadedValue(scanned(c.source), r.all[c.source].Type)+" AS "+snowflake.Name{heading}.SQL())
 	}
-	return fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s) AS R%s", strings.Join(shown, ", "), strings.Join(scanned, ", "), scanOf(r.id), order.orderBy(r.all, column))
+	return r.sortedScan(shown)
 }
 
 // unloadedValue is newCell and defuse in SQL. Left alone, Snowflake would follow the account's formats, which cut times to milliseconds.

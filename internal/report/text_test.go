@@ -72,7 +72,7 @@ func TestAnUnloadSortsAsItsQueryDid(t *testing.T) {
 	for _, c := range []struct{ sql, sent, columns, want string }{
 		{sql: "SELECT a, b FROM t", columns: "A B"},
 		{sql: "SELECT a, MAX(b) OVER (ORDER BY a) FROM (SELECT * FROM t ORDER BY 1)", columns: "A B"},
-		{sql: "SHOW WAREHOUSES", columns: "name"},
+		{sql: "SHOW SCHEMAS", columns: "created_on name database_name", want: "3, 2"},
 		{sql: "SELECT TOP 5 a, t.b FROM t order by b desc nulls last, 1 limit 3", columns: "A B", want: "2 DESC NULLS LAST, 1"},
 		{sql: `(SELECT SUM(x) AS x, y "y" FROM t GROUP BY y ORDER BY x, "y")`, columns: "X y", want: "1, 2"},
 		{sql: "SELECT a, b FROM t UNION ALL SELECT c, d FROM u ORDER BY b", columns: "A B", want: "2"},
@@ -89,13 +89,35 @@ func TestAnUnloadSortsAsItsQueryDid(t *testing.T) {
 
 			columns: "C V SNOWGAUGE_SORT_1", want: "3",
 		},
-		// Sorting by a guess would be worse than the order in which the result is stored.
-		{sql: "SELECT -x AS x FROM t ORDER BY x + 1", columns: "X"},
-		{sql: "SELECT a FROM t UNION SELECT b FROM u ORDER BY LOWER(a)", columns: "A"},
-		{sql: "SELECT t.a, u.a FROM t, u ORDER BY a", columns: "A A"},
+		{
+			sql:  "SELECT a FROM t UNION SELECT b FROM u ORDER BY LOWER(a) DESC, 1 LIMIT 2",
+			sent: "SELECT *, LOWER(a) AS SNOWGAUGE_SORT_1 FROM (SELECT a FROM t UNION SELECT b FROM u ORDER BY LOWER(a) DESC, 1 LIMIT 2) ORDER BY LOWER(a) DESC, 1",
+
+			columns: "A SNOWGAUGE_SORT_1", want: "2 DESC, 1",
+		},
+		{
+			sql:  "SELECT SUM(x) x, COUNT(*) AS n FROM t GROUP BY g ORDER BY ABS(x) / n + MAX(x) + t.x",
+			sent: "SELECT SUM(x) x, COUNT(*) AS n, ABS((SUM(x))) / n + MAX(x) + t.x AS SNOWGAUGE_SORT_1 FROM t GROUP BY g ORDER BY ABS(x) / n + MAX(x) + t.x",
+
+			columns: "X N SNOWGAUGE_SORT_1", want: "3, with proof",
+		},
+		{sql: "SELECT * REPLACE (-a AS a) FROM t ORDER BY a", sent: "SELECT * REPLACE (-a AS a), a AS SNOWGAUGE_SORT_1 FROM t ORDER BY a", columns: "A SNOWGAUGE_SORT_1", want: "2, with proof"},
+		{sql: "SELECT * EXCLUDE a FROM t ORDER BY a", sent: "SELECT * EXCLUDE a, a AS SNOWGAUGE_SORT_1 FROM t ORDER BY a", columns: "B SNOWGAUGE_SORT_1", want: "2"},
+		{sql: "SELECT a OR b FROM t ORDER BY b", sent: "SELECT a OR b, b AS SNOWGAUGE_SORT_1 FROM t ORDER BY b", columns: "X SNOWGAUGE_SORT_1", want: "2"},
+		{sql: "WITH w AS (SELECT 1 AS a) ((SELECT a FROM w ORDER BY a DESC))", columns: "A", want: "1 DESC"},
+		{sql: "(SELECT a FROM t) UNION (SELECT a FROM u ORDER BY a)", columns: "A"},
+		{sql: "SELECT t.a, u.a FROM t, u ORDER BY a", columns: "A A", want: errOrderLost.Error()},
 	} {
 		order := orderingOf(c.sql)
-		got := strings.TrimPrefix(order.orderBy(columnsNamed(c.columns), func(i int) string { return strconv.Itoa(i + 1) }), " ORDER BY ")
+		keys, err := order.in(columnsNamed(c.columns))
+		var terms []string
+		for _, key := range keys {
+			terms = append(terms, fmt.Sprint(key.source+1, key.direction))
+		}
+		if order.needsProof {
+			terms = append(terms, "with proof")
+		}
+		got := strings.Join(terms, ", ") + errorText(err)
 		if c.sent == "" {
 			c.sent = c.sql
 		}
@@ -106,7 +128,7 @@ func TestAnUnloadSortsAsItsQueryDid(t *testing.T) {
 }
 
 func TestNoHeapOfWordsUpsetsTheGuardOrTheOrdering(t *testing.T) {
-	vocabulary := strings.Fields(`SELECT WITH AS FROM ORDER BY ( ) [ ] , . a "b" 'c' 1 DESC NULLS LAST LIMIT UNION TOP ALL DISTINCT IDENTIFIER RECURSIVE`)
+	vocabulary := strings.Fields(`SELECT WITH AS FROM ORDER BY ( ) [ ] , . a "b" 'c' 1 DESC NULLS LAST LIMIT UNION TOP ALL DISTINCT IDENTIFIER RECURSIVE SUM *`)
 	piece := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(vocabulary), 0, 5), func(w []string) string { return strings.Join(w, " ") })
 	rapid.Check(t, func(t *rapid.T) {
 		sql := fmt.Sprintf("%s SELECT %s FROM %s ORDER BY %s", rapid.OneOf(rapid.Just(""), piece).Draw(t, "lead"), piece.Draw(t, "list"), piece.Draw(t, "from"), piece.Draw(t, "order"))

@@ -67,3 +67,30 @@ func (w word) name() string {
 		return ""
 	}
 }
+
+// clause returns the place of the first of the keywords from start on, outside any brackets, or len(w).
+func (w words) clause(start int, keywords ...string) int {
+	for i := start; i < len(w); i++ {
+		if w[i].depth == w[0].depth && w.is(i, keywords...) && !w.is(i-1, ".", ":") {
+			return i
+		}
+	}
+	return len(w)
+}
+
+// split cuts a list at the commas outside brackets.
+func (w words) split() (parts []words) {
+	for len(w) > 0 {
+		comma := w.clause(0, ",")
+		parts, w = append(parts, w[:comma]), w[min(comma+1, len(w)):]
+	}
+	return parts
+}
+
+// mentions reports whether the word at i is that name, other than as part of a path, as a type or as a function's.
+func (w words) mentions(i int, name string) bool {
+	return w[i].name() == name && !w.is(i-1, ".", ":") && !w.is(i+1, "(", ".")
+}
+
+// in returns the stretch as the statement has it.
+func (w words) in(statement string) string { return statement[w[0].start:w[len(w)-1].end] }

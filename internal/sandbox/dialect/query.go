@@ -70,20 +70,24 @@ func (t *Translator) Query() string {
 		sql = "WITH " + commas(List(t.Parser, t.commonTable)) + " "
 	}
 	first, top := t.selectBlock()
-	sql += first
+	body := first
 	for top == "" {
 		operator := t.AcceptAny("UNION ALL", "UNION", "INTERSECT", "EXCEPT", "MINUS")
 		if operator == "" {
 			break
 		}
 		next, top := t.selectBlock()
-		sql += " " + strings.Replace(operator, "MINUS", "EXCEPT", 1) + " "
+		body += " " + strings.Replace(operator, "MINUS", "EXCEPT", 1) + " "
 		if top != "" {
 			next = "(" + next + top + ")"
 		}
-		sql += next
+		body += next
 	}
-	sql += t.orderBy() + top
+	order := t.orderBy()
+	if body != first && strings.Contains(order, "(") { // DuckDB sorts a union only by its columns
+		body = "SELECT * FROM (" + body + ")"
+	}
+	sql += body + order + top
 	if t.Accept("LIMIT") {
 		sql += " LIMIT " + t.constant()
 		if t.Accept("OFFSET") {
