@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,12 +17,24 @@ type column struct {
 	source int
 }
 
+// nextHeading takes one in quotes or brackets, which may hold a separator, and else all up to the next separator.
+var nextHeading = regexp.MustCompile(`(?:"((?:[^"]|"")*)"|'([^']*)'|\[([^\]]*)\]|\x60([^\x60]*)\x60) *(?:[,;\t\r\n]|$)|([^,;\s][^,;\t\r\n]*)`)
+
+func splitHeadings(list string) (headings []string) {
+	for _, match := range nextHeading.FindAllStringSubmatch(plainQuotes.Replace(asSeen(list)), -1) {
+		if heading := strings.TrimSpace(strings.ReplaceAll(match[1], `""`, `"`) + strings.Join(match[2:], "")); heading != "" {
+			headings = append(headings, heading)
+		}
+	}
+	return headings
+}
+
 // chooseColumns applies a COLUMNNAME list: by name if it names the result's columns, and otherwise as headings for the first ones.
 func chooseColumns(list string, result []snowflake.Column) ([]column, error) {
-	var headings []string
-	for _, entry := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if entry = strings.Trim(strings.TrimSpace(entry), `"'`); entry != "" {
-			headings = append(headings, entry)
+	headings := splitHeadings(list)
+	if len(headings) == 1 && matchByName(headings, result)[0] < 0 { // it may be a list with only spaces between, or in one pair of quotes
+		if names := strings.Fields(strings.ReplaceAll(headings[0], ",", " ")); !slices.Contains(matchByName(names, result), -1) {
+			headings = names
 		}
 	}
 	if len(headings) == 0 {
@@ -48,7 +61,9 @@ func chooseColumns(list string, result []snowflake.Column) ([]column, error) {
 
 // matchByName returns each name's place in the result, or -1. Where several columns have a name, they are taken in turn.
 func matchByName(names []string, result []snowflake.Column) []int {
-	loosely := func(name string) string { return strings.ToUpper(strings.ReplaceAll(name, " ", "_")) }
+	loosely := func(name string) string {
+		return strings.ToUpper(strings.Join(strings.Fields(plainQuotes.Replace(asSeen(name))), "_"))
+	}
 	exact, loose := map[string][]int{}, map[string][]int{}
 	for i, c := range result {
 		exact[c.Name], loose[loosely(c.Name)] = append(exact[c.Name], i), append(loose[loosely(c.Name)], i)

@@ -58,7 +58,7 @@ func (c *Config) defineItem(item *Item) *definition {
 func (c *Config) defineRow(row rowContent) *definition {
 	d := &definition{
 		name: row.name(), role: c.Role, timeout: c.Timeout, row: &row, format: FormatTable, columns: row.Columns,
-		subject: cmp.Or(mail.OneLine(row.Subject), "Report "+row.name()), body: strings.TrimSpace(row.Body),
+		subject: cmp.Or(mail.OneLine(trimmed(row.Subject)), "Report "+row.name()), body: trimmed(row.Body),
 	}
 	var problems []string
 	note := func(column string, err error) {
@@ -72,7 +72,7 @@ func (c *Config) defineRow(row rowContent) *definition {
 		note("ROWNUMBER", errors.New("several active rows have this one; give each its own"))
 	}
 	var err error
-	d.schedule, err = schedule.Parse(row.Frequency)
+	d.schedule, err = schedule.Parse(asSeen(row.Frequency))
 	note("FREQUENCY", err)
 	if d.statement, err = oneStatement(row.Query); err == nil {
 		err = checkOnlyReads(d.statement)

@@ -15,6 +15,10 @@ var readingSystemFunction = regexp.MustCompile(`^SYSTEM\$(TYPEOF|CLUSTERING_(DEP
 
 // oneStatement returns sql without the comments around it and the semicolons after it.
 func oneStatement(sql string) (string, error) {
+	sql, err := sqlAsSeen(sql)
+	if err != nil {
+		return "", err
+	}
 	tokens, err := sqltext.Statement(sql)
 	return sqltext.Join(tokens), err
 }

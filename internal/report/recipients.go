@@ -2,11 +2,9 @@ package report
 
 import (
 	"fmt"
-	netmail "net/mail"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/snowgauge/snowgauge/internal/mail"
 )
@@ -14,21 +12,21 @@ import (
 // No quotes, % or !, with which a relay can be told to pass a mail on to another domain than the one that is allowed.
 var plainAddress = regexp.MustCompile(`^[\w#$&'*+/=?^{|}~-]+(\.[\w#$&'*+/=?^{|}~-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$`)
 
+// nextRecipient takes Ann Lee <address> or "Lee, Ann" <address>, and else one word. An unquoted name has no @, so it swallows no address.
+var nextRecipient = regexp.MustCompile(`(?:"[^"]*"|[^\s,;<>@"][^\r\n,;<>@"]*)?[ \t]*<\s*([^<>]*?)\s*>|([^\s,;][^\s,;<]*)`)
+
 // parseRecipients reads addresses that are separated by commas, semicolons or spaces, each once.
 func parseRecipients(list string) ([]mail.Address, error) {
 	var recipients []mail.Address
-	for _, entry := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' }) {
-		addresses := strings.FieldsFunc(entry, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-		if named, err := netmail.ParseAddress(entry); err == nil && strings.Contains(entry, "<") {
-			addresses = []string{named.Address} // Ann Lee <ann@example.com>
+	for _, match := range nextRecipient.FindAllStringSubmatch(plainQuotes.Replace(asSeen(list)), -1) {
+		address := strings.TrimPrefix(strings.Trim(match[1]+match[2], `"'`), "mailto:")
+		if !strings.Contains(address, "@") {
+			return nil, fmt.Errorf(`%.100q is not a mail address; with a name, write Ann Lee <ann@example.com> or "Lee, Ann" <ann@example.com>`, match[0])
+		} else if !plainAddress.MatchString(address) {
+			return nil, fmt.Errorf("%.100q is not a mail address", address)
 		}
-		for _, address := range addresses {
-			if !plainAddress.MatchString(address) {
-				return nil, fmt.Errorf("%.100q is not a mail address", address)
-			}
-			if !slices.ContainsFunc(recipients, func(r mail.Address) bool { return strings.EqualFold(string(r), address) }) {
-				recipients = append(recipients, mail.Address(address))
-			}
+		if !slices.ContainsFunc(recipients, func(r mail.Address) bool { return strings.EqualFold(string(r), address) }) {
+			recipients = append(recipients, mail.Address(address))
 		}
 	}
 	return recipients, nil

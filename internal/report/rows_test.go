@@ -58,6 +58,21 @@ func TestABadRowGetsItsReasonAndStopsNoOther(t *testing.T) {
 	r.expectStatus(2, succeeded)
 }
 
+func TestAPastedRowRunsLikeATypedOneOrSaysWhyNot(t *testing.T) {
+	r := newRig(t, "2026-03-02 09:30")
+	r.insert(row{
+		"SQLQUERY":  "\uFEFF-- Ann’s – daily\r\nselect\u00a0order_id,\u200b\r\n\u202f'‘a’\u00a0–' AS \"Net, EUR\" from orders ;\u200b\r\n",
+		"FREQUENCY": "\uFEFF DAILY_10:00\u200b\u00a0\r\n", "SUBJECT": "\uFEFF Ann’s\u00a0orders\r\n",
+		"EMAILTO": "\uFEFF“Lee, Ann” <Ann@Example.com>;\u00a0\r\ndba@example.com; ", "COLUMNNAME": "\uFEFF“net, eur”,\u00a0Order\u00a0ID,\r\n",
+	}, row{"SQLQUERY": "SELECT * FROM ORDERS WHERE NOTE = ‘first’"})
+	r.start(withTable)
+	r.runUntil("2026-03-02 10:00")
+
+	m := r.expectSent("Ann’s orders")[0]
+	r.expectEqual("the mail", []any{m.To, cellsOf(m.HTML)}, []any{"Ann@Example.com, dba@example.com", [][]string{{"net, eur", "Order ID"}, {"‘a’\u00a0–", "1"}}})
+	r.expectStatus(2, "<nil> false SQLQUERY: it has the typographic quote ‘; write ' around text")
+}
+
 func TestARowRunsAsItIsNowAndNotAsItWasRead(t *testing.T) {
 	r := newRig(t, "2026-03-02 16:00")
 	for i := range 7 {

@@ -31,15 +31,20 @@ func TestOnlyOneQueryOrShowIsLetThrough(t *testing.T) {
 		"WITH a AS (SELECT 1), SELECT 1 AS procedure FROM a":                                         "",
 		"SELECT 'DELETE; CALL x() ->> SYSTEM$WAIT(1)', $$;$$, system$typeof(1) FROM IDENTIFIER('t')": "",
 
-		" -- nothing":                  "no statement",
-		"SELECT 1; SELECT 2":           "more than one",
-		`SELECT '\'; DROP TABLE t`:     "not closed",
-		"SHOW TABLES ->> DROP TABLE t": "chains",
-		"DELETE FROM t":                neither,
-		"/* SELECT */ CALL p()":        neither,
-		"USE SECONDARY ROLES ALL":      neither,
-		"EXECUTE IMMEDIATE 'SELECT 1'": neither,
-		"(INSERT INTO t SELECT 1)":     neither,
+		"SELECT ‘a;b’":                         "the typographic quote ‘",
+		"SELECT 'a’":                           "a typographic quote closes nothing",
+		"SELECT 1 – why":                       "the typographic dash –",
+		"SHOW TABLES -\u200b>> DROP TABLE t":   "chains",
+		"SELECT SYS\u00adTEM$ABORT_SESSION(1)": "SYSTEM$ABORT_SESSION",
+		" -- nothing":                          "no statement",
+		"SELECT 1; SELECT 2":                   "more than one",
+		`SELECT '\'; DROP TABLE t`:             "not closed",
+		"SHOW TABLES ->> DROP TABLE t":         "chains",
+		"DELETE FROM t":                        neither,
+		"/* SELECT */ CALL p()":                neither,
+		"USE SECONDARY ROLES ALL":              neither,
+		"EXECUTE IMMEDIATE 'SELECT 1'":         neither,
+		"(INSERT INTO t SELECT 1)":             neither,
 		"WITH a AS (SELECT 1) DELETE FROM t WHERE x IN (SELECT 1)":                        neither,
 		"WITH a AS (SELECT 1) CALL p()":                                                   neither,
 		"WITH a AS (SELECT 1":                                                             neither,
@@ -140,12 +145,18 @@ func TestNoHeapOfWordsUpsetsTheGuardOrTheOrdering(t *testing.T) {
 
 func TestColumnsAreChosenByNameOrElseByPosition(t *testing.T) {
 	for list, want := range map[string]string{
-		"":                           "ID=0 USER_NAME=1 ID=2 id=3",
-		` user_name ,"id",`:          "user_name=1 id=3",
-		"ID, ID, User name":          "ID=0 ID=2 User name=1",
-		"Query, Who":                 "Query=0 Who=1",
-		"Query, USER_NAME, c, d, e":  "Query=0 USER_NAME=1 c=2 d=3",
-		"USER_NAME, Misspelt column": `COLUMNNAME: the result has no column "Misspelt column"`,
+		"":                                 "ID=0 USER_NAME=1 ID=2 id=3",
+		` user_name ,"id",`:                "user_name=1 id=3",
+		"ID, ID, User name":                "ID=0 ID=2 User name=1",
+		"Query, Who":                       "Query=0 Who=1",
+		"Query, USER_NAME, c, d, e":        "Query=0 USER_NAME=1 c=2 d=3",
+		"\uFEFFuser\u00a0 name\u200b;\rid": "user  name=1 id=3",
+		"“USER_NAME” ,\r\n‘ID’\t[id]":      "USER_NAME=1 ID=0 id=3",
+		"user_name id":                     "user_name=1 id=3",
+		"'USER_NAME, id'":                  "USER_NAME=1 id=3",
+		`"Net, ""EUR""", Users', 'A' b`:    `Net, "EUR"=0 Users'=1 'A' b=2`,
+		"Order id":                         "Order id=0",
+		"USER_NAME, Misspelt column":       `COLUMNNAME: the result has no column "Misspelt column"`,
 	} {
 		columns, err := chooseColumns(list, columnsNamed("ID USER_NAME ID id"))
 		var got []string
@@ -160,16 +171,23 @@ func TestColumnsAreChosenByNameOrElseByPosition(t *testing.T) {
 
 func TestRecipientsAsPeopleTypeThem(t *testing.T) {
 	for list, want := range map[string]string{
-		" a@example.com,B@Example.COM; cfo@example.org\r\no'hara@example.com\u00a0A@example.com; ": "a@example.com, B@Example.COM, cfo@example.org, o'hara@example.com",
-		"Ann Lee <ann@example.com>; <b@example.com>":                                               "ann@example.com, b@example.com",
+		" a@example.com,B@Example.COM; cfo@example.org\r\no'hara@example.com\u00a0A@example.com; ":                    "a@example.com, B@Example.COM, cfo@example.org, o'hara@example.com",
+		"Ann Lee <ann@example.com>; <b@example.com>":                                                                  "ann@example.com, b@example.com",
+		"\uFEFF“Lee, Ann” <ann@example.com>,\r\nJosé Ruiz (BI)\u00a0< j@example.com >\nO’Hara <o’hara@example.com>;;": "ann@example.com, j@example.com, o'hara@example.com",
+		"a@example.com Bob <b@example.com> Cy <c@example.com>":                                                        "a@example.com, b@example.com, c@example.com",
+		"'a@example.com'; mailto:b@exam\u200bple.com c@example.com<mailto:c@example.com>":                             "a@example.com, b@example.com, c@example.com",
 
-		"ann":                         `"ann" is not a mail address`,
-		"x%example.net@example.com":   "is not a mail address",
-		`"x@example.net"@example.com`: "is not a mail address",
-		"a@example.com.example.net":   "is not among",
-		"a@notexample.com":            "is not among",
-		"a@sub.example.com":           "is not among",
-		"not-cfo@example.org":         "is not among",
+		"Lee, Ann <ann@example.com>":        `"Lee" is not a mail address; with a name`,
+		"Ann <a@example.com x@example.net>": "is not a mail address",
+		"Ann <>":                            "is not a mail address",
+		"a@example.com <x@example.net>":     "x@example.net is not among",
+		"ann":                               `"ann" is not a mail address`,
+		"x%example.net@example.com":         "is not a mail address",
+		`"x@example.net"@example.com`:       "is not a mail address",
+		"a@example.com.example.net":         "is not among",
+		"a@notexample.com":                  "is not among",
+		"a@sub.example.com":                 "is not among",
+		"not-cfo@example.org":               "is not among",
 	} {
 		recipients, err := parseRecipients(list)
 		if err == nil {
