@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/alecthomas/kingpin/v2"
@@ -22,9 +21,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/internal/terminal"
 )
-
-// dryRunGCPercent keeps the rows that have been printed from doubling the memory of those that have not.
-const dryRunGCPercent = 10
 
 func reportCommands(app *kingpin.Application, opts *options) {
 	command := app.Command("report", "List and run the scheduled reports.")
@@ -52,7 +48,6 @@ func reportCommands(app *kingpin.Application, opts *options) {
 	opts.handle(run, func(ctx context.Context) error {
 		return opts.withReports(ctx, *accountName, func(reports *report.Account, db *sql.DB) error {
 			if *dryRun {
-				debug.SetGCPercent(dryRunGCPercent)
 				file, isFile := opts.stdout.(*os.File)
 				return reports.DryRun(ctx, *name, report.Printer{Out: opts.stdout, Notes: opts.stderr, AsJSON: *asJSON, IsTerminal: isFile && term.IsTerminal(int(file.Fd()))})
 			}

@@ -43,7 +43,7 @@ func BenchmarkReportDryRunMemory(b *testing.B) {
 		}
 		return peak / 1024
 	}
-	// The driver holds two decoded chunks. 100,000 narrow rows do not fill two, so their ratio is the higher.
+	// 100,000 narrow rows do not reach the full size of a chunk, so their ratio is the higher.
 	const narrow = "SEQ4() AS N, 'the note of order ' || SEQ4() AS NOTE, CAST(SEQ4() / 8 AS NUMBER(18, 3)) AS AMOUNT, CURRENT_TIMESTAMP() AS SEEN"
 	const wide = narrow + ", '01b7a944-0001-b181-0000-' || SEQ4() AS QUERY_ID, 'select o.id, c.name from orders o join customers c on c.id = o.customer_id where o.id = ' || SEQ4() AS QUERY_TEXT"
 	for _, shape := range []struct{ name, columns string }{{"narrow", narrow}, {"wide", wide}} {

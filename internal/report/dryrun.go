@@ -74,7 +74,11 @@ func (to Printer) printCSV(ctx context.Context, session *snowflake.Session, d *d
 		return err
 	}
 	var line []byte
-	err := r.stream(ctx, session, d, d.ordering(), func(row []cell) error {
+	read := session.Stream
+	if !isQuery(wordsOf(d.statement)) { // SHOW does not answer in Arrow
+		read = session.Query
+	}
+	err := r.stream(ctx, read, d, d.ordering(), func(row []cell) error {
 		if r.total == 1 {
 			_ = write(csvHeader(r.columns)) // the writer keeps its error
 		}

@@ -57,8 +57,11 @@ func (w words) needs() []string {
 // scanOf returns a table that holds a statement's result.
 func scanOf(id string) string { return "TABLE(RESULT_SCAN(" + sqltext.Quote(id) + "))" }
 
+// reader is a session's Query or Stream.
+type reader func(context.Context, snowflake.Query, func(snowflake.Row) error) error
+
 // stream runs a statement and passes each row on, in a slice that it uses again. The added keys are left out.
-func (r *result) stream(ctx context.Context, session *snowflake.Session, d *definition, order ordering, each func([]cell) error) error {
+func (r *result) stream(ctx context.Context, read reader, d *definition, order ordering, each func([]cell) error) error {
 	var row []cell
 	if order.needsProof {
 		r.keys = sha256.New()
@@ -76,7 +79,7 @@ func (r *result) stream(ctx context.Context, session *snowflake.Session, d *defi
 			return err
 		},
 	}
-	return aboutReport(session.Query(ctx, query, func(values snowflake.Row) error {
+	return aboutReport(read(ctx, query, func(values snowflake.Row) error {
 		for i, c := range r.columns {
 			row[i] = newCell(values.Values()[c.source], r.all[c.source].Type)
 		}
@@ -92,7 +95,7 @@ func (r *result) stream(ctx context.Context, session *snowflake.Session, d *defi
 
 // fetch runs a statement, keeps the rows that fit, and counts the rest.
 func (r *result) fetch(ctx context.Context, session *snowflake.Session, d *definition, order ordering) error {
-	err := r.stream(ctx, session, d, order, func(row []cell) error {
+	err := r.stream(ctx, session.Query, d, order, func(row []cell) error {
 		isKept := r.keepRow(row)
 		if d.format == FormatCSV {
 			isKept = r.keepCSV(row) || isKept

@@ -1,0 +1,170 @@
+package snowflake
+
+import (
+	"bytes"
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/snowflakedb/gosnowflake/v2"
+)
+
+var streamedType = regexp.MustCompile(`^(FIXED|REAL|TEXT|VARIANT|OBJECT|ARRAY|BOOLEAN|BINARY|DATE|TIME|TIMESTAMP_(NTZ|LTZ|TZ))$`)
+
+type arrowQuerier interface {
+	QueryArrowStream(context.Context, string, ...driver.NamedValue) (gosnowflake.ArrowStreamLoader, error)
+}
+
+// Stream is Query for a SELECT of any size, without Args. The driver holds two chunks as Go values, each at five times
+// its size; this holds one as it came. For a result of a rare type or format it falls back on Query, which sends the SQL again.
+func (s *Session) Stream(ctx context.Context, query Query, each func(Row) error) error {
+	var result gosnowflake.ArrowStreamLoader
+	failure := s.send(ctx, query, func(ctx context.Context) error {
+		return s.conn.Raw(func(conn any) (err error) {
+			result, err = conn.(arrowQuerier).QueryArrowStream(ctx, query.SQL)
+			return err
+		})
+	})
+	if failure != nil {
+		return failure
+	}
+	row, columns := Row{columns: map[string]int{}}, []Column{}
+	isKnown := result.(gosnowflake.QueryResultFormatProvider).QueryResultFormat() == "arrow"
+	for i, c := range result.RowTypes() {
+		columns = append(columns, Column{Name: c.Name, Type: strings.ToUpper(c.Type), Scale: int(c.Scale)})
+		row.columns[strings.ToUpper(c.Name)], row.values = i, append(row.values, nil)
+		isKnown = isKnown && streamedType.MatchString(columns[i].Type)
+	}
+	if !isKnown {
+		return s.Query(ctx, query, each)
+	}
+	if query.Columns != nil {
+		if err := query.Columns(columns); err != nil {
+			return err
+		}
+	}
+	var eachErr error
+	zone := result.Location()
+	err := eachRecord(ctx, result, func(record arrow.RecordBatch) (err error) {
+		for i := range int(record.NumRows()) {
+			for c, column := range columns {
+				if row.values[c], err = arrowValue(record.Column(c), i, column, zone); err != nil {
+					return err
+				}
+			}
+			if eachErr = each(row); eachErr != nil {
+				return eachErr
+			}
+		}
+		return nil
+	})
+	if err != nil && eachErr == nil {
+		return s.explain(err, query.Needs)
+	}
+	return eachErr
+}
+
+func eachRecord(ctx context.Context, result gosnowflake.ArrowStreamLoader, each func(arrow.RecordBatch) error) error {
+	chunks, err := result.GetBatches()
+	if err != nil {
+		return err
+	}
+	var content bytes.Buffer // a slow reader of the rows must not hold a download open
+	left := result.TotalRows()
+	for _, chunk := range chunks { // a copy, so that its stream is let go
+		stream, err := chunk.GetStream(ctx)
+		if err != nil {
+			return err
+		}
+		content.Reset()
+		_, err = content.ReadFrom(stream)
+		if err = errors.Join(err, stream.Close()); err != nil {
+			return err
+		}
+		reader, err := ipc.NewReader(&content)
+		if err != nil {
+			return err
+		}
+		for reader.Next() {
+			left -= reader.RecordBatch().NumRows()
+			if err := each(reader.RecordBatch()); err != nil {
+				return err
+			}
+		}
+		if err := reader.Err(); err != nil {
+			return err
+		}
+	}
+	if left != 0 {
+		return fmt.Errorf("%d of the result's %d rows did not arrive", left, result.TotalRows())
+	}
+	return nil
+}
+
+// arrowValue gives a value as the driver does.
+func arrowValue(values arrow.Array, i int, column Column, zone *time.Location) (any, error) {
+	if values.IsNull(i) {
+		return nil, nil
+	}
+	switch v := values.(type) {
+	case *array.String:
+		return v.Value(i), nil
+	case *array.Binary:
+		return v.Value(i), nil
+	case *array.Boolean:
+		return v.Value(i), nil
+	case *array.Float64:
+		return v.Value(i), nil
+	case *array.Date32:
+		return time.Unix(0, 0).UTC().AddDate(0, 0, int(v.Value(i))), nil
+	case *array.Decimal128:
+		return v.Value(i).ToString(int32(column.Scale)), nil
+	}
+	// The rest are integers, as narrow as the chunk allows, or a struct of them.
+	var parts []int64
+	fields, isStruct := values.(*array.Struct)
+	for n := 0; n == 0 || (isStruct && n < fields.NumField()); n++ {
+		if isStruct {
+			values = fields.Field(n)
+		}
+		part, err := strconv.ParseInt(values.ValueStr(i), 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("column %s came as %s, which is no %s", column.Name, values.DataType(), column.Type)
+		}
+		parts = append(parts, part)
+	}
+	switch {
+	case column.Type != "FIXED":
+		return timeOf(parts, column, zone), nil
+	case column.Scale == 0:
+		return strconv.FormatInt(parts[0], 10), nil
+	}
+	return decimal128.FromI64(parts[0]).ToString(int32(column.Scale)), nil
+}
+
+// timeOf takes seconds and nanoseconds, or one number at the column's scale. After these, a TIMESTAMP_TZ has its offset in minutes, plus a day's.
+func timeOf(parts []int64, column Column, zone *time.Location) time.Time {
+	if last := len(parts) - 1; column.Type == "TIMESTAMP_TZ" && last > 0 {
+		zone, parts = gosnowflake.Location(int(parts[last])-24*60), parts[:last]
+	} else if column.Type != "TIMESTAMP_LTZ" {
+		zone = time.UTC
+	}
+	if len(parts) == 1 {
+		perSecond := int64(math.Pow10(column.Scale))
+		parts = []int64{parts[0] / perSecond, parts[0] % perSecond * (int64(time.Second) / perSecond)}
+	}
+	if column.Type == "TIME" {
+		return time.Date(1, 1, 1, 0, 0, int(parts[0]), int(parts[1]), zone)
+	}
+	return time.Unix(parts[0], parts[1]).In(zone)
+}

@@ -1,0 +1,126 @@
+package snowflake_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// linesOf returns a line for the columns and one for each row.
+func linesOf(ctx context.Context, read func(context.Context, snowflake.Query, func(snowflake.Row) error) error, sql string) (lines []string, err error) {
+	query := snowflake.Query{SQL: sql, Columns: func(columns []snowflake.Column) error {
+		lines = append(lines, "")
+		for _, c := range columns {
+			lines[0] += c.Name + " " + c.Type + ", "
+		}
+		return nil
+	}}
+	err = read(ctx, query, func(row snowflake.Row) error {
+		line := ""
+		for _, value := range row.Values() {
+			line += fmt.Sprintf("%T %[1]v, ", value)
+		}
+		lines = append(lines, line)
+		return nil
+	})
+	return lines, err
+}
+
+func expectStreamLikeQuery(t *testing.T, session *snowflake.Session, sql string, rows int) {
+	t.Helper()
+	want, queryErr := linesOf(t.Context(), session.Query, sql)
+	got, streamErr := linesOf(t.Context(), session.Stream, sql)
+	if err := errors.Join(queryErr, streamErr); err != nil || len(want) != rows+1 || !cmp.Equal(got, want) {
+		t.Errorf("%s: %d lines, %v (-driver +stream):\n%.2000s", sql, len(want), err, cmp.Diff(want, got))
+	}
+}
+
+func TestStreamGivesWhatTheDriverGives(t *testing.T) {
+	t.Parallel()
+	session := login(t, newClient(t, sandboxtest.Start(t, sandbox.Options{}).URL, admin))
+	defer session.Close(t.Context())
+	for sql, rows := range map[string]int{
+		`SELECT -7, CAST('-1234567890123456789012345678.0123456789' AS NUMBER(38, 10)), CAST(-0.05 AS NUMBER(10, 2)), CAST(0.1 AS FLOAT), NULL, '', 'é', TRUE,
+			TO_BINARY('00FF'), PARSE_JSON('{"a":1}'), '9999-12-31'::DATE, '03:04:05.5'::TIME, '1969-12-31 23:59:59.25'::TIMESTAMP_NTZ,
+			'2026-07-02 03:00:00 +02:00'::TIMESTAMP_LTZ, '2026-07-02 03:00:00 -03:30'::TIMESTAMP_TZ, CAST(NULL AS TIMESTAMP_TZ)`: 1,
+		"SELECT SEQ4() AS N, 'note ' || SEQ4() FROM TABLE(GENERATOR(ROWCOUNT => 9000)) ORDER BY N DESC": 9000,
+
+		"SELECT 1 WHERE FALSE": 0,
+		"SHOW WAREHOUSES":      1,
+	} {
+		expectStreamLikeQuery(t, session, sql, rows)
+	}
+	enough := errors.New("enough")
+	if err := session.Stream(t.Context(), snowflake.Query{SQL: "SELECT 1"}, func(snowflake.Row) error { return enough }); !errors.Is(err, enough) {
+		t.Errorf("the reader's error became %v", err)
+	}
+	if _, err := linesOf(t.Context(), session.Stream, "SELECT FROM WHERE"); snowflake.AsError(err).Code != 1003 {
+		t.Errorf("bad SQL gives %v", err)
+	}
+}
+
+// Snowflake picks the narrowest encoding for each chunk, which the sandbox does not.
+func TestStreamReadsNarrowEncodingsAndMissesNoRow(t *testing.T) {
+	t.Parallel()
+	types := arrow.PrimitiveTypes
+	columns := []struct {
+		kind     string
+		scale    int
+		encoding arrow.DataType
+		value    string
+	}{
+		{"fixed", 0, types.Int8, "-128"}, {"fixed", 2, types.Int16, "-5"}, {"fixed", 3, types.Int32, "1500"}, {"time", 3, types.Int32, "86399999"},
+		{"timestamp_ntz", 3, types.Int64, "-1250"}, {"timestamp_ltz", 0, types.Int64, "1782000000"},
+		{"timestamp_tz", 3, arrow.StructOf(arrow.Field{Name: "epoch", Type: types.Int64}, arrow.Field{Name: "timezone", Type: types.Int32}), `{"epoch": 1782000000123, "timezone": 1230}`},
+	}
+	var fields []arrow.Field
+	var rowType []map[string]any
+	var values []string
+	for i, c := range columns {
+		name := fmt.Sprint("C", i)
+		fields, values = append(fields, arrow.Field{Name: name, Type: c.encoding}), append(values, fmt.Sprintf("%q: %s", name, c.value))
+		rowType = append(rowType, map[string]any{"name": name, "type": c.kind, "scale": c.scale})
+	}
+	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader("[{"+strings.Join(values, ",")+"}]"), array.WithUseNumber())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var chunk bytes.Buffer
+	writer := ipc.NewWriter(&chunk, ipc.WithSchema(record.Schema()))
+	if err := errors.Join(writer.Write(record), writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	sessionWith := func(total int) *snowflake.Session {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_ = json.NewEncoder(w).Encode(map[string]any{"success": true, "data": map[string]any{
+				"token": "t", "queryResultFormat": "arrow", "rowtype": rowType, "total": total, "rowsetbase64": base64.StdEncoding.EncodeToString(chunk.Bytes()),
+				"parameters": []map[string]any{{"name": "TIMEZONE", "value": "Europe/Madrid"}},
+			}})
+		}))
+		t.Cleanup(server.Close)
+		session := login(t, newClient(t, server.URL, admin))
+		t.Cleanup(func() { _ = session.Close(context.Background()) })
+		return session
+	}
+	expectStreamLikeQuery(t, sessionWith(1), "SELECT 1", 1)
+	if _, err := linesOf(t.Context(), sessionWith(3).Stream, "SELECT 1"); err == nil || !strings.Contains(err.Error(), "2 of the result's 3 rows did not arrive") {
+		t.Errorf("a result that is cut short gives %v", err)
+	}
+}
