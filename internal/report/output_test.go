@@ -99,10 +99,13 @@ func TestWhatDoesNotFitIsCounted(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
 	many, manyCells := countdown(12_000, 0)
 	wide, wideCells := countdown(1000, 8000)
-	r.start("role: reporter" + items(item("many", many, ""), item("wide", wide, "format: csv")))
+	r.start("role: reporter" + items(item("many", many, ""), item("wide", wide, "format: csv"),
+		item("x", "SELECT '"+strings.Repeat("日", 1000)+"' AS T FROM TABLE(GENERATOR(ROWCOUNT => 1000))", "")))
 	r.runUntil("2026-03-02 10:00")
 
-	mails := r.expectSent("many", "wide")
+	mails := r.expectSent("many", "wide", "x")
+	// Such a row is 9,000 bytes in each of the mail's two parts, so all would make 18 MB.
+	r.expectIn(mails[2].Text, "465 of 1,000 rows")
 	r.expectEqual("the table", cellsOf(mails[0].HTML), manyCells[:5001])
 	r.expectIn(mails[0].Text, "5,000 of 12,000 rows. 7,000 rows did not fit")
 	r.expectEqual("counts by Snowflake", r.sent("SELECT COUNT(*)"), 1)

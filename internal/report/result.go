@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"hash"
+	"unicode/utf8"
 
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
@@ -118,13 +119,24 @@ func (r *result) fetch(ctx context.Context, session *snowflake.Session, d *defin
 // keepRow keeps no row after one that did not fit, so that there are no gaps.
 func (r *result) keepRow(row []cell) bool {
 	for i, c := range row {
-		r.rowBytes += len(r.columns[i].heading) + len(c.text) // the plain text may repeat the heading
+		r.rowBytes += mailedSize(r.columns[i].heading) + mailedSize(c.text) // the plain text may repeat the heading
 	}
 	if r.total > maxShownRows || r.rowBytes > maxShownBytes {
 		return false
 	}
 	r.rows = append(r.rows, append([]cell(nil), row...))
 	return true
+}
+
+// mailedSize is that in quoted-printable, which takes three bytes for each that is not ASCII.
+func mailedSize(text string) int {
+	size := len(text)
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			size += 2
+		}
+	}
+	return size
 }
 
 func (r *result) keepCSV(row []cell) bool {
