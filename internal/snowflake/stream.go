@@ -1,10 +1,8 @@
 package snowflake
 
 import (
-	"bytes"
 	"context"
 	"database/sql/driver"
-	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -79,36 +77,41 @@ func eachRecord(ctx context.Context, result gosnowflake.ArrowStreamLoader, each 
 	if err != nil {
 		return err
 	}
-	var content bytes.Buffer // a slow reader of the rows must not hold a download open
 	left := result.TotalRows()
 	for _, chunk := range chunks { // a copy, so that its stream is let go
-		stream, err := chunk.GetStream(ctx)
+		records, err := download(ctx, &chunk)
 		if err != nil {
 			return err
 		}
-		content.Reset()
-		_, err = content.ReadFrom(stream)
-		if err = errors.Join(err, stream.Close()); err != nil {
-			return err
-		}
-		reader, err := ipc.NewReader(&content)
-		if err != nil {
-			return err
-		}
-		for reader.Next() {
-			left -= reader.RecordBatch().NumRows()
-			if err := each(reader.RecordBatch()); err != nil {
+		for _, record := range records {
+			left -= record.NumRows()
+			if err := each(record); err != nil {
 				return err
 			}
-		}
-		if err := reader.Err(); err != nil {
-			return err
 		}
 	}
 	if left != 0 {
 		return fmt.Errorf("%d of the result's %d rows did not arrive", left, result.TotalRows())
 	}
 	return nil
+}
+
+// download takes a whole chunk, so that a slow reader of the rows holds no connection open.
+func download(ctx context.Context, chunk *gosnowflake.ArrowStreamBatch) (records []arrow.RecordBatch, err error) {
+	stream, err := chunk.GetStream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	reader, err := ipc.NewReader(stream)
+	if err != nil {
+		return nil, err
+	}
+	for reader.Next() {
+		reader.RecordBatch().Retain() // until it is garbage
+		records = append(records, reader.RecordBatch())
+	}
+	return records, reader.Err()
 }
 
 // arrowValue gives a value as the driver does.

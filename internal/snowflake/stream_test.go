@@ -88,6 +88,7 @@ func TestStreamReadsNarrowEncodingsAndMissesNoRow(t *testing.T) {
 	}{
 		{"fixed", 0, types.Int8, "-128"}, {"fixed", 2, types.Int16, "-5"}, {"fixed", 3, types.Int32, "1500"}, {"time", 3, types.Int32, "86399999"},
 		{"timestamp_ntz", 3, types.Int64, "-1250"}, {"timestamp_ltz", 0, types.Int64, "1782000000"},
+		{"object", 0, arrow.BinaryTypes.String, `"{}"`}, {"array", 0, arrow.BinaryTypes.String, `"[1]"`},
 		{"timestamp_tz", 3, arrow.StructOf(arrow.Field{Name: "epoch", Type: types.Int64}, arrow.Field{Name: "timezone", Type: types.Int32}), `{"epoch": 1782000000123, "timezone": 1230}`},
 	}
 	var fields []arrow.Field
