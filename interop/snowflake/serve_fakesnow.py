@@ -1,10 +1,10 @@
 """Serves fakesnow on the loopback port in the first argument, with its entries of gaps.yml filled in."""
 
+import importlib
 import sys
 from pathlib import Path
 from typing import Any
 
-import fakesnow.server
 import uvicorn
 import yaml  # type: ignore[import-untyped]
 from fakesnow.fakes import FakeSnowflakeConnection
@@ -25,6 +25,7 @@ class Completed(FakeSnow):
 
 
 if __name__ == "__main__":
-    fakesnow.server.shared_fs = Completed()
-    fakesnow.server.app.add_route("/ready", lambda _: Response())
-    uvicorn.run(fakesnow.server.app, host="127.0.0.1", port=int(sys.argv[1]), log_level="warning")
+    server: Any = importlib.import_module("fakesnow.server")  # the package has a function of that name too
+    server.shared_fs = Completed()
+    server.app.add_route("/ready", lambda _: Response())
+    uvicorn.run(server.app, host="127.0.0.1", port=int(sys.argv[1]), log_level="warning")
