@@ -13,7 +13,11 @@ import (
 	"github.com/snowgauge/snowgauge/internal/usage"
 )
 
-const maxBulletin = 1200
+// How many bytes a bulletin may take: alone, and where its stack trace would crowd out other alerts.
+const (
+	maxBulletin     = 1200
+	maxEachBulletin = 300
+)
 
 // Bulletin is the latest of a NiFi component.
 type Bulletin struct {
@@ -47,12 +51,16 @@ func Readers(d *slack.Destination, destinations slack.Destinations, teams team.L
 }
 
 // forMessage returns the details of each alert of one message, which names a day's top warehouses once.
-func (d details) forMessage() func(template.Alert) []slack.Part {
+func (d details) forMessage(alerts int) func(template.Alert) []slack.Part {
+	limit := maxBulletin
+	if alerts > 1 {
+		limit = maxEachBulletin
+	}
 	isNamed := map[[2]string]bool{}
 	return func(a template.Alert) []slack.Part {
 		account, day, use, isAboutCredits := d.credits(a.Labels)
 		if !isAboutCredits {
-			return d.bulletin(a.Labels)
+			return d.bulletin(a.Labels, limit)
 		}
 		parts := []slack.Part{useLine(use, account.Price)}
 		if key := [2]string{account.Name, day.Date}; !isNamed[key] {
@@ -116,7 +124,7 @@ func useLine(use usage.Use, price *usage.Price) slack.Part {
 		slack.Escape(cost))
 }
 
-func (d details) bulletin(labels template.KV) []slack.Part {
+func (d details) bulletin(labels template.KV, limit int) []slack.Part {
 	b, found := d.opts.Bulletin(labels)
 	if !found {
 		return nil
@@ -125,7 +133,7 @@ func (d details) bulletin(labels template.KV) []slack.Part {
 	if !d.mayShow(b) || strings.TrimSpace(b.Message) == "" {
 		return []slack.Part{slack.Note(link)}
 	}
-	return []slack.Part{slack.Code(b.Message, maxBulletin), slack.Note("Latest bulletin, "+slack.Date(b.Time), link)}
+	return []slack.Part{slack.Code(b.Message, limit), slack.Note("Latest bulletin, "+slack.Date(b.Time), link)}
 }
 
 // mayShow decides by the config and the bulletin's true owner alone. An alert's labels can claim anything.

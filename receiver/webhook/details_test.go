@@ -112,6 +112,22 @@ func TestANifiAlertShowsTheLatestBulletin(t *testing.T) {
 	slacktest.Golden(t, "nifi", m)
 }
 
+func TestLongBulletinsDoNotCrowdOutOtherComponents(t *testing.T) {
+	r := start(t)
+	r.restart(slacktest.Section(r.in, "hook") + "teams: [{name: t1, slack: hook}]")
+	r.bulletin = &receiver.Bulletin{Message: bulletinText + strings.Repeat("\n\tat org.apache.nifi.Frame", 100), Time: noon(), Owner: &r.teams[0]}
+	var alerts []template.Alert
+	for i := range 6 {
+		alerts = append(alerts, component("t1", fmt.Sprint(i)))
+	}
+	if m := r.send("hook", group(alerts...)); strings.Count(m.Text, bulletinText) != len(alerts) {
+		t.Errorf("not every component is shown with its cause:\n%s", m.Text)
+	}
+	if m := r.send("hook", group(alerts[0])); strings.Count(m.Text, "Frame") < 30 {
+		t.Errorf("one alone does not get the room:\n%s", m.Text)
+	}
+}
+
 func TestBulletinTextReachesItsOwnerAlone(t *testing.T) {
 	const (
 		apart   = "[{name: t1, slack: bot1}, {name: t2, slack: bot2}, {name: ops, slack: bot3, default: true}]"

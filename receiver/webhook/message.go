@@ -35,7 +35,7 @@ type layout struct {
 
 // compose words a notification. state is what to call it while it fires.
 func compose(n *notification, state string, details details) slack.Message {
-	l := layout{notification: n, shared: sharedBy(n), details: details.forMessage()}
+	l := layout{notification: n, shared: sharedBy(n), details: details.forMessage(len(n.Alerts))}
 	heading := l.heading(state)
 	list := slack.List{Summary: heading, Len: len(n.Alerts), Item: l.oneOfSeveral, LeftOut: l.leftOut}
 	summary, description := textsOf(l.shared.Annotations)
