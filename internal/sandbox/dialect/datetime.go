@@ -82,6 +82,9 @@ func (t *Translator) dateFunction(name string, args []expression) (expression, b
 		if strings.HasPrefix(args[0].value, "epoch_") {
 			return cast(call(args[0].value, temporal(args[1])), Type{Kind: Fixed}), true
 		}
+		if args[0].value == "epoch" { // date_part would go through ICU's calendar, which is slow
+			return cast(call("floor", operation(call("epoch_us", temporal(args[1])).sql, "/", "1e6")), Type{Kind: Fixed}), true
+		}
 		return cast(call("floor", call("date_part", args[0], temporal(args[1]))), Type{Kind: Fixed}), true
 	case "YEAR/1", "QUARTER/1", "MONTH/1", "DAY/1", "DAYOFMONTH/1", "DAYOFWEEK/1", "DAYOFYEAR/1", "HOUR/1", "MINUTE/1", "SECOND/1":
 		return call(name, temporal(args[0])), true

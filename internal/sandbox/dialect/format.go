@@ -54,10 +54,14 @@ func (t *Translator) formatTime(at expression, format string) expression {
 	if at = temporal(at); !needsDate {
 		at = call("time_of_day", at)
 	}
+	wall := at
+	if t.env.Now.Location().String() == "UTC" { // the same, without ICU's slow calendar
+		wall = call("make_timestamp", call("epoch_us", at))
+	}
 	var parts []expression
 	pending := ""
 	flush := func() {
-		parts, pending = append(parts, expression{sql: call("strftime", at, stringLiteral(pending)).sql, kind: Text}), ""
+		parts, pending = append(parts, expression{sql: call("strftime", wall, stringLiteral(pending)).sql, kind: Text}), ""
 	}
 	for _, element := range elements {
 		var sql string
