@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/wneessen/go-mail/smtp"
+
+	"github.com/snowgauge/snowgauge/internal/config"
 )
 
 // sendTimeout bounds a whole conversation.
@@ -138,11 +140,11 @@ func (c *Config) tlsSettings() (*tls.Config, error) {
 	if c.CAFile == "" {
 		return settings, nil
 	}
-	pem, err := os.ReadFile(string(c.CAFile))
+	pem, err := config.ReadText(string(c.CAFile))
 	if err != nil {
 		return nil, err
 	}
-	if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(pem) {
+	if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM([]byte(pem)) {
 		return nil, errors.New("holds no certificate in PEM")
 	}
 	return settings, nil

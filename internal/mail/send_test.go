@@ -162,3 +162,11 @@ func TestImplicitTLSAndNoTLS(t *testing.T) {
 	wantError(t, load(t, plain, nil, "username: u, password: right").Send(t.Context(), to("a@example.com")), mail.Error{Message: "does not offer STARTTLS"})
 	wantError(t, load(t, plain, nil, "require_tls: false, username: u, password: right").Probe(t.Context()), mail.Error{Message: "offers no login"})
 }
+
+func TestACertificateSavedOnWindowsIsTrusted(t *testing.T) {
+	in, _ := startInbox(t)
+	saved := "\uFEFF" + strings.ReplaceAll(string(in.SMTPCertificate()), "\n", "\r\n")
+	if err := load(t, in.SMTPAddress(), []byte(saved), "require_tls: true").Probe(t.Context()); err != nil {
+		t.Error(err)
+	}
+}
