@@ -35,7 +35,7 @@ func slackStart(t *testing.T, sections string) *slackRig {
 	r.in.SetBurst(3)
 	configtest.Write(t, r.dir, "snowgauge.yml", fmt.Sprintf(`
 receiver: {listen_address: %q, webhook_token: %s}
-nifi: {raw_listen_address: "127.0.0.1:0", token: %[2]s, ui_url: "https://nifi.example.com"}
+nifi: {raw_listen_address: "127.0.0.1:0", ui_url: "https://nifi.example.com"}
 `, r.receiver.Address(), slackToken)+slacktest.Section(r.in, "hook", "bot")+sections)
 	r.restart()
 	return r
