@@ -189,6 +189,9 @@ func (b *builder) secretFile(secret config.Secret, where, key string) string {
 	if secret.IsSet() && secret.File() == "" {
 		b.problem("%sput %s in a file and set %[2]s_file, since secrets are not printed", where, key)
 	}
+	if secret.HasByteOrderMark() {
+		b.problem("%ssave %s_file as UTF-8 without a byte-order mark, which Alertmanager would take for a part of the secret", where, key)
+	}
 	return b.file(secret.File())
 }
 

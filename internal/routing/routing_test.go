@@ -50,6 +50,7 @@ func write(t testing.TB, text string, options routing.Options) (string, error) {
 	for _, name := range []string{"hook.token", "smtp.password", "ops.url", "bot.token", "other/ops.url"} {
 		configtest.Write(t, dir, name, secret)
 	}
+	configtest.Write(t, dir, "marked.url", "\ufeff"+secret)
 	var s struct {
 		Teams    team.List          `yaml:"teams"`
 		Slack    slack.Destinations `yaml:"slack"`
@@ -255,6 +256,7 @@ func TestSettingsThatWouldLoseOrLeakAnAlertAreRefused(t *testing.T) {
 		{", webhook_token_file: hook.token", "", "--block-kit needs receiver.webhook_token_file"},
 		{"webhook_url_file: ops.url", "webhook_url: " + secret, `slack "ops": put webhook_url in a file and set webhook_url_file`},
 		{"password_file: smtp.password", "password: s3cret", "smtp: put password in a file"},
+		{"ops.url", "marked.url", `slack "ops": save webhook_url_file as UTF-8 without a byte-order mark`},
 		{"smtp.password", "other/ops.url", "would both be /run/ops.url"},
 	} {
 		_, err := write(t, strings.Replace(site, c.old, c.replacement, 1), routing.Options{BlockKit: true, SecretsDir: "/run"})
