@@ -34,10 +34,7 @@ func TestTheWholeChain(t *testing.T) {
 	alertmanagerPath, prometheusPath := peerPath(t, peers.Alertmanager), peerPath(t, peers.Prometheus)
 
 	// Only today has warnings. Midnight is the business of the mixin's scenarios.
-	await.Until(t, "midnight UTC to pass", func() bool {
-		now := time.Now().UTC()
-		return now.Day() == now.Add(2*time.Minute).Day()
-	})
+	awaitADayWithTimeLeft()
 
 	// The demo's thresholds are 10 in the table, and 50 for other services in the config.
 	account := sandboxtest.Start(t, sandbox.Options{Data: "demo"})

@@ -77,7 +77,9 @@ func interopSendEverything(t *testing.T, program string, env []string) []string 
 			('SELECT SEQ4() AS N FROM TABLE(GENERATOR(ROWCOUNT => 11000))', 'Weekly_1_3:33', 'a@example.com', 'Many', TRUE, FALSE),
 			('SELECT ''=1'' AS T, 1.5 AS N, 1.5::FLOAT AS F, CURRENT_TIMESTAMP() AS AT, TO_BINARY(''AB'') AS B, TRUE AS T ORDER BY N', 'Weekly_1_3:33', 'a@example.com', 'File', TRUE, TRUE),
 			('SELECT 1', 'Never', 'a@example.com', 'Refused', TRUE, FALSE)`)
-	account.PutFile("GOV.PUBLIC.FILES", "log/2020-01-01/2020-01-01T00.jsonl.gz", nil)
+	if err := account.PutFile("GOV.PUBLIC.FILES", "log/2020-01-01/2020-01-01T00.jsonl.gz", nil); err != nil { // for retention to remove
+		t.Fatal(err)
+	}
 	_, smtp := interopMail(t, dir)
 	customQuery := regexp.MustCompile("(?s)```yaml\nqli:\n(  query: .*?)```").FindStringSubmatch(cliRead(t, checkoutDir, "docs/qli.md"))[1]
 	configtest.Write(t, dir, "snowgauge.yml", smtp+`accounts:

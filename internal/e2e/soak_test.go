@@ -62,7 +62,8 @@ func TestSoak(t *testing.T) {
 		s.start()
 	}
 	var samples []soakResources
-	for ; (clock.System{}).SleepUntil(ctx, time.Now().Add(time.Second)) == nil; samples = append(samples, s.resources()) {
+	for (clock.System{}).SleepUntil(ctx, time.Now().Add(time.Second)) == nil {
+		samples = append(samples, s.resources())
 	}
 	workers.Wait()
 
