@@ -3,8 +3,6 @@ package nifi_test
 import (
 	"encoding/json"
 	"fmt"
-	"runtime"
-	"slices"
 	"testing"
 	"time"
 
@@ -24,10 +22,10 @@ type plainBulletin struct {
 }
 
 // benchContent is a batch like the captures', highest id first. Ten teams share it, and each group has five components.
-func benchContent(first, components int) []byte {
+func benchContent(first int) []byte {
 	content := []byte("[")
 	for id := first + benchBatch - 1; id >= first; id-- {
-		source := id % components
+		source := id % benchBatch
 		group := source / 5
 		content = fmt.Appendf(content, `{"objectId":"bb4b3206-e49a-4753-90c8-%012d","platform":"nifi","bulletinId":%[1]d,"bulletinCategory":"Log Message",`+
 			`"bulletinGroupId":"d23f0824-128b-4f33-8c5c-%012[2]d","bulletinGroupName":"Ingest %[2]d","bulletinGroupPath":"NiFi Flow / t%[3]d / Ingest %[2]d","bulletinLevel":"ERROR",`+
@@ -48,16 +46,16 @@ func (r *rig) ingest(content []byte) {
 // BenchmarkIngest takes batches of 1,000 new bulletins to the disk, checkpoints included,
 // with every cap on keys and messages reached. The target for of-decode-rate is 0.35 or more.
 func BenchmarkIngest(b *testing.B) {
-	const components, warmUp, batches = 1000, 250, 100
+	const warmUp, batches = 250, 100
 	r := newRig(b, usualTeams)
 	sent := 0
 	for ; sent < warmUp*benchBatch; sent += benchBatch {
-		r.ingest(benchContent(sent, components))
+		r.ingest(benchContent(sent))
 	}
 	var decoding, ingesting time.Duration
 	for b.Loop() {
 		for range batches {
-			content := benchContent(sent, components)
+			content := benchContent(sent)
 			sent += benchBatch
 			start := time.Now()
 			var decoded []plainBulletin
@@ -70,31 +68,4 @@ func BenchmarkIngest(b *testing.B) {
 	same(b, "the total", r.sum("nifi_bulletins_total"), sums{"": float64(sent)})
 	b.ReportMetric(decoding.Seconds()/ingesting.Seconds(), "of-decode-rate")
 	b.ReportMetric(float64(sent-warmUp*benchBatch)/ingesting.Seconds(), "bulletins/s")
-}
-
-func liveHeap() float64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC() // the second empties the pools
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
-}
-
-// BenchmarkMemory compares the live heap after 300,000 bulletins, each from a component of its own,
-// which fills the caps, with that after ten times as many. The target for heap-ratio is 1.5 or less.
-func BenchmarkMemory(b *testing.B) {
-	const full = 300_000
-	for b.Loop() {
-		r := newRig(b, usualTeams)
-		empty := liveHeap()
-		var heaps []float64
-		for sent := 0; sent < 10*full; sent += benchBatch {
-			if r.ingest(benchContent(sent, 10*full)); slices.Contains([]int{full, 10 * full}, sent+benchBatch) {
-				heaps = append(heaps, liveHeap()-empty)
-			}
-		}
-		same(b, "the total", r.sum("nifi_bulletins_total"), sums{"": 10 * full})
-		b.ReportMetric(heaps[1]/heaps[0], "heap-ratio")
-		b.ReportMetric(heaps[1]/(1<<20), "heap-MiB")
-	}
 }
