@@ -30,13 +30,15 @@ func TestOnlyATrueResendIsDropped(t *testing.T) {
 		b.with("bulletinNodeId", "b"), b.with("bulletinNodeId", nil), b.with("platform", "other"),
 		b.with("bulletinTimestamp", "2027-01-04T09:00:00.001Z"), // NiFi has restarted
 		b.with("bulletinId", 0), undated, undated.with("bulletinMessage", "another"),
+		undated.with("bulletinGroupPath", "NiFi Flow / t2"), undated.with("bulletinGroupId", "h"),
+		undated.with("bulletinSourceName", "Other"), undated.with("bulletinFlowFileUuid", "f"),
 	}
 	r.send(others...)
 	r.clock.Advance(30 * 24 * time.Hour)
 	r.restart(usualTeams)
 	r.send(append(others, b)...)
-	r.wantOutcomes("bulletin", 0, 8, 0)
-	r.wantTeams(sums{"t1": 8})
+	r.wantOutcomes("bulletin", 0, 12, 0)
+	r.wantTeams(sums{"t1": 11, "t2": 1})
 }
 
 func TestTheSameBatchFromManyAtOnceCountsOnce(t *testing.T) {

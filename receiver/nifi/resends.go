@@ -3,9 +3,9 @@ package nifi
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"strconv"
-	"strings"
 )
 
 const (
@@ -28,8 +28,10 @@ func resendKeyOf(b *bulletin, timestamp string) resendKey {
 	text := append(make([]byte, 0, 256), fold(b.Platform)+"\x00"+b.Node+"\x00"...)
 	sender := uint8(crc32.ChecksumIEEE(text))
 	text = strconv.AppendInt(append(strconv.AppendInt(text, b.ID, 10), 0), b.Millis, 10)
-	if b.Millis == 0 {
-		text = append(text, strings.Join([]string{"", timestamp, b.Level, b.SourceID, b.Message}, "\x00")...)
+	if b.Millis == 0 { // a post without a time, whose id may be made up: only the very same is a resend
+		text = fmt.Appendf(text, "%q", []string{
+			timestamp, b.Level, b.Category, b.Message, b.Group.ID, b.Group.Name, b.Group.Path, b.SourceID, b.SourceName, b.SourceType, b.FlowFileID,
+		})
 	}
 	return resendKey{Sender: sender, Hash: digest(text)}
 }
