@@ -20,7 +20,7 @@ func (s *settings) validateNifi(problem config.Report) {
 	if s.Nifi == nil {
 		s.Nifi = &nifi.Config{}
 	}
-	s.Nifi.Complete(s.Receiver, s.Teams, problem.Under("nifi"))
+	s.Nifi.Complete(s.Receiver, s.Teams, problem)
 }
 
 func (s *server) addNifi(ctx context.Context) (err error) {

@@ -47,7 +47,13 @@ func checkTeams(listener *receiver.Config, teams team.List, report check.Report)
 		report(check.Warning, "teams", "none has default: true, so nobody is told of NiFi's own bulletins, or of groups that no team lists")
 	}
 	for i := range teams {
-		switch t, subject := &teams[i], fmt.Sprintf("team %q", teams[i].Name); {
+		t, subject := &teams[i], fmt.Sprintf("team %q", teams[i].Name)
+		for _, group := range t.NifiGroups {
+			if strings.Contains(group, separator) {
+				report(check.Warning, subject, fmt.Sprintf("%q in nifi_groups looks like a path, and would match only a group of that very name; give a root-level group's name alone, or any group's id", group))
+			}
+		}
+		switch {
 		case t.Token.IsSet():
 			report(check.Passed, subject, "its token opens "+FeedURL(listener, t))
 		case t.Default || len(t.NifiGroups) > 0:

@@ -62,15 +62,22 @@ func (p *Platform) Validate(report config.Report) {
 	}
 }
 
-// Complete fills in and checks what depends on other sections.
+// Complete fills in and checks what depends on other sections. It reports keys from the top of the file.
 func (c *Config) Complete(listener *receiver.Config, teams team.List, report config.Report) {
-	c.Config.Complete(listener, report)
+	c.Config.Complete(listener, report.Under("nifi"))
 	if c.ExposeMessages && len(teams) > 1 {
-		report("expose_messages", "would show each team's messages to all who can read the metrics, and %d teams are listed; remove it, and let each team read its feed", len(teams))
+		report("nifi.expose_messages", "would show each team's messages to all who can read the metrics, and %d teams are listed; remove it, and let each team read its feed", len(teams))
+	}
+	post, webhook := c.Token.Key("nifi.token"), listener.WebhookToken.Key("receiver.webhook_token")
+	if listener.WebhookToken.Equal(c.Token) {
+		report(webhook, "is the same as %s, so whoever posts bulletins could write to every Slack destination; give each its own", post)
 	}
 	for _, t := range teams {
 		if c.Token.Equal(t.Token) {
-			report(c.Token.Key("token"), "is the same as that of team %q, so whoever posts could read that team's feed; give each its own", t.Name)
+			report(post, "is the same as that of team %q, so whoever posts could read that team's feed; give each its own", t.Name)
+		}
+		if listener.WebhookToken.Equal(t.Token) {
+			report(webhook, "is the same as that of team %q, so that team could write to every Slack destination; give each its own", t.Name)
 		}
 	}
 }

@@ -26,6 +26,14 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 	}
 }
 
+func TestNoTokenOpensTheWebhookToo(t *testing.T) {
+	t.Parallel()
+	for token, want := range map[string]string{"t2-token": `that of team "t2"`, "posting": "nifi.token"} {
+		_, err := configtest.Load[settings](t, "receiver: {webhook_token: "+token+"}"+usualTeams+"nifi: {token: posting}")
+		wantText(t, fmt.Sprint(err), "line 1: receiver.webhook_token: is the same as "+want)
+	}
+}
+
 func TestCheckNamesTheURLAndWhatCannotWork(t *testing.T) {
 	t.Parallel()
 	const public, admitted = "receiver: {listen_address: '10.1.0.5:9976'}\n", "nifi: {allowed_networks: [10.1.0.0/16]"
@@ -38,6 +46,7 @@ func TestCheckNamesTheURLAndWhatCannotWork(t *testing.T) {
 		{public + admitted + ", raw_listen_address: 'localhost:1'}" + usualTeams, "", "Transport Protocol to HTTP"},
 		{"receiver: {}", "", "teams: none is listed"},
 		{"receiver: {}\nteams: [{name: t1, token: x}, {name: finance, nifi_groups: []}]", "", "teams: none has default: true"},
+		{"receiver: {}" + usualTeams + "  - {name: t3, token: x, nifi_groups: [In/Out, NiFi Flow / t3]}", "", `team "t3": "NiFi Flow / t3" in nifi_groups looks like a path`},
 		{"receiver: {}" + usualTeams + "  - {name: t3}", "", `team "t3": has no token_file`},
 	} {
 		s := configtest.MustLoad[settings](t, c.text)

@@ -47,7 +47,7 @@ type settings struct {
 }
 
 func (s *settings) Validate(report config.Report) {
-	s.Nifi.Complete(&s.Receiver, s.Teams, report.Under("nifi"))
+	s.Nifi.Complete(&s.Receiver, s.Teams, report)
 }
 
 // rig is a receiver on its real listeners and state, with a simulated clock.
