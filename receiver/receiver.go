@@ -62,7 +62,15 @@ func (t *TLS) Validate(report config.Report) {
 
 // certificate reads the files at each handshake, so that they can be renewed without a restart.
 func (t *TLS) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-	certificate, err := tls.LoadX509KeyPair(string(t.CertFile), string(t.KeyFile))
+	chain, err := config.ReadText(string(t.CertFile))
+	if err != nil {
+		return nil, err
+	}
+	key, err := config.ReadText(string(t.KeyFile))
+	if err != nil {
+		return nil, err
+	}
+	certificate, err := tls.X509KeyPair([]byte(chain), []byte(key))
 	return &certificate, err
 }
 

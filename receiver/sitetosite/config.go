@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,12 +92,12 @@ func (c *Config) clientCAs() (*x509.CertPool, error) {
 	if c.ClientCAFile == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(string(c.ClientCAFile))
+	text, err := config.ReadText(string(c.ClientCAFile))
 	if err != nil {
 		return nil, err
 	}
 	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(text), "\uFEFF"))) {
+	if !pool.AppendCertsFromPEM([]byte(text)) {
 		return nil, fmt.Errorf("%s holds no PEM certificate; `keytool -exportcert -rfc` writes one from a Java truststore", c.ClientCAFile)
 	}
 	return pool, nil
