@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/gauge"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
@@ -105,7 +106,7 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 		published := r.board.read()
 		sc := scrape{out: out, account: r.account.Name, now: now, snapshot: published.snapshot, teams: teams}
 		if up := r.isUp(published); up != nil {
-			sc.gauge(upDesc, oneIf(*up))
+			sc.gauge(upDesc, gauge.Bool(*up))
 		}
 		sc.gauge(dayDesc, 1, "today", string(dayAt(now, 0)))
 		sc.gauge(dayDesc, 1, "yesterday", string(dayAt(now, -1)))
@@ -134,16 +135,9 @@ func collectSource(sc scrape, s source) {
 		return
 	}
 	stat := sc.snapshot[s.name].status
-	sc.gauge(successDesc, oneIf(stat.Success), s.name)
+	sc.gauge(successDesc, gauge.Bool(stat.Success), s.name)
 	sc.gauge(lastSuccessDesc, float64(max(0, stat.ReadAt.UnixMilli()))/1000, s.name)
 	sc.gauge(durationDesc, stat.Duration.Seconds(), s.name)
 	sc.gauge(intervalDesc, s.interval.Seconds(), s.name)
 	sc.gauge(maxAgeDesc, s.maxAge.Seconds(), s.name)
-}
-
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
 }

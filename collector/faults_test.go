@@ -270,6 +270,17 @@ func TestWrongPasswordDoesNotLockTheUser(t *testing.T) {
 	r.expect("snowflake_up", 1)
 }
 
+func TestACrashLoopWithAWrongPasswordDoesNotLockTheUser(t *testing.T) {
+	r := newRig(t, "2026-03-15 10:00")
+	r.limitedUser()
+	for range 8 {
+		r.start("password: wrong one")
+		r.stop()
+		r.clock.Advance(20 * time.Minute)
+	}
+	r.expectCount("logins", r.Stats().LoginAttempts, 4)
+}
+
 func TestRefusedTokenBacksOffToAnHour(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.limitedUser()

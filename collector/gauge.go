@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/snowgauge/snowgauge/internal/gauge"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -58,7 +59,7 @@ func (g *Gauge) source() source {
 				}
 			}
 			if !s.readAt.IsZero() {
-				s.gauge(truncatedDesc, oneIf(result.IsTruncated), name)
+				s.gauge(truncatedDesc, gauge.Bool(result.IsTruncated), name)
 			}
 		},
 	}

@@ -3,6 +3,8 @@ package collector
 import (
 	"slices"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
 )
 
 // maxAttempts is how many bursts any stretch of one refresh interval may hold: one, and two retries.
@@ -47,7 +49,7 @@ func (l *ledger) retryAt(passing bool, start, now time.Time, interval time.Durat
 	inSlot := len(slices.DeleteFunc(slices.Concat(l.Attempts, l.unreached), start.Truncate(interval).After))
 	next := nextSlot(start, interval)
 	if delays := [maxAttempts - 1]time.Duration{interval / 60, interval / 6}; passing && inSlot <= len(delays) {
-		return earlier(now.Add(delays[inSlot-1]), next)
+		return clock.Earlier(now.Add(delays[inSlot-1]), next)
 	}
 	return next
 }
@@ -56,18 +58,4 @@ func (l *ledger) retryAt(passing bool, start, now time.Time, interval time.Durat
 // process, and begin at UTC midnight when the interval divides a day.
 func nextSlot(t time.Time, interval time.Duration) time.Time {
 	return t.Truncate(interval).Add(interval)
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func earlier(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -35,8 +36,8 @@ func (w *watcher) due(now time.Time) (due []source, next time.Time) {
 	read := w.refresher.board.read().snapshot
 	next = nextSlot(now, w.sources[0].interval)
 	for _, s := range w.sources {
-		if at := nextSlot(later(read[s.name].ReadAt, w.triedAt[s.name]), s.interval); at.After(now) {
-			next = earlier(next, at)
+		if at := nextSlot(clock.Later(read[s.name].ReadAt, w.triedAt[s.name]), s.interval); at.After(now) {
+			next = clock.Earlier(next, at)
 		} else {
 			due, w.triedAt[s.name] = append(due, s), now
 		}

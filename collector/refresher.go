@@ -144,7 +144,7 @@ func (r *refresher) awaitBurst(ctx context.Context, at time.Time) error {
 func (r *refresher) allowedAt() time.Time {
 	at := r.ledger.allowedAt(r.account.RefreshInterval)
 	if refusal := r.client.Refusal(); refusal != nil && refusal == r.heeded {
-		return later(at, refusal.Until)
+		return clock.Later(at, refusal.Until)
 	}
 	return at
 }
@@ -154,12 +154,12 @@ func (r *refresher) due(now time.Time) (due []source, next time.Time) {
 	next = nextSlot(now, r.account.RefreshInterval)
 	allowedAt := r.allowedAt()
 	if r.client.Refusal() != nil {
-		next = earlier(next, now.Add(time.Minute)) // to look for new credentials
+		next = clock.Earlier(next, now.Add(time.Minute)) // to look for new credentials
 	}
 	for _, s := range r.inBursts {
-		at := later(nextSlot(r.board.read().snapshot[s.name].ReadAt, s.interval), later(r.heldUntil[s.name], allowedAt))
+		at := clock.Later(nextSlot(r.board.read().snapshot[s.name].ReadAt, s.interval), clock.Later(r.heldUntil[s.name], allowedAt))
 		if at.After(now) {
-			next = earlier(next, at)
+			next = clock.Earlier(next, at)
 		} else {
 			due = append(due, s)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/gauge"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -41,7 +42,7 @@ func numberOf(row snowflake.Row, column string) (*float64, error) {
 	}
 	text := strings.TrimSpace(row.Text(column))
 	if text == "true" || text == "false" {
-		return new(oneIf(text == "true")), nil
+		return new(gauge.Bool(text == "true")), nil
 	}
 	number, err := strconv.ParseFloat(text, 64)
 	switch {

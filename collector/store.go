@@ -4,10 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 // store keeps one account's ledger and snapshot. Each row carries a fingerprint of
@@ -46,33 +47,20 @@ var (
 
 // load leaves into as it is if nothing was stored.
 func (st store) load(ctx context.Context, row accountRow, into any) error {
-	var stored []byte
-	err := st.db.QueryRowContext(ctx, "SELECT "+row.column+" FROM "+row.table+" WHERE account = ? AND fingerprint = ?",
-		st.account.Name, st.fingerprint("")).Scan(&stored)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	}
-	if err == nil {
-		err = json.Unmarshal(stored, into)
-	}
-	return err
+	return state.Load(ctx, st.db, into, "SELECT "+row.column+" FROM "+row.table+" WHERE account = ? AND fingerprint = ?", st.account.Name, st.fingerprint(""))
 }
 
 func (st store) save(ctx context.Context, row accountRow, value any) error {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	_, err = st.db.ExecContext(ctx, "INSERT OR REPLACE INTO "+row.table+" (account, fingerprint, "+row.column+") VALUES (?, ?, ?)",
-		st.account.Name, st.fingerprint(""), string(encoded))
+	_, err := st.db.ExecContext(ctx, "INSERT OR REPLACE INTO "+row.table+" (account, fingerprint, "+row.column+") VALUES (?, ?, ?)",
+		st.account.Name, st.fingerprint(""), state.JSON(value))
 	return err
 }
 
 // loadSource returns the zero reading if none was stored.
 func (st store) loadSource(ctx context.Context, s source) (read reading, err error) {
-	var storedStatus, storedData []byte
+	var storedData []byte
 	err = st.db.QueryRowContext(ctx, "SELECT status, data FROM collector_sources WHERE account = ? AND source = ? AND fingerprint = ?",
-		st.account.Name, s.name, st.fingerprint(s.variant)).Scan(&storedStatus, &storedData)
+		st.account.Name, s.name, st.fingerprint(s.variant)).Scan(state.JSON(&read.status), &storedData)
 	if errors.Is(err, sql.ErrNoRows) {
 		return read, nil
 	}
@@ -80,16 +68,11 @@ func (st store) loadSource(ctx context.Context, s source) (read reading, err err
 		return read, err
 	}
 	read.values, err = s.decode(storedData)
-	return read, errors.Join(err, json.Unmarshal(storedStatus, &read.status))
+	return read, err
 }
 
 func (st store) saveSource(ctx context.Context, s source, read reading) error {
-	encodedStatus, statusErr := json.Marshal(read.status)
-	encodedData, dataErr := json.Marshal(read.values)
-	if err := errors.Join(statusErr, dataErr); err != nil {
-		return err
-	}
 	_, err := st.db.ExecContext(ctx, "INSERT OR REPLACE INTO collector_sources (account, source, fingerprint, status, data) VALUES (?, ?, ?, ?, ?)",
-		st.account.Name, s.name, st.fingerprint(s.variant), string(encodedStatus), string(encodedData))
+		st.account.Name, s.name, st.fingerprint(s.variant), state.JSON(read.status), state.JSON(read.values))
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/internal/pattern"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
@@ -105,7 +106,7 @@ func readWarehouseCredits(ctx context.Context, session *snowflake.Session, now t
 			}
 		}
 		if hour, isNull := row.Time("LAST_HOUR"); isNull == nil {
-			use.LastHour = later(use.LastHour, hour)
+			use.LastHour = clock.Later(use.LastHour, hour)
 		}
 		uses[name] = use
 		return err

@@ -3,6 +3,7 @@ package clock
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -31,3 +32,9 @@ func (s System) SleepUntil(ctx context.Context, t time.Time) error {
 	}
 	return ctx.Err()
 }
+
+// Earlier returns the earlier of two times.
+func Earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

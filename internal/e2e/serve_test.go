@@ -21,10 +21,7 @@ import (
 // serveConfigure writes a config whose intervals are a day, so that no slot begins during a test.
 func serveConfigure(t testing.TB, dir string, account *sandboxtest.Account, more string) {
 	// Midnight would begin one, and turn today into yesterday.
-	midnight := time.Now().UTC().Truncate(24 * time.Hour).Add(24 * time.Hour)
-	if left := time.Until(midnight); left < 3*time.Minute {
-		<-time.After(left)
-	}
+	awaitADayWithTimeLeft()
 	configtest.Write(t, dir, "snowgauge.yml", fmt.Sprintf(`accounts:
 - {name: a, identifier: acme-prod, endpoint: '%s', user: u, password: sandbox, role: r, warehouse: wh,
    suspend_warehouse: true, refresh_interval: 24h, live_interval: 24h, %s}`, account.URL, more))

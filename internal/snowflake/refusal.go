@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
 )
 
 // Refusal is a run of refused logins with the same credentials.
@@ -32,22 +34,26 @@ type loginGate struct {
 
 // BackOff makes the client wait after a refused login, for firstWait and then longer. It calls store with each
 // new refusal, and with nil when a run has ended. stored is what an earlier process last gave it: its
-// wait is cut to the shortest, since somebody may have mended the cause.
+// wait is cut to the shortest, since somebody may have mended the cause, unless another wrong password would lock the user.
 func (c *Client) BackOff(firstWait time.Duration, stored *Refusal, store func(*Refusal)) {
 	g := &c.logins
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.firstWait, g.store, g.refusal = firstWait, store, stored
 	if stored != nil {
-		if now := c.clock.Now(); stored.At.After(now) {
-			stored.At = now
+		count := 1
+		if stored.Password && stored.Count >= lockingPasswords-1 {
+			count = stored.Count
 		}
-		stored.Until = stored.At.Add(g.wait(stored.Password, 1))
+		stored.At = clock.Earlier(stored.At, c.clock.Now())
+		stored.Until = stored.At.Add(g.wait(stored.Password, count))
 	}
 }
 
-// wait follows from Snowflake's default of locking a user after five wrong passwords in a row:
-// one process does not try the fifth within a day of the first.
+// lockingPasswords is how many wrong ones in a row lock a user, by Snowflake's default.
+const lockingPasswords = 5
+
+// wait keeps a day before the password that would lock the user.
 func (g *loginGate) wait(password bool, count int) time.Duration {
 	waits := []time.Duration{g.firstWait, 3 * g.firstWait, 12 * g.firstWait, time.Hour}
 	if password {

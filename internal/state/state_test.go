@@ -101,6 +101,25 @@ func TestACommandOpensTheStateBesideServe(t *testing.T) {
 	}
 }
 
+func TestAnUpdateStoresAllOrNothing(t *testing.T) {
+	db, err := open(t.Context(), t.TempDir(), formats(createNotes))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	for middle, want := range map[string]string{"NONSENSE": "unread", "SELECT 1": "b"} {
+		err := Update(t.Context(), db.DB, func(tx *Tx) {
+			tx.Exec("DELETE FROM notes")
+			tx.Exec(middle)
+			tx.Exec("INSERT INTO notes (rowid, text) VALUES (7, ?)", JSON(map[string]string{middle: "b"}))
+		})
+		got := map[string]string{middle: "unread"}
+		if loadErr := Load(t.Context(), db.DB, &got, "SELECT text FROM notes WHERE rowid = 7"); loadErr != nil || got[middle] != want || (err == nil) != (want == "b") {
+			t.Errorf("with %s: stored %v; the errors are %v and %v", middle, got, err, loadErr)
+		}
+	}
+}
+
 func TestMigrationKeepsDataAndACopyForRollback(t *testing.T) {
 	dir := t.TempDir()
 	ask(t, dir, formats(createNotes), "SELECT 1")

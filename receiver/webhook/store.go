@@ -3,11 +3,10 @@ package webhook
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 // threadLifetime is how long a message is remembered without news of its group, whose end may never be told.
@@ -24,31 +23,19 @@ type record struct {
 
 // load returns the zero record for a group that is not known.
 func load(ctx context.Context, db *sql.DB, group string, now time.Time) (record, error) {
-	var text []byte
 	var r record
-	err := db.QueryRowContext(ctx, "SELECT record FROM slack_groups WHERE id = ? AND expires_at >= ?", group, now.Unix()).Scan(&text)
-	if err == nil {
-		err = json.Unmarshal(text, &r)
-	}
-	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
-	}
+	err := state.Load(ctx, db, &r, "SELECT record FROM slack_groups WHERE id = ? AND expires_at >= ?", group, now.Unix())
 	return r, err
 }
 
 // save also forgets what has expired.
 func save(ctx context.Context, db *sql.DB, group string, r record) error {
-	text, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
 	lifetime := copyWindow
 	if r.Message.TS != "" {
 		lifetime = threadLifetime
 	}
-	if _, err := db.ExecContext(ctx, "REPLACE INTO slack_groups VALUES (?, ?, ?)", group, string(text), r.At.Add(lifetime).Unix()); err != nil {
-		return err
-	}
-	_, err = db.ExecContext(ctx, "DELETE FROM slack_groups WHERE expires_at < ?", r.At.Unix())
-	return err
+	return state.Update(ctx, db, func(tx *state.Tx) {
+		tx.Exec("REPLACE INTO slack_groups VALUES (?, ?, ?)", group, state.JSON(r), r.At.Add(lifetime).Unix())
+		tx.Exec("DELETE FROM slack_groups WHERE expires_at < ?", r.At.Unix())
+	})
 }
