@@ -136,7 +136,7 @@ func collectSource(sc scrape, s source) {
 	}
 	stat := sc.snapshot[s.name].status
 	sc.gauge(successDesc, gauge.Bool(stat.Success), s.name)
-	sc.gauge(lastSuccessDesc, float64(max(0, stat.ReadAt.UnixMilli()))/1000, s.name)
+	sc.gauge(lastSuccessDesc, gauge.Time(stat.ReadAt), s.name)
 	sc.gauge(durationDesc, stat.Duration.Seconds(), s.name)
 	sc.gauge(intervalDesc, s.interval.Seconds(), s.name)
 	sc.gauge(maxAgeDesc, s.maxAge.Seconds(), s.name)

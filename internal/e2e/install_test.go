@@ -33,8 +33,8 @@ func installScrapeCredits(t *testing.T, program string) {
 	if got := e.scrape()[`snowflake_service_billed_credits_today{account="a", service_type="PIPE"}`]; got != 4.25 {
 		t.Errorf("PIPE has %v credits, want 4.25", got)
 	}
-	if left, err := os.ReadDir(home); err != nil || len(left) > 0 {
-		t.Errorf("it wrote outside its storage path: %v, %v", left, err)
+	if left := runProgram(t, home, nil, "find", ".", "-type", "f"); left != "" { // the driver makes an empty folder for its cache
+		t.Errorf("it wrote outside its storage path:\n%s", left)
 	}
 }
 

@@ -76,6 +76,8 @@ func interopSendEverything(t *testing.T, program string, env []string) []string 
 		INSERT INTO MY_TEST_DB.PUBLIC.METADATA_EMAILNOTIFICATION (SQLQUERY, FREQUENCY, EMAILTO, SUBJECT, ISACTIVE, SEND_AS_BLOB_FILE) VALUES
 			('SELECT SEQ4() AS N FROM TABLE(GENERATOR(ROWCOUNT => 11000))', 'Weekly_1_3:33', 'a@example.com', 'Many', TRUE, FALSE),
 			('SELECT ''=1'' AS T, 1.5 AS N, 1.5::FLOAT AS F, CURRENT_TIMESTAMP() AS AT, TO_BINARY(''AB'') AS B, TRUE AS T ORDER BY N', 'Weekly_1_3:33', 'a@example.com', 'File', TRUE, TRUE),
+			('SELECT 1 AS N UNION ALL SELECT 2 ORDER BY -N', 'Weekly_1_3:33', 'a@example.com', 'Union', TRUE, TRUE),
+			('SELECT -N AS N FROM (VALUES (1)) AS V (N) ORDER BY N + 1', 'Weekly_1_3:33', 'a@example.com', 'Alias', TRUE, TRUE),
 			('SELECT 1', 'Never', 'a@example.com', 'Refused', TRUE, FALSE)`)
 	if err := account.PutFile("GOV.PUBLIC.FILES", "log/2020-01-01/2020-01-01T00.jsonl.gz", nil); err != nil { // for retention to remove
 		t.Fatal(err)
@@ -107,8 +109,9 @@ func interopSendEverything(t *testing.T, program string, env []string) []string 
 	e.awaitBurst()
 	await.Until(t, "the live sources", func() bool { return len(e.scrape().Only("snowflake_resource_monitor_info")) > 0 })
 	e.stop(syscall.SIGTERM)
-	run("report", "run", "--account=a", "row-1")
-	run("report", "run", "--account=a", "row-2")
+	for _, name := range []string{"row-1", "row-2", "row-3", "row-4"} {
+		run("report", "run", "--account=a", name)
+	}
 	run("report", "run", "--account=b", "one")
 	for _, name := range []string{"a", "b", "c", "d"} {
 		for _, command := range []string{"test", "preview", "preview --out=" + name + ".json", "run", "run", "insights"} {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
 )
 
 // repair is a status that a row should have, and has not.
@@ -61,7 +63,7 @@ func (p *plan) follow(e *entry, row tableRow) {
 	}
 	wall := row.lastEnd
 	end := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), 0, p.zone())
-	o := outcome{Slot: start, Ended: later(start, end.UTC()), Claim: row.lastStart}
+	o := outcome{Slot: start, Ended: clock.Later(start, end.UTC()), Claim: row.lastStart}
 	if !row.succeeded {
 		o.Error = "another instance: " + row.lastError
 	}

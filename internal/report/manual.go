@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 // ErrUnknown is wrapped by the error for a name that no report has.
@@ -127,6 +129,6 @@ func (a *Account) storeOutcome(ctx context.Context, db *sql.DB, name string, o o
 		return err
 	}
 	p.record(name, o)
-	_, err = db.ExecContext(ctx, replaceOutcome, a.Name, name, asJSON{p.outcomes[name]})
+	_, err = db.ExecContext(ctx, replaceOutcome, a.Name, name, state.JSON(p.outcomes[name]))
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/snowgauge/snowgauge/internal/gauge"
 )
 
 func newDesc(name, help string) *prometheus.Desc {
@@ -33,21 +35,21 @@ func (Metrics) Describe(out chan<- *prometheus.Desc) {
 func (m Metrics) Collect(out chan<- prometheus.Metric) {
 	for _, s := range m {
 		for _, status := range s.Statuses() {
-			gauge := func(desc *prometheus.Desc, value float64) {
+			export := func(desc *prometheus.Desc, value float64) {
 				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, s.Name, status.Name)
 			}
-			gauge(lastSuccessDesc, float64(max(0, status.LastSuccess.Unix())))
+			export(lastSuccessDesc, gauge.Time(status.LastSuccess))
 			if status.Result != NotRun {
-				gauge(successDesc, oneIf(status.Result == Succeeded))
+				export(successDesc, gauge.Bool(status.Result == Succeeded))
 			}
 			if !status.NextRun.IsZero() {
-				gauge(nextRunDesc, float64(status.NextRun.Unix()))
+				export(nextRunDesc, gauge.Time(status.NextRun))
 			}
 			if status.Rows != nil {
-				gauge(rowsDesc, float64(*status.Rows))
+				export(rowsDesc, float64(*status.Rows))
 			}
 			if status.Seconds != nil {
-				gauge(durationDesc, *status.Seconds)
+				export(durationDesc, *status.Seconds)
 			}
 		}
 	}

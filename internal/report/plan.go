@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/gauge"
 )
 
 const (
@@ -80,7 +83,7 @@ func (p *plan) sorted() []*entry {
 		if a.row != nil && b.row != nil {
 			return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.name, b.name)) // row-9, row-10
 		}
-		return cmp.Or(cmp.Compare(oneIf(a.row != nil), oneIf(b.row != nil)), cmp.Compare(a.name, b.name))
+		return cmp.Or(cmp.Compare(gauge.Bool(a.row != nil), gauge.Bool(b.row != nil)), cmp.Compare(a.name, b.name))
 	})
 }
 
@@ -162,7 +165,7 @@ func (p *plan) nextWake(now time.Time) time.Time {
 			times = append(times, e.schedule.Next(e.Settled, p.Config.TimeZone))
 		}
 		if e.awaitsRetry() {
-			times = append(times, later(e.Open.RetryAt, p.retryAllowedAt()))
+			times = append(times, clock.Later(e.Open.RetryAt, p.retryAllowedAt()))
 		}
 	}
 	return slices.MinFunc(times, time.Time.Compare)
@@ -239,17 +242,3 @@ func retryDelay(attempts int) time.Duration {
 }
 
 func lastFew[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
-}

@@ -3,10 +3,10 @@ package report
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
-	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 // scope differs between two configs in which a report's name may mean different things.
@@ -34,89 +34,64 @@ func (a *Account) loadPlan(ctx context.Context, db *sql.DB) (*plan, error) {
 }
 
 func (p *plan) load(ctx context.Context, db *sql.DB) error {
-	err := db.QueryRowContext(ctx, "SELECT ledger FROM report_accounts WHERE account = ? AND scope = ?", p.Name, p.scope()).Scan(asJSON{&p.ledger})
+	err := db.QueryRowContext(ctx, "SELECT ledger FROM report_accounts WHERE account = ? AND scope = ?", p.Name, p.scope()).Scan(state.JSON(&p.ledger))
 	if errors.Is(err, sql.ErrNoRows) {
 		p.replacesAll = true
 		return nil
 	} else if err != nil {
 		return err
 	}
-	err = p.eachStored(ctx, db, "SELECT report, content, progress FROM report_plans WHERE account = ?", func(rows *sql.Rows) error {
+	err = state.Each(ctx, db, func(rows *sql.Rows) error {
 		var name string
 		var content *rowContent
 		e := &entry{}
-		if err := rows.Scan(&name, asJSON{&content}, asJSON{&e.progress}); err != nil {
+		if err := rows.Scan(&name, state.JSON(&content), state.JSON(&e.progress)); err != nil {
 			return err
 		}
 		if p.entries[name] = e; content != nil {
 			p.define(p.Config.defineRow(*content), p.Clock.Now()) // by today's config, which may refuse it
 		}
 		return nil
-	})
+	}, "SELECT report, content, progress FROM report_plans WHERE account = ?", p.Name)
 	return errors.Join(err, p.loadOutcomes(ctx, db))
 }
 
 // loadOutcomes picks up what `report run` has stored meanwhile.
 func (p *plan) loadOutcomes(ctx context.Context, db *sql.DB) error {
-	return p.eachStored(ctx, db, "SELECT report, outcome FROM report_outcomes WHERE account = ?", func(rows *sql.Rows) error {
+	return state.Each(ctx, db, func(rows *sql.Rows) error {
 		var name string
 		var o outcome
-		if err := rows.Scan(&name, asJSON{&o}); err != nil {
+		if err := rows.Scan(&name, state.JSON(&o)); err != nil {
 			return err
 		}
 		if !p.unsavedOutcomes[name] {
 			p.outcomes[name] = o
 		}
 		return nil
-	})
-}
-
-func (p *plan) eachStored(ctx context.Context, db *sql.DB, query string, each func(*sql.Rows) error) error {
-	rows, err := db.QueryContext(ctx, query, p.Name)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := each(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
+	}, "SELECT report, outcome FROM report_outcomes WHERE account = ?", p.Name)
 }
 
 // save stores what has changed, in one transaction.
 func (p *plan) save(ctx context.Context, db *sql.DB) error {
-	ctx = context.WithoutCancel(ctx)
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // does nothing after Commit
-	exec := func(query string, args ...any) {
-		if err == nil {
-			_, err = tx.ExecContext(ctx, query, append([]any{p.Name}, args...)...)
+	err := state.Update(context.WithoutCancel(ctx), db, func(tx *state.Tx) {
+		exec := func(query string, args ...any) { tx.Exec(query, append([]any{p.Name}, args...)...) }
+		if p.replacesAll {
+			exec("DELETE FROM report_plans WHERE account = ?")
+			exec("DELETE FROM report_outcomes WHERE account = ?")
 		}
-	}
-	if p.replacesAll {
-		exec("DELETE FROM report_plans WHERE account = ?")
-		exec("DELETE FROM report_outcomes WHERE account = ?")
-	}
-	exec("REPLACE INTO report_accounts VALUES (?, ?, ?)", p.scope(), asJSON{p.ledger})
-	for name := range p.unsavedOutcomes {
-		exec(replaceOutcome, name, asJSON{p.outcomes[name]})
-	}
-	for name := range p.unsaved {
-		if e := p.entries[name]; e != nil {
-			exec("REPLACE INTO report_plans VALUES (?, ?, ?, ?)", name, asJSON{e.row}, asJSON{e.progress})
-		} else {
-			exec("DELETE FROM report_plans WHERE account = ? AND report = ?", name)
-			exec("DELETE FROM report_outcomes WHERE account = ? AND report = ?", name)
+		exec("REPLACE INTO report_accounts VALUES (?, ?, ?)", p.scope(), state.JSON(p.ledger))
+		for name := range p.unsavedOutcomes {
+			exec(replaceOutcome, name, state.JSON(p.outcomes[name]))
 		}
-	}
-	if err == nil {
-		err = tx.Commit()
-	}
+		for name := range p.unsaved {
+			if e := p.entries[name]; e != nil {
+				exec("REPLACE INTO report_plans VALUES (?, ?, ?, ?)", name, state.JSON(e.row), state.JSON(e.progress))
+			} else {
+				exec("DELETE FROM report_plans WHERE account = ? AND report = ?", name)
+				exec("DELETE FROM report_outcomes WHERE account = ? AND report = ?", name)
+			}
+		}
+	})
 	if err == nil {
 		p.replacesAll = false
 		clear(p.unsaved)
@@ -126,17 +101,3 @@ func (p *plan) save(ctx context.Context, db *sql.DB) error {
 }
 
 const replaceOutcome = "REPLACE INTO report_outcomes VALUES (?, ?, ?)"
-
-// asJSON is a column that holds its value as JSON. To scan into it, the value is a pointer.
-type asJSON struct{ value any }
-
-// Scan implements sql.Scanner.
-func (j asJSON) Scan(stored any) error {
-	return json.Unmarshal(fmt.Appendf(nil, "%s", stored), j.value)
-}
-
-// Value implements driver.Valuer.
-func (j asJSON) Value() (driver.Value, error) {
-	encoded, err := json.Marshal(j.value)
-	return string(encoded), err
-}

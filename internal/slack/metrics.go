@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/snowgauge/snowgauge/internal/gauge"
 )
 
 type metrics struct {
@@ -40,15 +42,13 @@ func newMetrics(destinations Destinations) *metrics {
 
 func (m *metrics) delivered(d *Destination, now time.Time) {
 	m.deliveries.WithLabelValues(string(d.Name)).Inc()
-	m.lastSuccess.WithLabelValues(string(d.Name)).Set(seconds(now))
+	m.lastSuccess.WithLabelValues(string(d.Name)).Set(gauge.Time(now))
 }
 
 func (m *metrics) failed(d *Destination, reason Reason, now time.Time) {
 	m.failures.WithLabelValues(string(d.Name), string(reason)).Inc()
-	m.lastFailure.WithLabelValues(string(d.Name)).Set(seconds(now))
+	m.lastFailure.WithLabelValues(string(d.Name)).Set(gauge.Time(now))
 }
-
-func seconds(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }
 
 func (m *metrics) all() []prometheus.Collector {
 	return []prometheus.Collector{m.deliveries, m.failures, m.fallbacks, m.lastSuccess, m.lastFailure}

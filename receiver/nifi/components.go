@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/gauge"
 )
 
 const (
@@ -127,14 +129,7 @@ func (cs components) relabelled(teamLabel func(*entry) string) components {
 }
 
 // compareBools puts false first.
-func compareBools(a, b bool) int { return cmp.Compare(oneIf(a), oneIf(b)) }
-
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
+func compareBools(a, b bool) int { return cmp.Compare(gauge.Bool(a), gauge.Bool(b)) }
 
 func (cs components) expire(now time.Time) {
 	for _, held := range cs {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/gauge"
 )
 
 // How many of a team's connections, and of its invalid or stopped processors, are named on a platform.
@@ -93,7 +95,7 @@ func (f *flow) trim() {
 		}
 	}
 	rest, hasRest := f.Connections[overflowID]
-	if len(f.Connections)-int(oneIf(hasRest)) <= maxConnections {
+	if len(f.Connections)-int(gauge.Bool(hasRest)) <= maxConnections {
 		return
 	}
 	delete(f.Connections, overflowID)

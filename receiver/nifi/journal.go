@@ -7,6 +7,8 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+
+	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 // A checkpoint is due when the journal is four times as large as the last one, and at least
@@ -39,23 +41,18 @@ func (j *journal) load(ctx context.Context) (*ledger, error) {
 	j.checkpointBytes = len(stored)
 	l.reindex()
 
-	rows, err := j.db.QueryContext(ctx, "SELECT serial, batch FROM nifi_journal WHERE serial > ? ORDER BY serial", j.serial)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
+	return l, state.Each(ctx, j.db, func(rows *sql.Rows) error {
 		var b batch
 		if err := rows.Scan(&j.serial, &stored); err != nil {
-			return nil, err
+			return err
 		}
 		if err := decode(stored, &b); err != nil {
-			return nil, fmt.Errorf("batch %d: %w", j.serial, err)
+			return fmt.Errorf("batch %d: %w", j.serial, err)
 		}
 		l.apply(&b)
 		j.batches, j.bytes = j.batches+1, j.bytes+len(stored)
-	}
-	return l, rows.Err()
+		return nil
+	}, "SELECT serial, batch FROM nifi_journal WHERE serial > ? ORDER BY serial", j.serial)
 }
 
 // append returns once the batch is on disk. A write that is reported as failed may yet have
@@ -79,18 +76,10 @@ func (j *journal) isLong() bool {
 // checkpoint replaces the journal with an encoded ledger. One that fails is not due again at once.
 func (j *journal) checkpoint(ctx context.Context, stored []byte) error {
 	j.batches, j.bytes, j.checkpointBytes = 0, 0, len(stored)
-	tx, err := j.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // does nothing after Commit
-	if _, err := tx.ExecContext(ctx, "DELETE FROM nifi_journal"); err != nil {
-		return err
-	}
-	if _, err := tx.ExecContext(ctx, "INSERT OR REPLACE INTO nifi_checkpoint (id, serial, ledger) VALUES (1, ?, ?)", j.serial, stored); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return state.Update(ctx, j.db, func(tx *state.Tx) {
+		tx.Exec("DELETE FROM nifi_journal")
+		tx.Exec("REPLACE INTO nifi_checkpoint (id, serial, ledger) VALUES (1, ?, ?)", j.serial, stored)
+	})
 }
 
 func encode(value any) ([]byte, error) {

@@ -3,6 +3,7 @@ package account
 import (
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
 
@@ -74,7 +75,7 @@ func (a *Account) Occupy(s *Session, now time.Time) (Lease, error) {
 	}
 	w.running++
 	w.suspending = false
-	w.busyUntil = later(w.busyUntil, now).Add(statementTime)
+	w.busyUntil = clock.Later(w.busyUntil, now).Add(statementTime)
 	return Lease{w.size, w}, nil
 }
 
@@ -82,7 +83,7 @@ func (a *Account) Occupy(s *Session, now time.Time) (Lease, error) {
 func (l Lease) Release(now time.Time) {
 	w := l.warehouse
 	w.running--
-	w.busyUntil = later(w.busyUntil, now)
+	w.busyUntil = clock.Later(w.busyUntil, now)
 	if w.suspending {
 		w.suspend(now)
 	}
@@ -123,12 +124,5 @@ func (w *warehouse) bill(end time.Time) time.Duration {
 	if !w.billing {
 		return 0
 	}
-	return max(minimumBill, later(end, w.busyUntil).Sub(w.billedFrom))
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	return max(minimumBill, clock.Later(end, w.busyUntil).Sub(w.billedFrom))
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
 )
 
 func (r *request) show() (*Plan, error) {
@@ -98,7 +100,7 @@ func (r *request) warehouseRow(name string, w *warehouse) []cell {
 		textCell("is_default", "N"), textCell("is_current", current), autoSuspend,
 		textCell("auto_resume", strconv.FormatBool(w.autoResume)),
 		textCell("available", available), textCell("provisioning", zero), textCell("quiescing", zero), textCell("other", zero),
-		timeCell("created_on", w.createdOn), timeCell("resumed_on", w.resumedOn), timeCell("updated_on", later(w.createdOn, w.resumedOn)),
+		timeCell("created_on", w.createdOn), timeCell("resumed_on", w.resumedOn), timeCell("updated_on", clock.Later(w.createdOn, w.resumedOn)),
 		textCell("owner", r.ownerOf(named(kindWarehouse, name))), textCell("comment", w.comment),
 		textCell("enable_query_acceleration", strconv.FormatBool(w.queryAcceleration)),
 		numberCell("query_acceleration_max_scale_factor", 8), textCell("resource_monitor", cmp.Or(w.monitor, "null")),

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/internal/sandbox/dialect"
 	"github.com/snowgauge/snowgauge/internal/sandbox/sferr"
 )
@@ -143,7 +144,7 @@ func (r *request) alterWarehouse() (*Plan, error) {
 			return nil, err
 		}
 		if w.load.running > 0 {
-			w.busyUntil = later(w.busyUntil, r.now)
+			w.busyUntil = clock.Later(w.busyUntil, r.now)
 		}
 		w.warehouseSettings = settings
 	case action == "SUSPEND" && !w.started:
