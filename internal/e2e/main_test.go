@@ -10,8 +10,13 @@ import (
 	"testing"
 )
 
-// programs holds the binaries, each built with the race detector when a test first asks for it.
-var programs = map[string]func() (string, error){}
+type buildTarget struct {
+	name string
+	race bool
+}
+
+// programs holds the binaries, each built when a test first asks for it.
+var programs = map[buildTarget]func() (string, error){}
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "snowgauge-e2e")
@@ -24,11 +29,12 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(dir)
-	for _, name := range []string{"snowgauge", "snowgauge-sandbox"} {
-		programs[name] = sync.OnceValues(func() (string, error) {
-			binary := filepath.Join(dir, name)
-			if output, err := exec.Command("go", "build", "-race", "-tags", "minicore_disabled", "-o", binary, "../../cmd/"+name).CombinedOutput(); err != nil {
-				return "", fmt.Errorf("build %s: %w\n%s", name, err, output)
+	for _, p := range []buildTarget{{"snowgauge", true}, {"snowgauge", false}, {"snowgauge-sandbox", true}} {
+		programs[p] = sync.OnceValues(func() (string, error) {
+			binary := filepath.Join(dir, fmt.Sprint(p.race), p.name)
+			build := exec.Command("go", "build", fmt.Sprint("-race=", p.race), "-tags=minicore_disabled", "-o", binary, "../../cmd/"+p.name)
+			if output, err := build.CombinedOutput(); err != nil {
+				return "", fmt.Errorf("build %s: %w\n%s", p.name, err, output)
 			}
 			return binary, nil
 		})
@@ -36,15 +42,22 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func builtProgram(t testing.TB, name string) string {
+func builtProgram(t testing.TB, p buildTarget) string {
 	t.Helper()
-	path, err := programs[name]()
+	path, err := programs[p]()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return path
 }
 
-func snowgaugeBinary(t testing.TB) string { return builtProgram(t, "snowgauge") }
+func snowgaugeBinary(t testing.TB) string { return builtProgram(t, buildTarget{"snowgauge", true}) }
 
-func sandboxBinary(t testing.TB) string { return builtProgram(t, "snowgauge-sandbox") }
+func sandboxBinary(t testing.TB) string {
+	return builtProgram(t, buildTarget{"snowgauge-sandbox", true})
+}
+
+// plainSnowgaugeBinary lacks the race detector, which multiplies both time and memory.
+func plainSnowgaugeBinary(t testing.TB) string {
+	return builtProgram(t, buildTarget{"snowgauge", false})
+}

@@ -3,23 +3,15 @@ package e2e_test
 import (
 	"bufio"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strconv"
 	"testing"
 )
 
 // BenchmarkReportDryRunMemory compares the peak memory of a CSV of 1,000,000 rows with that of 100,000. The target is 1.5 at most.
 func BenchmarkReportDryRunMemory(b *testing.B) {
-	binary := filepath.Join(b.TempDir(), "snowgauge") // without the race detector, which has memory of its own
-	if output, err := exec.Command("go", "build", "-tags", "minicore_disabled", "-o", binary, "../../cmd/snowgauge").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
 	s := reportStart(b, 1)
-	peakMiB := func(b *testing.B, columns string, rows int) float64 {
-		command := exec.Command(binary, "report", "run", "big", "--dry-run")
+	dryRun := func(b *testing.B, columns string, rows int) float64 {
+		command := exec.Command(plainSnowgaugeBinary(b), "report", "run", "big", "--dry-run")
 		command.Dir = s.workspace(fmt.Sprintf(`{name: big, schedule: Every_1, email: dba@example.com, format: csv, query: "SELECT %s FROM TABLE(GENERATOR(ROWCOUNT => %d))"}`, columns, rows))
 		out, err := command.StdoutPipe()
 		if err == nil {
@@ -28,20 +20,16 @@ func BenchmarkReportDryRunMemory(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		// The child's rusage would count this process's memory, which it shares until exec.
 		lines, peak := 0, 0.0
 		for scanner := bufio.NewScanner(out); scanner.Scan(); lines++ {
 			if lines%2000 == 0 {
-				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid))
-				if match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); match != nil {
-					peak, _ = strconv.ParseFloat(string(match[1]), 64)
-				}
+				peak = max(peak, peakMiB(command.Process))
 			}
 		}
 		if err := command.Wait(); err != nil || lines != rows+1 {
 			b.Fatalf("%d lines for %d rows: %v", lines, rows, err)
 		}
-		return peak / 1024
+		return peak
 	}
 	// 100,000 narrow rows do not reach the full size of a chunk, so their ratio is the higher.
 	const narrow = "SEQ4() AS N, 'the note of order ' || SEQ4() AS NOTE, CAST(SEQ4() / 8 AS NUMBER(18, 3)) AS AMOUNT, CURRENT_TIMESTAMP() AS SEEN"
@@ -49,7 +37,7 @@ func BenchmarkReportDryRunMemory(b *testing.B) {
 	for _, shape := range []struct{ name, columns string }{{"narrow", narrow}, {"wide", wide}} {
 		b.Run(shape.name, func(b *testing.B) {
 			for b.Loop() {
-				small, large := peakMiB(b, shape.columns, 100_000), peakMiB(b, shape.columns, 1_000_000)
+				small, large := dryRun(b, shape.columns, 100_000), dryRun(b, shape.columns, 1_000_000)
 				b.ReportMetric(small, "MiB/100k")
 				b.ReportMetric(large, "MiB/1M")
 				b.ReportMetric(large/small, "ratio")

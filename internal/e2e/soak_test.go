@@ -28,12 +28,12 @@ import (
 
 // soak is one snowgauge with every feature on, and all that it talks to.
 type soak struct {
-	t            *testing.T
-	dir, program string
-	account      *sandboxtest.Account
-	inbox        *inbox.Inbox
-	receiver     demo.Port
-	current      atomic.Pointer[exporter]
+	t        *testing.T
+	dir      string
+	account  *sandboxtest.Account
+	inbox    *inbox.Inbox
+	receiver demo.Port
+	current  atomic.Pointer[exporter]
 	soakLedger
 }
 
@@ -78,9 +78,7 @@ func TestSoak(t *testing.T) {
 func newSoak(t *testing.T) *soak {
 	s := &soak{t: t, dir: t.TempDir(), account: sandboxtest.Start(t, sandbox.Options{}), inbox: startInbox(t)}
 	ports := unusedPorts(t, 2)
-	s.receiver, s.program = ports[0], filepath.Join(s.dir, "snowgauge")
-	// As released: under the race detector it would be too slow to fill its caps.
-	runProgram(t, checkoutDir, nil, "go", "build", "-tags=minicore_disabled", "-o", s.program, "./cmd/snowgauge")
+	s.receiver = ports[0]
 	s.account.Run(`CREATE DATABASE D; CREATE TABLE D.PUBLIC.REPORTS (ROWNUMBER NUMBER(38,0) IDENTITY(1,1), SQLQUERY VARCHAR, FREQUENCY VARCHAR,
 		EMAILTO VARCHAR, SUBJECT VARCHAR, ISACTIVE BOOLEAN, LASTRUNDATETIME TIMESTAMP_NTZ, LASTRUNSTATUS BOOLEAN, LASTRUNERROR VARCHAR(1000),
 		LASTSTARTDATETIME VARCHAR(1000), ISRUNNING BOOLEAN);
@@ -104,7 +102,7 @@ smtp: {address: '%s', from: gauge@example.com, username: u, password: %s, ca_fil
 }
 
 func (s *soak) start() {
-	if earlier := s.current.Swap(exporterStartProgram(s.t, s.program, s.dir, nil)); earlier != nil && strings.Contains(earlier.log(), "panic") {
+	if earlier := s.current.Swap(exporterStartProgram(s.t, plainSnowgaugeBinary(s.t), s.dir, nil)); earlier != nil && strings.Contains(earlier.log(), "panic") {
 		s.t.Errorf("it panicked:\n%s", earlier.log())
 	}
 }

@@ -2,8 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
-	"os/exec"
-	"path/filepath"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,34 +13,23 @@ import (
 	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
 )
 
-// sourcesPeakMiB reads a process's highest resident memory from Linux.
-func sourcesPeakMiB(b *testing.B, e *exporter) float64 {
-	status := cliRead(b, fmt.Sprintf("/proc/%d/status", e.process.Process.Pid))
-	kib, err := strconv.ParseFloat(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(status)[1], 64)
-	if err != nil {
-		b.Fatal(err)
+// peakMiB reads a process's highest resident memory from Linux, and is 0 once it has ended.
+// Its rusage would count this process's memory, which it shares until exec.
+func peakMiB(process *os.Process) (mib float64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
+	if match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); match != nil {
+		mib, _ = strconv.ParseFloat(string(match[1]), 64)
 	}
-	return kib / 1024
-}
-
-// sourcesWithoutRaceDetector has a benchmark run the binary that users do: the detector multiplies both time and memory.
-func sourcesWithoutRaceDetector(b *testing.B) {
-	binary, usual := filepath.Join(b.TempDir(), "snowgauge"), programs["snowgauge"]
-	if output, err := exec.Command("go", "build", "-tags", "minicore_disabled", "-o", binary, "../../cmd/snowgauge").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
-	programs["snowgauge"] = func() (string, error) { return binary, nil }
-	b.Cleanup(func() { programs["snowgauge"] = usual })
+	return mib / 1024
 }
 
 // BenchmarkSourcesScrapeOfALargeAccount scrapes the binary, with the default sources, on 200 warehouses,
 // 50,000 tables and 5 million queries. Its baseline is the same on the demo's account.
 func BenchmarkSourcesScrapeOfALargeAccount(b *testing.B) {
-	sourcesWithoutRaceDetector(b)
 	start := func(data string) *exporter {
 		dir := b.TempDir()
 		serveConfigure(b, dir, sandboxtest.Start(b, sandbox.Options{Data: data}), "")
-		e := exporterStart(b, dir, nil)
+		e := exporterStartProgram(b, plainSnowgaugeBinary(b), dir, nil)
 		e.awaitBurst()
 		if strings.Contains(e.log(), "level=error") {
 			b.Fatal(e.log())
@@ -61,7 +49,7 @@ func BenchmarkSourcesScrapeOfALargeAccount(b *testing.B) {
 	b.ReportMetric(float64(len(large.scrape())), "series")
 	b.ReportMetric(float64(len(body))/1e6, "MB/scrape")
 	b.ReportMetric(spent[large].Seconds()*1000/float64(b.N), "ms/scrape")
-	b.ReportMetric(sourcesPeakMiB(b, large), "peak-MiB")
+	b.ReportMetric(peakMiB(large.process.Process), "peak-MiB")
 	b.ReportMetric(float64(spent[large])/float64(spent[demo]), "time-large/demo")
-	b.ReportMetric(sourcesPeakMiB(b, large)/sourcesPeakMiB(b, demo), "memory-large/demo")
+	b.ReportMetric(peakMiB(large.process.Process)/peakMiB(demo.process.Process), "memory-large/demo")
 }
