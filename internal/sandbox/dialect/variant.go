@@ -102,12 +102,10 @@ func object(keysAndValues []expression) expression {
 	pairs := slices.Collect(slices.Chunk(keysAndValues, 2))
 	slices.SortStableFunc(pairs, func(a, b []expression) int { return cmp.Compare(a[0].value, b[0].value) })
 	// Joining text is several times faster than json_object, which parses each value again.
-	parts := []string{"'{'"}
-	for i, pair := range pairs {
-		if i > 0 {
-			parts = append(parts, "','")
-		}
-		parts = append(parts, jsonText(toVariant(toText(pair[0]))), "':'", "coalesce("+jsonText(toVariant(pair[len(pair)-1]))+", 'null')")
+	parts, separator := []string{"'{'"}, "''"
+	for _, pair := range pairs {
+		label := "concat(" + separator + ", " + jsonText(toVariant(toText(pair[0]))) + ", ':')" // DuckDB folds this into one constant
+		parts, separator = append(parts, label, "coalesce("+jsonText(toVariant(pair[len(pair)-1]))+", 'null')"), "','"
 	}
 	text := "concat(" + commas(parts) + ", '}')"
 	return expression{sql: "CAST(" + text + " AS JSON)", kind: Variant, json: text}
