@@ -32,11 +32,6 @@ const (
 	codeForbidden   = 3001
 )
 
-// isSQLError reports whether an error number is for a statement that does not compile, or for a value that it cannot convert.
-func isSQLError(code int) bool {
-	return (code >= 900 && code < 3000) || (code >= 100_000 && code < 101_000)
-}
-
 // Problem is something that a job or command met. Its message may quote SQL or a row, so it is never logged.
 type Problem struct {
 	Category string `json:"category"`
@@ -82,10 +77,10 @@ func explainSnowflake(failure *snowflake.Error) *Problem {
 	case failure.IsRefusal() || strings.Contains(p.Hint, "GRANT "):
 		p.Category = categoryAccess
 	case p.code == codeBrokenView:
-		p.Category, p.isPassing = categoryAccess, false
+		p.Category = categoryAccess
 		p.Hint = "the view's owner must be able to read what it selects from; for QUERY_HISTORY, run: GRANT " + governanceViewer + " TO ROLE <the owner>;"
-	case isSQLError(p.code):
-		p.Category, p.isPassing = categorySource, false
+	case snowflake.IsSQLError(p.code):
+		p.Category = categorySource
 		p.Hint = "if qli.view or qli.query is set, correct that; otherwise Snowflake has changed a view, so upgrade snowgauge"
 	case p.Hint == "":
 		p.Hint = "run `snowgauge qli test` to see whether it lasts, and look for the query tag " + snowflake.QueryTag + " in Snowflake's query history"
