@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -53,8 +54,9 @@ func BenchmarkIngest(b *testing.B) {
 	}
 	for b.Loop() {
 		_, tenthPeak := ingest(1)
+		cpuBefore := cpuTime()
 		took, peak := ingest(10)
-		started := time.Now()
+		started, cpuBetween := time.Now(), cpuTime()
 		if rows, err := bareLoop(account.URL, today, filepath.Join(b.TempDir(), "all.jsonl.gz")); err != nil || rows != *benchmarkRows {
 			b.Fatalf("the bare loop read %d rows: %v", rows, err)
 		}
@@ -62,9 +64,20 @@ func BenchmarkIngest(b *testing.B) {
 		b.ReportMetric(float64(*benchmarkRows)/took.Seconds(), "rows/s")
 		b.ReportMetric(float64(*benchmarkRows)/bare.Seconds(), "bare-rows/s")
 		b.ReportMetric(bare.Seconds()/took.Seconds(), "rate/bare")
+		b.ReportMetric((cpuTime()-cpuBetween).Seconds()/(cpuBetween-cpuBefore).Seconds(), "cpu-rate/bare")
 		b.ReportMetric(peak, "peak-MiB")
 		b.ReportMetric(peak/tenthPeak, "peak/tenth")
 	}
+}
+
+// cpuTime covers the sandbox and the children that have ended. A busy machine disturbs it less than the clock.
+func cpuTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		must(0, syscall.Getrusage(who, &usage))
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }
 
 // runAndWatchMemory reads /proc, since the rusage of a child starts from its parent's memory, which holds the sandbox.
