@@ -47,7 +47,7 @@ func interopAccountScript(t *testing.T, today, yesterday string) []string {
 			(QUERY_ID, QUERY_TEXT, QUERY_TYPE, QUERY_TAG, EXECUTION_STATUS, USER_NAME, DATABASE_NAME, SCHEMA_NAME, SESSION_ID, TOTAL_ELAPSED_TIME, START_TIME, END_TIME) VALUES
 			('q1', 'select ''é'' -- 雪', 'SELECT', '', 'SUCCESS', 'ETL', 'SHOP', 'RAW', 9007199254740993, 1500, 'YESTERDAY 09:00:00.123+00:00', 'YESTERDAY 09:00:01.623+00:00'),
 			('q1', 'select ''é'' -- 雪', 'SELECT', '', 'SUCCESS', 'ETL', 'SHOP', 'RAW', 9007199254740993, 1500, 'YESTERDAY 09:00:00.123+00:00', 'YESTERDAY 09:00:01.623+00:00'),
-			('q2', 'select 2', 'SELECT', NULL, 'SUCCESS', 'BI', NULL, NULL, 2, 1250, 'YESTERDAY 23:59:59.499+00:00', 'TODAY 00:00:00.749+00:00'),
+			('q2', 'select 2', 'SELECT', NULL, 'SUCCESS', 'BI', NULL, NULL, 2, 1250, 'YESTERDAY 23:59:59.991+00:00', 'TODAY 00:00:01.241+00:00'),
 			('q3', 'select x', 'SELECT', '', 'FAIL', 'BI', 'SHOP', NULL, 2, 1, 'YESTERDAY 10:00:00+00:00', 'YESTERDAY 10:00:00+00:00'),
 			('q4', 'show tables', 'SHOW', '', 'SUCCESS', 'BI', 'SHOP', NULL, 2, 1, 'YESTERDAY 10:00:00+00:00', 'YESTERDAY 10:00:00+00:00');`)+
 		strings.NewReplacer(" IDENTITY(1,1)", "").Replace(interopDocumentedSQL(t, "reports.md", "CREATE TABLE"))+`

@@ -2,6 +2,7 @@ package qli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,7 +13,7 @@ import (
 )
 
 // It leaves out the statements' text, which is most of what a scan costs.
-const censusSQL = `SELECT ` + hourSQL + ` AS HOUR_NUMBER, COUNT_IF(UNREADABLE IS NULL) AS READABLE,
+const censusSQL = `SELECT ` + hourSQL + `, COUNT_IF(UNREADABLE IS NULL) AS READABLE,
   COUNT(UNREADABLE) AS SKIPPED, MIN(UNREADABLE) AS EXAMPLE,
   CAST(SUM(IFF(UNREADABLE IS NULL, 0, HASH(UNREADABLE, USER_NAME, SESSION_KEY))) AS VARCHAR) AS FINGERPRINT`
 
@@ -32,11 +33,16 @@ type skip struct {
 
 func (s *source) census(ctx context.Context, rs ranges) (*census, error) {
 	found := &census{rows: map[hour]int64{}}
-	return found, s.query(ctx, s.statement(rs, censusSQL+fromAll(rs)+"\nGROUP BY HOUR_NUMBER\nORDER BY HOUR_NUMBER"), func(row snowflake.Row) error {
-		var h, readable, skipped int64
-		err := scanCounts(row, counts{"HOUR_NUMBER": &h, "READABLE": &readable, "SKIPPED": &skipped})
+	query := s.statement(rs, censusSQL+fromAll(rs)+"\nGROUP BY HOUR_START\nORDER BY HOUR_START")
+	if s.layout == nil {
+		query.SQL = s.config.historyCensusSQL(rs)
+	}
+	return found, s.query(ctx, query, func(row snowflake.Row) error {
+		var readable, skipped int64
+		h, err := scanHour(row)
+		err = errors.Join(err, scanCounts(row, counts{"READABLE": &readable, "SKIPPED": &skipped}))
 		if readable > 0 {
-			found.rows[hour(h)] = readable
+			found.rows[h] = readable
 		}
 		if skipped > 0 {
 			found.skips = append(found.skips, skip{skipped, fmt.Sprint(h, " ", skipped, " ", row.Text("FINGERPRINT")), row.Text("EXAMPLE")})
@@ -102,7 +108,7 @@ func batches(rows map[hour]int64, maxRows int64) (all []ranges) {
 		if last := len(batch) - 1; last >= 0 && batch[last].To.Equal(h.start()) {
 			batch[last].To = (h + 1).start()
 		} else {
-			batch = append(batch, Range{h.start(), (h + 1).start()})
+			batch = append(batch, spanOf(h))
 		}
 		size += rows[h]
 	}

@@ -28,16 +28,35 @@ const historySQL = `WITH QUERIES AS (
   SELECT USER_NAME, DATABASE_NAME || COALESCE('.' || SCHEMA_NAME, '') AS DEFAULT_DATABASES, QUERY_TEXT,
     CAST(SESSION_ID AS VARCHAR) AS SESSION_KEY, CAST(TOTAL_ELAPSED_TIME / 1000 AS NUMBER(18, 3)) AS ELAPSED, FALSE AS CANCELLED,
     START_TIME AS STARTED_AT, START_TIME AS SESSION_STARTED_AT, QUERY_ID, CAST(NULL AS VARCHAR) AS UNREADABLE
-  FROM ` + queryHistory + `
-  WHERE %s
-    AND UPPER(EXECUTION_STATUS) = 'SUCCESS'
-    AND UPPER(COALESCE(QUERY_TYPE, '')) NOT IN (` + housekeeping + `)
-    AND %s
+  %s
   QUALIFY ROW_NUMBER() OVER (PARTITION BY QUERY_ID ORDER BY START_TIME, END_TIME DESC) = 1
 )`
 
-func (c *Config) historySQL(rs ranges) string {
-	return fmt.Sprintf(historySQL, rs.sql("START_TIME", repeatLead), c.wantedSQL())
+// Counting needs only the earliest start of each QUERY_ID, and grouping for that costs less than ranking.
+const historyCensusSQL = `WITH QUERIES AS (
+  SELECT MIN(START_TIME) AS STARTED_AT
+  %s
+  GROUP BY QUERY_ID
+)
+SELECT ` + hourSQL + `, COUNT(*) AS READABLE, 0 AS SKIPPED
+FROM QUERIES
+WHERE %s
+GROUP BY HOUR_START`
+
+const fromHistorySQL = `FROM ` + queryHistory + `
+  WHERE %s
+    AND UPPER(EXECUTION_STATUS) = 'SUCCESS'
+    AND UPPER(COALESCE(QUERY_TYPE, '')) NOT IN (` + housekeeping + `)
+    AND %s`
+
+func (c *Config) historySQL(rs ranges) string { return fmt.Sprintf(historySQL, c.fromHistorySQL(rs)) }
+
+func (c *Config) historyCensusSQL(rs ranges) string {
+	return fmt.Sprintf(historyCensusSQL, c.fromHistorySQL(rs), rs.sql("STARTED_AT", 0))
+}
+
+func (c *Config) fromHistorySQL(rs ranges) string {
+	return fmt.Sprintf(fromHistorySQL, rs.sql("START_TIME", repeatLead), c.wantedSQL())
 }
 
 // wantedSQL is true of the rows of QUERY_HISTORY that are not snowgauge's own and pass the lists. It is never NULL.

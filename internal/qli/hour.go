@@ -2,15 +2,18 @@ package qli
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 // hour is a UTC hour, counted from the Unix epoch. Each has at most one file.
 type hour int64
 
-// hourSQL gives a row's hour.
-const hourSQL = "FLOOR(DATE_PART(EPOCH_SECOND, STARTED_AT) / 3600)"
+// hourSQL gives the start of a row's hour, since sessions run in UTC. Arithmetic on an epoch might round up into the next.
+const hourSQL = "DATE_TRUNC(HOUR, STARTED_AT) AS HOUR_START"
 
 const (
 	stemLayout = "2006-01-02T15"
@@ -18,6 +21,15 @@ const (
 )
 
 func hourOf(t time.Time) hour { return hour(t.Unix() / 3600) }
+
+// scanHour reads the column of hourSQL. Rows without a start time get hour 0.
+func scanHour(row snowflake.Row) (hour, error) {
+	if row.IsNull("HOUR_START") {
+		return 0, nil
+	}
+	start, err := row.Time("HOUR_START")
+	return hourOf(start), err
+}
 
 func (h hour) start() time.Time { return time.Unix(int64(h)*3600, 0).UTC() }
 
@@ -30,6 +42,10 @@ func hourOfFile(name string) (hour, bool) {
 	start, err := time.Parse(stemLayout, strings.TrimSuffix(path.Base(name), extension))
 	h := hourOf(start)
 	return h, err == nil && strings.HasSuffix("/"+name, "/"+h.path())
+}
+
+func spanOf(hours ...hour) Range {
+	return Range{slices.Min(hours).start(), (slices.Max(hours) + 1).start()}
 }
 
 // byFolder cuts hours, which are in order, into those of each date.

@@ -202,7 +202,30 @@ func (r *run) replaceStale(ctx context.Context, from *source, found *census) (er
 			return err
 		}
 	}
-	return r.remove(ctx, emptied)
+	if err := r.remove(ctx, emptied); err != nil {
+		return err
+	}
+	return r.checkComplete(stale)
+}
+
+// checkComplete fails a job that read fewer rows than it had counted, so that none is lost in silence.
+func (r *run) checkComplete(counted map[hour]int64) error {
+	var missing int64
+	var short []hour
+	for h, rows := range counted {
+		if rows > r.held[h].rows {
+			missing, short = missing+rows-r.held[h].rows, append(short, h)
+		}
+	}
+	if short == nil {
+		return nil
+	}
+	return &Problem{
+		Category:  categorySource,
+		Message:   fmt.Sprintf("the source gave %s fewer than it had just counted (%s)", plural(missing, "row"), spanOf(short...)),
+		Hint:      "if they expired meanwhile, the next job succeeds; otherwise make the view or query select by start time alone, without LIMIT or sampling",
+		isPassing: true,
+	}
 }
 
 // allows implements sink. Snowflake's history expires, so a file may be the only record of its rows.
@@ -236,9 +259,8 @@ func (r *run) end(ctx context.Context, failure error) error {
 	if job.Kept = len(r.kept); job.Kept > 0 {
 		job.Problems = append(job.Problems, Problem{
 			Category: categoryKept,
-			Message: fmt.Sprintf("the source has fewer rows than %s (%s), which stay as they are", plural(int64(job.Kept), "file"),
-				Range{slices.Min(r.kept).start(), (slices.Max(r.kept) + 1).start()}),
-			Hint: "that is right if Snowflake's history has expired; if you narrowed the source on purpose, run the range with --force",
+			Message:  fmt.Sprintf("the source has fewer rows than %s (%s), which stay as they are", plural(int64(job.Kept), "file"), spanOf(r.kept...)),
+			Hint:     "that is right if Snowflake's history has expired; if you narrowed the source on purpose, run the range with --force",
 		})
 	}
 	isInterrupted := failure != nil && ctx.Err() != nil

@@ -187,10 +187,12 @@ func TestRowsThatExpireBetweenCountAndReadShrinkNoFile(t *testing.T) {
 		r.add("2026-03-09 10:00", "2026-03-09 10:01")
 		r.catchUp()
 		r.add("2026-03-09 10:02")
-		job := r.run(qli.Succeeded, qli.Request{Progress: func(int64, int64) {
+		job := r.run(qli.Failed, qli.Request{Progress: func(int64, int64) {
 			r.MustExec("DELETE FROM " + queryHistory + " WHERE QUERY_TEXT < '2026-03-09 10:02'")
 		}})
 		expect(t, "kept", job.Kept, 1)
+		expectPhrases(t, job.Problems[1].Error(), "gave 1 row fewer", "the next job succeeds")
+		expectProblem(t, r.catchUp(), "Kept")
 		r.expectTexts("2026-03-09 10:00", "2026-03-09 10:01")
 	})
 }
@@ -209,6 +211,16 @@ func TestMissingAndDamagedFilesAreWrittenAgain(t *testing.T) {
 	}
 	expect(t, "files", r.catchUp().Files, 3)
 	r.expectTexts(all...)
+}
+
+func TestADamagedFileOnAStageFailsWithTheCommandThatMendsIt(t *testing.T) {
+	r := newRig(t, "2026-03-10 12:00", toStage)
+	r.add("2026-03-09 10:00")
+	r.put("2026-03-09/2026-03-09T10.jsonl.gz", []byte(`{"cancel`))
+	expectProblem(t, r.run(qli.Failed, qli.Request{}), "Snowflake", "qli run --force --from=2026-03-09 --to=2026-03-09")
+	r.run(qli.Succeeded, qli.Request{Force: true, Range: between("2026-03-09", "2026-03-10")})
+	r.catchUp()
+	r.expectTexts("2026-03-09 10:00")
 }
 
 func TestRetentionPrunesOnlyItsOwnFilesAndFetchesNoneAgain(t *testing.T) {

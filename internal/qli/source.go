@@ -147,23 +147,22 @@ func (s *source) recordSQL() string {
 
 // read streams the records of the ranges as lines of JSON, in order of start time.
 func (s *source) read(ctx context.Context, rs ranges, each func(h hour, line string) error) error {
-	body := "SELECT " + hourSQL + " AS HOUR_NUMBER, TO_JSON(" + s.recordSQL() + ") AS LINE" + fromReadable(rs) + "\nORDER BY STARTED_AT, LINE"
-	var h int64
-	var hourValue any
-	return s.query(ctx, s.statement(rs, body), func(row snowflake.Row) error {
+	body := "SELECT STARTED_AT, TO_JSON(" + s.recordSQL() + ") AS LINE" + fromReadable(rs) + "\nORDER BY STARTED_AT, LINE"
+	ctx, cancel := snowflake.WithTimeout(ctx, s.config.QueryTimeout)
+	defer cancel()
+	err := s.session.Stream(ctx, s.statement(rs, body), func(row snowflake.Row) error {
 		values := row.Values() // by position, since this runs for every row
-		if values[0] != hourValue {
-			if err := scanCounts(row, counts{"HOUR_NUMBER": &h}); err != nil {
-				return err
-			}
-			hourValue = values[0]
-		}
+		start, isTime := values[0].(time.Time)
 		line, isText := values[1].(string)
-		if !isText {
-			return &Problem{Category: categorySnowflake, Message: fmt.Sprintf("a record arrived as %T, not as text", values[1]), Hint: "upgrade snowgauge"}
+		if !isTime || !isText {
+			return &Problem{Category: categorySnowflake, Message: fmt.Sprintf("a row arrived as %T and %T, not as a time and text", values[0], values[1]), Hint: "upgrade snowgauge"}
 		}
-		return each(hour(h), line)
+		return each(hourOf(start), line)
 	})
+	if err != nil {
+		return explain(err)
+	}
+	return nil
 }
 
 // counts says where the whole numbers of a row go, by column.

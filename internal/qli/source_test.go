@@ -162,6 +162,16 @@ func TestAQueryThatExcludesItsBoundsLosesNoRow(t *testing.T) {
 	r.expectTexts("2026-03-09 10:00", "2026-03-09 10:59:59.999")
 }
 
+func TestAQueryThatLosesRowsFromAShorterRangeFailsItsJob(t *testing.T) {
+	forBothDestinations(t, func(t *testing.T, destination string) {
+		r := newRig(t, "2026-03-10 12:00", destination, fromQuery(catalogSelect+onlyUsers+" AND END_TIME BETWEEN STARTTIME AND ENDTIME"))
+		r.add("2026-03-09 10:00")
+		r.insert(query{start: at("2026-03-09 10:30"), millis: day.Milliseconds()}, query{start: at("2026-03-09 11:00"), millis: day.Milliseconds()})
+		expectProblem(t, r.run(qli.Failed, qli.Request{}), "Source", "2 rows fewer", "2026-03-09 10:00 to 2026-03-09 12:00 UTC", "by start time")
+		r.expectTexts("2026-03-09 10:00")
+	})
+}
+
 // timesView is a source whose times are any text.
 const timesView = `CREATE TABLE GOV.PUBLIC.TIMES (STARTED VARCHAR, SESSION_STARTED VARCHAR);
 CREATE VIEW GOV.PUBLIC.CATALOG_VIEW AS SELECT 'ANA' AS userName, 'SHOP.CORE' AS defaultDatabases, STARTED AS queryString, '1' AS sessionID,
@@ -213,8 +223,14 @@ CREATE VIEW GOV.PUBLIC.CATALOG_VIEW AS ` + catalogSelect + onlyUsers)
 		expectPhrases(t, job.Problems[0].Hint, c.grant)
 		r.Run(strings.Join(regexp.MustCompile(`GRANT .*?;`).FindAllString(job.Problems[0].Hint, -1), " "))
 		r.catchUp()
+		r.loseState() // so that the files have to be counted
+		r.catchUp()
 		r.expectTexts("2026-03-09 10:00")
 	}
+	r.MustExec("REVOKE CREATE FILE FORMAT ON SCHEMA GOV.PUBLIC FROM ROLE WATCHER")
+	r.configure(toStage)
+	expectPhrases(t, findings(r.account.Test(t.Context())), "FAILED destination", "GRANT CREATE FILE FORMAT ON SCHEMA GOV.PUBLIC TO ROLE WATCHER;")
+
 	r.configure(toDirectory, fromView)
 	r.SetFaults(sandbox.Faults{Error: 2037})
 	expectProblem(t, r.run(qli.Failed, qli.Request{}), "Access", "the view's owner", "GOVERNANCE_VIEWER")

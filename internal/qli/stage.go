@@ -23,9 +23,9 @@ type stage struct {
 	snowflake.Stage
 }
 
-// run sends a statement on the stage.
+// run sends a statement on the stage. A refusal names all the grants, so that one round is enough.
 func (s *stage) run(ctx context.Context, query snowflake.Query, each func(snowflake.Row) error) error {
-	query.Needs = slices.Concat(schemaNeeds(s.Name), []string{"READ, WRITE ON STAGE " + s.Name.String()}, query.Needs)
+	query.Needs = append(schemaNeeds(s.Name), "CREATE FILE FORMAT ON SCHEMA "+s.Name[:2].String(), "READ, WRITE ON STAGE "+s.Name.String())
 	err := s.query(ctx, query, each)
 	if problem, ok := errors.AsType[*Problem](err); ok && strings.Contains(problem.Hint, "ON STAGE") {
 		problem.Hint += " An external stage takes USAGE in place of READ, WRITE."
@@ -62,15 +62,16 @@ func (s *stage) list(ctx context.Context) (listing, error) {
 	})
 }
 
+// createFormat needs a grant, which a temporary table does not.
+func (s *stage) createFormat(ctx context.Context) (snowflake.Name, error) {
+	format := s.temporaryName()
+	return format, s.run(ctx, snowflake.Query{SQL: "CREATE TEMPORARY FILE FORMAT " + format.SQL() + " TYPE = JSON", NoWarehouse: true}, nil)
+}
+
 // count needs a file format of its own, since that of the stage may skip a header or stumble over quotes.
 func (s *stage) count(ctx context.Context, hours []hour) (map[hour]content, error) {
-	format := s.temporaryName()
-	create := snowflake.Query{
-		SQL:         "CREATE TEMPORARY FILE FORMAT " + format.SQL() + " TYPE = JSON",
-		Needs:       []string{"CREATE FILE FORMAT ON SCHEMA " + s.Name[:2].String()},
-		NoWarehouse: true,
-	}
-	if err := s.run(ctx, create, nil); err != nil {
+	format, err := s.createFormat(ctx)
+	if err != nil {
 		return nil, err
 	}
 	contents := map[hour]content{}
@@ -85,6 +86,10 @@ func (s *stage) count(ctx context.Context, hours []hour) (map[hour]content, erro
 			}
 			return err
 		})
+		if problem, ok := errors.AsType[*Problem](err); ok && problem.Category == categorySource {
+			problem.Category = categorySnowflake
+			problem.Hint = "a file of that day may be damaged; write them again with `snowgauge qli run --force --from=" + hours[0].folder() + " --to=" + hours[0].folder() + "`"
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -96,17 +101,17 @@ func (s *stage) count(ctx context.Context, hours []hour) (map[hour]content, erro
 // is in order of time, each unload scans little more than its own hour.
 func (s *stage) replace(ctx context.Context, from *source, rs ranges, sink sink) error {
 	table := s.temporaryName().SQL()
-	create := from.statement(rs, "SELECT "+hourSQL+" AS HOUR_NUMBER, STARTED_AT, "+from.recordSQL()+" AS RECORD"+fromReadable(rs)+"\nORDER BY STARTED_AT")
+	create := from.statement(rs, "SELECT STARTED_AT, "+from.recordSQL()+" AS RECORD"+fromReadable(rs)+"\nORDER BY STARTED_AT")
 	create.SQL = "CREATE TEMPORARY TABLE " + table + " AS\n" + create.SQL
-	create.Needs = append(create.Needs, "CREATE TABLE ON SCHEMA "+s.Name[:2].String())
 	if err := s.query(ctx, create, nil); err != nil {
 		return err
 	}
 	copied := map[hour]int64{}
-	err := s.query(ctx, snowflake.Query{SQL: "SELECT HOUR_NUMBER, COUNT(*) AS RECORDS FROM " + table + " GROUP BY HOUR_NUMBER"}, func(row snowflake.Row) error {
-		var h, rows int64
-		err := scanCounts(row, counts{"HOUR_NUMBER": &h, "RECORDS": &rows})
-		copied[hour(h)] = rows
+	err := s.query(ctx, snowflake.Query{SQL: "SELECT " + hourSQL + ", COUNT(*) AS RECORDS FROM " + table + " GROUP BY HOUR_START"}, func(row snowflake.Row) error {
+		var rows int64
+		h, err := scanHour(row)
+		err = errors.Join(err, scanCounts(row, counts{"RECORDS": &rows}))
+		copied[h] = rows
 		return err
 	})
 	if err != nil {
@@ -114,7 +119,7 @@ func (s *stage) replace(ctx context.Context, from *source, rs ranges, sink sink)
 	}
 	for _, h := range slices.Sorted(maps.Keys(copied)) {
 		if sink.allows(h, copied[h]) {
-			rows := fmt.Sprintf("SELECT RECORD FROM %s WHERE HOUR_NUMBER = %d ORDER BY STARTED_AT, TO_JSON(RECORD)", table, h)
+			rows := fmt.Sprintf("SELECT RECORD FROM %s WHERE %s ORDER BY STARTED_AT, TO_JSON(RECORD)", table, ranges{spanOf(h)}.sql("STARTED_AT", 0))
 			if err := s.run(ctx, snowflake.Query{SQL: fmt.Sprintf(unloadSQL, s.Location(h.path()), rows)}, nil); err != nil {
 				return err
 			}
@@ -137,7 +142,10 @@ func (s *stage) remove(ctx context.Context, hours []hour) error {
 	return nil
 }
 
-// try unloads no row, which writes no file.
+// try unloads no row, which writes no file. Jobs need the format only after a crash, which is too late to learn of its grant.
 func (s *stage) try(ctx context.Context) error {
+	if _, err := s.createFormat(ctx); err != nil {
+		return err
+	}
 	return s.run(ctx, snowflake.Query{SQL: fmt.Sprintf(unloadSQL, s.Location("snowgauge-test"+extension), "SELECT PARSE_JSON('{}') AS RECORD LIMIT 0")}, nil)
 }

@@ -139,6 +139,7 @@ func TestTemporaryTablesBelongToTheirSession(t *testing.T) {
 	a.Run(`CREATE TABLE t AS SELECT 'lasting' AS kind; GRANT SELECT ON TABLE t TO reader`)
 	s, other := login(t, cfg), login(t, cfg)
 	s.wantCode(t, 3001, `CREATE TABLE u AS SELECT 1 AS n`)
+	s.wantCode(t, 3001, `CREATE TEMPORARY FILE FORMAT f TYPE = JSON`) // only tables are exempt
 	s.wantCode(t, 0, `CREATE TEMPORARY TABLE d.public.t AS WITH c AS (SELECT 'temporary' AS kind) SELECT * FROM c`)
 	s.wantCode(t, 0, `UPDATE t SET kind = UPPER(t.kind)`)
 	s.wantRows(t, "TEMPORARY", `SELECT t.kind FROM t`)

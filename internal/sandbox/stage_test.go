@@ -98,6 +98,7 @@ func TestUnloadingListingReadingAndRemovingJSON(t *testing.T) {
 		"q/one.jsonl.gz":                  "gzip:" + monday + other,
 	})
 
+	a.Run(`GRANT CREATE FILE FORMAT ON SCHEMA d.public TO reader`)
 	s.wantCode(t, 0, `CREATE TEMPORARY FILE FORMAT "D"."PUBLIC"."F" TYPE = JSON`)
 	s.wantRows(t, "q/one.jsonl.gz|3|6", `SELECT METADATA$FILENAME AS name, COUNT(*), SUM($1:n::INT)
 		FROM '@D.PUBLIC.S/' (FILE_FORMAT => 'D.PUBLIC.F', PATTERN => '.*[.]jsonl[.]gz') GROUP BY name`)

@@ -23,5 +23,3 @@
 - {tool: fakesnow, statement: OCTET_LENGTH of text, page: sql-reference/functions/octet_length, duckdb: 'CREATE TEMP MACRO octet_length(text) AS strlen(text)'}
 # It ignores TO_CHAR's format, so the test compares the instants and not their spelling.
 - {tool: fakesnow, statement: TO_CHAR of a timestamp with a format, page: sql-reference/functions/to_char}
-# It rounds to the nearest second, so the test's queries start in the first half of one.
-- {tool: fakesnow, statement: DATE_PART with EPOCH_SECOND, page: sql-reference/functions/date_part}

@@ -92,8 +92,9 @@ func (r *request) mayCreate(c creation) error {
 	if c.kind == kindIntegration {
 		privilege = "CREATE " + kindIntegration
 	}
+	isFree := c.temporary && c.written == kindTable // other temporary objects need the privilege
 	switch {
-	case !c.temporary && !r.has(privilege, parent(c.name)), r.isReadOnly(c.kind, c.name):
+	case !isFree && !r.has(privilege, parent(c.name)), r.isReadOnly(c.kind, c.name):
 		return forbidden(parent(c.name))
 	case !r.exists(o), c.optional:
 	case !c.replace:
