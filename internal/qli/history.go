@@ -69,6 +69,7 @@ func (c *Config) wantedSQL() string {
 		}
 		matches := make([]string, len(list.patterns))
 		for i, pattern := range list.patterns {
+			pattern = strings.Trim(pattern, `"`) // as in SQL and other settings; the view has names without
 			matches[i] = fmt.Sprintf("COALESCE(%s, '') ILIKE %s ESCAPE '!'", list.column, sqltext.Quote(toLike.Replace(pattern)))
 		}
 		condition := "(" + strings.Join(matches, " OR ") + ")"

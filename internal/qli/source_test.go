@@ -50,6 +50,7 @@ func TestListsNarrowTheDefaultSource(t *testing.T) {
 		"include_databases: '%'":                            "",
 		"exclude_users: ['etl_?', \"o'hara\"]":              "0 2 4",
 		"include_users: ['etl*'], exclude_databases: dev_a": "1",
+		`exclude_users: ['"O''Hara"', '"etl*"']`:            "0 4",
 		"exclude_databases: '*'":                            "3",
 	} {
 		r.configure(toDirectory, lists)
