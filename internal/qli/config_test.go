@@ -47,6 +47,7 @@ func TestRangesTakeDaysOrInstants(t *testing.T) {
 		{"", "2026-03-05", "2026-03-05 00:00 to 2026-03-06 00:00 UTC"},
 		{"2026-03-02", "2026-03-01", "--from must be before --to"},
 		{"2026-03-11", "", "--from is in the future"},
+		{"2027-03-01", "2027-03-02", "--from is in the future"},
 		{"2026-03-01T10:00:00", "", "--from: \"2026-03-01T10:00:00\" is neither a day"},
 		{"", "2026-02-30", "--to: \"2026-02-30\" is neither a day"},
 		{"0026-03-01", "", "--from: \"0026-03-01\" is not between the years"},

@@ -34,12 +34,12 @@ func ParseRange(from, to string, now time.Time, usualLength time.Duration) (r Ra
 		}
 	}
 	switch {
+	case from != "" && r.From.After(now):
+		return Range{}, fmt.Errorf("--from is in the future: it is now %s", now.Format(time.RFC3339))
 	case !r.isEmpty():
 		return r, nil
 	case from == "":
 		return Range{}, errors.New("--to needs --from")
-	case to == "":
-		return Range{}, fmt.Errorf("--from is in the future: it is now %s", now.Format(time.RFC3339))
 	}
 	return Range{}, errors.New("--from must be before --to")
 }
