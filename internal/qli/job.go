@@ -1,6 +1,10 @@
 package qli
 
-import "time"
+import (
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
+)
 
 // Status is how a job stands.
 type Status string
@@ -66,7 +70,7 @@ func (p *progress) owed(now time.Time) Range {
 	if since.IsZero() {
 		since = p.Origin
 	}
-	return Range{earlier(since, now).Add(-lookBack), now.Add(1)}.inWholeHours()
+	return Range{clock.Earlier(since, now).Add(-lookBack), now.Add(1)}.inWholeHours()
 }
 
 func (p *progress) tally(job *Job) {

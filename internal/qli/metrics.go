@@ -7,6 +7,9 @@ import (
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/gauge"
 )
 
 // Metrics exports what the state says of the jobs, whichever process ran them.
@@ -89,26 +92,19 @@ func (m *Metrics) Collect(metrics chan<- prometheus.Metric) {
 		}
 		for status, label := range map[Status]string{Succeeded: "succeeded", Partial: "partial", Failed: "failed"} {
 			export(m.jobs, prometheus.CounterValue, float64(s.Jobs[status]), label)
-			export(m.lastStatus, prometheus.GaugeValue, oneIf(s.last.Status == status), label)
+			export(m.lastStatus, prometheus.GaugeValue, gauge.Bool(s.last.Status == status), label)
 		}
 		export(m.lastDuration, prometheus.GaugeValue, s.last.Seconds)
-		export(m.running, prometheus.GaugeValue, oneIf(s.isRunning))
+		export(m.running, prometheus.GaugeValue, gauge.Bool(s.isRunning))
 		export(m.rows, prometheus.CounterValue, float64(s.Added))
 		export(m.skipped, prometheus.CounterValue, float64(s.Skipped))
-		export(m.reached, prometheus.GaugeValue, float64(max(0, s.Reached.Unix())))
+		export(m.reached, prometheus.GaugeValue, gauge.Time(s.Reached))
 		export(m.newestFile, prometheus.GaugeValue, float64(s.newestFile.Unix()))
 		if in.Config.Schedule.IsSet() {
 			if s.ledger.Since.IsZero() {
 				s.ledger.Since = in.Clock.Now()
 			}
-			export(m.due, prometheus.GaugeValue, float64(in.Config.Schedule.Next(later(s.Reached, s.ledger.Since), in.Config.TimeZone).Unix()))
+			export(m.due, prometheus.GaugeValue, float64(in.Config.Schedule.Next(clock.Later(s.Reached, s.ledger.Since), in.Config.TimeZone).Unix()))
 		}
 	}
-}
-
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
 }

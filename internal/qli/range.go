@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
@@ -85,7 +86,7 @@ func (rs ranges) has(h hour) bool {
 func (rs ranges) hull() Range {
 	hull := rs[0]
 	for _, r := range rs {
-		hull = Range{earlier(hull.From, r.From), later(hull.To, r.To)}
+		hull = Range{clock.Earlier(hull.From, r.From), clock.Later(hull.To, r.To)}
 	}
 	return hull
 }
@@ -93,7 +94,7 @@ func (rs ranges) hull() Range {
 // since leaves out what is before t.
 func (rs ranges) since(t time.Time) (kept ranges) {
 	for _, r := range rs {
-		if r.From = later(r.From, t); !r.isEmpty() {
+		if r.From = clock.Later(r.From, t); !r.isEmpty() {
 			kept = append(kept, r)
 		}
 	}
@@ -108,6 +109,3 @@ func (rs ranges) sql(column string, lead time.Duration) string {
 	}
 	return "(" + strings.Join(conditions, " OR ") + ")"
 }
-
-func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
-func later(a, b time.Time) time.Time   { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

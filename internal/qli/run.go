@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
 )
 
 // run is a job at work.
@@ -90,7 +92,7 @@ func (r *run) ingest(ctx context.Context, c *connection) (err error) {
 	if !r.progress.HasListed {
 		// Files from before this state began show where ingestion had stopped.
 		if hours := r.listed.hours(); len(hours) > 0 {
-			r.progress.Origin = earlier(r.progress.Origin, slices.Max(hours).start())
+			r.progress.Origin = clock.Earlier(r.progress.Origin, slices.Max(hours).start())
 		}
 		r.progress.HasListed = true
 	}
@@ -167,7 +169,7 @@ func (r *run) end(ctx context.Context, failure error) error {
 		if r.Range == nil {
 			p.CaughtUp, p.Reached = job.Started, job.Started
 		} else if p.Reached.IsZero() || !job.From.After(p.Reached) {
-			p.Reached = later(p.Reached, earlier(job.To, job.Started))
+			p.Reached = clock.Later(p.Reached, clock.Earlier(job.To, job.Started))
 		}
 	}
 	p.tally(job)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
+
+	"github.com/snowgauge/snowgauge/internal/clock"
 )
 
 const (
@@ -46,9 +48,9 @@ func (in *Ingester) nextAttempt(l ledger, now time.Time) (time.Time, ledger) {
 	if !isMissed {
 		slot = in.Config.Schedule.Next(now, in.Config.TimeZone)
 	}
-	at := later(slot, now)
+	at := clock.Later(slot, now)
 	if !isMissed && !l.Retry.IsZero() && l.Retry.Before(slot) {
-		at, l.Attempts = later(l.Retry, now), l.Attempts+1
+		at, l.Attempts = clock.Later(l.Retry, now), l.Attempts+1
 	} else {
 		l.Slot, l.Attempts = slot, 1
 	}
@@ -86,7 +88,7 @@ func (in *Ingester) serveNextSlot(ctx context.Context, logger log.Logger) (isDon
 	defer held.release()
 
 	// The sleep may have lasted past further slots, as it does when the machine is suspended.
-	_, l = in.nextAttempt(l, later(at, in.Clock.Now()))
+	_, l = in.nextAttempt(l, clock.Later(at, in.Clock.Now()))
 	if err := in.store.saveLedger(ctx, l); err != nil {
 		return false, err
 	}
