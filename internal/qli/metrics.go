@@ -98,7 +98,7 @@ func (m *Metrics) Collect(metrics chan<- prometheus.Metric) {
 		export(m.running, prometheus.GaugeValue, gauge.Bool(s.isRunning))
 		export(m.rows, prometheus.CounterValue, float64(s.Added))
 		export(m.skipped, prometheus.CounterValue, float64(s.Skipped))
-		export(m.reached, prometheus.GaugeValue, gauge.Time(s.Reached))
+		export(m.reached, prometheus.GaugeValue, gauge.Time(s.Reached.Truncate(time.Second)))
 		export(m.newestFile, prometheus.GaugeValue, float64(s.newestFile.Unix()))
 		if in.Config.Schedule.IsSet() {
 			if s.ledger.Since.IsZero() {
