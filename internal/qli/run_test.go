@@ -97,7 +97,7 @@ func TestAStageGetsTheSameFilesAndNoRowPassesThrough(t *testing.T) {
 	}
 	var queries []query
 	for i, text := range texts {
-		queries = append(queries, query{start: at("2026-03-09 22:00").Add(time.Duration(i) * 10 * time.Minute), text: text})
+		queries = append(queries, query{start: at("2026-03-09 22:00").Add(time.Duration(i/3) * 30 * time.Minute), text: text}) // three share each instant
 	}
 	r.insert(queries...)
 	var received atomic.Int64

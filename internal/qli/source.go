@@ -145,9 +145,18 @@ func (s *source) recordSQL() string {
 	return "OBJECT_CONSTRUCT_KEEP_NULL(\n  " + strings.Join(pairs, ",\n  ") + ")"
 }
 
+// tieBreaker orders the records of one instant, so that a file's content is always the same. Only
+// QUERY_HISTORY is known to have a key, and sorting by that costs far less than by the whole line.
+func (s *source) tieBreaker(queryID, line string) string {
+	if s.layout == nil {
+		return queryID
+	}
+	return line
+}
+
 // read streams the records of the ranges as lines of JSON, in order of start time.
 func (s *source) read(ctx context.Context, rs ranges, each func(h hour, line string) error) error {
-	body := "SELECT STARTED_AT, TO_JSON(" + s.recordSQL() + ") AS LINE" + fromReadable(rs) + "\nORDER BY STARTED_AT, LINE"
+	body := "SELECT STARTED_AT, TO_JSON(" + s.recordSQL() + ") AS LINE" + fromReadable(rs) + "\nORDER BY STARTED_AT, " + s.tieBreaker("QUERY_ID", "LINE")
 	ctx, cancel := snowflake.WithTimeout(ctx, s.config.QueryTimeout)
 	defer cancel()
 	err := s.session.Stream(ctx, s.statement(rs, body), func(row snowflake.Row) error {

@@ -119,7 +119,8 @@ func (s *stage) replace(ctx context.Context, from *source, rs ranges, sink sink)
 	}
 	for _, h := range slices.Sorted(maps.Keys(copied)) {
 		if sink.allows(h, copied[h]) {
-			rows := fmt.Sprintf("SELECT RECORD FROM %s WHERE %s ORDER BY STARTED_AT, TO_JSON(RECORD)", table, ranges{spanOf(h)}.sql("STARTED_AT", 0))
+			rows := fmt.Sprintf("SELECT RECORD FROM %s WHERE %s ORDER BY STARTED_AT, %s", table, ranges{spanOf(h)}.sql("STARTED_AT", 0),
+				from.tieBreaker("CAST(GET(RECORD, 'queryID') AS VARCHAR)", "TO_JSON(RECORD)"))
 			if err := s.run(ctx, snowflake.Query{SQL: fmt.Sprintf(unloadSQL, s.Location(h.path()), rows)}, nil); err != nil {
 				return err
 			}

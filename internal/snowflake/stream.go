@@ -134,17 +134,24 @@ func arrowValue(values arrow.Array, i int, column Column, zone *time.Location) (
 		return v.Value(i).ToString(int32(column.Scale)), nil
 	}
 	// The rest are integers, as narrow as the chunk allows, or a struct of them.
-	var parts []int64
+	parts := make([]int64, 0, 3)
 	fields, isStruct := values.(*array.Struct)
 	for n := 0; n == 0 || (isStruct && n < fields.NumField()); n++ {
 		if isStruct {
 			values = fields.Field(n)
 		}
-		part, err := strconv.ParseInt(values.ValueStr(i), 10, 64)
-		if err != nil {
+		switch v := values.(type) {
+		case *array.Int64:
+			parts = append(parts, v.Value(i))
+		case *array.Int32:
+			parts = append(parts, int64(v.Value(i)))
+		case *array.Int16:
+			parts = append(parts, int64(v.Value(i)))
+		case *array.Int8:
+			parts = append(parts, int64(v.Value(i)))
+		default:
 			return nil, fmt.Errorf("column %s came as %s, which is no %s", column.Name, values.DataType(), column.Type)
 		}
-		parts = append(parts, part)
 	}
 	switch {
 	case column.Type != "FIXED":
