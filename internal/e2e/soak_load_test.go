@@ -127,7 +127,7 @@ func (s *soak) notify(destination string) func(context.Context, *rand.Rand) {
 	}
 }
 
-func (s *soak) expectNotifications() {
+func (s *soak) expectNotifications(kills int) {
 	messages := s.inbox.Messages()
 	acknowledged, repeated := 0, 0
 	for key := range s.notified.Range {
@@ -143,6 +143,9 @@ func (s *soak) expectNotifications() {
 	}
 	digests := len(slices.DeleteFunc(messages, func(m inbox.Message) bool { return m.To != "#digest" }))
 	s.t.Logf("notifications: %d, and %d repeats after a kill; digests: %d", acknowledged, repeated, digests)
+	if repeated > 2*kills { // a kill can cut off one answer for each destination
+		s.t.Errorf("%d repeats after %d kills", repeated, kills)
+	}
 	if acknowledged == 0 || digests == 0 {
 		s.t.Error("Slack was not exercised")
 	}
@@ -227,7 +230,7 @@ func (s *soak) scrapeOften(ctx context.Context, random *rand.Rand) {
 	}
 }
 
-func (s *soak) expectReports() {
+func (s *soak) expectReports(began time.Time) {
 	healed := time.Now()
 	for name, times := range s.successes {
 		ids := map[string]bool{}
@@ -246,8 +249,8 @@ func (s *soak) expectReports() {
 			return hasRun
 		})
 		s.t.Logf("report %s: %d successes, %d mails", name, len(times)-1, len(ids))
-		if len(times) == 1 || len(ids) < len(times)-1 {
-			s.t.Errorf("report %s lost mail, or never succeeded", name)
+		if len(times) == 1 || len(ids) < len(times)-1 || len(ids) > int(healed.Sub(began.Truncate(time.Minute)).Minutes()) {
+			s.t.Errorf("report %s lost mail, sent more than one for each slot, or never succeeded", name)
 		}
 	}
 	await.Until(s.t, "the row to be free", func() bool {

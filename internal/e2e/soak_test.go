@@ -44,7 +44,7 @@ func TestSoak(t *testing.T) {
 	if err != nil || length < 4*time.Minute || length > 2*time.Hour {
 		t.Fatal("set SNOWGAUGE_SOAK to between 4m, in which the caps on NiFi's state fill, and 2h")
 	}
-	s := newSoak(t)
+	began, s := time.Now(), newSoak(t)
 	ctx, cancel := context.WithTimeout(t.Context(), length)
 	defer cancel()
 	var workers sync.WaitGroup
@@ -58,7 +58,9 @@ func TestSoak(t *testing.T) {
 	kills, random := 0, rand.New(rand.NewPCG(2, 0))
 	for half := time.Now().Add(length / 2); time.Now().Before(half); kills++ {
 		soakPause(ctx, random, 20*time.Second)
-		s.current.Load().stop(os.Kill)
+		if status := s.current.Load().stop(os.Kill); status != -1 {
+			t.Errorf("snowgauge had ended by itself, with status %d", status)
+		}
 		s.start()
 	}
 	var samples []soakResources
@@ -69,9 +71,9 @@ func TestSoak(t *testing.T) {
 
 	t.Logf("killed %d times", kills)
 	s.expectBulletins()
-	s.expectNotifications()
+	s.expectNotifications(kills)
 	s.expectCreditsAndQueries()
-	s.expectReports()
+	s.expectReports(began)
 	soakExpectLevel(t, samples)
 }
 

@@ -3,8 +3,10 @@ package state
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 )
 
@@ -17,13 +19,9 @@ func migrate(ctx context.Context, db *sql.DB, path string, steps fs.FS) error {
 	if err != nil {
 		return err
 	}
-	version, err := inspect(ctx, db)
+	version, err := usableVersion(ctx, db, path, len(names))
 	if err != nil {
-		return fmt.Errorf("%w; if the file is damaged, restore it from a backup, or move it away to start afresh", err)
-	}
-	if version > len(names) {
-		return fmt.Errorf("it has format %d, from a newer snowgauge, and this one reads up to %d; upgrade, or restore %s",
-			version, len(names), backupPath(path, len(names)))
+		return err
 	}
 	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
@@ -37,6 +35,36 @@ func migrate(ctx context.Context, db *sql.DB, path string, steps fs.FS) error {
 		}
 	}
 	return apply(ctx, db, steps, names, version)
+}
+
+func usableVersion(ctx context.Context, db *sql.DB, path string, newest int) (int, error) {
+	version, err := inspect(ctx, db)
+	if err != nil {
+		return 0, fmt.Errorf("%w; if the file is damaged, restore it from a backup, or move it away to start afresh", err)
+	}
+	if version > newest {
+		return 0, fmt.Errorf("it has format %d, from a newer snowgauge, and this one reads up to %d; upgrade, or restore %s", version, newest, backupPath(path, newest))
+	}
+	return version, nil
+}
+
+// checkBeforeRecovery refuses an unusable file that has a write-ahead log, as after a kill.
+// A connection that may write would merge that into the file, even if it only reads.
+func checkBeforeRecovery(ctx context.Context, path string, steps fs.FS) error {
+	if _, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	names, err := fs.Glob(steps, migrationFiles)
+	if err != nil {
+		return err
+	}
+	db, err := sql.Open("sqlite", address(path, url.Values{"mode": {"ro"}, "_pragma": {busyTimeout}}))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = usableVersion(ctx, db, path, len(names))
+	return err
 }
 
 // isCurrent reports whether the file needs no migration. Whatever else is wrong with it, migrate explains.

@@ -19,6 +19,8 @@ import (
 const (
 	fileName = "snowgauge.db"
 	lockName = "serve.lock"
+
+	busyTimeout = "busy_timeout(10000)"
 )
 
 // Each file is one format version, in order of name. A released one never changes.
@@ -51,7 +53,7 @@ func Exists(dir string) bool {
 func openBeside(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
 	if Exists(dir) {
 		path := filepath.Join(dir, fileName)
-		db, err := connect(path)
+		db, err := connect(ctx, path, steps)
 		if err != nil {
 			return nil, fmt.Errorf("open %s: %w", path, err)
 		}
@@ -80,7 +82,7 @@ func open(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
 		return nil, fmt.Errorf("another snowgauge is using %s; stop it, or give this one its own --storage.path", dir)
 	}
 	path := filepath.Join(dir, fileName)
-	db, err := connect(path)
+	db, err := connect(ctx, path, steps)
 	if err == nil {
 		if err = migrate(ctx, db, path, steps); err != nil {
 			err = errors.Join(err, db.Close())
@@ -92,7 +94,7 @@ func open(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
 	return &DB{DB: db, lock: lock}, nil
 }
 
-func connect(path string) (*sql.DB, error) {
+func connect(ctx context.Context, path string, steps fs.FS) (*sql.DB, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -101,13 +103,20 @@ func connect(path string) (*sql.DB, error) {
 	if err := createOwnerOnly(path, 0); err != nil {
 		return nil, err
 	}
-	options := url.Values{"_pragma": {"busy_timeout(10000)", "synchronous(FULL)"}, "_txlock": {"immediate"}}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String())
+	if err := checkBeforeRecovery(ctx, path, steps); err != nil {
+		return nil, err
+	}
+	options := url.Values{"_pragma": {busyTimeout, "synchronous(FULL)"}, "_txlock": {"immediate"}}
+	db, err := sql.Open("sqlite", address(path, options))
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
 	return db, nil
+}
+
+func address(path string, options url.Values) string {
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
 }
 
 func createOwnerOnly(path string, flags int) error {

@@ -2,7 +2,9 @@ package state
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -173,5 +175,36 @@ func TestUnusableFileIsNamedAndLeftAlone(t *testing.T) {
 				t.Error("the file was changed")
 			}
 		})
+	}
+}
+
+func TestANewerFileThatAKillLeftIsLeftAloneToo(t *testing.T) {
+	running, killed := t.TempDir(), t.TempDir()
+	db, err := open(t.Context(), running, formats(createNotes, addAuthor))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	left := map[string][]byte{"snowgauge.db": nil, "snowgauge.db-wal": nil}
+	for name := range left {
+		if left[name], err = os.ReadFile(filepath.Join(running, name)); err == nil {
+			err = os.WriteFile(filepath.Join(killed, name), left[name], 0o600)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, opener := range []func(context.Context, string, fs.FS) (*DB, error){open, openBeside} {
+		if _, err := opener(t.Context(), killed, formats(createNotes)); err == nil || !strings.Contains(err.Error(), "from a newer snowgauge") {
+			t.Errorf("got %v", err)
+		}
+		for name, before := range left {
+			if after, _ := os.ReadFile(filepath.Join(killed, name)); !bytes.Equal(after, before) {
+				t.Errorf("%s was changed", name)
+			}
+		}
+	}
+	if got := ask(t, killed, formats(createNotes, addAuthor), "SELECT text FROM notes"); got != "kept" {
+		t.Errorf("its own release reads %q", got)
 	}
 }

@@ -16,6 +16,7 @@ contents:
   - {src: packaging/debian/snowgauge.service, dst: /usr/lib/systemd/system/snowgauge.service}
   - {src: packaging/debian/default, dst: /etc/default/snowgauge, type: config|noreplace}
   - {src: LICENSE, dst: /usr/share/doc/snowgauge/copyright}
+  - {src: CHANGELOG.md, dst: /usr/share/doc/snowgauge/CHANGELOG.md}
   - {src: README.md, dst: /usr/share/doc/snowgauge/README.md}
   - {src: "${RELEASE}/docs", dst: /usr/share/doc/snowgauge/docs, type: tree, expand: true}
   - {src: "${RELEASE}/examples", dst: /usr/share/doc/snowgauge/examples, type: tree, expand: true}

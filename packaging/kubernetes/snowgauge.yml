@@ -6,7 +6,8 @@ metadata:
   name: snowgauge
   labels: {app.kubernetes.io/name: snowgauge}
 spec:
-  # A second one would send every report and digest again. For a standby, copy this under another name, with --standby.
+  # A second one would send every report and digest again. For a standby, copy this under another name, with
+  # --standby, and with `component: standby` in both places, so that the Service sends it nothing.
   replicas: 1
   serviceName: snowgauge
   selector:
