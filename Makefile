@@ -26,7 +26,7 @@ export RAPID_SEED ?= 1
 
 GO_BUILD = CGO_ENABLED=0 go build -tags $(TAGS) -ldflags '$(LDFLAGS)'
 # $(call e2e,TAG,PATTERN,TIMEOUT) runs the end-to-end tests that are under a build tag.
-e2e = go test -race -tags $(TAGS),$(1) -count=1 -v -timeout $(3) -run '$(2)' ./internal/e2e
+e2e = go test -race -tags $(TAGS),$(1) -count=1 -v -timeout $(3) -run '$(2)' ./internal/dev/e2e
 
 build:
 	$(GO_BUILD) -o snowgauge ./cmd/snowgauge
@@ -39,7 +39,7 @@ demo: build sandbox
 
 # Prometheus, Alertmanager and their tools: from PATH, else built once into .tools/.
 peers:
-	go run ./internal/peers/install
+	go run ./internal/dev/tools/install
 
 mixin:
 	go run ./mixin/render

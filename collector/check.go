@@ -7,41 +7,40 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/check"
-	"github.com/snowgauge/snowgauge/internal/pattern"
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/spelling"
 )
 
 // CheckOffline reports what can be told of an account from its config alone.
-func CheckOffline(account *Account, report check.Report) {
-	report(check.Passed, "config", "valid; the account is at "+account.Host())
+func CheckOffline(account *Account, report fault.Report) {
+	report(fault.Passed, "config", "valid; the account is at "+account.Host())
 	checkThresholdsCanFire(account, nil, account.Thresholds.Table == nil, report)
 	warnOfUnknownServices(account.Thresholds.keys(nil), documentedServices(), "documented", report)
 }
 
 // Check reads every enabled source once, as a first burst would, and stores nothing. It reports whether it could log in.
-func Check(ctx context.Context, account *Account, client *snowflake.Client, now time.Time, report check.Report) bool {
+func Check(ctx context.Context, account *Account, client *snowflake.Client, now time.Time, report fault.Report) bool {
 	sources := sourcesWhere(enabledSources(account), source.isRead)
 	session, err := client.Login(ctx, snowflake.SessionOptions{StatementTimeout: max(account.QueryTimeout, longestTimeout(sources))})
 	if err != nil {
-		report(check.Failed, "login", err.Error())
+		report(fault.Failed, "login", err.Error())
 		return false
 	}
-	report(check.Passed, "login", "reached "+account.Host())
+	report(fault.Passed, "login", "reached "+account.Host())
 	checkWarehouse(ctx, session, account, report)
 
 	values := snapshot{}
 	for _, s := range sources {
 		read, failed := s.refresh(ctx, session, now, values)
 		if failed != nil {
-			report(check.Failed, s.name, failed.cause.Error())
+			report(fault.Failed, s.name, failed.cause.Error())
 			continue
 		}
 		values[s.name] = reading{status{Success: true, ReadAt: now}, read}
-		report(check.Passed, s.name, s.summary(values, now))
+		report(fault.Passed, s.name, s.summary(values, now))
 		for _, row := range s.rejectedRows(values) {
-			report(check.Failed, s.name, row)
+			report(fault.Failed, s.name, row)
 		}
 	}
 	checkThresholdsCanFire(account, values, account.Thresholds.Table == nil || values["thresholds"].Success, report)
@@ -49,13 +48,13 @@ func Check(ctx context.Context, account *Account, client *snowflake.Client, now 
 	checkWarehouses(account, values, now, report)
 
 	if err := session.Close(ctx); err != nil {
-		report(check.Failed, "suspend", err.Error())
+		report(fault.Failed, "suspend", err.Error())
 	}
 	return true
 }
 
 // checkWarehouse warns of settings that multiply what each burst costs.
-func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Account, report check.Report) {
+func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Account, report fault.Report) {
 	ctx, cancel := snowflake.WithTimeout(ctx, account.QueryTimeout)
 	defer cancel()
 	err := session.Query(ctx, snowflake.Query{SQL: "SHOW WAREHOUSES", NoWarehouse: true}, func(row snowflake.Row) error {
@@ -63,42 +62,42 @@ func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Ac
 			return nil
 		}
 		if size := row.Text("SIZE"); size != "X-Small" {
-			report(check.Warning, "warehouse", fmt.Sprintf("%q has size %q, and each burst that resumes it is billed for a minute at that size; X-Small is enough", row.Text("NAME"), size))
+			report(fault.Warning, "warehouse", fmt.Sprintf("%q has size %q, and each burst that resumes it is billed for a minute at that size; X-Small is enough", row.Text("NAME"), size))
 		}
 		if idle, _ := strconv.Atoi(row.Text("AUTO_SUSPEND")); !account.SuspendWarehouse && (idle == 0 || idle > 60) {
-			report(check.Warning, "warehouse", fmt.Sprintf("%q stays running for more than a minute after each burst; set its AUTO_SUSPEND to 60, or suspend_warehouse: true if nothing else uses it", row.Text("NAME")))
+			report(fault.Warning, "warehouse", fmt.Sprintf("%q stays running for more than a minute after each burst; set its AUTO_SUSPEND to 60, or suspend_warehouse: true if nothing else uses it", row.Text("NAME")))
 		}
 		return nil
 	})
 	if err != nil {
-		report(check.Warning, "warehouse", err.Error())
+		report(fault.Warning, "warehouse", err.Error())
 	}
 }
 
 // checkThresholdsCanFire warns if no credit alert could ever fire. complete is whether values hold every threshold.
-func checkThresholdsCanFire(account *Account, values snapshot, complete bool, report check.Report) {
+func checkThresholdsCanFire(account *Account, values snapshot, complete bool, report fault.Report) {
 	isOff := func(name string) bool { return !valueOr(account.Collectors[name].Enabled, true) }
 	if isOff("warehouse_credits") && len(account.Thresholds.Warehouses) > 0 {
-		report(check.Warning, "warehouse_credits", "this collector is off, so thresholds.warehouses cannot fire")
+		report(fault.Warning, "warehouse_credits", "this collector is off, so thresholds.warehouses cannot fire")
 	}
 	if isOff("warehouses") && len(account.Thresholds.Burn) > 0 {
-		report(check.Warning, "warehouses", "this collector is off, so thresholds.burn_credits_per_hour cannot fire")
+		report(fault.Warning, "warehouses", "this collector is off, so thresholds.burn_credits_per_hour cannot fire")
 	}
 	for _, name := range []string{"credits", "thresholds"} {
 		if isOff(name) {
-			report(check.Warning, name, "this collector is off, so no credit alert can fire")
+			report(fault.Warning, name, "this collector is off, so no credit alert can fire")
 			return
 		}
 	}
 	if complete && len(account.Thresholds.keys(values))+len(account.Thresholds.Warehouses) == 0 {
-		report(check.Warning, "thresholds", "there are none, so no credit alert can fire; set thresholds.services, or add rows to thresholds.table")
+		report(fault.Warning, "thresholds", "there are none, so no credit alert can fire; set thresholds.services, or add rows to thresholds.table")
 	}
 }
 
 const servicesSQL = "SELECT DISTINCT SERVICE_TYPE FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY"
 
 // checkServiceNames asks for the account's services of the last year only if a name is not documented.
-func checkServiceNames(ctx context.Context, session *snowflake.Session, account *Account, values snapshot, report check.Report) {
+func checkServiceNames(ctx context.Context, session *snowflake.Session, account *Account, values snapshot, report fault.Report) {
 	ctx, cancel := snowflake.WithTimeout(ctx, account.QueryTimeout)
 	defer cancel()
 	known := documentedServices()
@@ -119,13 +118,13 @@ func checkServiceNames(ctx context.Context, session *snowflake.Session, account 
 
 func matchingNone(keys, names []string) []string {
 	return slices.DeleteFunc(keys, func(key string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return pattern.Matches(key, name) })
+		return slices.ContainsFunc(names, func(name string) bool { return config.MatchPattern(key, name) })
 	})
 }
 
-func warnOfUnknownServices(keys, known []string, knownAs string, report check.Report) {
+func warnOfUnknownServices(keys, known []string, knownAs string, report fault.Report) {
 	for _, key := range matchingNone(keys, known) {
-		nearest, _ := spelling.Nearest(key, known)
-		report(check.Warning, "thresholds", fmt.Sprintf("%s is no service that is %s, so its threshold may never fire; the nearest is %q", key, knownAs, nearest))
+		nearest, _ := config.Nearest(key, known)
+		report(fault.Warning, "thresholds", fmt.Sprintf("%s is no service that is %s, so its threshold may never fire; the nearest is %q", key, knownAs, nearest))
 	}
 }

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/spelling"
 )
 
 // checkWarehouses warns of what would let a warehouse burn unnoticed. SHOW gives no error for what it may not list.
-func checkWarehouses(account *Account, values snapshot, now time.Time, report check.Report) {
+func checkWarehouses(account *Account, values snapshot, now time.Time, report fault.Report) {
 	if !values["warehouses"].Success {
 		return
 	}
@@ -26,7 +26,7 @@ func checkWarehouses(account *Account, values snapshot, now time.Time, report ch
 		}
 	}
 	if slices.Sort(unseen); len(unseen) > 0 {
-		report(check.Warning, "warehouses", fmt.Sprintf("SHOW does not list %d that used credits in the last day, such as %q; unless they were dropped, run: GRANT MONITOR USAGE ON ACCOUNT TO ROLE %s;", len(unseen), unseen[0], role))
+		report(fault.Warning, "warehouses", fmt.Sprintf("SHOW does not list %d that used credits in the last day, such as %q; unless they were dropped, run: GRANT MONITOR USAGE ON ACCOUNT TO ROLE %s;", len(unseen), unseen[0], role))
 	}
 
 	names := slices.Sorted(maps.Keys(listed.Listed))
@@ -35,18 +35,18 @@ func checkWarehouses(account *Account, values snapshot, now time.Time, report ch
 	for _, name := range names {
 		w := listed.Listed[name]
 		if _, isKnown := account.BurnRates.perCluster(name, w); !isKnown {
-			report(check.Warning, "warehouses", fmt.Sprintf("%q has size %q and kind %s, for which there is no rate; give one in burn_rates", name, w.Size, w.kind()))
+			report(fault.Warning, "warehouses", fmt.Sprintf("%q has size %q and kind %s, for which there is no rate; give one in burn_rates", name, w.Size, w.kind()))
 		}
 		if _, isListed := monitors[w.Monitor]; w.Monitor != "" && values["monitors"].Success && !isListed && !hidden[w.Monitor] {
 			hidden[w.Monitor] = true
-			report(check.Warning, "monitors", fmt.Sprintf("SHOW does not list the monitor of %q; run: GRANT MONITOR ON RESOURCE MONITOR %s TO ROLE %s;", name, snowflake.Name{w.Monitor}, role))
+			report(fault.Warning, "monitors", fmt.Sprintf("SHOW does not list the monitor of %q; run: GRANT MONITOR ON RESOURCE MONITOR %s TO ROLE %s;", name, snowflake.Name{w.Monitor}, role))
 		}
 	}
 	checkWarehouseSettings(account, listed.Listed, report)
 }
 
 // checkWarehouseSettings warns of keys that apply to nothing, which are probably misspelled.
-func checkWarehouseSettings(account *Account, listed map[string]warehouse, report check.Report) {
+func checkWarehouseSettings(account *Account, listed map[string]warehouse, report fault.Report) {
 	rates := account.BurnRates
 	names := slices.Sorted(maps.Keys(listed))
 	sizes, kinds := slices.Sorted(maps.Keys(sizeRates())), slices.Sorted(maps.Keys(kindFactors()))
@@ -66,10 +66,10 @@ func checkWarehouseSettings(account *Account, listed map[string]warehouse, repor
 	} {
 		for _, key := range matchingNone(slices.Sorted(maps.Keys(setting.given)), setting.known) {
 			text := fmt.Sprintf("%q applies to no warehouse that SHOW lists", key)
-			if nearest, _ := spelling.Nearest(strings.Trim(key, "*"), setting.known); nearest != "" {
+			if nearest, _ := config.Nearest(strings.Trim(key, "*"), setting.known); nearest != "" {
 				text += fmt.Sprintf("; the nearest is %q", nearest)
 			}
-			report(check.Warning, setting.key, text)
+			report(fault.Warning, setting.key, text)
 		}
 	}
 }

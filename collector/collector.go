@@ -12,10 +12,10 @@ import (
 	"github.com/go-kit/log"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/gauge"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 var (
@@ -106,7 +106,7 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 		published := r.board.read()
 		sc := scrape{out: out, account: r.account.Name, now: now, snapshot: published.snapshot, teams: teams}
 		if up := r.isUp(published); up != nil {
-			sc.gauge(upDesc, gauge.Bool(*up))
+			sc.gauge(upDesc, web.BoolGauge(*up))
 		}
 		sc.gauge(dayDesc, 1, "today", string(dayAt(now, 0)))
 		sc.gauge(dayDesc, 1, "yesterday", string(dayAt(now, -1)))
@@ -135,8 +135,8 @@ func collectSource(sc scrape, s source) {
 		return
 	}
 	stat := sc.snapshot[s.name].status
-	sc.gauge(successDesc, gauge.Bool(stat.Success), s.name)
-	sc.gauge(lastSuccessDesc, gauge.Time(stat.ReadAt), s.name)
+	sc.gauge(successDesc, web.BoolGauge(stat.Success), s.name)
+	sc.gauge(lastSuccessDesc, web.TimeGauge(stat.ReadAt), s.name)
 	sc.gauge(durationDesc, stat.Duration.Seconds(), s.name)
 	sc.gauge(intervalDesc, s.interval.Seconds(), s.name)
 	sc.gauge(maxAgeDesc, s.maxAge.Seconds(), s.name)

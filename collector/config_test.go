@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func TestBadAccountSettings(t *testing.T) {
@@ -31,7 +31,7 @@ func TestBadAccountSettings(t *testing.T) {
 		"burn_rates: {sizes: {Small: -1}}":             "accounts[0].burn_rates.sizes.Small: is negative",
 	} {
 		text := "accounts:\n" + account("a", "https://example.com", given)
-		if _, err := configtest.Load[settings](t, text); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := testkit.LoadConfig[settings](t, text); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s:\n got %v\nwant %s", given, err, want)
 		}
 	}

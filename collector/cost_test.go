@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 // docs/cost.md quotes what this test logs. Every default source is on, but the live ones are
@@ -108,7 +108,7 @@ func TestRestartReusesTheSnapshotOfTheSameAccountOnly(t *testing.T) {
 	r.scrape().Expect(t, "snowgauge_collector_", before.Only("snowgauge_collector_"))
 	r.expectCount("logins", r.Stats().LoginAttempts, stats.LoginAttempts)
 
-	other := sandboxtest.Start(t, sandbox.Options{Now: r.clock.Now})
+	other := testkit.StartSandbox(t, sandbox.Options{Now: r.clock.Now})
 	for _, change := range []string{"identifier: acme-other", "endpoint: '" + other.URL + "'", "user: other", "role: other"} {
 		r.open(account("a", r.URL, fromTable, change))
 		for series := range r.scrape().Only("snowflake_") {

@@ -13,10 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/snowgauge/snowgauge/collector"
-	"github.com/snowgauge/snowgauge/internal/await"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -126,7 +124,7 @@ func TestNoMixOfFaultsAndRestartsWakesTheWarehouseMoreThanThriceAnInterval(t *te
 func TestSnowflakeDown(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.bill(`('PIPE', '2026-03-15', 4)`)
-	other := sandboxtest.Start(t, sandbox.Options{Now: r.clock.Now})
+	other := testkit.StartSandbox(t, sandbox.Options{Now: r.clock.Now})
 	r.launch(account("a", r.URL), account("b", other.URL))
 	r.runUntil("2026-03-15 10:30")
 
@@ -161,13 +159,13 @@ func TestLoginsThatFailDelayNeitherTheNextSlotNorARestart(t *testing.T) {
 func TestSnowflakeHung(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.bill(`('PIPE', '2026-03-15', 4)`)
-	other := sandboxtest.Start(t, sandbox.Options{Now: r.clock.Now})
+	other := testkit.StartSandbox(t, sandbox.Options{Now: r.clock.Now})
 	r.launch(account("a", r.URL, "query_timeout: 1h"), account("b", other.URL))
 	r.runUntil("2026-03-15 10:30")
 
 	r.SetFaults(sandbox.Faults{Delay: time.Hour})
 	r.clock.Set(at("2026-03-15 11:00"))
-	await.Until(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 2 })
+	testkit.Await(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 2 })
 	// Only account b is asleep from here on: these would never return if they waited for a.
 	r.clock.RunUntil(at("2026-03-15 13:00"), 1)
 	for range 100 {
@@ -210,7 +208,7 @@ func TestShutdownsDuringALoginUseUpNoAttempt(t *testing.T) {
 	defer slow.Close()
 	for i := range int32(3) {
 		r.launch(account("a", slow.URL))
-		await.Until(t, "the login", func() bool { return arrived.Load() > i })
+		testkit.Await(t, "the login", func() bool { return arrived.Load() > i })
 		r.stop()
 	}
 	isHanging.Store(false)
@@ -253,7 +251,7 @@ func TestWrongPasswordDoesNotLockTheUser(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.limitedUser()
 	dir := t.TempDir()
-	settings := []string{"refresh_interval: 30m", "password_file: " + configtest.Write(t, dir, "password", "wrong one")}
+	settings := []string{"refresh_interval: 30m", "password_file: " + testkit.WriteFile(t, dir, "password", "wrong one")}
 	for range 6 {
 		r.start(settings...)
 	}
@@ -265,7 +263,7 @@ func TestWrongPasswordDoesNotLockTheUser(t *testing.T) {
 	r.expectLogged("login failed", 2) // once by each process that tried
 	r.expectLogged("wrong one", 0)
 
-	configtest.Write(t, dir, "password", "right one\n")
+	testkit.WriteFile(t, dir, "password", "right one\n")
 	r.runUntil("2026-03-16 10:01")
 	r.expect("snowflake_up", 1)
 }

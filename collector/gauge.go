@@ -10,8 +10,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/gauge"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 var (
@@ -59,7 +59,7 @@ func (g *Gauge) source() source {
 				}
 			}
 			if !s.readAt.IsZero() {
-				s.gauge(truncatedDesc, gauge.Bool(result.IsTruncated), name)
+				s.gauge(truncatedDesc, web.BoolGauge(result.IsTruncated), name)
 			}
 		},
 	}

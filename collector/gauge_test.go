@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func (r *rig) createOrders() {
@@ -93,7 +93,7 @@ func TestAccountsShareAGaugeOnlyInOneShape(t *testing.T) {
 	r.expectSeries("snowflake_custom_n", "account/x/y", by{"a/x/y": 1, "b/x/y": 1})
 
 	for _, other := range []string{gauge("other", "[x, y]"), gauge("h", "[x]")} {
-		_, err := configtest.Load[settings](t, "accounts:\n"+account("a", r.URL, gauge("h", "[x, y]"))+account("b", r.URL, other))
+		_, err := testkit.LoadConfig[settings](t, "accounts:\n"+account("a", r.URL, gauge("h", "[x, y]"))+account("b", r.URL, other))
 		if want := "accounts[1].gauges[0]: an earlier account exports snowflake_custom_n with other help or labels"; !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -122,7 +122,7 @@ func TestBadGaugeSettings(t *testing.T) {
 	} {
 		const usual = "<<: {name: g, help: h, query: SELECT 1, values: v}"
 		text := "accounts:\n" + account("a", "https://example.com", "gauges: [{"+usual+", name: a, values: [x, y]}, {"+usual+", "+given+"}]")
-		if _, err := configtest.Load[settings](t, text); !strings.Contains(fmt.Sprint(err), "accounts[0].gauges[1]."+want) {
+		if _, err := testkit.LoadConfig[settings](t, text); !strings.Contains(fmt.Sprint(err), "accounts[0].gauges[1]."+want) {
 			t.Errorf("%s:\n got %v\nwant %s", given, err, want)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 )
 
 // everyWarehouseGuarded adds the series that a threshold and the optional sources bring.

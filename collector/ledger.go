@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
 // maxAttempts is how many bursts any stretch of one refresh interval may hold: one, and two retries.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/pattern"
 )
 
 // limits holds numbers of credits by an upper-case name or pattern.
@@ -42,7 +41,7 @@ type warehouseNumbers map[string]float64
 
 // validate accepts any character in a name, and the double quotes that SQL would need around it.
 func (n warehouseNumbers) validate(report config.Report) limits {
-	return validateNumbers(n, report, func(typed string) string { return strings.ToUpper(pattern.Unquote(typed)) })
+	return validateNumbers(n, report, func(typed string) string { return strings.ToUpper(config.UnquotePattern(typed)) })
 }
 
 func validateNumbers(given map[string]float64, report config.Report, keyOf func(typed string) string) limits {
@@ -64,10 +63,10 @@ func validateNumbers(given map[string]float64, report config.Report, keyOf func(
 func (l limits) byPattern(name string) (found *float64) {
 	highest := -1
 	for key, credits := range l {
-		if pattern.IsName(key) || !pattern.Matches(key, name) {
+		if config.IsLiteral(key) || !config.MatchPattern(key, name) {
 			continue
 		}
-		if rank := pattern.Rank(key); rank > highest || (rank == highest && credits < *found) {
+		if rank := config.RankPattern(key); rank > highest || (rank == highest && credits < *found) {
 			highest, found = rank, &credits
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 

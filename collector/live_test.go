@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/await"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/setup"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/setup"
 )
 
 // runSetup runs the setup.sql of `init`, and returns the settings that log in as its user.
@@ -114,7 +113,7 @@ func TestLiveSourcesGoOnWhileABurstHangs(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00", "warehouses", "credits")
 	r.SetFaults(sandbox.Faults{Delay: time.Hour})
 	r.launch(account("a", r.URL, "query_timeout: 1h"))
-	await.Until(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 1 })
+	testkit.Await(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 1 })
 	r.clock.AwaitSleepers(1)
 	r.Run(runaway)
 	r.clock.RunUntil(at("2026-03-15 10:01"), 1)
@@ -127,7 +126,7 @@ func TestLiveSourcesShareTheWaitAfterARefusedLogin(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00", "warehouses", "monitors", "credits")
 	r.limitedUser()
 	dir := t.TempDir()
-	r.start("live_interval: 5m", "password_file: "+configtest.Write(t, dir, "password", "wrong one"))
+	r.start("live_interval: 5m", "password_file: "+testkit.WriteFile(t, dir, "password", "wrong one"))
 	r.runUntil("2026-03-15 16:00")
 	r.expectCount("logins", r.Stats().LoginAttempts, 4) // at 10:00, 10:15, 11:15 and 15:15
 	r.expectLogged("level=error", 1)
@@ -138,7 +137,7 @@ func TestLiveSourcesShareTheWaitAfterARefusedLogin(t *testing.T) {
 		}
 	}
 
-	configtest.Write(t, dir, "password", "right one")
+	testkit.WriteFile(t, dir, "password", "right one")
 	r.runUntil("2026-03-15 16:05")
 	r.expectSuccess(by{"warehouses": 1, "monitors": 1, "credits": 1})
 	r.expect("snowflake_up", 1)

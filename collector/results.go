@@ -45,7 +45,7 @@ func (b *board) publish(change func(*results)) {
 
 // readSource reads one source, then logs, stores and publishes how that went.
 // A refused login and a shutdown say nothing of the source, and are left to the caller.
-func (r *refresher) readSource(ctx context.Context, session *snowflake.Session, s source, start time.Time) *fault {
+func (r *refresher) readSource(ctx context.Context, session *snowflake.Session, s source, start time.Time) *readFailure {
 	began := r.clock.Now()
 	values, failed := s.refresh(ctx, session, start, r.board.read().snapshot)
 	took := r.clock.Now().Sub(began)

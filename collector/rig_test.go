@@ -19,12 +19,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/snowgauge/snowgauge/collector"
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/metricstest"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/internal/team"
@@ -37,7 +34,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-type samples = metricstest.Samples
+type samples = testkit.Samples
 
 type settings struct {
 	Accounts []collector.Account `yaml:"accounts"`
@@ -64,9 +61,9 @@ func defaultSources() []string {
 
 // rig is a collector and a sandbox account on one clock. The account is in Los Angeles time.
 type rig struct {
-	*sandboxtest.Account
+	*testkit.Sandbox
 	t     testing.TB
-	clock *clocktest.Clock
+	clock *testkit.Clock
 	db    *state.DB
 
 	// sources are those of the default sources that are left on, so that a test pays only for its own.
@@ -103,13 +100,13 @@ func newRig(t testing.TB, now string, sources ...string) *rig {
 }
 
 func newRigOn(t testing.TB, options sandbox.Options, now string, sources []string) *rig {
-	clock := clocktest.New(at(now))
+	clock := testkit.NewClock(at(now))
 	options.Now = clock.Now
 	db, err := state.Open(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{Account: sandboxtest.Start(t, options), t: t, clock: clock, db: db, sources: sources, stop: func() {}}
+	r := &rig{Sandbox: testkit.StartSandbox(t, options), t: t, clock: clock, db: db, sources: sources, stop: func() {}}
 	t.Cleanup(func() {
 		r.stop()
 		db.Close()
@@ -135,7 +132,7 @@ func (r *rig) open(accounts ...string) *collector.Collector {
 		defer r.logMu.Unlock()
 		return log.NewLogfmtLogger(&r.log).Log(keyvals...)
 	})
-	loaded := configtest.MustLoad[settings](r.t, teams+"accounts:\n"+strings.Join(accounts, ""))
+	loaded := testkit.MustLoadConfig[settings](r.t, teams+"accounts:\n"+strings.Join(accounts, ""))
 	var targets []collector.Target
 	for _, account := range loaded.Accounts {
 		overrides := map[string]collector.SourceConfig{}
@@ -189,7 +186,7 @@ func (r *rig) scrape() samples {
 	if response.Code != http.StatusOK {
 		r.t.Fatal(response.Body)
 	}
-	return metricstest.Parse(r.t, response.Body)
+	return testkit.ParseMetrics(r.t, response.Body)
 }
 
 // expectBy compares all of a metric of account "a", by the value of its one other label.

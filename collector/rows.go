@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/gauge"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 const (
@@ -42,7 +42,7 @@ func numberOf(row snowflake.Row, column string) (*float64, error) {
 	}
 	text := strings.TrimSpace(row.Text(column))
 	if text == "true" || text == "false" {
-		return new(gauge.Bool(text == "true")), nil
+		return new(web.BoolGauge(text == "true")), nil
 	}
 	number, err := strconv.ParseFloat(text, 64)
 	switch {

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/await"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 // BenchmarkScrapeWhileSnowflakeHangs reports a scrape's time during a statement that never
@@ -21,7 +21,7 @@ func BenchmarkScrapeWhileSnowflakeHangs(b *testing.B) {
 	}
 	hung.SetFaults(sandbox.Faults{Delay: time.Hour})
 	hung.clock.Advance(time.Hour)
-	await.Until(b, "the statement that hangs", func() bool { return hung.Stats().Resumes == 2 })
+	testkit.Await(b, "the statement that hangs", func() bool { return hung.Stats().Resumes == 2 })
 
 	spent := map[*rig]time.Duration{}
 	for b.Loop() {

@@ -6,7 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
 )
 
 // series returns a metric's values by those of the given labels, written like "database/table".
@@ -54,7 +54,7 @@ func (r *rig) insert(view, columns, rows string) {
 	r.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE." + view + " (" + columns + ") VALUES " + rows)
 }
 
-func (r *rig) usage() usage.Account {
+func (r *rig) usage() cost.Account {
 	r.t.Helper()
 	account, found := r.collector.Usage("a")
 	if !found {

@@ -126,20 +126,20 @@ func sourcesWhere(sources []source, keep func(source) bool) []source {
 func (s source) isRead() bool    { return s.read != nil }
 func (s source) isInBurst() bool { return s.isRead() && !s.isLive }
 
-// fault is a failed read.
-type fault struct {
+// readFailure is a failed read.
+type readFailure struct {
 	cause     *snowflake.Error
 	isTimeout bool
 }
 
 // refresh reads the source within its timeout.
-func (s source) refresh(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, *fault) {
+func (s source) refresh(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, *readFailure) {
 	ctx, cancel := snowflake.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	values, err := s.read(ctx, session, now, before)
 	if err != nil {
 		cause := snowflake.AsError(err)
-		return nil, &fault{cause, cause.Code == codeTimedOut || ctx.Err() != nil}
+		return nil, &readFailure{cause, cause.Code == codeTimedOut || ctx.Err() != nil}
 	}
 	return values, nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/pattern"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -78,7 +77,7 @@ func (c ThresholdsConfig) services(s snapshot) map[string]bool {
 		}
 	}
 	for _, key := range c.keys(s) {
-		if pattern.IsName(key) {
+		if config.IsLiteral(key) {
 			services[key] = true
 		}
 	}

@@ -5,23 +5,23 @@ import (
 	"math"
 	"slices"
 
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
 )
 
 // Usage returns what is known of an account now, by the same rules as the gauges. It takes no lock.
-func (c *Collector) Usage(account string) (usage.Account, bool) {
+func (c *Collector) Usage(account string) (cost.Account, bool) {
 	r := c.refresherOf(account)
 	if r == nil {
-		return usage.Account{}, false
+		return cost.Account{}, false
 	}
 	a := r.account
 	all := scrape{now: c.clock.Now(), snapshot: r.board.read().snapshot, teams: c.newOwners()}
-	result := usage.Account{Name: account, Now: all.now}
+	result := cost.Account{Name: account, Now: all.now}
 	bySource := map[string]scrape{}
 	for _, s := range sourcesWhere(r.sources, source.isRead) {
 		bySource[s.name] = all.of(s)
 		read := all.snapshot[s.name]
-		result.Sources = append(result.Sources, usage.Source{
+		result.Sources = append(result.Sources, cost.Collector{
 			Name: s.name, ReadAt: read.ReadAt, Interval: s.interval, IsStale: !all.of(s).isFresh(), Problem: read.Problem, Hint: read.Hint,
 		})
 	}
@@ -36,18 +36,18 @@ func (c *Collector) Usage(account string) (usage.Account, bool) {
 	total := all.snapshot.credits().total()
 	for back := historyDays - 1; back >= 0; back-- {
 		if d := dayAt(all.now, -back); credits.knows(d) {
-			result.History = append(result.History, usage.DayTotal{Date: string(d), Credits: total.on(d)})
+			result.History = append(result.History, cost.DayTotal{Date: string(d), Credits: total.on(d)})
 		}
 	}
 	if first := monthStart(all.now); credits.knows(first) {
-		result.Month = &usage.Month{ToDate: total.sum(first, today), Forecast: credits.forecast(total), Budget: a.MonthlyBudget}
+		result.Month = &cost.Month{ToDate: total.sum(first, today), Forecast: credits.forecast(total), Budget: a.MonthlyBudget}
 	}
 	if a.PricePerCredit != nil {
-		result.Price = &usage.Price{PerCredit: *a.PricePerCredit, Currency: a.Currency}
+		result.Price = &cost.Price{PerCredit: *a.PricePerCredit, Currency: a.Currency}
 	}
 	if a.Warehouse != nil && metered.knows(today) {
 		own := all.snapshot.warehouseCredits()[a.Warehouse[0]].Used
-		result.Own = &usage.OwnCost{Warehouse: a.Warehouse[0], Today: own.on(today), Yesterday: own.on(yesterday), IsDedicated: a.SuspendWarehouse}
+		result.Own = &cost.OwnCost{Warehouse: a.Warehouse[0], Today: own.on(today), Yesterday: own.on(yesterday), IsDedicated: a.SuspendWarehouse}
 	}
 	if result.RunningAt = live.readAt; !live.readAt.IsZero() {
 		result.Running, result.IsRunningStale = runningWarehouses(a, live), !live.isFresh()
@@ -55,23 +55,23 @@ func (c *Collector) Usage(account string) (usage.Account, bool) {
 	return result, true
 }
 
-func dayUsage(a *Account, credits, metered scrape, d day) usage.Day {
-	result := usage.Day{Date: string(d), IsKnown: credits.knows(d)}
+func dayUsage(a *Account, credits, metered scrape, d day) cost.Day {
+	result := cost.Day{Date: string(d), IsKnown: credits.knows(d)}
 	if result.IsKnown {
 		billed := credits.snapshot.credits()
 		total := billed.total()
 		_, result.HasRows = total[d]
 		result.Total = total.on(d)
 		for service := range a.Thresholds.services(credits.snapshot) {
-			result.Services = append(result.Services, usage.Use{Name: service, Credits: billed[service].on(d), Threshold: a.Thresholds.ofService(service, credits.snapshot)})
+			result.Services = append(result.Services, cost.Use{Name: service, Credits: billed[service].on(d), Threshold: a.Thresholds.ofService(service, credits.snapshot)})
 		}
-		slices.SortFunc(result.Services, func(x, y usage.Use) int {
+		slices.SortFunc(result.Services, func(x, y cost.Use) int {
 			return cmp.Or(cmp.Compare(shareOfThreshold(y), shareOfThreshold(x)), byMostCredits(x, y))
 		})
 	}
 	for name, use := range metered.snapshot.warehouseCredits() {
 		if used := use.Used.on(d); used > 0 {
-			result.Warehouses = append(result.Warehouses, usage.Use{Name: name, Team: metered.teams.of(name), Credits: used, Threshold: thresholdFor(name, a.Thresholds.warehouseLimits)})
+			result.Warehouses = append(result.Warehouses, cost.Use{Name: name, Team: metered.teams.of(name), Credits: used, Threshold: thresholdFor(name, a.Thresholds.warehouseLimits)})
 		}
 	}
 	slices.SortFunc(result.Warehouses, byMostCredits)
@@ -79,28 +79,28 @@ func dayUsage(a *Account, credits, metered scrape, d day) usage.Day {
 }
 
 // shareOfThreshold is above 1 for a breach, and 0 without a threshold.
-func shareOfThreshold(u usage.Use) float64 {
+func shareOfThreshold(u cost.Use) float64 {
 	if u.Credits <= 0 {
 		return 0
 	}
 	return u.Credits / valueOr(u.Threshold, math.Inf(1))
 }
 
-func byMostCredits(x, y usage.Use) int {
+func byMostCredits(x, y cost.Use) int {
 	return cmp.Or(cmp.Compare(y.Credits, x.Credits), cmp.Compare(x.Name, y.Name))
 }
 
-func runningWarehouses(a *Account, live scrape) (running []usage.Warehouse) {
+func runningWarehouses(a *Account, live scrape) (running []cost.Warehouse) {
 	for name, w := range live.snapshot.warehouses().Listed {
 		if w.isRunning() {
 			burn, _ := a.BurnRates.burn(name, w)
-			running = append(running, usage.Warehouse{
+			running = append(running, cost.Warehouse{
 				Name: name, Team: live.teams.of(name), Size: w.Size, Burn: burn, BurnLimit: new(a.Thresholds.burnLimit(name)),
 				Clusters: int(w.clusters()), Running: int(valueOr(w.Running, 0)), Queued: int(valueOr(w.Queued, 0)),
 			})
 		}
 	}
-	slices.SortFunc(running, func(x, y usage.Warehouse) int {
+	slices.SortFunc(running, func(x, y cost.Warehouse) int {
 		return cmp.Or(cmp.Compare(valueOr(y.Burn, -1), valueOr(x.Burn, -1)), cmp.Compare(x.Name, y.Name))
 	})
 	return running

@@ -11,10 +11,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/snowgauge/snowgauge/collector"
-	"github.com/snowgauge/snowgauge/internal/await"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/usage"
 )
 
 func TestUsageIsWhatTheGaugesShow(t *testing.T) {
@@ -36,36 +36,36 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 	r.runUntil("2026-03-31 22:01")
 
 	got, read := r.usage(), at("2026-03-31 22:00")
-	if first := (usage.DayTotal{Date: "2026-03-02"}); len(got.History) != 30 || got.History[0] != first || got.History[29].Credits != 301.5 {
+	if first := (cost.DayTotal{Date: "2026-03-02"}); len(got.History) != 30 || got.History[0] != first || got.History[29].Credits != 301.5 {
 		t.Errorf("history: %v", got.History)
 	}
 	got.History = nil
-	want := usage.Account{
+	want := cost.Account{
 		Name: "a", Now: at("2026-03-31 22:01"), ReadAt: read,
-		Today: usage.Day{
+		Today: cost.Day{
 			Date: "2026-03-31", IsKnown: true, HasRows: true, Total: 301.5,
-			Services: []usage.Use{
+			Services: []cost.Use{
 				{Name: "BACKUP", Credits: 0.5, Threshold: new(0.0)}, {Name: "PIPE", Credits: 11, Threshold: new(10.0)},
 				{Name: "WAREHOUSE_METERING", Credits: 90, Threshold: new(100.0)}, {Name: "AI_SERVICES", Credits: 200},
 			},
-			Warehouses: []usage.Use{{Name: "BI", Team: "unassigned", Credits: 60}, {Name: "ETL_WH", Team: "etl", Credits: 50, Threshold: new(40.0)}},
+			Warehouses: []cost.Use{{Name: "BI", Team: "unassigned", Credits: 60}, {Name: "ETL_WH", Team: "etl", Credits: 50, Threshold: new(40.0)}},
 		},
-		Yesterday: usage.Day{
+		Yesterday: cost.Day{
 			Date: "2026-03-30", IsKnown: true,
-			Services: []usage.Use{
+			Services: []cost.Use{
 				{Name: "AI_SERVICES"}, {Name: "BACKUP", Threshold: new(0.0)}, {Name: "PIPE", Threshold: new(10.0)}, {Name: "WAREHOUSE_METERING", Threshold: new(100.0)},
 			},
-			Warehouses: []usage.Use{{Name: "WH", Team: "unassigned", Credits: 0.4}},
+			Warehouses: []cost.Use{{Name: "WH", Team: "unassigned", Credits: 0.4}},
 		},
-		Month: &usage.Month{ToDate: 310, Forecast: new(310.0), Budget: new(300.0)},
-		Price: &usage.Price{PerCredit: 3, Currency: "USD"},
-		Running: []usage.Warehouse{
+		Month: &cost.Month{ToDate: 310, Forecast: new(310.0), Budget: new(300.0)},
+		Price: &cost.Price{PerCredit: 3, Currency: "USD"},
+		Running: []cost.Warehouse{
 			{Name: "ETL_WH", Team: "etl", Size: "4X-Large", Clusters: 1, Running: 3, Queued: 2, Burn: new(128.0), BurnLimit: new(32.0)},
 			{Name: "BI", Team: "unassigned", Size: "Small", Clusters: 1, Burn: new(2.0), BurnLimit: new(32.0)},
 		},
 		RunningAt: at("2026-03-31 22:01"),
-		Own:       &usage.OwnCost{Warehouse: "WH", Yesterday: 0.4, IsDedicated: true},
-		Sources: []usage.Source{
+		Own:       &cost.OwnCost{Warehouse: "WH", Yesterday: 0.4, IsDedicated: true},
+		Sources: []cost.Collector{
 			{Name: "warehouses", ReadAt: at("2026-03-31 22:01"), Interval: time.Minute},
 			{Name: "credits", ReadAt: read, Interval: time.Hour}, {Name: "warehouse_credits", ReadAt: read, Interval: time.Hour},
 		},
@@ -123,7 +123,7 @@ func TestAwaitRefreshSeesTheBurstOfThatInstant(t *testing.T) {
 
 	r.SetFaults(sandbox.Faults{Delay: time.Hour})
 	r.clock.Set(at("2026-03-15 14:00"))
-	await.Until(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 17 })
+	testkit.Await(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 17 })
 	canceled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := r.collector.AwaitRefresh(canceled, "a", r.clock.Now()); !errors.Is(err, context.Canceled) || r.usage().Today.Total != 12 {
@@ -151,7 +151,7 @@ func TestGuestsShareTheBurstAndAreRetriedAlone(t *testing.T) {
 	r.expectSuccess(by{"orders": 0, "credits": 1})
 	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 2+2+1+1)
 	r.expectLogged("collector orders failed", 1)
-	if !slices.ContainsFunc(r.usage().Sources, func(s usage.Source) bool { return s.Name == "orders" && s.Problem != "" }) {
+	if !slices.ContainsFunc(r.usage().Sources, func(s cost.Collector) bool { return s.Name == "orders" && s.Problem != "" }) {
 		t.Errorf("%+v", r.usage().Sources)
 	}
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/pattern"
+	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -127,7 +127,7 @@ func meteredWarehouses(s snapshot, thresholds limits) []string {
 	}
 	for key := range thresholds {
 		isKey := func(name string) bool { return strings.ToUpper(name) == key }
-		if !pattern.IsName(key) || slices.ContainsFunc(names, isKey) {
+		if !config.IsLiteral(key) || slices.ContainsFunc(names, isKey) {
 			continue
 		}
 		name := key

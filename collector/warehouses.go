@@ -9,8 +9,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/gauge"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 const liveHelp = " Read at the last poll, not at the scrape."
@@ -59,7 +59,7 @@ func warehousesSource(a *Account) source {
 		summary: func(s snapshot, _ time.Time) string {
 			running := 0.0
 			for _, w := range s.warehouses().Listed {
-				running += gauge.Bool(w.isRunning())
+				running += web.BoolGauge(w.isRunning())
 			}
 			return fmt.Sprintf("%d listed, %.0f running", len(s.warehouses().Listed), running)
 		},
@@ -151,7 +151,7 @@ func collectWarehouses(s scrape, a *Account) {
 		team := s.teams.of(name)
 		burn, isKnown := a.BurnRates.burn(name, w)
 		s.gauge(warehouseInfo, 1, name, team, w.State, w.Size, w.Type, w.Generation, w.Monitor)
-		s.gauge(warehouseRunning, gauge.Bool(w.isRunning()), name, team)
+		s.gauge(warehouseRunning, web.BoolGauge(w.isRunning()), name, team)
 		s.gauge(warehouseClusters, w.clusters(), name, team)
 		s.gaugeIf(warehouseMaxClusters, w.MaxClusters, name, team)
 		s.gaugeIf(runningStatements, w.Running, name, team)
@@ -159,12 +159,12 @@ func collectWarehouses(s scrape, a *Account) {
 		s.gaugeIf(autoSuspend, w.AutoSuspend, name, team)
 		s.gaugeIf(burnRate, burn, name, team)
 		s.gauge(burnLimit, a.Thresholds.burnLimit(name), name, team)
-		s.gauge(burnUnknown, gauge.Bool(!isKnown), name, team)
+		s.gauge(burnUnknown, web.BoolGauge(!isKnown), name, team)
 	}
 	for name, use := range s.snapshot.warehouseCredits() {
 		if use.isRecent(name, s.now) {
 			// One that is newer than the last SHOW has had no chance to be listed.
-			s.gauge(warehouseUnseen, gauge.Bool(list.hasMissed(name, use.LastHour) && !use.LastHour.After(s.readAt)), name, s.teams.of(name))
+			s.gauge(warehouseUnseen, web.BoolGauge(list.hasMissed(name, use.LastHour) && !use.LastHour.After(s.readAt)), name, s.teams.of(name))
 		}
 	}
 }

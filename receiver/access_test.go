@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver"
 )
 
@@ -30,7 +30,7 @@ func TestRequireToken(t *testing.T) {
 		if name, value, found := strings.Cut(c.header, ": "); found {
 			request.Header.Set(name, value)
 		}
-		token := configtest.MustLoad[receiver.Config](t, c.config).WebhookToken
+		token := testkit.MustLoadConfig[receiver.Config](t, c.config).WebhookToken
 		receiver.RequireToken(token, "the.setting", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(http.StatusNoContent)
 		})).ServeHTTP(reply, request)

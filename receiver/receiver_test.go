@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
@@ -19,9 +19,9 @@ func TestCertificateAndKeyAsWindowsSavesThem(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return configtest.Write(t, t.TempDir(), "file.pem", "\uFEFF"+strings.ReplaceAll(string(text), "\n", "\r\n"))
+		return testkit.WriteFile(t, t.TempDir(), "file.pem", "\uFEFF"+strings.ReplaceAll(string(text), "\n", "\r\n"))
 	}
-	c := configtest.MustLoad[receiver.Config](t, fmt.Sprintf("tls: {cert_file: %q, key_file: %q}", resaved(issued.CertFile), resaved(issued.KeyFile)))
+	c := testkit.MustLoadConfig[receiver.Config](t, fmt.Sprintf("tls: {cert_file: %q, key_file: %q}", resaved(issued.CertFile), resaved(issued.KeyFile)))
 	if shown, err := c.TLSConfig(nil).GetCertificate(nil); err != nil || !bytes.Equal(shown.Certificate[0], issued.Pair.Leaf.Raw) {
 		t.Errorf("the listener does not show the certificate: %v", err)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
-	"github.com/snowgauge/snowgauge/internal/demo"
+	"github.com/snowgauge/snowgauge/internal/dev/demo"
 )
 
 func demoCommand(app *kingpin.Application) (*kingpin.CmdClause, func(ctx context.Context) error) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
-	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 )
 
 func snowflakeCommand(app *kingpin.Application) (*kingpin.CmdClause, func(ctx context.Context) error) {

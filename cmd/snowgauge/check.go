@@ -8,10 +8,10 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 
 	"github.com/snowgauge/snowgauge/collector"
-	"github.com/snowgauge/snowgauge/internal/check"
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 // checker is one run of `check`.
@@ -19,7 +19,7 @@ type checker struct {
 	*settings
 	offline bool
 	clock   clock.Clock
-	report  check.Report
+	report  fault.Report
 }
 
 func checkCommand(app *kingpin.Application, opts *options) {
@@ -32,12 +32,12 @@ func checkCommand(app *kingpin.Application, opts *options) {
 		}
 		var verdict error
 		c := &checker{settings: settings, offline: *offline, clock: clock.System{}}
-		c.report = func(outcome check.Outcome, subject, text string) {
+		c.report = func(outcome fault.Outcome, subject, text string) {
 			if ctx.Err() != nil {
 				return // an interrupted step says nothing of the account
 			}
 			fmt.Fprintf(opts.stdout, "  %-8s %s\n", outcome, terminal.Printable(subject+": "+text))
-			if outcome == check.Failed {
+			if outcome == fault.Failed {
 				verdict = errors.New("the check failed; mend the lines marked FAILED")
 			}
 		}
@@ -69,8 +69,8 @@ func (c *checker) checkAccount(ctx context.Context, a *account) {
 	c.checkReports(ctx, a, client)
 	c.checkIngestion(ctx, a, client)
 	if err := booking.Release(ctx); err != nil {
-		c.report(check.Failed, "suspend", err.Error())
+		c.report(fault.Failed, "suspend", err.Error())
 	} else if a.SuspendWarehouse {
-		c.report(check.Passed, "suspend", a.Warehouse.String()+" is suspended")
+		c.report(fault.Passed, "suspend", a.Warehouse.String()+" is suspended")
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
-	"github.com/snowgauge/snowgauge/internal/setup"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/setup"
 )
 
 func initCommand(app *kingpin.Application, opts *options) {

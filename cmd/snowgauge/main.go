@@ -16,9 +16,8 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/common/version"
 
-	"github.com/snowgauge/snowgauge/internal/logging"
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 const (
@@ -29,7 +28,7 @@ const (
 // options are what every command is given.
 type options struct {
 	configFile, storagePath string
-	logging                 *logging.Options
+	logging                 *logOptions
 	stdout, stderr          io.Writer
 	actions                 map[string]func(context.Context) error
 }
@@ -57,7 +56,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	opts := &options{stdout: stdout, stderr: stderr, actions: map[string]func(context.Context) error{}}
 	app.Flag("config.file", "The configuration file.").Default("snowgauge.yml").Envar("SNOWGAUGE_CONFIG_FILE").StringVar(&opts.configFile)
 	app.Flag("storage.path", "The directory for state that survives a restart.").Default("data").Envar("SNOWGAUGE_STORAGE_PATH").StringVar(&opts.storagePath)
-	opts.logging = logging.AddFlags(app)
+	opts.logging = addLogFlags(app)
 
 	for _, declare := range []func(*kingpin.Application, *options){
 		serveCommand, initCommand, checkCommand, alertmanagerCommand, reportCommands, qliCommands,

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/snowgauge/snowgauge/internal/check"
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
@@ -48,6 +48,6 @@ func (s *server) addIngestion(context.Context) error {
 func (c *checker) checkIngestion(ctx context.Context, a *account, client *snowflake.Client) {
 	if a.QLI != nil {
 		account := qli.Account{Name: a.Name, Config: a.QLI, Client: client, Clock: c.clock}
-		account.Check(ctx, func(outcome check.Outcome, subject, text string) { c.report(outcome, "ingestion "+subject, text) })
+		account.Check(ctx, func(outcome fault.Outcome, subject, text string) { c.report(outcome, "ingestion "+subject, text) })
 	}
 }

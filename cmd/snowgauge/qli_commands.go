@@ -11,13 +11,13 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
-	"github.com/snowgauge/snowgauge/internal/check"
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/qli/display"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/state"
-	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 // qliCall is one call of a `qli` command.
@@ -108,7 +108,7 @@ func (c *qliCall) test(ctx context.Context) error {
 		return ctx.Err() // an interrupted step says nothing of the source
 	}
 	err := showQLI(c, trial, display.Trial)
-	if slices.ContainsFunc(trial.Findings, func(f qli.Finding) bool { return f.Outcome == check.Failed }) {
+	if slices.ContainsFunc(trial.Findings, func(f qli.Finding) bool { return f.Outcome == fault.Failed }) {
 		err = errors.Join(err, errors.New("the test failed; mend the lines marked FAILED"))
 	}
 	return err

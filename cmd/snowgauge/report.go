@@ -12,14 +12,14 @@ import (
 	"golang.org/x/term"
 
 	"github.com/snowgauge/snowgauge/collector"
-	"github.com/snowgauge/snowgauge/internal/check"
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/report"
-	"github.com/snowgauge/snowgauge/internal/slack"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/state"
-	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 func reportCommands(app *kingpin.Application, opts *options) {
@@ -138,10 +138,10 @@ func (c *checker) checkSMTP(ctx context.Context) {
 	if c.SMTP == nil {
 		return
 	} else if c.offline {
-		c.report(check.Passed, "smtp", "valid; the server is at "+string(c.SMTP.Address))
+		c.report(fault.Passed, "smtp", "valid; the server is at "+string(c.SMTP.Address))
 	} else if err := c.SMTP.Probe(ctx); err != nil {
-		c.report(check.Failed, "smtp", err.Error())
+		c.report(fault.Failed, "smtp", err.Error())
 	} else {
-		c.report(check.Passed, "smtp", string(c.SMTP.Address)+" is ready to take mail")
+		c.report(fault.Passed, "smtp", string(c.SMTP.Address)+" is ready to take mail")
 	}
 }

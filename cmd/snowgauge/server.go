@@ -16,10 +16,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/snowgauge/snowgauge/collector"
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/usage"
 	"github.com/snowgauge/snowgauge/internal/web"
 	"github.com/snowgauge/snowgauge/internal/web/status"
 	"github.com/snowgauge/snowgauge/receiver"
@@ -104,7 +104,7 @@ func (s *server) addReceiver(context.Context) (err error) {
 }
 
 func (s *server) statusPage() http.Handler {
-	accounts := func() (all []usage.Account) {
+	accounts := func() (all []cost.Account) {
 		for _, a := range s.Accounts {
 			known, _ := s.gauges.Usage(a.Name)
 			all = append(all, known)

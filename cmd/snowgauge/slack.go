@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/snowgauge/snowgauge/internal/check"
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/digest"
-	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/receiver/webhook"
 )
 
@@ -44,13 +44,13 @@ func (c *checker) checkSlack(ctx context.Context) {
 	for i := range c.Slack {
 		d := &c.Slack[i]
 		subject := fmt.Sprintf("slack %q", d.Name)
-		outcome, text := check.Passed, "its secret can be read" // or the config would not have loaded
+		outcome, text := fault.Passed, "its secret can be read" // or the config would not have loaded
 		if !c.offline {
 			outcome, text = client.Check(ctx, d)
 		}
 		c.report(outcome, subject, text)
 		if readers := webhook.Readers(d, c.Slack, c.Teams); len(readers) > 1 && c.Receiver != nil {
-			c.report(check.Warning, subject, fmt.Sprintf("teams %q and %q share this channel, so it shows no bulletin text", readers[0].Name, readers[1].Name))
+			c.report(fault.Warning, subject, fmt.Sprintf("teams %q and %q share this channel, so it shows no bulletin text", readers[0].Name, readers[1].Name))
 		}
 	}
 }

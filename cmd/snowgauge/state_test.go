@@ -23,13 +23,10 @@ import (
 	"github.com/go-kit/log"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/snowgauge/snowgauge/internal/await"
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/metricstest"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
@@ -39,7 +36,7 @@ const storedConfig = "testdata/snowgauge.yml"
 // stored is what the process that wrote a saved state showed just before it ended.
 type stored struct {
 	At      time.Time
-	Metrics metricstest.Samples
+	Metrics testkit.Samples
 	Feeds   map[string]string
 }
 
@@ -51,8 +48,8 @@ func must(t *testing.T, err error) {
 }
 
 // startStored assembles a server whose tasks do not run yet, and gives it a Slack.
-func startStored(t *testing.T, dir string, clk clock.Clock) (*server, *inbox.Inbox, *state.DB) {
-	in, err := inbox.Start("127.0.0.1:19981", "127.0.0.1:0")
+func startStored(t *testing.T, dir string, clk clock.Clock) (*server, *standin.Server, *state.DB) {
+	in, err := standin.Start("127.0.0.1:19981", "127.0.0.1:0")
 	must(t, err)
 	t.Cleanup(in.Close)
 	settings, err := (&options{configFile: storedConfig}).loadSettings()
@@ -78,7 +75,7 @@ func call(t *testing.T, handler http.Handler, method, path, token, body string) 
 
 func (s *server) shown(t *testing.T) stored {
 	scrape := call(t, promhttp.HandlerFor(s.registry, promhttp.HandlerOpts{}), http.MethodGet, "/", "", "")
-	now := stored{At: s.clock.Now(), Metrics: metricstest.Parse(t, strings.NewReader(scrape)), Feeds: map[string]string{}}
+	now := stored{At: s.clock.Now(), Metrics: testkit.ParseMetrics(t, strings.NewReader(scrape)), Feeds: map[string]string{}}
 	ofThisProcess := regexp.MustCompile(`^(go|process|snowgauge_(build|bursts|statements|nifi|slack|webhook))_`)
 	maps.DeleteFunc(now.Metrics, func(series string, _ float64) bool {
 		return ofThisProcess.MatchString(series) || strings.Contains(series, "feed_info")
@@ -103,7 +100,7 @@ func (s *server) postRecords(t *testing.T, capture string) string {
 
 // saveState uses every feature once, and keeps the state under its format's number.
 func saveState(t *testing.T) {
-	account := sandboxtest.Start(t, sandbox.Options{Data: "demo"})
+	account := testkit.StartSandbox(t, sandbox.Options{Data: "demo"})
 	account.Run(`USE SCHEMA MY_TEST_DB.PUBLIC; CREATE STAGE FILES; CREATE NOTIFICATION INTEGRATION MAIL TYPE = EMAIL ENABLED = TRUE;
 		CREATE USER READER EMAIL = 'a@example.com';
 		CREATE TABLE REPORTS (ROWNUMBER NUMBER, SQLQUERY VARCHAR, FREQUENCY VARCHAR, EMAILTO VARCHAR, SUBJECT VARCHAR, ISACTIVE BOOLEAN,
@@ -122,7 +119,7 @@ func saveState(t *testing.T) {
 	for _, task := range s.tasks {
 		tasks.Go(func() { _ = task(ctx) })
 	}
-	await.Until(t, "the jobs", func() bool {
+	testkit.Await(t, "the jobs", func() bool {
 		m := s.shown(t).Metrics
 		return m[`snowgauge_report_success{account="a", report="row-1"}`]+m[`snowgauge_report_success{account="a", report="item"}`]+
 			m[`snowgauge_qli_last_job_status{account="a", status="succeeded"}`] == 3
@@ -177,7 +174,7 @@ func TestStoredStateOfEveryReleaseOpensWhole(t *testing.T) {
 			var want stored
 			must(t, json.Unmarshal(text, &want))
 			dir, _ := unpackState(t, path)
-			s, slack, _ := startStored(t, dir, &hurriedClock{clocktest.New(want.At)})
+			s, slack, _ := startStored(t, dir, &hurriedClock{testkit.NewClock(want.At)})
 
 			got := s.shown(t)
 			for series, value := range want.Metrics {
@@ -191,7 +188,7 @@ func TestStoredStateOfEveryReleaseOpensWhole(t *testing.T) {
 			if reply := s.postRecords(t, "http-plain"); !strings.Contains(reply, `"duplicates":6`) {
 				t.Errorf("a resend gives %s", reply)
 			}
-			if s.notify(t, "resolved"); slack.Calls("alerts")[0].Method != inbox.Update {
+			if s.notify(t, "resolved"); slack.Calls("alerts")[0].Method != standin.Update {
 				t.Errorf("the alert's message is forgotten: %v", slack.Calls("alerts"))
 			}
 			var jobs bytes.Buffer
@@ -203,7 +200,7 @@ func TestStoredStateOfEveryReleaseOpensWhole(t *testing.T) {
 }
 
 // hurriedClock jumps to the end of each wait.
-type hurriedClock struct{ *clocktest.Clock }
+type hurriedClock struct{ *testkit.Clock }
 
 func (c *hurriedClock) SleepUntil(ctx context.Context, until time.Time) error {
 	if until.After(c.Now()) {

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 type login struct {
@@ -85,7 +85,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"merged keys":          replace("user: a", "<<: {user: a, enabled: false}"),
 	} {
 		want := []string{"a 007 1h30m0s true map[*:2.5 PIPE:10]", "b  1h0m0s false map[]"}
-		if diff := cmp.Diff(want, summary(t, configtest.MustLoad[file](t, text))); diff != "" {
+		if diff := cmp.Diff(want, summary(t, testkit.MustLoadConfig[file](t, text))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -93,7 +93,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestVariablesStayText(t *testing.T) {
 	t.Setenv("TRICKY", "x\nenabled: true # ${WHO}")
-	got := summary(t, configtest.MustLoad[file](t, "items:\n- user: $${TRICKY} $5\n  password: ${TRICKY}\n"))
+	got := summary(t, testkit.MustLoadConfig[file](t, "items:\n- user: $${TRICKY} $5\n  password: ${TRICKY}\n"))
 	if want := "${TRICKY} $5 x\nenabled: true # ${WHO} 1h0m0s false map[]"; got[0] != want {
 		t.Errorf("got %q, want %q", got[0], want)
 	}
@@ -129,7 +129,7 @@ func TestProblemsNameLineKeyAndFix(t *testing.T) {
 		"items:\n- user: a\n  enabled: 2\n- user: b\n  size: 1": "line 5: items[1].size: unknown key",
 		"#" + strings.Repeat("x", 1<<20):                        "larger than the limit of 1 MiB",
 	} {
-		if _, err := configtest.Load[file](t, text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := testkit.LoadConfig[file](t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q:\n got %v\nwant %s", text, err, want)
 		}
 	}
@@ -141,7 +141,7 @@ func TestAliasesCannotExpandWithoutBound(t *testing.T) {
 		limits = append(limits, fmt.Sprintf("S%d: 1", i))
 	}
 	text := "items:\n- &a {user: a, limits: {" + strings.Join(limits, ",") + "}}\n" + strings.Repeat("- *a\n", 2000)
-	if _, err := configtest.Load[file](t, text); err == nil || !strings.HasSuffix(err.Error(), "limit of 100000 values") {
+	if _, err := testkit.LoadConfig[file](t, text); err == nil || !strings.HasSuffix(err.Error(), "limit of 100000 values") {
 		t.Errorf("got %.300v", err)
 	}
 }
@@ -151,11 +151,11 @@ func TestMistypedSecretsAreNotShown(t *testing.T) {
 		"password: *hunter2", "password: !hunter2", "password: !hunter2 x", "password: &hunter2", "password: [hunter2]", "password: {hunter2}",
 		"password: @hunter2", "password: hunter2: x", "{password:hunter2}", "password:hunter2", "{password=hunter2}", "password_file: -----BEGIN hunter2",
 	} {
-		if _, err := configtest.Load[file](t, "items:\n- "+line); err == nil || strings.Contains(err.Error(), "hunter2") {
+		if _, err := testkit.LoadConfig[file](t, "items:\n- "+line); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", line, err)
 		}
 	}
-	loaded := configtest.MustLoad[file](t, "items: [{user: a, password: hunter2}]")
+	loaded := testkit.MustLoadConfig[file](t, "items: [{user: a, password: hunter2}]")
 	if printed := fmt.Sprintf("%v %+v %#v", loaded, loaded, loaded); strings.Contains(printed, "hunter2") {
 		t.Errorf("printed as %s", printed)
 	}
@@ -164,11 +164,11 @@ func TestMistypedSecretsAreNotShown(t *testing.T) {
 func TestSecretFileStartsAtTheConfigAndIsReadEachTime(t *testing.T) {
 	dir := t.TempDir()
 	var loaded file
-	if err := config.Load(configtest.Write(t, dir, "c.yml", "items: [{user: a, password_file: pw}]"), &loaded); err != nil {
+	if err := config.Load(testkit.WriteFile(t, dir, "c.yml", "items: [{user: a, password_file: pw}]"), &loaded); err != nil {
 		t.Fatal(err)
 	}
 	for content, want := range map[string]string{"one\n": "one", "\ufefft wo\r\n": "t wo", "\xff\xfe3\x00\r\x00\n\x00": "3"} {
-		configtest.Write(t, dir, "pw", content)
+		testkit.WriteFile(t, dir, "pw", content)
 		if got, err := loaded.Items[0].Password.Read(); got != want || err != nil {
 			t.Errorf("%q: got %q, %v; want %q", content, got, err, want)
 		}
@@ -178,7 +178,7 @@ func TestSecretFileStartsAtTheConfigAndIsReadEachTime(t *testing.T) {
 	}
 	// Sent as they are, the last two would count towards a lockout.
 	for content, want := range map[string]string{"\n": "pw is empty", "3\x00\n\x00": "pw is not text in UTF-8", "Jos\xe9": "pw is not text in UTF-8"} {
-		configtest.Write(t, dir, "pw", content)
+		testkit.WriteFile(t, dir, "pw", content)
 		if _, err := loaded.Items[0].Password.Read(); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %s", content, err, want)
 		}
@@ -194,7 +194,7 @@ func TestAnyDamageGivesAResultOrAnErrorNamingTheFile(t *testing.T) {
 			at := rapid.IntRange(0, len(text)).Draw(rt, "at")
 			text = text[:at] + pieces.Draw(rt, "piece") + text[min(len(text), at+rapid.IntRange(0, 6).Draw(rt, "cut")):]
 		}
-		path := configtest.Write(t, dir, "c.yml", text)
+		path := testkit.WriteFile(t, dir, "c.yml", text)
 		if err := config.Load(path, &file{}); err != nil && !strings.HasPrefix(err.Error(), path) {
 			rt.Fatalf("%q: %v", text, err)
 		}

@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/snowgauge/snowgauge/internal/spelling"
 )
 
 // maxValues bounds how far aliases can expand a file.
@@ -172,7 +170,7 @@ func (d *decoder) reportUnknown(path string, e entry, known []string) {
 	if end := strings.IndexAny(e.key, ":= \n"); end > 0 {
 		e.key = e.key[:end]
 		d.report(d.enter(path, e), `a key is one word, followed by ":" and a space`)
-	} else if nearest, likely := spelling.Nearest(e.key, known); likely {
+	} else if nearest, likely := Nearest(e.key, known); likely {
 		d.report(d.enter(path, e), "unknown key; did you mean %s?", nearest)
 	} else {
 		d.report(d.enter(path, e), "unknown key; the keys here are %s", strings.Join(known, ", "))

@@ -10,9 +10,9 @@ import (
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/slack"
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 
 // Snapshots is what the collector has read. Neither method sends SQL.
 type Snapshots interface {
-	Usage(account string) (usage.Account, bool)
+	Usage(account string) (cost.Account, bool)
 	// AwaitRefresh returns once any refresh that is due at or before at has ended.
 	AwaitRefresh(ctx context.Context, account string, at time.Time) error
 }

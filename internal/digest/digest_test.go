@@ -9,13 +9,11 @@ import (
 
 	"github.com/go-kit/log"
 
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/digest"
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
 	"github.com/snowgauge/snowgauge/internal/state"
-	"github.com/snowgauge/snowgauge/internal/usage"
 )
 
 func at(clock string) time.Time {
@@ -26,12 +24,12 @@ func at(clock string) time.Time {
 // rig is a digest, and the collector that it reads.
 type rig struct {
 	t      *testing.T
-	in     *inbox.Inbox
-	clock  *clocktest.Clock
+	in     *standin.Server
+	clock  *testkit.Clock
 	digest *digest.Digest
 	stop   func()
 
-	account      usage.Account
+	account      cost.Account
 	refreshTakes time.Duration
 	readAt       []string
 }
@@ -42,10 +40,10 @@ func start(t *testing.T, now, settings string) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{t: t, in: slacktest.Start(t), clock: clocktest.New(at(now)), account: prod()}
+	r := &rig{t: t, in: testkit.StartStandIn(t), clock: testkit.NewClock(at(now)), account: prod()}
 	r.digest = &digest.Digest{
-		Account: "prod", Config: new(configtest.MustLoad[digest.Config](t, "slack: finops\n"+settings)), Snapshots: r,
-		Slack: slacktest.NewClient(slacktest.Destinations(t, slacktest.Section(r.in, "finops"))), DB: db.DB, Clock: r.clock, Logger: log.NewNopLogger(),
+		Account: "prod", Config: new(testkit.MustLoadConfig[digest.Config](t, "slack: finops\n"+settings)), Snapshots: r,
+		Slack: testkit.NewSlackClient(testkit.SlackDestinations(t, testkit.SlackSection(r.in, "finops"))), DB: db.DB, Clock: r.clock, Logger: log.NewNopLogger(),
 	}
 	r.run()
 	t.Cleanup(func() {
@@ -55,7 +53,7 @@ func start(t *testing.T, now, settings string) *rig {
 	return r
 }
 
-func (r *rig) Usage(string) (usage.Account, bool) {
+func (r *rig) Usage(string) (cost.Account, bool) {
 	r.readAt = append(r.readAt, r.clock.Now().Format("15:04"))
 	return r.account, true
 }
@@ -100,7 +98,7 @@ func TestItIsHourlyUnlessToldOtherwise(t *testing.T) {
 	r.runUntil("23:00")
 	r.want("08:15", 1)
 
-	if _, err := configtest.Load[digest.Config](t, "schedule: Every_2"); err == nil || !strings.Contains(err.Error(), "slack: is required") {
+	if _, err := testkit.LoadConfig[digest.Config](t, "schedule: Every_2"); err == nil || !strings.Contains(err.Error(), "slack: is required") {
 		t.Errorf("without a destination: %v", err)
 	}
 }
@@ -139,17 +137,17 @@ func TestARestartNeitherRepeatsNorCatchesUp(t *testing.T) {
 
 func TestItIsRetriedWhileThatIsWorthwhile(t *testing.T) {
 	r := start(t, "09:30", "")
-	r.in.Fail("finops", inbox.Fault{Status: 503, Times: 3})
+	r.in.Fail("finops", standin.Fault{Status: 503, Times: 3})
 	r.runUntil("10:30")
 	r.want("10:00 10:00 10:00 10:01", 1) // after 15, 30 and 60 seconds
 
 	r.readAt = nil
-	r.in.Fail("finops", inbox.Fault{Error: "channel_is_archived", Times: 1})
+	r.in.Fail("finops", standin.Fault{Error: "channel_is_archived", Times: 1})
 	r.runUntil("11:30")
 	r.want("11:00", 1)
 
 	t.Log("After an outage there is no backlog.")
-	r.in.Fail("finops", inbox.Fault{Status: 503})
+	r.in.Fail("finops", standin.Fault{Status: 503})
 	r.runUntil("14:59")
 	r.in.Recover("finops")
 	r.readAt = nil

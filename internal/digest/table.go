@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/snowgauge/snowgauge/internal/slack"
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 )
 
 // table shows today, or yesterday while there is nothing to show of today.
-func table(account usage.Account) slack.Table {
+func table(account cost.Account) slack.Table {
 	t := slack.Table{Title: "Snowflake credits · " + account.Name}
 	day, name := account.Today, "Today"
 	switch {
@@ -28,7 +28,7 @@ func table(account usage.Account) slack.Table {
 	}
 
 	icon, verdict := judge(account, day)
-	t.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, t.Title, usage.Credits(day.Total), strings.ToLower(name), verdict)
+	t.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, t.Title, cost.Credits(day.Total), strings.ToLower(name), verdict)
 	t.Title, t.Intro = icon+" "+t.Title, strings.TrimSpace(t.Intro+" "+verdict)
 	total := slack.Markup(fmt.Sprintf("*%s* (%s, UTC)\n", name, day.Date)) + amount(day.Total, account.Price)
 	t.Above = []slack.Part{slack.Fields(append([]slack.Markup{total}, month(account)...)...)}
@@ -43,7 +43,7 @@ func table(account usage.Account) slack.Table {
 }
 
 // judge never calls stale data healthy.
-func judge(account usage.Account, day usage.Day) (icon, verdict string) {
+func judge(account cost.Account, day cost.Day) (icon, verdict string) {
 	over, watched := 0, 0
 	for _, s := range day.Services {
 		if s.Threshold != nil {
@@ -70,15 +70,15 @@ func judge(account usage.Account, day usage.Day) (icon, verdict string) {
 }
 
 // services keeps the snapshot's order, which has breaches first.
-func services(day usage.Day, price *usage.Price) (header []string, rows [][]string) {
+func services(day cost.Day, price *cost.Price) (header []string, rows [][]string) {
 	header = []string{"Service", "Credits", "Threshold", "Used"}
 	if price != nil {
 		header = append(header, "Est. cost")
 	}
 	for _, s := range day.Services {
-		row := []string{s.Name, usage.Credits(s.Credits), "", "", usage.Money(s.Credits, price)}
+		row := []string{s.Name, cost.Credits(s.Credits), "", "", cost.Money(s.Credits, price)}
 		if s.Threshold != nil {
-			row[2], row[3] = usage.Credits(*s.Threshold), slack.Bar(s.Credits, *s.Threshold)
+			row[2], row[3] = cost.Credits(*s.Threshold), slack.Bar(s.Credits, *s.Threshold)
 		}
 		if s.IsOver() {
 			row[0] = "🔴 " + s.Name
@@ -88,7 +88,7 @@ func services(day usage.Day, price *usage.Price) (header []string, rows [][]stri
 	return header, rows
 }
 
-func month(account usage.Account) []slack.Markup {
+func month(account cost.Account) []slack.Markup {
 	const label = "*This month so far*\n"
 	m := account.Month
 	if m == nil {
@@ -96,7 +96,7 @@ func month(account usage.Account) []slack.Markup {
 	}
 	fields := []slack.Markup{label + amount(m.ToDate, account.Price)}
 	if m.Budget != nil {
-		fields = append(fields, slack.Markup("*Monthly budget*\n"+slack.Bar(m.ToDate, *m.Budget)+" of "+usage.Credits(*m.Budget)))
+		fields = append(fields, slack.Markup("*Monthly budget*\n"+slack.Bar(m.ToDate, *m.Budget)+" of "+cost.Credits(*m.Budget)))
 	}
 	if m.Forecast != nil {
 		fields = append(fields, "*Month-end forecast*\n"+amount(*m.Forecast, account.Price))
@@ -104,10 +104,10 @@ func month(account usage.Account) []slack.Markup {
 	return fields
 }
 
-func amount(credits float64, price *usage.Price) slack.Markup {
-	text := usage.Credits(credits) + " credits"
+func amount(credits float64, price *cost.Price) slack.Markup {
+	text := cost.Credits(credits) + " credits"
 	if price != nil {
-		text += ", about " + usage.Money(credits, price)
+		text += ", about " + cost.Money(credits, price)
 	}
 	return slack.Escape(text)
 }

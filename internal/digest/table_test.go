@@ -6,82 +6,82 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
-func prod() usage.Account {
-	return usage.Account{
+func prod() cost.Account {
+	return cost.Account{
 		Name: "prod", Now: at("12:00"), ReadAt: at("11:35"),
-		Price: &usage.Price{PerCredit: 3, Currency: "USD"},
-		Month: &usage.Month{ToDate: 900, Budget: new(3000.0), Forecast: new(2900.0)},
-		Today: usage.Day{
+		Price: &cost.Price{PerCredit: 3, Currency: "USD"},
+		Month: &cost.Month{ToDate: 900, Budget: new(3000.0), Forecast: new(2900.0)},
+		Today: cost.Day{
 			Date: "2026-03-10", IsKnown: true, HasRows: true, Total: 54.75,
-			Services: []usage.Use{
+			Services: []cost.Use{
 				{Name: "PIPE", Credits: 12, Threshold: new(10.0)},
 				{Name: "WAREHOUSE_METERING", Credits: 42.5, Threshold: new(50.0)},
 				{Name: "AUTO_CLUSTERING", Credits: 0.25},
 			},
-			Warehouses: []usage.Use{{Name: "ETL_WH", Credits: 30}, {Name: "BI_WH", Credits: 12.5}},
+			Warehouses: []cost.Use{{Name: "ETL_WH", Credits: 30}, {Name: "BI_WH", Credits: 12.5}},
 		},
-		Yesterday: usage.Day{
+		Yesterday: cost.Day{
 			Date: "2026-03-09", IsKnown: true, HasRows: true, Total: 40,
-			Services:   []usage.Use{{Name: "WAREHOUSE_METERING", Credits: 40, Threshold: new(50.0)}},
-			Warehouses: []usage.Use{{Name: "BI_WH", Credits: 40}},
+			Services:   []cost.Use{{Name: "WAREHOUSE_METERING", Credits: 40, Threshold: new(50.0)}},
+			Warehouses: []cost.Use{{Name: "BI_WH", Credits: 40}},
 		},
 	}
 }
 
-func digestOf(t *testing.T, account usage.Account) inbox.Message {
+func digestOf(t *testing.T, account cost.Account) standin.Message {
 	t.Helper()
 	r := start(t, "11:30", "")
 	r.account = account
 	r.runUntil("12:00")
-	return slacktest.Last(t, r.in)
+	return testkit.LastMessage(t, r.in)
 }
 
 func TestTheDigestShowsToday(t *testing.T) {
 	m := digestOf(t, prod())
-	slacktest.WantText(t, m, "🔴 Snowflake credits · prod", "1 service is over its threshold.",
+	testkit.WantText(t, m, "🔴 Snowflake credits · prod", "1 service is over its threshold.",
 		"*Today* (2026-03-10, UTC)\n54.75 credits, about 164.25 USD",
 		"900.00 credits, about 2,700.00 USD", "███░░░░░░░ 30% of 3,000.00", "forecast*\n2,900.00 credits",
 		"🔴 PIPE | 12.00 | 10.00 | ██████████ 120% | 36.00 USD",
 		"WAREHOUSE_METERING | 42.50 | 50.00 | ████████░░ 85% | 127.50 USD",
 		"AUTO_CLUSTERING | 0.25", "ETL_WH 30.00", "BI_WH 12.50", "25m before")
-	slacktest.Golden(t, "today", m)
+	testkit.Golden(t, "today", m)
 }
 
 func TestUntilTodayHasRowsItShowsYesterday(t *testing.T) {
 	account := prod()
-	account.Price, account.Month = nil, &usage.Month{ToDate: 900}
-	account.Today = usage.Day{Date: "2026-03-10", IsKnown: true, Services: []usage.Use{{Name: "PIPE", Threshold: new(10.0)}}}
+	account.Price, account.Month = nil, &cost.Month{ToDate: 900}
+	account.Today = cost.Day{Date: "2026-03-10", IsKnown: true, Services: []cost.Use{{Name: "PIPE", Threshold: new(10.0)}}}
 	m := digestOf(t, account)
-	slacktest.WantText(t, m, "no usage for today (2026-03-10, UTC) yet. This is yesterday.",
+	testkit.WantText(t, m, "no usage for today (2026-03-10, UTC) yet. This is yesterday.",
 		"*Yesterday* (2026-03-09, UTC)\n40.00 credits\n", "WAREHOUSE_METERING | 40.00 | 50.00 | ████████░░ 80%\n", "BI_WH 40.00")
-	slacktest.Golden(t, "yesterday", m)
+	testkit.Golden(t, "yesterday", m)
 }
 
 func TestUnknownIsNotShownAsHealthy(t *testing.T) {
 	stale := prod()
-	stale.Today, stale.IsStale, stale.ReadAt = usage.Day{Date: "2026-03-10"}, true, at("12:00").Add(-14*time.Hour)
+	stale.Today, stale.IsStale, stale.ReadAt = cost.Day{Date: "2026-03-10"}, true, at("12:00").Add(-14*time.Hour)
 	m := digestOf(t, stale)
-	slacktest.WantText(t, m, "⚠️ Snowflake credits", "Nothing is known of today", "The data is stale", "14h before")
+	testkit.WantText(t, m, "⚠️ Snowflake credits", "Nothing is known of today", "The data is stale", "14h before")
 	if strings.Contains(m.Payload, "No service is over") {
 		t.Errorf("stale data is called healthy:\n%s", m.Text)
 	}
 
-	m = digestOf(t, usage.Account{Name: "prod", Today: usage.Day{Date: "2026-03-10"}})
-	slacktest.WantText(t, m, "⚠️ Snowflake credits", "Nothing is known of today", "have not been read yet")
-	slacktest.Golden(t, "unknown", m)
+	m = digestOf(t, cost.Account{Name: "prod", Today: cost.Day{Date: "2026-03-10"}})
+	testkit.WantText(t, m, "⚠️ Snowflake credits", "Nothing is known of today", "have not been read yet")
+	testkit.Golden(t, "unknown", m)
 }
 
 func TestFreshCreditsDoNotVouchForOtherSources(t *testing.T) {
 	account := prod()
 	account.Today.Services = account.Today.Services[1:]
-	account.Sources = []usage.Source{{Name: "thresholds", IsStale: true}, {Name: "warehouse_credits", IsStale: true}}
+	account.Sources = []cost.Collector{{Name: "thresholds", IsStale: true}, {Name: "warehouse_credits", IsStale: true}}
 	m := digestOf(t, account)
-	slacktest.WantText(t, m, "⚠️ Snowflake credits", "thresholds table cannot be read", "WAREHOUSE_METERING | 42.50", "25m before")
+	testkit.WantText(t, m, "⚠️ Snowflake credits", "thresholds table cannot be read", "WAREHOUSE_METERING | 42.50", "25m before")
 	if strings.Contains(m.Payload, "No service is over") || strings.Contains(m.Payload, "ETL_WH") {
 		t.Errorf("what is stale is shown as current:\n%s", m.Text)
 	}
@@ -90,11 +90,11 @@ func TestFreshCreditsDoNotVouchForOtherSources(t *testing.T) {
 func TestManyServicesKeepTheBreachesAndTheTotal(t *testing.T) {
 	account := prod()
 	for i := range 197 {
-		account.Today.Services = append(account.Today.Services, usage.Use{Name: fmt.Sprint(i, slacktest.Hostile)})
+		account.Today.Services = append(account.Today.Services, cost.Use{Name: fmt.Sprint(i, testkit.Hostile)})
 	}
 	m := digestOf(t, account)
 	shown := 3 + strings.Count(m.Text, "&lt;!channel&gt;")
-	slacktest.WantText(t, m, "54.75 credits", "🔴 PIPE", fmt.Sprintf("%d of 200 rows", 200-shown), "25m before")
+	testkit.WantText(t, m, "54.75 credits", "🔴 PIPE", fmt.Sprintf("%d of 200 rows", 200-shown), "25m before")
 	if m.Mentions() != nil || m.Links() != nil {
 		t.Errorf("live are %v and %v", m.Mentions(), m.Links())
 	}

@@ -20,10 +20,9 @@ import (
 
 	"github.com/snowflakedb/gosnowflake/v2"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
 )
 
 var benchmarkRows = flag.Int("rows", 5_000_000, "how many queries BenchmarkIngest has")
@@ -36,11 +35,11 @@ func BenchmarkIngest(b *testing.B) {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	today := time.Now().UTC().Truncate(day)
-	account := sandboxtest.Start(b, sandbox.Options{Data: "large", Queries: *benchmarkRows, Tables: 100})
+	account := testkit.StartSandbox(b, sandbox.Options{Data: "large", Queries: *benchmarkRows, Tables: 100})
 
 	ingest := func(days int) (took time.Duration, peakMiB float64) {
 		dir := b.TempDir()
-		configtest.Write(b, dir, "snowgauge.yml",
+		testkit.WriteFile(b, dir, "snowgauge.yml",
 			"accounts: [{name: prod, identifier: acme-prod, endpoint: '"+account.URL+"', user: u, password: sandbox, warehouse: wh, qli: {directory: out}}]")
 		command := exec.Command(binary, "qli", "run", "--json", "--from="+today.AddDate(0, 0, -days).Format(time.DateOnly), "--to="+today.Format(time.RFC3339))
 		command.Dir, command.Stderr = dir, os.Stderr

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/schedule"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -26,8 +26,8 @@ type Config struct {
 	Stage     snowflake.Stage `yaml:"stage"`
 	Retention time.Duration   `yaml:"retention"`
 
-	Schedule schedule.Schedule `yaml:"schedule"`
-	TimeZone schedule.Zone     `yaml:"time_zone"`
+	Schedule job.Schedule `yaml:"schedule"`
+	TimeZone job.Zone     `yaml:"time_zone"`
 
 	Role         snowflake.Name `yaml:"role"`
 	Warehouse    snowflake.Name `yaml:"warehouse"`

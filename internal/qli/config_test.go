@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/qli"
 )
 
@@ -31,7 +31,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"{query_timeout: 2d}":                  "query_timeout: must be between",
 		"{directory: d, time_zone: Mars/Ares}": "is not a time zone",
 	} {
-		if _, err := configtest.Load[qli.Config](t, settings); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := testkit.LoadConfig[qli.Config](t, settings); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", settings, err, want)
 		}
 	}

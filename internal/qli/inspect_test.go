@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
 )
 
 func findings(trial *qli.Trial) string {
@@ -38,7 +38,7 @@ func TestTrialMeasuresTheConfiguredSourceOverSevenWholeDays(t *testing.T) {
 	trial = r.account.Test(t.Context())
 	expect(t, "the view's volume", trial.Volume.DailyTextBytes, 8)
 	expectPhrases(t, findings(trial), "warning cost: startTime is text", "ok destination: "+r.output)
-	expect(t, "scans of a check", r.scans(func() { r.account.Check(t.Context(), func(check.Outcome, string, string) {}) }), 0)
+	expect(t, "scans of a check", r.scans(func() { r.account.Check(t.Context(), func(fault.Outcome, string, string) {}) }), 0)
 	expect(t, "what is left beside the output", len(must(os.ReadDir(filepath.Dir(r.output)))), 0)
 }
 

@@ -3,7 +3,7 @@ package qli
 import (
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
 // Status is how a job stands.

@@ -8,8 +8,8 @@ import (
 	"github.com/go-kit/log/level"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/gauge"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 // Metrics exports what the state says of the jobs, whichever process ran them.
@@ -92,13 +92,13 @@ func (m *Metrics) Collect(metrics chan<- prometheus.Metric) {
 		}
 		for status, label := range map[Status]string{Succeeded: "succeeded", Partial: "partial", Failed: "failed"} {
 			export(m.jobs, prometheus.CounterValue, float64(s.Jobs[status]), label)
-			export(m.lastStatus, prometheus.GaugeValue, gauge.Bool(s.last.Status == status), label)
+			export(m.lastStatus, prometheus.GaugeValue, web.BoolGauge(s.last.Status == status), label)
 		}
 		export(m.lastDuration, prometheus.GaugeValue, s.last.Seconds)
-		export(m.running, prometheus.GaugeValue, gauge.Bool(s.isRunning))
+		export(m.running, prometheus.GaugeValue, web.BoolGauge(s.isRunning))
 		export(m.rows, prometheus.CounterValue, float64(s.Added))
 		export(m.skipped, prometheus.CounterValue, float64(s.Skipped))
-		export(m.reached, prometheus.GaugeValue, gauge.Time(s.Reached.Truncate(time.Second)))
+		export(m.reached, prometheus.GaugeValue, web.TimeGauge(s.Reached.Truncate(time.Second)))
 		export(m.newestFile, prometheus.GaugeValue, float64(s.newestFile.Unix()))
 		if in.Config.Schedule.IsSet() {
 			if s.ledger.Since.IsZero() {

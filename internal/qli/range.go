@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 

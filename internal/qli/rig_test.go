@@ -26,12 +26,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/metricstest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 	"github.com/snowgauge/snowgauge/internal/state"
@@ -96,9 +93,9 @@ func must[T any](value T, err error) T {
 
 // rig is snowgauge and a sandbox account, in Los Angeles time, on one clock.
 type rig struct {
-	*sandboxtest.Account
+	*testkit.Sandbox
 	t     *testing.T
-	clock *clocktest.Clock
+	clock *testkit.Clock
 
 	// These take effect at the next configure.
 	endpoint, login string
@@ -128,10 +125,10 @@ func newRig(t *testing.T, now string, settings ...string) *rig {
 
 func newRigWith(t *testing.T, options sandbox.Options, now string, settings ...string) *rig {
 	t.Parallel()
-	r := &rig{t: t, clock: clocktest.New(at(now)), output: filepath.Join(t.TempDir(), "output"), beforeTime: func(time.Time) {}}
+	r := &rig{t: t, clock: testkit.NewClock(at(now)), output: filepath.Join(t.TempDir(), "output"), beforeTime: func(time.Time) {}}
 	r.free = func() uint64 { return 1 << 39 }
 	options.Now = r.clock.Now
-	r.Account = sandboxtest.Start(t, options)
+	r.Sandbox = testkit.StartSandbox(t, options)
 	r.endpoint, r.login, r.settings = r.URL, "user: SNOWGAUGE, password: sandbox, role: SNOWGAUGE", settings
 	r.Run("CREATE DATABASE GOV; CREATE STAGE " + stageName)
 	r.loseState()
@@ -161,7 +158,7 @@ func (r *rig) configure(settings ...string) {
 		snowflake.Config
 		QLI qli.Config `yaml:"qli"`
 	}
-	loaded := configtest.MustLoad[account](r.t, fmt.Sprintf("{identifier: acme-prod, endpoint: '%s', %s, warehouse: WH, suspend_warehouse: true, qli: {%s}}",
+	loaded := testkit.MustLoadConfig[account](r.t, fmt.Sprintf("{identifier: acme-prod, endpoint: '%s', %s, warehouse: WH, suspend_warehouse: true, qli: {%s}}",
 		r.endpoint, r.login, strings.Replace(strings.Join(settings, ", "), "OUTPUT", r.output, 1)))
 	r.settings = settings
 	r.account = qli.Account{Name: "prod", Config: &loaded.QLI, Client: snowflake.NewClient(&loaded.Config, r.clock), Clock: r}
@@ -251,12 +248,12 @@ func (r *rig) jobs() []qli.Job {
 	return jobs
 }
 
-func (r *rig) scrape() metricstest.Samples {
+func (r *rig) scrape() testkit.Samples {
 	registry := prometheus.NewPedanticRegistry()
 	registry.MustRegister(qli.NewMetrics([]*qli.Ingester{r.ingester}, log.NewNopLogger()))
 	answer := httptest.NewRecorder()
 	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/", nil))
-	return metricstest.Parse(r.t, answer.Body)
+	return testkit.ParseMetrics(r.t, answer.Body)
 }
 
 // scans counts the statements that work sends which read rows of the source.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
 // run is a job at work.

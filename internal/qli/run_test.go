@@ -17,9 +17,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/snowgauge/snowgauge/internal/await"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
 )
 
 // noise is text that does not compress much.
@@ -351,7 +351,7 @@ func TestASecondJobWaitsForTheFirst(t *testing.T) {
 	sameState := r.ingester
 	r.loseState()
 
-	r.SetFaults(sandbox.Faults{Delay: await.Patience})
+	r.SetFaults(sandbox.Faults{Delay: testkit.Patience})
 	var running sync.WaitGroup
 	var waiting, files atomic.Int64
 	start := func(in *qli.Ingester) {
@@ -362,10 +362,10 @@ func TestASecondJobWaitsForTheFirst(t *testing.T) {
 		})
 	}
 	start(first)
-	await.Until(t, "the first job's count", func() bool { return r.Stats().WarehouseStatements == 1 })
+	testkit.Await(t, "the first job's count", func() bool { return r.Stats().WarehouseStatements == 1 })
 	start(sameState)
 	start(r.ingester)
-	await.Until(t, "the others to wait", func() bool { return waiting.Load() == 2 })
+	testkit.Await(t, "the others to wait", func() bool { return waiting.Load() == 2 })
 	expect(t, "logins meanwhile", r.Stats().Logins, 1)
 	r.SetFaults(sandbox.Faults{})
 	running.Wait()

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/metricstest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -156,7 +156,7 @@ func TestTheLogHoldsNeitherSQLNorRows(t *testing.T) {
 
 func TestMetricsShowJobsAndHowFarIngestionIs(t *testing.T) {
 	r := newRig(t, "2026-03-01 10:00", toDirectory, twiceADay)
-	want := metricstest.Samples{}
+	want := testkit.Samples{}
 	set := func(name string, value float64) {
 		name, status, hasStatus := strings.Cut(name, " ")
 		if hasStatus {
@@ -215,5 +215,5 @@ func TestMetricsShowJobsAndHowFarIngestionIs(t *testing.T) {
 	r.scrape().Expect(t, "snowgauge_qli_", want)
 
 	r.db.Close()
-	r.scrape().Expect(t, "snowgauge_qli_", metricstest.Samples{`snowgauge_qli_last_job_status{account="prod", status="failed"}`: 1})
+	r.scrape().Expect(t, "snowgauge_qli_", testkit.Samples{`snowgauge_qli_last_job_status{account="prod", status="failed"}`: 1})
 }

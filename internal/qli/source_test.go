@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
 )
 
 func TestDefaultSource(t *testing.T) {

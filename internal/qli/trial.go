@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -30,7 +30,7 @@ type Trial struct {
 
 // Finding is one step of a trial.
 type Finding struct {
-	Outcome check.Outcome `json:"outcome"`
+	Outcome fault.Outcome `json:"outcome"`
 	Subject string        `json:"subject"`
 	Text    string        `json:"text"`
 }
@@ -46,7 +46,7 @@ type Volume struct {
 // Test is Check, and then measures the source, which scans it once.
 func (a Account) Test(ctx context.Context) *Trial {
 	trial, started := &Trial{Source: a.Config.sourceName()}, a.Clock.Now()
-	report := func(outcome check.Outcome, subject, text string) {
+	report := func(outcome fault.Outcome, subject, text string) {
 		trial.Findings = append(trial.Findings, Finding{outcome, subject, text})
 	}
 	a.check(ctx, report, func(s *source) { trial.Volume = s.measure(ctx, started, report) })
@@ -55,11 +55,11 @@ func (a Account) Test(ctx context.Context) *Trial {
 }
 
 // Check tries access to the source, its columns and the destination. It scans nothing and leaves no file.
-func (a Account) Check(ctx context.Context, report check.Report) {
+func (a Account) Check(ctx context.Context, report fault.Report) {
 	a.check(ctx, report, func(*source) {})
 }
 
-func (a Account) check(ctx context.Context, report check.Report, then func(*source)) {
+func (a Account) check(ctx context.Context, report fault.Report, then func(*source)) {
 	err := a.connect(ctx, func(c *connection) error {
 		if s := c.checkSource(ctx, a.Clock.Now(), report); s != nil {
 			defer then(s)
@@ -68,19 +68,19 @@ func (a Account) check(ctx context.Context, report check.Report, then func(*sour
 			return nil
 		}
 		if err := c.destination(SystemDisk).try(ctx); err != nil {
-			report(check.Failed, "destination", explain(err).Error())
+			report(fault.Failed, "destination", explain(err).Error())
 		} else {
-			report(check.Passed, "destination", a.Config.Destination()+" can be written")
+			report(fault.Passed, "destination", a.Config.Destination()+" can be written")
 		}
 		return nil
 	})
 	if err != nil {
-		report(check.Failed, "access", err.Error())
+		report(fault.Failed, "access", err.Error())
 	}
 }
 
 // checkSource returns nil unless the source can be used.
-func (c *connection) checkSource(ctx context.Context, now time.Time, report check.Report) *source {
+func (c *connection) checkSource(ctx context.Context, now time.Time, report fault.Report) *source {
 	s, err := c.source(ctx, now)
 	if err == nil && s.layout == nil {
 		err = c.query(ctx, s.statement(ranges{{now, now}}, "SELECT "+s.recordSQL()+" AS RECORD FROM QUERIES LIMIT 0"), nil)
@@ -90,15 +90,15 @@ func (c *connection) checkSource(ctx context.Context, now time.Time, report chec
 		if explain(err).Category == categorySource {
 			subject = "columns"
 		}
-		report(check.Failed, subject, err.Error())
+		report(fault.Failed, subject, err.Error())
 		return nil
 	}
-	report(check.Passed, "access", c.config.sourceName()+" can be read")
-	report(check.Passed, "columns", strings.Join(s.keys(), ", "))
+	report(fault.Passed, "access", c.config.sourceName()+" can be read")
+	report(fault.Passed, "columns", strings.Join(s.keys(), ", "))
 	if c.config.Query.isSet() && !c.config.Query.hasStart() {
-		report(check.Warning, "cost", "the query has no bare STARTTIME, so each job may scan a year of history")
+		report(fault.Warning, "cost", "the query has no bare STARTTIME, so each job may scan a year of history")
 	} else if c.config.View != nil && s.layout.hasTextTimes() {
-		report(check.Warning, "cost", "startTime is text, so each job may scan a year of history; schedule few jobs, or select START_TIME as it is")
+		report(fault.Warning, "cost", "startTime is text, so each job may scan a year of history; schedule few jobs, or select START_TIME as it is")
 	}
 	return s
 }
@@ -106,7 +106,7 @@ func (c *connection) checkSource(ctx context.Context, now time.Time, report chec
 const volumeSQL = `SELECT COUNT_IF(UNREADABLE IS NULL) AS READABLE, SUM(IFF(UNREADABLE IS NULL, OCTET_LENGTH(QUERY_TEXT), 0)) AS TEXT_BYTES,
   COUNT(UNREADABLE) AS SKIPPED, MIN(UNREADABLE) AS EXAMPLE`
 
-func (s *source) measure(ctx context.Context, now time.Time, report check.Report) *Volume {
+func (s *source) measure(ctx context.Context, now time.Time, report fault.Report) *Volume {
 	today := now.Truncate(day)
 	v := &Volume{Range: Range{today.Add(-trialDays * day), today}}
 	var queries, textBytes int64
@@ -116,13 +116,13 @@ func (s *source) measure(ctx context.Context, now time.Time, report check.Report
 		return scanCounts(row, counts{"READABLE": &queries, "TEXT_BYTES": &textBytes, "SKIPPED": &v.Unreadable})
 	})
 	if err != nil {
-		report(check.Failed, "volume", err.Error())
+		report(fault.Failed, "volume", err.Error())
 		return nil
 	}
 	if v.Unreadable > 0 {
-		outcome := check.Warning
+		outcome := fault.Warning
 		if queries == 0 {
-			outcome = check.Failed
+			outcome = fault.Failed
 		}
 		report(outcome, "times", fmt.Sprintf("jobs will skip %s with an unreadable time, such as %s. Fix: %s", plural(v.Unreadable, "row"), example, hintUnreadable))
 	}
@@ -131,11 +131,11 @@ func (s *source) measure(ctx context.Context, now time.Time, report check.Report
 		humanize.Commaf(math.Round(10*v.DailyQueries)/10), humanize.Bytes(uint64(v.DailyTextBytes)), trialDays)
 	switch {
 	case v.DailyQueries > largeLog:
-		report(check.Warning, "volume", text+"; that is above "+humanize.Comma(largeLog)+", so consider leaving out users or databases, and unloading to a stage")
+		report(fault.Warning, "volume", text+"; that is above "+humanize.Comma(largeLog)+", so consider leaving out users or databases, and unloading to a stage")
 	case queries == 0:
-		report(check.Warning, "volume", fmt.Sprintf("the source has no query in the last %d whole days; check its filters", trialDays))
+		report(fault.Warning, "volume", fmt.Sprintf("the source has no query in the last %d whole days; check its filters", trialDays))
 	default:
-		report(check.Passed, "volume", text)
+		report(fault.Passed, "volume", text)
 	}
 	return v
 }

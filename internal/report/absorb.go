@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
 // repair is a status that a row should have, and has not.

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 // Check tries each grant that the reports need, and has Snowflake compile their SQL. It runs no report, and changes no row.
-func (a *Account) Check(ctx context.Context, report check.Report) {
+func (a *Account) Check(ctx context.Context, report fault.Report) {
 	err := a.withControl(ctx, func(c *control) error {
 		var reports []*definition
 		for i := range a.Config.Items {
@@ -39,14 +39,14 @@ func (a *Account) Check(ctx context.Context, report check.Report) {
 		return nil
 	})
 	if err != nil {
-		report(check.Failed, "reports", err.Error())
+		report(fault.Failed, "reports", err.Error())
 	}
 }
 
 // checkTable returns the rows that would be run.
-func (c *control) checkTable(ctx context.Context, report check.Report) (accepted []*definition) {
+func (c *control) checkTable(ctx context.Context, report fault.Report) (accepted []*definition) {
 	if slices.Equal(c.Config.Role, c.Connection.Role) {
-		report(check.Warning, "reports", "reports.role is the account's own, so whoever can write to the table can use all of snowgauge's grants; give the rows a role of their own")
+		report(fault.Warning, "reports", "reports.role is the account's own, so whoever can write to the table can use all of snowgauge's grants; give the rows a role of their own")
 	}
 	rows, err := c.readAll(ctx)
 	if err == nil {
@@ -54,13 +54,13 @@ func (c *control) checkTable(ctx context.Context, report check.Report) (accepted
 	}
 	rows = slices.DeleteFunc(rows, func(row tableRow) bool { return !row.isActive })
 	if err != nil {
-		report(check.Failed, string(stepTable), err.Error())
+		report(fault.Failed, string(stepTable), err.Error())
 	} else {
-		report(check.Passed, string(stepTable), fmt.Sprintf("%s can be read and updated, and has %s switched on", c.Config.Table, countRows(len(rows))))
+		report(fault.Passed, string(stepTable), fmt.Sprintf("%s can be read and updated, and has %s switched on", c.Config.Table, countRows(len(rows))))
 	}
 	for _, row := range rows {
 		if d := c.Config.defineRow(row.rowContent); d.refusal != nil {
-			report(check.Failed, "report "+d.name, "would be refused: "+d.refusal.Error())
+			report(fault.Failed, "report "+d.name, "would be refused: "+d.refusal.Error())
 		} else {
 			accepted = append(accepted, d)
 		}
@@ -68,7 +68,7 @@ func (c *control) checkTable(ctx context.Context, report check.Report) (accepted
 	return accepted
 }
 
-func (c *control) checkIntegration(ctx context.Context, reports []*definition, report check.Report) {
+func (c *control) checkIntegration(ctx context.Context, reports []*definition, report fault.Report) {
 	properties := map[string]string{}
 	err := c.use(ctx, func(ctx context.Context) error {
 		query := snowflake.Query{SQL: "DESCRIBE NOTIFICATION INTEGRATION " + c.Config.Integration.SQL(), Needs: c.integrationNeeds(), NoWarehouse: true}
@@ -81,29 +81,29 @@ func (c *control) checkIntegration(ctx context.Context, reports []*definition, r
 		err = fmt.Errorf("it is switched off. Fix: run: ALTER NOTIFICATION INTEGRATION %s SET ENABLED = TRUE;", c.Config.Integration)
 	}
 	if err != nil {
-		report(check.Failed, "integration", err.Error())
+		report(fault.Failed, "integration", err.Error())
 		return
 	}
-	report(check.Passed, "integration", c.Config.Integration.String()+" can be used; it mails only verified addresses of the account's users")
+	report(fault.Passed, "integration", c.Config.Integration.String()+" can be used; it mails only verified addresses of the account's users")
 	allowed := strings.FieldsFunc(properties["ALLOWED_RECIPIENTS"], func(r rune) bool { return strings.ContainsRune(`[], "`, r) })
 	for _, d := range reports {
 		for _, recipient := range d.recipients {
 			if len(allowed) > 0 && !slices.Contains(allowed, strings.ToLower(string(recipient))) {
-				report(check.Failed, "report "+d.name, fmt.Sprintf("%s is not among the integration's ALLOWED_RECIPIENTS, so nobody would get the mail", recipient))
+				report(fault.Failed, "report "+d.name, fmt.Sprintf("%s is not among the integration's ALLOWED_RECIPIENTS, so nobody would get the mail", recipient))
 			}
 		}
 	}
 }
 
 // checkRole tries reports that have the same role. With none, it tries the table's role.
-func (a *Account) checkRole(ctx context.Context, reports []*definition, report check.Report) {
+func (a *Account) checkRole(ctx context.Context, reports []*definition, report fault.Report) {
 	login := &definition{role: a.Config.Role, timeout: a.Connection.QueryTimeout}
 	if len(reports) > 0 {
 		login.role = reports[0].role
 	}
 	session, err := a.login(ctx, login)
 	if err != nil {
-		report(check.Failed, "reports", err.Error())
+		report(fault.Failed, "reports", err.Error())
 		return
 	}
 	defer session.Close(ctx) // the control session outlasts it, so it has nothing to suspend
@@ -116,7 +116,7 @@ func (a *Account) checkRole(ctx context.Context, reports []*definition, report c
 	isTablesRole := a.Config.Table != nil && slices.Equal(login.role, a.Config.Role)
 	if a.Config.Stage.Name != nil && (isTablesRole || slices.ContainsFunc(reports, func(d *definition) bool { return d.format == FormatStage })) {
 		if err := try(func(ctx context.Context) error { return a.checkStage(ctx, session, report) }); err != nil {
-			report(check.Failed, "reports stage", err.Error())
+			report(fault.Failed, "reports stage", err.Error())
 		}
 	}
 	for _, d := range reports {
@@ -128,14 +128,14 @@ func (a *Account) checkRole(ctx context.Context, reports []*definition, report c
 				return err
 			})
 			if err != nil {
-				report(check.Failed, "report "+d.name, aboutReport(err, d).Error())
+				report(fault.Failed, "report "+d.name, aboutReport(err, d).Error())
 				continue
 			}
 		}
 		next := d.schedule.Next(a.Clock.Now(), a.Config.TimeZone)
-		report(check.Passed, "report "+d.name, fmt.Sprintf("its SQL %s; the next slot is %s", finding, next.In(a.zone()).Format(minuteLayout)))
+		report(fault.Passed, "report "+d.name, fmt.Sprintf("its SQL %s; the next slot is %s", finding, next.In(a.zone()).Format(minuteLayout)))
 		if slots := a.slotsInADay(d, next); slots > 24 {
-			report(check.Warning, "report "+d.name, fmt.Sprintf("it runs %d times in a day, and each run that wakes the warehouse is billed for a minute at least", slots))
+			report(fault.Warning, "report "+d.name, fmt.Sprintf("it runs %d times in a day, and each run that wakes the warehouse is billed for a minute at least", slots))
 		}
 	}
 }
@@ -148,7 +148,7 @@ func (a *Account) slotsInADay(d *definition, first time.Time) (slots int) {
 }
 
 // checkStage unloads no rows, which takes the grants and writes no file.
-func (a *Account) checkStage(ctx context.Context, session *snowflake.Session, report check.Report) error {
+func (a *Account) checkStage(ctx context.Context, session *snowflake.Session, report fault.Report) error {
 	const name = "snowgauge_check.csv"
 	if err := a.copyInto(ctx, session, name, "SELECT 1 AS N WHERE FALSE"); err != nil {
 		return err
@@ -158,9 +158,9 @@ func (a *Account) checkStage(ctx context.Context, session *snowflake.Session, re
 		return errors.New("no link can be made: " + err.Error())
 	}
 	if life < a.Config.LinkExpiry {
-		report(check.Warning, "reports stage", "its links work for only an hour, as on any S3 stage that uses an IAM role; an internal stage has no such limit")
+		report(fault.Warning, "reports stage", "its links work for only an hour, as on any S3 stage that uses an IAM role; an internal stage has no such limit")
 	} else {
-		report(check.Passed, "reports stage", a.Config.Stage.String()+" takes files and gives links")
+		report(fault.Passed, "reports stage", a.Config.Stage.String()+" takes files and gives links")
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/check"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/report"
 )
 
@@ -100,7 +100,7 @@ func TestCheckNamesWhatWouldFailAndRunsNothing(t *testing.T) {
 		GRANT USAGE ON INTEGRATION MY_EMAIL TO ROLE SNOWGAUGE`)
 	command, _ := r.configure(withTable + viaIntegration + items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
 	findings := func() (lines string) {
-		command.Check(t.Context(), func(outcome check.Outcome, subject, text string) { lines += fmt.Sprintln(outcome, subject+":", text) })
+		command.Check(t.Context(), func(outcome fault.Outcome, subject, text string) { lines += fmt.Sprintln(outcome, subject+":", text) })
 		return lines
 	}
 	found := findings()

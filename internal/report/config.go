@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/mail"
-	"github.com/snowgauge/snowgauge/internal/schedule"
+	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -17,7 +17,7 @@ import (
 type Config struct {
 	Table             snowflake.Name  `yaml:"table"`
 	Role              snowflake.Name  `yaml:"role"`
-	TimeZone          schedule.Zone   `yaml:"time_zone"`
+	TimeZone          job.Zone        `yaml:"time_zone"`
 	Database          snowflake.Name  `yaml:"database"`
 	Schema            snowflake.Name  `yaml:"schema"`
 	Warehouse         snowflake.Name  `yaml:"warehouse"`
@@ -31,18 +31,18 @@ type Config struct {
 
 // Item is a report in the config.
 type Item struct {
-	Name        config.Name       `yaml:"name"`
-	Schedule    schedule.Schedule `yaml:"schedule"`
-	Query       string            `yaml:"query"`
-	Subject     string            `yaml:"subject"`
-	Body        string            `yaml:"body"`
-	Email       []string          `yaml:"email"`
-	Slack       string            `yaml:"slack"`
-	Format      Format            `yaml:"format"`
-	SendEmpty   bool              `yaml:"send_empty"`
-	AllowWrites bool              `yaml:"allow_writes"`
-	Role        snowflake.Name    `yaml:"role"`
-	Timeout     *time.Duration    `yaml:"timeout"`
+	Name        config.Name    `yaml:"name"`
+	Schedule    job.Schedule   `yaml:"schedule"`
+	Query       string         `yaml:"query"`
+	Subject     string         `yaml:"subject"`
+	Body        string         `yaml:"body"`
+	Email       []string       `yaml:"email"`
+	Slack       string         `yaml:"slack"`
+	Format      Format         `yaml:"format"`
+	SendEmpty   bool           `yaml:"send_empty"`
+	AllowWrites bool           `yaml:"allow_writes"`
+	Role        snowflake.Name `yaml:"role"`
+	Timeout     *time.Duration `yaml:"timeout"`
 
 	// Validate fills these in.
 	statement  string

@@ -8,15 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/mail"
-	"github.com/snowgauge/snowgauge/internal/schedule"
+	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 // definition is a report, whether it is an item or a row. It never changes.
 type definition struct {
 	name      string
-	schedule  schedule.Schedule
+	schedule  job.Schedule
 	statement string
 	role      snowflake.Name
 	timeout   time.Duration
@@ -72,7 +72,7 @@ func (c *Config) defineRow(row rowContent) *definition {
 		note("ROWNUMBER", errors.New("several active rows have this one; give each its own"))
 	}
 	var err error
-	d.schedule, err = schedule.Parse(asSeen(row.Frequency))
+	d.schedule, err = job.ParseSchedule(asSeen(row.Frequency))
 	note("FREQUENCY", err)
 	if d.statement, err = oneStatement(row.Query); err == nil {
 		err = checkOnlyReads(d.statement)

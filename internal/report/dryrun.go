@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 // maxPrintedRunes is the width at which a cell is cut in a table for the terminal.

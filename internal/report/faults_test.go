@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/await"
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 const orders = "SELECT * FROM ORDERS"
 
-func refuseMail(inbox.Message) error { return errors.New("busy") }
+func refuseMail(standin.Message) error { return errors.New("busy") }
 
 func TestAPassingFailureIsRetriedAndWhatWasSentIsNotSentAgain(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
@@ -23,14 +23,14 @@ func TestAPassingFailureIsRetriedAndWhatWasSentIsNotSentAgain(t *testing.T) {
 	in := r.start(withTable + ", items: [{name: item, schedule: '20 10 * * *', query: SELECT 1, email: dba@example.com, slack: finops}]")
 	r.inbox.FilterMail(refuseMail)
 	r.runUntil("2026-03-02 10:30")
-	r.expectEqual("the medium", r.expectSent("item")[0].Medium, inbox.Slack)
+	r.expectEqual("the medium", r.expectSent("item")[0].Medium, standin.Slack)
 	r.expectStatus(1, "false false mail: …451…busy")
 	r.expectMetric(in, "success", map[string]float64{"item": 0, "row-1": 0})
 	r.expectMetric(in, "next_run_timestamp_seconds", map[string]float64{"item": unix("2026-03-02 10:20"), "row-1": unix("2026-03-02 10:20")})
 
 	r.inbox.FilterMail(nil)
 	r.runUntil("2026-03-02 10:31")
-	r.expectEqual("the medium", r.expectSent("item", "row")[0].Medium, inbox.Mail)
+	r.expectEqual("the medium", r.expectSent("item", "row")[0].Medium, standin.Mail)
 	r.expectStatus(1, succeeded)
 	r.expectMetric(in, "success", map[string]float64{"item": 1, "row-1": 1})
 	r.expectEqual("resumes: two bursts, the slot and two retries", r.Stats().Resumes, 5)
@@ -64,7 +64,7 @@ func TestAStatusThatCannotBeWrittenIsRetriedWithoutTheMail(t *testing.T) {
 	r := newRig(t, "2026-03-02 10:00")
 	r.insert(row{"FREQUENCY": "Daily_10:20"})
 	r.start(withTable)
-	r.inbox.FilterMail(func(inbox.Message) error {
+	r.inbox.FilterMail(func(standin.Message) error {
 		r.SetFaults(sandbox.Faults{Object: "METADATA_EMAILNOTIFICATION", Error: 625})
 		return nil
 	})
@@ -101,7 +101,7 @@ func TestASlowReportHoldsUpNoOtherAndTimesOut(t *testing.T) {
 	r.SetFaults(sandbox.Faults{Object: "ORDERS", Delay: time.Hour})
 	for i, minute := range []string{"20", "21"} {
 		r.clock.Set(at("2026-03-02 10:" + minute))
-		await.Until(t, "a mail", func() bool { return len(r.inbox.Messages()) == i+1 && r.sent(orders) == 1 })
+		testkit.Await(t, "a mail", func() bool { return len(r.inbox.Messages()) == i+1 && r.sent(orders) == 1 })
 	}
 	r.expectSent("beside", "later")
 	r.expectStatus(1, "true")
@@ -124,10 +124,10 @@ func TestSlowReportsMakeRoomAndTheLastIsReadAsItRuns(t *testing.T) {
 	r.start(withTable)
 	r.SetFaults(sandbox.Faults{Object: "ORDERS", Delay: time.Hour})
 	r.clock.Set(at("2026-03-02 10:20"))
-	await.Until(t, "four slow queries", func() bool { return r.sent(orders) == 4 })
+	testkit.Await(t, "four slow queries", func() bool { return r.sent(orders) == 4 })
 	// The round has read the table, and the last three rows wait for their turn.
 	r.Run("UPDATE " + table + " SET ISACTIVE = ROWNUMBER <> 5, SUBJECT = 'edited', EMAILTO = IFF(ROWNUMBER = 6, 'x@example.net', EMAILTO)")
-	await.Until(t, "a mail", func() bool { return len(r.inbox.Messages()) > 0 })
+	testkit.Await(t, "a mail", func() bool { return len(r.inbox.Messages()) > 0 })
 	r.SetFaults(sandbox.Faults{})
 	r.runUntil("2026-03-02 10:59")
 	r.expectSent("edited", "s", "s", "s", "s")
@@ -202,7 +202,7 @@ func TestACrashLoopMakesThreeAttempts(t *testing.T) {
 		r.clock.Set(at(fmt.Sprintf("2026-03-02 10:%02d", minute)))
 		r.launch(in, withTable)
 		if i := slices.Index(attempts, minute); i >= 0 {
-			await.Until(t, "an attempt", func() bool { return r.sent(orders) == i+1 })
+			testkit.Await(t, "an attempt", func() bool { return r.sent(orders) == i+1 })
 		} else {
 			r.clock.AwaitSleepers(2)
 		}

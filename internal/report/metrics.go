@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/gauge"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 func newDesc(name, help string) *prometheus.Desc {
@@ -38,12 +38,12 @@ func (m Metrics) Collect(out chan<- prometheus.Metric) {
 			export := func(desc *prometheus.Desc, value float64) {
 				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, s.Name, status.Name)
 			}
-			export(lastSuccessDesc, gauge.Time(status.LastSuccess))
+			export(lastSuccessDesc, web.TimeGauge(status.LastSuccess))
 			if status.Result != NotRun {
-				export(successDesc, gauge.Bool(status.Result == Succeeded))
+				export(successDesc, web.BoolGauge(status.Result == Succeeded))
 			}
 			if !status.NextRun.IsZero() {
-				export(nextRunDesc, gauge.Time(status.NextRun))
+				export(nextRunDesc, web.TimeGauge(status.NextRun))
 			}
 			if status.Rows != nil {
 				export(rowsDesc, float64(*status.Rows))

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/snowgauge/snowgauge/internal/inbox"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
 )
 
 // countdown selects the numbers from n down to 1, each with a text, in an order that the result does not show.
@@ -176,7 +176,7 @@ func TestOddTextChangesNothingButItself(t *testing.T) {
 }
 
 // threeWays returns a query's result as an attachment, a staged file and a table.
-func (r *rig) threeWays(zone, sql string) []inbox.Message {
+func (r *rig) threeWays(zone, sql string) []standin.Message {
 	r.t.Helper()
 	r.start(strings.Replace(withTable, "UTC", zone, 1) + items(item("csv", sql, "format: csv"), item("stage", sql, "format: stage"), item("table", sql, "")))
 	r.runUntil("2026-03-02 10:00")

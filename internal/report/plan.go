@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/gauge"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 const (
@@ -83,7 +83,7 @@ func (p *plan) sorted() []*entry {
 		if a.row != nil && b.row != nil {
 			return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.name, b.name)) // row-9, row-10
 		}
-		return cmp.Or(cmp.Compare(gauge.Bool(a.row != nil), gauge.Bool(b.row != nil)), cmp.Compare(a.name, b.name))
+		return cmp.Or(cmp.Compare(web.BoolGauge(a.row != nil), web.BoolGauge(b.row != nil)), cmp.Compare(a.name, b.name))
 	})
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/snowgauge/snowgauge/internal/mail"
+	"github.com/snowgauge/snowgauge/internal/notify/mail"
 )
 
 // No quotes, % or !, with which a relay can be told to pass a mail on to another domain than the one that is allowed.

@@ -25,16 +25,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/snowgauge/snowgauge/collector"
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/mail"
-	"github.com/snowgauge/snowgauge/internal/metricstest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify/mail"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/report"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
-	"github.com/snowgauge/snowgauge/internal/slack"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 	"github.com/snowgauge/snowgauge/internal/state"
@@ -56,10 +53,10 @@ const (
 
 // rig is a sandbox account that was set up as the manual says, a mail server and Slack, on one clock.
 type rig struct {
-	*sandboxtest.Account
+	*testkit.Sandbox
 	t         *testing.T
-	clock     *clocktest.Clock
-	inbox     *inbox.Inbox
+	clock     *testkit.Clock
+	inbox     *standin.Server
 	instances []*instance
 	seen      int
 }
@@ -98,10 +95,10 @@ func manual(t *testing.T, language string) (blocks []string) {
 
 func newRig(t *testing.T, now string) *rig {
 	t.Parallel()
-	r := &rig{t: t, clock: clocktest.New(at(now))}
-	r.Account = sandboxtest.Start(t, sandbox.Options{Now: r.clock.Now})
+	r := &rig{t: t, clock: testkit.NewClock(at(now))}
+	r.Sandbox = testkit.StartSandbox(t, sandbox.Options{Now: r.clock.Now})
 	var err error
-	if r.inbox, err = inbox.Start("127.0.0.1:0", "127.0.0.1:0"); err != nil {
+	if r.inbox, err = standin.Start("127.0.0.1:0", "127.0.0.1:0"); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(r.inbox.Close)
@@ -149,11 +146,11 @@ type settings struct {
 
 func (r *rig) configure(reports string) (*report.Account, *collector.Account) {
 	r.t.Helper()
-	s := configtest.MustLoad[settings](r.t, fmt.Sprintf(`
+	s := testkit.MustLoadConfig[settings](r.t, fmt.Sprintf(`
 {name: a, identifier: acme-a, endpoint: '%s', user: snowgauge, password: hunter2, role: snowgauge, warehouse: snowgauge_wh, suspend_warehouse: true,
  smtp: {address: '%s', from: from@example.com, username: u, password: %s, ca_file: '%s'},
- slack: [{name: finops, webhook_url: '%s'}], reports: {%s}}`, r.URL, r.inbox.SMTPAddress(), inbox.SMTPPassword,
-		configtest.Write(r.t, r.t.TempDir(), "ca.pem", string(r.inbox.SMTPCertificate())), r.inbox.WebhookURL("finops"), reports))
+ slack: [{name: finops, webhook_url: '%s'}], reports: {%s}}`, r.URL, r.inbox.SMTPAddress(), standin.SMTPPassword,
+		testkit.WriteFile(r.t, r.t.TempDir(), "ca.pem", string(r.inbox.SMTPCertificate())), r.inbox.WebhookURL("finops"), reports))
 	// The read of the table is all that a burst has.
 	s.Collectors = map[string]collector.SourceConfig{}
 	for _, name := range strings.Fields("warehouses monitors credits warehouse_credits tasks loads logins metering warehouse_load storage database_storage clustering pipes replication queries qli") {
@@ -250,15 +247,15 @@ func (r *rig) sleepers() (n int) {
 func (r *rig) runUntil(end string) { r.clock.RunUntil(at(end), r.sleepers()) }
 
 // arrived returns the messages since the last call, by title.
-func (r *rig) arrived() []inbox.Message {
+func (r *rig) arrived() []standin.Message {
 	messages := r.inbox.Messages()[r.seen:]
 	r.seen += len(messages)
-	slices.SortStableFunc(messages, func(a, b inbox.Message) int { return strings.Compare(a.Title, b.Title) })
+	slices.SortStableFunc(messages, func(a, b standin.Message) int { return strings.Compare(a.Title, b.Title) })
 	return messages
 }
 
 // expectSent compares the titles of the messages since the last call, and returns those.
-func (r *rig) expectSent(want ...string) []inbox.Message {
+func (r *rig) expectSent(want ...string) []standin.Message {
 	r.t.Helper()
 	messages := r.arrived()
 	var got []string
@@ -297,17 +294,17 @@ const (
 // expectMetric compares all series of snowgauge_report_<name>, by report.
 func (r *rig) expectMetric(in *instance, name string, want map[string]float64) {
 	r.t.Helper()
-	series := metricstest.Samples{}
+	series := testkit.Samples{}
 	for report, value := range want {
 		series[fmt.Sprintf(`snowgauge_report_%s{account="a", report=%q}`, name, report)] = value
 	}
 	r.scrape(in).Expect(r.t, "snowgauge_report_"+name+"{", series)
 }
 
-func (r *rig) scrape(in *instance) metricstest.Samples {
+func (r *rig) scrape(in *instance) testkit.Samples {
 	response := httptest.NewRecorder()
 	promhttp.HandlerFor(in.registry, promhttp.HandlerOpts{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	return metricstest.Parse(r.t, response.Body)
+	return testkit.ParseMetrics(r.t, response.Body)
 }
 
 // sent counts the statements that begin with prefix.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/terminal"
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 )
 
 // Result is how a report stands.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -230,7 +230,7 @@ func TestEachMistakeInTheConfigIsNamed(t *testing.T) {
 		},
 		"items: [{name: a, schedule: Every_1, query: DELETE FROM t; DELETE FROM u, allow_writes: true}]": {"items[0].query: there is more than one statement"},
 	} {
-		_, err := configtest.Load[Config](t, "{"+text+"}")
+		_, err := testkit.LoadConfig[Config](t, "{"+text+"}")
 		got := strings.Split(errorText(err), "\n")
 		if !cmp.Equal(got, want, cmp.Comparer(func(a, b string) bool {
 			return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))

@@ -18,10 +18,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/mail"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/notify/mail"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/routing"
-	"github.com/snowgauge/snowgauge/internal/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
 )
@@ -48,16 +48,16 @@ func write(t testing.TB, text string, options routing.Options) (string, error) {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"hook.token", "smtp.password", "ops.url", "bot.token", "other/ops.url"} {
-		configtest.Write(t, dir, name, secret)
+		testkit.WriteFile(t, dir, name, secret)
 	}
-	configtest.Write(t, dir, "marked.url", "\ufeff"+secret)
+	testkit.WriteFile(t, dir, "marked.url", "\ufeff"+secret)
 	var s struct {
 		Teams    team.List          `yaml:"teams"`
 		Slack    slack.Destinations `yaml:"slack"`
 		SMTP     *mail.Config       `yaml:"smtp"`
 		Receiver *receiver.Config   `yaml:"receiver"`
 	}
-	if err := config.Load(configtest.Write(t, dir, "snowgauge.yml", text), &s); err != nil {
+	if err := config.Load(testkit.WriteFile(t, dir, "snowgauge.yml", text), &s); err != nil {
 		t.Fatal(err)
 	}
 	written, err := routing.Write(routing.Settings(s), options)

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -60,7 +60,7 @@ func TestBadSettingsNameTheFieldAndTheFix(t *testing.T) {
 		user + inlineKey(keyFile(t, "aes.p8")) + "private_key_passphrase: hunter2":       "private_key: cannot be decrypted; check private_key_passphrase",
 		user + inlineKey(keyFile(t, "pbes1.p8")) + "private_key_passphrase: open sesame": "convert it with: openssl pkcs8",
 	} {
-		_, err := configtest.Load[snowflake.Config](t, "identifier: acme-prod\n"+settings)
+		_, err := testkit.LoadConfig[snowflake.Config](t, "identifier: acme-prod\n"+settings)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "MII") {
 			t.Errorf("%.100q:\n got %v\nwant %s", settings, err, want)
 		}
@@ -71,7 +71,7 @@ func TestDamagedEncryptedKeyIsAnErrorNotAPanic(t *testing.T) {
 	block, _ := pem.Decode([]byte(keyFile(t, "aes.p8")))
 	expectError := func(der []byte, fail func(string, ...any)) {
 		text := string(pem.EncodeToMemory(&pem.Block{Type: block.Type, Bytes: der}))
-		_, err := configtest.Load[snowflake.Config](t, "identifier: a-b\nuser: u\nprivate_key_passphrase: open sesame\n"+inlineKey(text))
+		_, err := testkit.LoadConfig[snowflake.Config](t, "identifier: a-b\nuser: u\nprivate_key_passphrase: open sesame\n"+inlineKey(text))
 		if err == nil || !strings.Contains(err.Error(), "private_key: cannot be decrypted") {
 			fail("got %v", err)
 		}

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
 // Refusal is a run of refused logins with the same credentials.

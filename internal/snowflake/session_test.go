@@ -14,10 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -32,7 +31,7 @@ const admin = "user: watcher\npassword: sandbox\n"
 
 func newClient(t *testing.T, endpoint, settings string) *snowflake.Client {
 	t.Helper()
-	config := configtest.MustLoad[snowflake.Config](t, "identifier: acme-prod\nrole: viewer\nwarehouse: wh\nendpoint: "+endpoint+"\n"+settings)
+	config := testkit.MustLoadConfig[snowflake.Config](t, "identifier: acme-prod\nrole: viewer\nwarehouse: wh\nendpoint: "+endpoint+"\n"+settings)
 	return snowflake.NewClient(&config, clock.System{})
 }
 
@@ -51,8 +50,8 @@ func readView(ctx context.Context, session *snowflake.Session) error {
 	return session.Query(ctx, query, func(snowflake.Row) error { return nil })
 }
 
-func accountWithUser(t *testing.T) *sandboxtest.Account {
-	account := sandboxtest.Start(t, sandbox.Options{})
+func accountWithUser(t *testing.T) *testkit.Sandbox {
+	account := testkit.StartSandbox(t, sandbox.Options{})
 	publicKey := strings.Join(strings.Fields(strings.Split(keyFile(t, "public.pem"), "-----")[2]), "")
 	account.Run(`CREATE ROLE VIEWER;
 		CREATE WAREHOUSE WH INITIALLY_SUSPENDED = TRUE;
@@ -93,7 +92,7 @@ func TestEveryWayToLogIn(t *testing.T) {
 		"AES key":              user + inlineKey(keyFile(t, "aes.p8")) + passphrase,
 		"DES3 key":             user + inlineKey(keyFile(t, "des3.p8")) + passphrase,
 		"password":             user + "password: pa55 & w0rd",
-		"access token":         user + "token_file: " + configtest.Write(t, t.TempDir(), "token", "good-token\n"),
+		"access token":         user + "token_file: " + testkit.WriteFile(t, t.TempDir(), "token", "good-token\n"),
 		"OAuth token":          "oauth: {token: good-token}",
 		"OAuth client":         "oauth: {client_id: app, client_secret: s3cret, token_url: '" + issuer.URL + "'}",
 		"workload identity":    "workload_identity: {provider: oidc, token: " + identityToken + "}",
@@ -119,7 +118,7 @@ func TestEveryWayToLogIn(t *testing.T) {
 }
 
 func TestExpiredTokensAreRenewed(t *testing.T) {
-	account := sandboxtest.Start(t, sandbox.Options{})
+	account := testkit.StartSandbox(t, sandbox.Options{})
 	session := login(t, newClient(t, account.URL, admin))
 	defer session.Close(t.Context())
 	account.ExpireTokens()
@@ -133,7 +132,7 @@ func TestExpiredTokensAreRenewed(t *testing.T) {
 }
 
 func TestRefusalAfterExpiryIsNotRepeated(t *testing.T) {
-	account := sandboxtest.Start(t, sandbox.Options{})
+	account := testkit.StartSandbox(t, sandbox.Options{})
 	session := login(t, newClient(t, account.URL, admin+"suspend_warehouse: true"))
 	account.ExpireSessions()
 	account.SetFaults(sandbox.Faults{LoginError: 390100})
@@ -148,7 +147,7 @@ func TestRefusalAfterExpiryIsNotRepeated(t *testing.T) {
 }
 
 func TestLastSessionSuspendsTheWarehouse(t *testing.T) {
-	account := sandboxtest.Start(t, sandbox.Options{})
+	account := testkit.StartSandbox(t, sandbox.Options{})
 	expectState := func(want string) {
 		t.Helper()
 		if rows, err := account.Exec(t.Context(), "SHOW WAREHOUSES LIKE 'WH'"); err != nil || rows[0]["state"] != want {
@@ -254,11 +253,11 @@ func TestSecretRotatedDuringARefusedLoginIsTriedAtOnce(t *testing.T) {
 	account, dir := accountWithUser(t), t.TempDir()
 	account.AddToken("WATCHER", "new")
 	rotating := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		configtest.Write(t, dir, "token", "new")
+		testkit.WriteFile(t, dir, "token", "new")
 		account.ServeHTTP(w, r)
 	}))
 	defer rotating.Close()
-	client := newClient(t, rotating.URL, "oauth: {token_file: "+configtest.Write(t, dir, "token", "old")+"}")
+	client := newClient(t, rotating.URL, "oauth: {token_file: "+testkit.WriteFile(t, dir, "token", "old")+"}")
 	client.BackOff(time.Hour, nil, func(*snowflake.Refusal) {})
 	expectLoginError(t, client, snowflake.Refused, "OAuth token")
 	if err := login(t, client).Close(t.Context()); err != nil {
@@ -267,7 +266,7 @@ func TestSecretRotatedDuringARefusedLoginIsTriedAtOnce(t *testing.T) {
 }
 
 func TestStatementErrorsHaveHints(t *testing.T) {
-	account := sandboxtest.Start(t, sandbox.Options{})
+	account := testkit.StartSandbox(t, sandbox.Options{})
 	session := login(t, newClient(t, account.URL, admin))
 	defer session.Close(t.Context())
 	for kind, hints := range map[snowflake.Kind]map[int]string{
@@ -311,7 +310,7 @@ func expectLoginError(t *testing.T, client *snowflake.Client, kind snowflake.Kin
 }
 
 func TestRefusalsHaveHints(t *testing.T) {
-	account := sandboxtest.Start(t, sandbox.Options{})
+	account := testkit.StartSandbox(t, sandbox.Options{})
 	client := newClient(t, account.URL, admin)
 	for kind, hints := range map[snowflake.Kind]map[int]string{
 		snowflake.RefusedPassword: {390100: "check user and password", 390102: "MINS_TO_UNLOCK"},

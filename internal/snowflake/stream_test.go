@@ -18,8 +18,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/snowgauge/snowgauge/internal/sandbox"
-	"github.com/snowgauge/snowgauge/internal/sandbox/sandboxtest"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -54,7 +54,7 @@ func expectStreamLikeQuery(t *testing.T, session *snowflake.Session, sql string,
 
 func TestStreamGivesWhatTheDriverGives(t *testing.T) {
 	t.Parallel()
-	session := login(t, newClient(t, sandboxtest.Start(t, sandbox.Options{}).URL, admin))
+	session := login(t, newClient(t, testkit.StartSandbox(t, sandbox.Options{}).URL, admin))
 	defer session.Close(t.Context())
 	for sql, rows := range map[string]int{
 		`SELECT -7, CAST('-1234567890123456789012345678.0123456789' AS NUMBER(38, 10)), CAST(-0.05 AS NUMBER(10, 2)), CAST(0.1 AS FLOAT), NULL, '', 'é', TRUE,

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/mail"
-	"github.com/snowgauge/snowgauge/internal/pattern"
+	"github.com/snowgauge/snowgauge/internal/notify/mail"
 )
 
 // Unassigned is the `team` label of what has no known owner.
@@ -48,7 +47,7 @@ func (t *Team) Validate(report config.Report) {
 		t.NifiGroups = []string{string(t.Name)}
 	}
 	for i, claim := range t.Warehouses {
-		t.Warehouses[i] = pattern.Unquote(claim)
+		t.Warehouses[i] = config.UnquotePattern(claim)
 	}
 	t.Token.Check(report, "token")
 }
@@ -94,7 +93,7 @@ func (l List) WarehouseLabel(warehouse string) string {
 	label, highest := Unassigned, -1
 	for _, t := range l {
 		for _, claim := range t.Warehouses {
-			if rank := pattern.Rank(claim); rank > highest && pattern.Matches(claim, warehouse) {
+			if rank := config.RankPattern(claim); rank > highest && config.MatchPattern(claim, warehouse) {
 				label, highest = string(t.Name), rank
 			}
 		}
@@ -126,7 +125,7 @@ func (t *Team) checkAgainst(earlier *Team, report config.Report) {
 	}
 	for _, claim := range t.Warehouses {
 		for _, other := range earlier.Warehouses {
-			if pattern.Rank(claim) == pattern.Rank(other) && pattern.Overlap(claim, other) {
+			if config.RankPattern(claim) == config.RankPattern(other) && config.PatternsOverlap(claim, other) {
 				report("warehouses", "%q and %q of team %q can be the same warehouse; make one of them more exact", claim, other, earlier.Name)
 			}
 		}

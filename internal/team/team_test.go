@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
 
@@ -14,7 +14,7 @@ type settings struct {
 }
 
 func TestOwners(t *testing.T) {
-	teams := configtest.MustLoad[settings](t, `teams:
+	teams := testkit.MustLoadConfig[settings](t, `teams:
 - {name: t1, warehouses: etl_*, nifi_platforms: [eu]}
 - {name: t2, warehouses: [ETL_X*, etl_, '"my-wh"'], nifi_groups: [T1, " Sales "], nifi_platforms: us}
 - {name: ops, default: true, nifi_groups: []}`).Teams
@@ -49,7 +49,7 @@ func TestBadTeams(t *testing.T) {
 		"{name: a, email: 'a@example.com, b@example.com'}":             "teams[0].email[0]: \"a@example.com, b@example.com\" is not one mail address",
 		"{name: a, slack_unowned_text: true}":                          "teams[0].slack_unowned_text: is only for the team with default",
 	} {
-		if _, err := configtest.Load[settings](t, "teams: ["+teams+"]"); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := testkit.LoadConfig[settings](t, "teams: ["+teams+"]"); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s:\n got %v\nwant %s", teams, err, want)
 		}
 	}

@@ -13,12 +13,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/snowgauge/snowgauge/internal/peers"
+	"github.com/snowgauge/snowgauge/internal/dev/tools"
 )
 
 func promtool(t *testing.T, args ...string) {
 	t.Helper()
-	program, err := peers.Find(t.Context(), "../..", peers.Promtool, t.Output())
+	program, err := tools.Find(t.Context(), "../..", tools.Promtool, t.Output())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
-	"github.com/snowgauge/snowgauge/internal/metricstest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
@@ -96,7 +96,7 @@ func TestTheSeriesOfTheCaptures(t *testing.T) {
 	r.restart(usualTeams)
 	const received = 1799053200 // 2027-01-04 09:00 UTC
 	got := r.scrape()
-	got.Expect(t, "nifi_component_last", metricstest.Samples{
+	got.Expect(t, "nifi_component_last", testkit.Samples{
 		`nifi_component_last_bulletin_timestamp_seconds{group="Ingest", level="ERROR", platform="nifi", source_id="6513270e-269e-4d37-b2a7-4de452e6b438", source_name="Store orders", source_type="PROCESSOR", team="t1"}`:                received,
 		`nifi_component_last_bulletin_timestamp_seconds{group="In/Out", level="ERROR", platform="nifi", source_id="8d116ece-1738-47d9-bd9c-172411e20b8f", source_name="Score \"risk\"", source_type="PROCESSOR", team="t1"}`:              received,
 		`nifi_component_last_bulletin_timestamp_seconds{group="Zürich 雪", level="WARNING", platform="nifi", source_id="36f675cc-81e7-4ef5-a8e2-5d940ed90475", source_name="Récupérer les relevés", source_type="PROCESSOR", team="t2"}`:   received,
@@ -104,11 +104,11 @@ func TestTheSeriesOfTheCaptures(t *testing.T) {
 		`nifi_component_last_bulletin_timestamp_seconds{group="", level="WARNING", platform="nifi", source_id="", source_name="Disk Usage", source_type="FLOW_CONTROLLER", team="unassigned"}`:                                            received,
 		`nifi_component_last_bulletin_timestamp_seconds{group="NiFi Flow", level="INFO", platform="nifi", source_id="8e81973e-0bec-47b0-b898-d190f9ebdacc", source_name="Front door", source_type="PROCESSOR", team="unassigned"}`:        received,
 	})
-	got.Expect(t, "nifi_connection_fill_ratio", metricstest.Samples{
+	got.Expect(t, "nifi_connection_fill_ratio", testkit.Samples{
 		`nifi_connection_fill_ratio{connection_id="d4c28c2e-7c26-447f-8316-909e3bbbe9ea", connection_name="success", destination_name="Store orders", group="Ingest", platform="nifi", source_name="Read orders", team="t1"}`: 1,
 		`nifi_connection_fill_ratio{connection_id="66836886-a260-4d0b-bb45-145c1a81682c", connection_name="à trier", destination_name="Trier", group="t2", platform="nifi", source_name="entrée", team="t2"}`:                 0.0003,
 	})
-	got.Expect(t, "nifi_status", metricstest.Samples{`nifi_status_last_report_timestamp_seconds{node="nifi-1.example.org", platform="nifi"}`: received})
+	got.Expect(t, "nifi_status", testkit.Samples{`nifi_status_last_report_timestamp_seconds{node="nifi-1.example.org", platform="nifi"}`: received})
 	same(t, "bytes", r.sum("nifi_connection_queued_bytes", "team"), sums{"t1": 50 << 20, "t2": 3072})
 	same(t, "processors", r.processors(), sums{"t1 running": 1, "t1 stopped": 1, "t2 invalid": 1})
 	families, err := r.registry.Gather()

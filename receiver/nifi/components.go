@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/gauge"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 const (
@@ -129,7 +129,7 @@ func (cs components) relabelled(teamLabel func(*entry) string) components {
 }
 
 // compareBools puts false first.
-func compareBools(a, b bool) int { return cmp.Compare(gauge.Bool(a), gauge.Bool(b)) }
+func compareBools(a, b bool) int { return cmp.Compare(web.BoolGauge(a), web.BoolGauge(b)) }
 
 func (cs components) expire(now time.Time) {
 	for _, held := range cs {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/internal/check"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
@@ -21,7 +21,7 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 		"nifi: {platforms: [{name: a}]}": "nifi.platforms[0]: needs name and ui_url",
 		"nifi: {platforms: [{name: a, ui_url: 'https://a.example.com'}, {name: A, ui_url: 'https://b.example.com'}]}": `nifi.platforms[1].name: "A" is used twice`,
 	} {
-		_, err := configtest.Load[settings](t, "receiver: {}"+usualTeams+text)
+		_, err := testkit.LoadConfig[settings](t, "receiver: {}"+usualTeams+text)
 		wantText(t, fmt.Sprint(err), want)
 	}
 }
@@ -29,7 +29,7 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 func TestNoTokenOpensTheWebhookToo(t *testing.T) {
 	t.Parallel()
 	for token, want := range map[string]string{"t2-token": `that of team "t2"`, "posting": "nifi.token"} {
-		_, err := configtest.Load[settings](t, "receiver: {webhook_token: "+token+"}"+usualTeams+"nifi: {token: posting}")
+		_, err := testkit.LoadConfig[settings](t, "receiver: {webhook_token: "+token+"}"+usualTeams+"nifi: {token: posting}")
 		wantText(t, fmt.Sprint(err), "line 1: receiver.webhook_token: is the same as "+want)
 	}
 }
@@ -49,13 +49,13 @@ func TestCheckNamesTheURLAndWhatCannotWork(t *testing.T) {
 		{"receiver: {}" + usualTeams + "  - {name: t3, token: x, nifi_groups: [In/Out, NiFi Flow / t3]}", "", `team "t3": "NiFi Flow / t3" in nifi_groups looks like a path`},
 		{"receiver: {}" + usualTeams + "  - {name: t3}", "", `team "t3": has no token_file`},
 	} {
-		s := configtest.MustLoad[settings](t, c.text)
-		lines := map[check.Outcome][]string{}
-		nifi.Check(&s.Nifi, &s.Receiver, s.Teams, func(outcome check.Outcome, subject, text string) {
+		s := testkit.MustLoadConfig[settings](t, c.text)
+		lines := map[fault.Outcome][]string{}
+		nifi.Check(&s.Nifi, &s.Receiver, s.Teams, func(outcome fault.Outcome, subject, text string) {
 			lines[outcome] = append(lines[outcome], subject+": "+text)
 		})
-		wantText(t, lines[check.Passed][0], "Destination URL "+c.destination, "S2SBulletin or S2SStatus")
-		same(t, "the number of warnings for "+c.text, len(lines[check.Warning]), min(1, len(c.warning)))
-		wantText(t, strings.Join(lines[check.Warning], "\n"), c.warning)
+		wantText(t, lines[fault.Passed][0], "Destination URL "+c.destination, "S2SBulletin or S2SStatus")
+		same(t, "the number of warnings for "+c.text, len(lines[fault.Warning]), min(1, len(c.warning)))
+		wantText(t, strings.Join(lines[fault.Warning], "\n"), c.warning)
 	}
 }

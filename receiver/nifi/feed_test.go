@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func basic(password string) string {
@@ -27,7 +27,7 @@ func (r *rig) page(name, query string) answer {
 
 func TestATokenOpensItsOwnFeedOnly(t *testing.T) {
 	t.Parallel()
-	tokenFile := configtest.Write(t, t.TempDir(), "token", "first\r\n")
+	tokenFile := testkit.WriteFile(t, t.TempDir(), "token", "first\r\n")
 	r := newRig(t, usualTeams+"  - {name: closed}\n  - {name: Data Lake, token_file: "+tokenFile+"}")
 	r.send(r.bulletin("t1", "a", "of t1"), r.bulletin("t2", "b", "of t2"), r.bulletin("ops", "c", "of ops"),
 		r.bulletin("t3", "d", "of t3"), r.bulletin("", "e", "of nobody"), r.bulletin("closed", "f", "of closed"))

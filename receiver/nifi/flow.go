@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/snowgauge/snowgauge/internal/gauge"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 // How many of a team's connections, and of its invalid or stopped processors, are named on a platform.
@@ -95,7 +95,7 @@ func (f *flow) trim() {
 		}
 	}
 	rest, hasRest := f.Connections[overflowID]
-	if len(f.Connections)-int(gauge.Bool(hasRest)) <= maxConnections {
+	if len(f.Connections)-int(web.BoolGauge(hasRest)) <= maxConnections {
 		return
 	}
 	delete(f.Connections, overflowID)

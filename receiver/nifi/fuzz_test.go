@@ -9,7 +9,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
@@ -88,7 +88,7 @@ func checkRecords(t *testing.T, content []byte) {
 		return
 	}
 	now := time.UnixMilli(2e12)
-	r := &Receiver{config: &Config{ExposeMessages: true}, clock: clocktest.New(now), metrics: newMetrics(), ledger: newLedger()}
+	r := &Receiver{config: &Config{ExposeMessages: true}, clock: testkit.NewClock(now), metrics: newMetrics(), ledger: newLedger()}
 	r.ledger.reindex()
 	fresh := r.ledger.Resends.unseen(parsed.bulletins)
 	claims := []claim{{Team: "t1", Groups: []string{"t1", "g"}}, {Team: "t2"}}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/gauge"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 // Label values of the receiver's own counters.
@@ -151,7 +151,7 @@ func (s *scrape) addBulletins(l *ledger, exposeMessages bool) {
 
 func (s *scrape) addStatuses(l *ledger) {
 	for key, n := range l.Nodes {
-		s.gauge(s.lastReport, gauge.Time(n.Received), key.Platform, key.Name)
+		s.gauge(s.lastReport, web.TimeGauge(n.Received), key.Platform, key.Name)
 	}
 	for platform, byTeam := range l.flows() {
 		for label, f := range byTeam {
@@ -172,7 +172,7 @@ func (s *scrape) addFlow(platform, teamLabel string, f *flow) {
 	for id, c := range f.Connections {
 		labels := []string{platform, teamLabel, c.Group, id, c.Name, c.From, c.To}
 		s.gauge(s.fill, c.Load.Fill, labels...)
-		s.gauge(s.backPressure, gauge.Bool(c.Load.BackPressure), labels...)
+		s.gauge(s.backPressure, web.BoolGauge(c.Load.BackPressure), labels...)
 		s.gauge(s.queuedFlowFiles, c.Load.FlowFiles, labels...)
 		s.gauge(s.queuedBytes, c.Load.Bytes, labels...)
 	}

@@ -21,10 +21,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/metricstest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
@@ -54,7 +52,7 @@ func (s *settings) Validate(report config.Report) {
 type rig struct {
 	t     testing.TB
 	dir   string
-	clock *clocktest.Clock
+	clock *testkit.Clock
 	// raised is the id of the latest bulletin that the rig has made up.
 	raised int
 
@@ -66,7 +64,7 @@ type rig struct {
 }
 
 func newRig(t testing.TB, text string) *rig {
-	r := &rig{t: t, dir: t.TempDir(), clock: clocktest.New(time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)), stop: func() {}}
+	r := &rig{t: t, dir: t.TempDir(), clock: testkit.NewClock(time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)), stop: func() {}}
 	t.Cleanup(func() { r.stop() })
 	r.restart(text)
 	return r
@@ -83,7 +81,7 @@ func (r *rig) must(err error) {
 func (r *rig) restart(text string) {
 	r.t.Helper()
 	r.stop()
-	s := configtest.MustLoad[settings](r.t, "receiver: {listen_address: '127.0.0.1:0', external_url: 'https://gauge.example.com'}\n"+text)
+	s := testkit.MustLoadConfig[settings](r.t, "receiver: {listen_address: '127.0.0.1:0', external_url: 'https://gauge.example.com'}\n"+text)
 	ctx, cancel := context.WithCancel(context.Background())
 	db, err := state.Open(ctx, r.dir)
 	r.must(err)
@@ -197,14 +195,14 @@ func (r *rig) send(records ...record) {
 	}
 }
 
-func (r *rig) scrape() metricstest.Samples {
+func (r *rig) scrape() testkit.Samples {
 	r.t.Helper()
 	recorder := httptest.NewRecorder()
 	promhttp.HandlerFor(r.registry, promhttp.HandlerOpts{}).ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/", nil))
 	if recorder.Code != http.StatusOK {
 		r.t.Fatal(recorder.Body)
 	}
-	return metricstest.Parse(r.t, bytes.NewReader(recorder.Body.Bytes()))
+	return testkit.ParseMetrics(r.t, bytes.NewReader(recorder.Body.Bytes()))
 }
 
 // sums is a metric's values added up by some of its labels, whose values are joined by spaces.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-kit/log"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
@@ -24,7 +24,7 @@ func TestRawListensBesideTheReceiverByDefault(t *testing.T) {
 		"receiver: {listen_address: '[::1]:0'}":              "[::1]:0",
 		"receiver: {}\nnifi: {raw_listen_address: ':10000'}": ":10000",
 	} {
-		c := configtest.MustLoad[settings](t, text).Nifi
+		c := testkit.MustLoadConfig[settings](t, text).Nifi
 		if string(c.RawListenAddress) != want || !slices.Equal(c.InputPorts, []string{"S2SBulletin", "S2SStatus"}) {
 			t.Errorf("%s: got %s with the ports %q", text, c.RawListenAddress, c.InputPorts)
 		}
@@ -52,7 +52,7 @@ func TestConfigProblemsNameTheirKey(t *testing.T) {
 		"advertised_raw_address: 'front:0'":            "nifi.advertised_raw_address: needs the port",
 		"raw_listen_address: '127.0.0.1:9976'":         "nifi.raw_listen_address: is 127.0.0.1:9976, like receiver.listen_address",
 	} {
-		if _, err := configtest.Load[settings](t, "receiver: {}\nnifi: {"+text+"}"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := testkit.LoadConfig[settings](t, "receiver: {}\nnifi: {"+text+"}"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
@@ -67,7 +67,7 @@ func TestCAFileAsWindowsSavesIt(t *testing.T) {
 		must(t, err)
 		bundle += strings.ReplaceAll(string(text)+"Bag Attributes\n", "\n", "\r\n")
 	}
-	s := startTLS(t, first, "client_ca_file: "+configtest.Write(t, t.TempDir(), "ca.pem", bundle))
+	s := startTLS(t, first, "client_ca_file: "+testkit.WriteFile(t, t.TempDir(), "ca.pem", bundle))
 	for _, ca := range []sitetositetest.Authority{first, second} {
 		must(t, s.send(sender.Options{TLS: first.Client(ca.Issue(t, "nifi-1"))}, files("a")...))
 	}
@@ -76,7 +76,7 @@ func TestCAFileAsWindowsSavesIt(t *testing.T) {
 func TestTakenRawAddressIsNamed(t *testing.T) {
 	t.Parallel()
 	listen := func(address string) (*sitetosite.Server, string, error) {
-		c := configtest.MustLoad[settings](t, fmt.Sprintf("receiver: {}\nnifi: {raw_listen_address: %q}", address))
+		c := testkit.MustLoadConfig[settings](t, fmt.Sprintf("receiver: {}\nnifi: {raw_listen_address: %q}", address))
 		server, err := sitetosite.Listen(&c.Nifi, &c.Receiver, nil, clock.System{}, log.NewNopLogger())
 		return server, string(c.Nifi.RawListenAddress), err
 	}

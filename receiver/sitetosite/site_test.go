@@ -20,10 +20,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/goleak"
 
-	"github.com/snowgauge/snowgauge/internal/await"
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
@@ -43,7 +41,7 @@ func (s *settings) Validate(report config.Report) { s.Nifi.Complete(&s.Receiver,
 type site struct {
 	*sitetosite.Server
 	t        testing.TB
-	clock    *clocktest.Clock
+	clock    *testkit.Clock
 	url, raw string
 	// tls is what a client needs, and nil on a plain site.
 	tls  *tls.Config
@@ -70,10 +68,10 @@ func startTLS(t testing.TB, ca sitetositetest.Authority, nifi string) *site {
 // startWith also checks, when the test ends, that the server has let go of everything.
 func startWith(t testing.TB, listening, nifi string) *site {
 	t.Helper()
-	c := configtest.MustLoad[settings](t, "receiver: {listen_address: '127.0.0.1:0', "+listening+"}\nnifi: {"+nifi+"}")
+	c := testkit.MustLoadConfig[settings](t, "receiver: {listen_address: '127.0.0.1:0', "+listening+"}\nnifi: {"+nifi+"}")
 	listener, err := receiver.Listen(&c.Receiver)
 	must(t, err)
-	s := &site{t: t, clock: clocktest.New(time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)), url: strings.TrimSuffix(c.Receiver.URL(), "/")}
+	s := &site{t: t, clock: testkit.NewClock(time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)), url: strings.TrimSuffix(c.Receiver.URL(), "/")}
 	s.Server, err = sitetosite.Listen(&c.Nifi, &c.Receiver, s, s.clock, log.LoggerFunc(func(pairs ...any) error {
 		s.with(func() { s.log = append(s.log, fmt.Sprintln(pairs...)) })
 		return nil
@@ -91,7 +89,7 @@ func startWith(t testing.TB, listening, nifi string) *site {
 		cancel()
 		must(t, <-ended)
 		must(t, <-ended)
-		await.Until(t, "the server to hold nothing", func() bool { return s.Held() == sitetosite.Held{} })
+		testkit.Await(t, "the server to hold nothing", func() bool { return s.Held() == sitetosite.Held{} })
 	})
 	t.Cleanup(s.stop)
 	return s
@@ -155,7 +153,7 @@ func (s *site) expectOutcomes(want string) {
 	registry := prometheus.NewPedanticRegistry()
 	registry.MustRegister(s.Server)
 	var got []string
-	await.Until(s.t, want, func() bool {
+	testkit.Await(s.t, want, func() bool {
 		families, err := registry.Gather()
 		must(s.t, err)
 		sum := 0
@@ -175,7 +173,7 @@ func (s *site) expectOutcomes(want string) {
 
 func (s *site) awaitHeld(what string, holds func(sitetosite.Held) bool) {
 	s.t.Helper()
-	await.Until(s.t, what, func() bool { return holds(s.Held()) })
+	testkit.Await(s.t, what, func() bool { return holds(s.Held()) })
 }
 
 // send makes one transaction on connections of its own.

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/await"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
 )
@@ -95,7 +95,7 @@ func (s *site) try(method, path string, body io.Reader, headers ...string) (repl
 	}
 	transport := &http.Transport{TLSClientConfig: s.tls.Clone(), ForceAttemptHTTP2: true}
 	defer transport.CloseIdleConnections()
-	response, err := (&http.Client{Transport: transport, Timeout: await.Patience}).Do(request)
+	response, err := (&http.Client{Transport: transport, Timeout: testkit.Patience}).Do(request)
 	if err != nil {
 		return reply{}, err
 	}
@@ -188,7 +188,7 @@ func (s *site) dial(address string) line {
 	s.t.Helper()
 	conn, err := net.Dial("tcp", address)
 	must(s.t, err)
-	must(s.t, conn.SetDeadline(time.Now().Add(await.Patience)))
+	must(s.t, conn.SetDeadline(time.Now().Add(testkit.Patience)))
 	s.t.Cleanup(func() { conn.Close() })
 	return line{conn, s.t}
 }

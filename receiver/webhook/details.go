@@ -8,9 +8,9 @@ import (
 	"github.com/prometheus/alertmanager/template"
 	"github.com/prometheus/common/model"
 
-	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
-	"github.com/snowgauge/snowgauge/internal/usage"
 )
 
 // How many bytes a bulletin may take: alone, and where its stack trace would crowd out other alerts.
@@ -72,22 +72,22 @@ func (d details) forMessage(alerts int) func(template.Alert) []slack.Part {
 }
 
 // credits finds what a credit alert is about, on the alert's own day. That has only the warehouses which are to be shown.
-func (d details) credits(labels template.KV) (account usage.Account, day usage.Day, use usage.Use, found bool) {
+func (d details) credits(labels template.KV) (account cost.Account, day cost.Day, use cost.Use, found bool) {
 	var name string
-	uses := func(day usage.Day) []usage.Use { return day.Services }
+	uses := func(day cost.Day) []cost.Use { return day.Services }
 	switch labels[model.AlertNameLabel] {
 	case "SnowflakeCreditsOverThreshold", "SnowflakeCreditsNearThreshold":
 		name = labels["service_type"]
 	case "SnowflakeWarehouseOverThreshold":
-		name, uses = labels["warehouse"], func(day usage.Day) []usage.Use { return day.Warehouses }
+		name, uses = labels["warehouse"], func(day cost.Day) []cost.Use { return day.Warehouses }
 	default:
 		return account, day, use, false
 	}
 	account, isKnown := d.opts.Usage(labels["account"])
-	isHidden := func(w usage.Use) bool { return account.AreWarehousesStale() || !d.maySee(w) }
-	for _, day := range []usage.Day{account.Today, account.Yesterday} {
+	isHidden := func(w cost.Use) bool { return account.AreWarehousesStale() || !d.maySee(w) }
+	for _, day := range []cost.Day{account.Today, account.Yesterday} {
 		day.Warehouses = slices.DeleteFunc(slices.Clone(day.Warehouses), isHidden)
-		i := slices.IndexFunc(uses(day), func(u usage.Use) bool { return u.Name == name && u.Threshold != nil })
+		i := slices.IndexFunc(uses(day), func(u cost.Use) bool { return u.Name == name && u.Threshold != nil })
 		if isKnown && day.IsKnown && day.Date == labels["day"] && i >= 0 {
 			return account, day, uses(day)[i], true
 		}
@@ -101,7 +101,7 @@ func (d details) seesWholeAccount() bool {
 }
 
 // maySee admits the warehouses whose own alerts come to this channel anyway.
-func (d details) maySee(warehouse usage.Use) bool {
+func (d details) maySee(warehouse cost.Use) bool {
 	return d.seesWholeAccount() || d.readers.Find(warehouse.Team) != nil || warehouse.Team == team.Unassigned && d.readers.Default() != nil
 }
 
@@ -113,15 +113,15 @@ func (d details) topTitle() string {
 	return "Your top warehouses"
 }
 
-func useLine(use usage.Use, price *usage.Price) slack.Part {
-	cost := usage.Money(use.Credits, price)
-	if cost != "" {
-		cost = "about " + cost
+func useLine(use cost.Use, price *cost.Price) slack.Part {
+	money := cost.Money(use.Credits, price)
+	if money != "" {
+		money = "about " + money
 	}
 	return slack.Line(
 		slack.Markup("`"+slack.Bar(use.Credits, *use.Threshold)+"`"),
-		slack.Markup("*"+usage.Credits(use.Credits)+"* of "+usage.Credits(*use.Threshold)+" credits"),
-		slack.Escape(cost))
+		slack.Markup("*"+cost.Credits(use.Credits)+"* of "+cost.Credits(*use.Threshold)+" credits"),
+		slack.Escape(money))
 }
 
 func (d details) bulletin(labels template.KV, limit int) []slack.Part {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/prometheus/alertmanager/template"
 
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	receiver "github.com/snowgauge/snowgauge/receiver/webhook"
 )
 
@@ -24,32 +24,32 @@ func credits(name, day, label, value string) template.Alert {
 
 func TestACreditAlertShowsItsOwnDayAgainstTheThreshold(t *testing.T) {
 	r := start(t)
-	r.account = usage.Account{
-		Name: "prod", Now: noon(), ReadAt: noon().Add(-12 * time.Minute), Price: &usage.Price{PerCredit: 3, Currency: "USD"},
-		Today: usage.Day{
-			Date: "2026-03-10", IsKnown: true, Services: []usage.Use{{Name: "WAREHOUSE_METERING", Credits: 42.5, Threshold: new(50.0)}, {Name: "PIPE", Credits: 1}},
-			Warehouses: []usage.Use{{Name: "ETL_WH", Credits: 30, Threshold: new(20.0)}, {Name: "BI_WH", Credits: 8}, {Name: "ML_WH", Credits: 4}, {Name: "TINY_WH", Credits: 0.5}},
+	r.account = cost.Account{
+		Name: "prod", Now: noon(), ReadAt: noon().Add(-12 * time.Minute), Price: &cost.Price{PerCredit: 3, Currency: "USD"},
+		Today: cost.Day{
+			Date: "2026-03-10", IsKnown: true, Services: []cost.Use{{Name: "WAREHOUSE_METERING", Credits: 42.5, Threshold: new(50.0)}, {Name: "PIPE", Credits: 1}},
+			Warehouses: []cost.Use{{Name: "ETL_WH", Credits: 30, Threshold: new(20.0)}, {Name: "BI_WH", Credits: 8}, {Name: "ML_WH", Credits: 4}, {Name: "TINY_WH", Credits: 0.5}},
 		},
-		Yesterday: usage.Day{
-			Date: "2026-03-09", IsKnown: true, Services: []usage.Use{{Name: "WAREHOUSE_METERING", Credits: 62, Threshold: new(50.0)}},
-			Warehouses: []usage.Use{{Name: "BI_WH", Credits: 62}},
+		Yesterday: cost.Day{
+			Date: "2026-03-09", IsKnown: true, Services: []cost.Use{{Name: "WAREHOUSE_METERING", Credits: 62, Threshold: new(50.0)}},
+			Warehouses: []cost.Use{{Name: "BI_WH", Credits: 62}},
 		},
 	}
 	m := r.send("hook", group(credits("SnowflakeCreditsOverThreshold", "2026-03-09", "service_type", "WAREHOUSE_METERING")))
-	slacktest.WantText(t, m, "██████████ 124%", "*62.00* of 50.00 credits", "about 186.00 USD", "credits: BI_WH 62.00\n", "12m before")
-	slacktest.Golden(t, "credits", m)
+	testkit.WantText(t, m, "██████████ 124%", "*62.00* of 50.00 credits", "about 186.00 USD", "credits: BI_WH 62.00\n", "12m before")
+	testkit.Golden(t, "credits", m)
 
 	m = r.send("hook", group(credits("SnowflakeCreditsNearThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING")))
-	slacktest.WantText(t, m, "████████░░ 85%", "*42.50* of 50.00 credits", "about 127.50 USD", "ETL_WH 30.00", "BI_WH 8.00", "ML_WH 4.00\n")
+	testkit.WantText(t, m, "████████░░ 85%", "*42.50* of 50.00 credits", "about 127.50 USD", "ETL_WH 30.00", "BI_WH 8.00", "ML_WH 4.00\n")
 
 	r.account.Price, r.account.IsStale = nil, true
 	m = r.send("hook", group(credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL_WH")))
-	slacktest.WantText(t, m, "██████████ 150%", "*30.00* of 20.00 credits\n", "The data is stale")
+	testkit.WantText(t, m, "██████████ 150%", "*30.00* of 20.00 credits\n", "The data is stale")
 
 	t.Log("Where the snapshot does not hold what the alert is about, no other figure stands in.")
 	elsewhere := credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING")
 	elsewhere.Labels["account"] = "dev"
-	r.account.Sources = []usage.Source{{Name: "warehouse_credits", IsStale: true}}
+	r.account.Sources = []cost.Collector{{Name: "warehouse_credits", IsStale: true}}
 	for _, a := range []template.Alert{
 		elsewhere,
 		credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL_WH"),
@@ -65,31 +65,31 @@ func TestACreditAlertShowsItsOwnDayAgainstTheThreshold(t *testing.T) {
 
 func TestATeamIsShownNoWarehouseOfAnother(t *testing.T) {
 	r := start(t)
-	r.restart(slacktest.Section(r.in, "one", "two", "ops", "finance") + "teams: [{name: t1, slack: one}, {name: t2, slack: two}, {name: t3, slack: two}, {name: ops, slack: ops, default: true}]")
-	r.account = usage.Account{Name: "prod", Now: noon(), ReadAt: noon(), Today: usage.Day{Date: "2026-03-10", IsKnown: true,
-		Services: []usage.Use{{Name: "WAREHOUSE_METERING", Credits: 150, Threshold: new(50.0)}},
-		Warehouses: []usage.Use{
+	r.restart(testkit.SlackSection(r.in, "one", "two", "ops", "finance") + "teams: [{name: t1, slack: one}, {name: t2, slack: two}, {name: t3, slack: two}, {name: ops, slack: ops, default: true}]")
+	r.account = cost.Account{Name: "prod", Now: noon(), ReadAt: noon(), Today: cost.Day{Date: "2026-03-10", IsKnown: true,
+		Services: []cost.Use{{Name: "WAREHOUSE_METERING", Credits: 150, Threshold: new(50.0)}},
+		Warehouses: []cost.Use{
 			{Name: "BI", Team: "t2", Credits: 50, Threshold: new(1.0)}, {Name: "ADHOC", Team: "unassigned", Credits: 40}, {Name: "ML", Team: "t3", Credits: 30},
 			{Name: "ETL", Team: "t1", Credits: 20, Threshold: new(10.0)}, {Name: "ETL2", Team: "t1", Credits: 10},
 		},
 	}}
 	want := func(destination, list string) {
 		t.Helper()
-		slacktest.WantText(t, r.sendLater(destination, group(credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING"))), list+"\n")
+		testkit.WantText(t, r.sendLater(destination, group(credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING"))), list+"\n")
 	}
 	want("one", "Your top warehouses by credits: ETL 20.00  ·  ETL2 10.00")
 	want("two", "Your top warehouses by credits: BI 50.00  ·  ML 30.00")
 	want("ops", "Top warehouses by credits: BI 50.00  ·  ADHOC 40.00  ·  ML 30.00")
 	want("finance", "Top warehouses by credits: BI 50.00  ·  ADHOC 40.00  ·  ML 30.00")
 
-	slacktest.WantText(t, r.send("one", group(credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL"))), "200%", "credits: ETL 20.00  ·  ETL2 10.00\n")
+	testkit.WantText(t, r.send("one", group(credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL"))), "200%", "credits: ETL 20.00  ·  ETL2 10.00\n")
 	claimed := credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "BI")
 	claimed.Labels["team"] = "t1"
 	if m := r.send("one", group(claimed)); strings.Contains(m.Payload, "50.00") {
 		t.Errorf("a label got t1 the figures of t2:\n%s", m.Text)
 	}
 
-	r.restart(slacktest.Section(r.in, "ops") + "teams: [{name: t1, slack: ops}, {name: t2}, {name: ops, slack: ops, default: true}]")
+	r.restart(testkit.SlackSection(r.in, "ops") + "teams: [{name: t1, slack: ops}, {name: t2}, {name: ops, slack: ops, default: true}]")
 	want("ops", "Your top warehouses by credits: ADHOC 40.00  ·  ETL 20.00  ·  ETL2 10.00")
 }
 
@@ -105,16 +105,16 @@ func component(team, id string) template.Alert {
 
 func TestANifiAlertShowsTheLatestBulletin(t *testing.T) {
 	r := start(t)
-	r.restart(slacktest.Section(r.in, "hook") + "teams: [{name: t1, slack: Hook}]")
+	r.restart(testkit.SlackSection(r.in, "hook") + "teams: [{name: t1, slack: Hook}]")
 	r.bulletin = &receiver.Bulletin{Message: bulletinText, Time: noon(), Link: "https://nifi.example.com/nifi/?componentIds=1f0c", Owner: &r.teams[0]}
 	m := r.send("hook", group(component("t1", "1f0c")))
-	slacktest.WantText(t, m, bulletinText, "<https://nifi.example.com/nifi/?componentIds=1f0c|Open in NiFi>")
-	slacktest.Golden(t, "nifi", m)
+	testkit.WantText(t, m, bulletinText, "<https://nifi.example.com/nifi/?componentIds=1f0c|Open in NiFi>")
+	testkit.Golden(t, "nifi", m)
 }
 
 func TestLongBulletinsDoNotCrowdOutOtherComponents(t *testing.T) {
 	r := start(t)
-	r.restart(slacktest.Section(r.in, "hook") + "teams: [{name: t1, slack: hook}]")
+	r.restart(testkit.SlackSection(r.in, "hook") + "teams: [{name: t1, slack: hook}]")
 	r.bulletin = &receiver.Bulletin{Message: bulletinText + strings.Repeat("\n\tat org.apache.nifi.Frame", 100), Time: noon(), Owner: &r.teams[0]}
 	var alerts []template.Alert
 	for i := range 6 {
@@ -150,8 +150,8 @@ func TestBulletinTextReachesItsOwnerAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t)
-			alias := fmt.Sprintf("  - {name: alias, token: %s, channel: bot1, api_url: %q}\n", inbox.BotToken, r.in.APIURL())
-			r.restart(slacktest.Section(r.in, "bot1", "bot2", "bot3") + alias + "teams: " + c.teams)
+			alias := fmt.Sprintf("  - {name: alias, token: %s, channel: bot1, api_url: %q}\n", standin.BotToken, r.in.APIURL())
+			r.restart(testkit.SlackSection(r.in, "bot1", "bot2", "bot3") + alias + "teams: " + c.teams)
 			r.bulletin = &receiver.Bulletin{Message: bulletinText, Owner: r.teams.Find(c.owner)}
 			for _, destination := range []string{"bot1", "bot2", "bot3", "alias"} {
 				before := len(r.in.Messages())
@@ -159,7 +159,7 @@ func TestBulletinTextReachesItsOwnerAlone(t *testing.T) {
 				a, b, d := component("t1", "a"), component("t2", "b"), component("unassigned", "c")
 				r.sendLater(destination, group(a))
 				r.sendLater(destination, group(a, b, d))
-				r.in.Fail(strings.Replace(destination, "alias", "bot1", 1), inbox.Fault{Error: "invalid_blocks", Times: 2})
+				r.in.Fail(strings.Replace(destination, "alias", "bot1", 1), standin.Fault{Error: "invalid_blocks", Times: 2})
 				r.sendLater(destination, group(a, b, d))
 				r.sendLater(destination, group(ended(a), ended(b), ended(d)))
 				for _, m := range r.in.Messages()[before:] {

@@ -15,8 +15,8 @@ import (
 	"github.com/prometheus/alertmanager/template"
 	"pgregory.net/rapid"
 
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	receiver "github.com/snowgauge/snowgauge/receiver/webhook"
 )
 
@@ -25,36 +25,36 @@ func TestAnyAlertShowsWhatHappenedHowBadAndWhatToDo(t *testing.T) {
 	a := disk("db-1", "critical")
 	a.Annotations["dashboard_url"] = "https://grafana.example.com/d/disk"
 	m := r.send("hook", group(a))
-	slacktest.WantText(t, m, "🔴 Firing · critical · DiskFull", "A disk is nearly full.", "/var on db-1 has 3% left.",
+	testkit.WantText(t, m, "🔴 Firing · critical · DiskFull", "A disk is nearly full.", "/var on db-1 has 3% left.",
 		"Started <!date^1773140400^", "|2026-03-10 11:00 UTC>", "<https://runbooks.example.com/disk|Runbook>", "|Silence>",
 		"<https://grafana.example.com/d/disk|Dashboard>", "<https://prometheus.example.com/graph?g0.expr=disk&amp;g0.tab=1|Source>", "instance: db-1")
-	slacktest.Golden(t, "firing", m)
+	testkit.Golden(t, "firing", m)
 
 	m = r.send("hook", group(ended(a)))
-	slacktest.WantText(t, m, "✅ Resolved · DiskFull", "Was: A disk is nearly full.", "resolved after 1h35m")
-	slacktest.Golden(t, "resolved", m)
+	testkit.WantText(t, m, "✅ Resolved · DiskFull", "Was: A disk is nearly full.", "resolved after 1h35m")
+	testkit.Golden(t, "resolved", m)
 
-	r.in.Fail("hook", inbox.Fault{Error: "invalid_blocks"})
+	r.in.Fail("hook", standin.Fault{Error: "invalid_blocks"})
 	m = r.send("hook", group(a))
-	slacktest.WantText(t, m, "🔴 Firing · critical · DiskFull", "/var on db-1 has 3% left.", "|Runbook>", "|Silence>")
-	slacktest.Golden(t, "plain", m)
+	testkit.WantText(t, m, "🔴 Firing · critical · DiskFull", "/var on db-1 has 3% left.", "|Runbook>", "|Silence>")
+	testkit.Golden(t, "plain", m)
 
 	r.in.Recover("hook")
 	m = r.send("hook", group(template.Alert{Annotations: template.KV{"info": "Something."}}))
-	slacktest.WantText(t, m, "🟠 Firing · Alert", "info: Something.")
+	testkit.WantText(t, m, "🟠 Firing · Alert", "info: Something.")
 }
 
 func TestAGroupHasFiringAndCriticalFirstAndSaysSharedThingsOnce(t *testing.T) {
 	r := start(t)
 	m := r.send("hook", group(ended(disk("a", "critical")), disk("b", "info"), disk("c", "warning"), disk("d", " Critical")))
-	slacktest.WantText(t, m, "🔴 Firing · Critical · DiskFull (3 firing, 1 resolved)",
+	testkit.WantText(t, m, "🔴 Firing · Critical · DiskFull (3 firing, 1 resolved)",
 		"🔴 instance: d", "🟠 instance: c", "🔵 instance: b", "✅ instance: a", "|Silence all>")
 	for _, shared := range []string{"A disk is nearly full.", "job: node", "|Runbook>", "|Source>"} {
 		if n := strings.Count(m.Text, shared); n != 1 {
 			t.Errorf("%q is there %d times", shared, n)
 		}
 	}
-	slacktest.Golden(t, "group", m)
+	testkit.Golden(t, "group", m)
 }
 
 func TestTheSilenceLinkMatchesExactlyTheAlert(t *testing.T) {
@@ -81,16 +81,16 @@ func TestAGroupThatAlertmanagerCutIsNeverCalledResolved(t *testing.T) {
 	n := group(ended(disk("a", "critical")))
 	n.TruncatedAlerts = 7
 	m := r.send("hook", n)
-	slacktest.WantText(t, m, "🟠 Partly resolved", "7 more alerts left out", "7 cut by Alertmanager's max_alerts")
-	slacktest.Golden(t, "cut", m)
+	testkit.WantText(t, m, "🟠 Partly resolved", "7 more alerts left out", "7 cut by Alertmanager's max_alerts")
+	testkit.Golden(t, "cut", m)
 }
 
 func TestOutsideTextStaysText(t *testing.T) {
 	r := start(t)
-	r.restart(slacktest.Section(r.in, "bot") + "teams: [{name: t1, slack: bot}]")
-	r.bulletin = &receiver.Bulletin{Message: "bulletin " + slacktest.Hostile, Owner: &r.teams[0], Link: "javascript:alert(1)"}
+	r.restart(testkit.SlackSection(r.in, "bot") + "teams: [{name: t1, slack: bot}]")
+	r.bulletin = &receiver.Bulletin{Message: "bulletin " + testkit.Hostile, Owner: &r.teams[0], Link: "javascript:alert(1)"}
 	hostile := func(id string) template.Alert {
-		text := slacktest.Hostile
+		text := testkit.Hostile
 		return template.Alert{
 			Status: "firing", GeneratorURL: "!channel",
 			Labels:      template.KV{"alertname": text, "severity": "<!here>", "source_id": id + text, text: text},
@@ -101,12 +101,12 @@ func TestOutsideTextStaysText(t *testing.T) {
 		r.sendLater("bot", group(hostile("a")))
 		r.sendLater("bot", group(hostile("a"), hostile("b")))
 		r.sendLater("bot", group(ended(hostile("a")), ended(hostile("b"))))
-		r.in.Fail("bot", inbox.Fault{Error: "invalid_blocks"})
+		r.in.Fail("bot", standin.Fault{Error: "invalid_blocks"})
 	}
 	r.wantHistory("post edit broadcast edit post edit broadcast edit")
 	const shown = "&lt;!channel&gt; @here &lt;http://evil.test|click&gt; http://evil.test/bare &lt;@U123&gt; &amp;lt;"
 	for _, m := range r.in.Messages() {
-		slacktest.WantText(t, m, "summary "+shown, "bulletin "+shown)
+		testkit.WantText(t, m, "summary "+shown, "bulletin "+shown)
 		if live := liveIn(m); live != nil {
 			t.Errorf("live are %q in:\n%s", live, m.Payload)
 		}
@@ -114,13 +114,13 @@ func TestOutsideTextStaysText(t *testing.T) {
 }
 
 // liveIn returns the mentions, and the links that lead elsewhere than to example.com.
-func liveIn(m inbox.Message) []string {
+func liveIn(m standin.Message) []string {
 	foreign := slices.DeleteFunc(m.Links(), regexp.MustCompile(`^https://\w+\.example\.com/`).MatchString)
 	return append(m.Mentions(), foreign...)
 }
 
 func drawAlerts(t *rapid.T) []template.Alert {
-	text := slacktest.Text()
+	text := testkit.AnyText()
 	link := rapid.Map(rapid.SampledFrom([]int{0, 900, 2700, 5000}), func(n int) string { return "https://links.example.com/" + strings.Repeat("x", n) })
 	kinds := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) template.Alert {
 		return template.Alert{
@@ -147,23 +147,23 @@ func drawAlerts(t *rapid.T) []template.Alert {
 
 func TestAnyPayloadGivesAValidMessageThatCountsWhatIsLeftOut(t *testing.T) {
 	r := start(t)
-	r.restart(slacktest.Section(r.in, "bot") + "teams: [{name: t1, slack: bot}]")
+	r.restart(testkit.SlackSection(r.in, "bot") + "teams: [{name: t1, slack: bot}]")
 	leftOut, shown := regexp.MustCompile(`\*([\d,]+) more alerts? left out\*`), regexp.MustCompile(`\ba: nr\d+\.`)
 	groups := 0
 	rapid.Check(t, func(rt *rapid.T) {
-		r.bulletin = &receiver.Bulletin{Message: slacktest.Text().Draw(rt, "bulletin"), Owner: &r.teams[0]}
+		r.bulletin = &receiver.Bulletin{Message: testkit.AnyText().Draw(rt, "bulletin"), Owner: &r.teams[0]}
 		n := group(drawAlerts(rt)...)
 		groups++
 		n.GroupKey, n.TruncatedAlerts = strconv.Itoa(groups), rapid.SampledFrom([]uint64{0, 0, 5}).Draw(rt, "cut")
 		isPlain := rapid.Bool().Draw(rt, "plain")
 		if isPlain {
-			r.in.Fail("bot", inbox.Fault{Error: "invalid_blocks", Times: 1})
+			r.in.Fail("bot", standin.Fault{Error: "invalid_blocks", Times: 1})
 		}
 		if reply := r.try("bot", n); reply.Code != 200 {
 			rt.Fatalf("the answer is %d %s", reply.Code, reply.Body)
 		}
 
-		m, missing := slacktest.Last(t, r.in), 0
+		m, missing := testkit.LastMessage(t, r.in), 0
 		if match := leftOut.FindStringSubmatch(m.Text); match != nil {
 			missing, _ = strconv.Atoi(strings.ReplaceAll(match[1], ",", ""))
 		}

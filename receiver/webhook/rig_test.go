@@ -17,16 +17,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/config/configtest"
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/metricstest"
-	"github.com/snowgauge/snowgauge/internal/slack"
-	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/internal/team"
-	"github.com/snowgauge/snowgauge/internal/usage"
 	receiver "github.com/snowgauge/snowgauge/receiver/webhook"
 )
 
@@ -37,30 +34,30 @@ func noon() time.Time { return time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC) }
 // rig is a receiver with the destinations hook and bot.
 type rig struct {
 	t     testing.TB
-	in    *inbox.Inbox
-	clock *clocktest.Clock
+	in    *standin.Server
+	clock *testkit.Clock
 	dir   string
 	db    *state.DB
 	log   bytes.Buffer
 	mux   *http.ServeMux
 
 	teams    team.List
-	account  usage.Account
+	account  cost.Account
 	bulletin *receiver.Bulletin
 }
 
 func start(t testing.TB) *rig {
 	t.Helper()
-	r := &rig{t: t, in: slacktest.Start(t), clock: clocktest.New(noon()), dir: t.TempDir()}
+	r := &rig{t: t, in: testkit.StartStandIn(t), clock: testkit.NewClock(noon()), dir: t.TempDir()}
 	t.Cleanup(func() { _ = r.db.Close() })
-	r.restart(slacktest.Section(r.in, "hook", "bot"))
+	r.restart(testkit.SlackSection(r.in, "hook", "bot"))
 	return r
 }
 
 // restart keeps nothing but the state file.
 func (r *rig) restart(sections string) {
 	r.t.Helper()
-	settings := configtest.MustLoad[struct {
+	settings := testkit.MustLoadConfig[struct {
 		Token config.Secret      `yaml:"token"`
 		Slack slack.Destinations `yaml:"slack"`
 		Teams team.List          `yaml:"teams"`
@@ -76,8 +73,8 @@ func (r *rig) restart(sections string) {
 	r.teams, r.mux = settings.Teams, http.NewServeMux()
 	r.mux.Handle("/metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	r.mux.Handle(receiver.Route, receiver.New(receiver.Options{
-		Token: settings.Token, Destinations: settings.Slack, Teams: settings.Teams, Slack: slacktest.NewClient(settings.Slack),
-		Usage: func(name string) (usage.Account, bool) { return r.account, name == r.account.Name },
+		Token: settings.Token, Destinations: settings.Slack, Teams: settings.Teams, Slack: testkit.NewSlackClient(settings.Slack),
+		Usage: func(name string) (cost.Account, bool) { return r.account, name == r.account.Name },
 		Bulletin: func(labels map[string]string) (receiver.Bulletin, bool) {
 			if r.bulletin == nil || labels["source_id"] == "" {
 				return receiver.Bulletin{}, false
@@ -101,16 +98,16 @@ func (r *rig) try(destination string, n webhook.Message) *httptest.ResponseRecor
 }
 
 // send requires success, and returns the last thing that Slack got.
-func (r *rig) send(destination string, n webhook.Message) inbox.Message {
+func (r *rig) send(destination string, n webhook.Message) standin.Message {
 	r.t.Helper()
 	if reply := r.try(destination, n); reply.Code != http.StatusOK {
 		r.t.Fatalf("the answer is %d %s", reply.Code, reply.Body)
 	}
-	return slacktest.Last(r.t, r.in)
+	return testkit.LastMessage(r.t, r.in)
 }
 
 // sendLater is send after enough time for the notification not to be a copy.
-func (r *rig) sendLater(destination string, n webhook.Message) inbox.Message {
+func (r *rig) sendLater(destination string, n webhook.Message) standin.Message {
 	r.t.Helper()
 	r.clock.Advance(5 * time.Minute)
 	return r.send(destination, n)
@@ -137,10 +134,10 @@ func (r *rig) wantHistory(want string) {
 	}
 }
 
-func (r *rig) metrics() metricstest.Samples {
+func (r *rig) metrics() testkit.Samples {
 	reply := httptest.NewRecorder()
 	r.mux.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	return metricstest.Parse(r.t, reply.Body)
+	return testkit.ParseMetrics(r.t, reply.Body)
 }
 
 func encode(n webhook.Message) io.Reader {

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/state"
 )
 

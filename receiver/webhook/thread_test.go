@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func TestAWebhookGetsAMessageForEachNotification(t *testing.T) {
@@ -22,25 +22,25 @@ func TestAWebhookGetsAMessageForEachNotification(t *testing.T) {
 
 func TestABotKeepsOneMessageAndItsThreadAcrossRestarts(t *testing.T) {
 	r := start(t)
-	restart := func() { r.restart(slacktest.Section(r.in, "bot")) }
+	restart := func() { r.restart(testkit.SlackSection(r.in, "bot")) }
 	a, b := disk("a", "warning"), disk("b", "critical")
 	first := r.send("bot", group(a))
 
 	restart()
 	added := r.send("bot", group(a, b))
 	r.wantHistory("post edit broadcast")
-	slacktest.WantText(t, r.in.Threads("bot")[0].Message, "🔴 Firing · critical · DiskFull (2 firing)")
-	slacktest.WantText(t, added, "🔴 Also firing · critical", "/var on b")
+	testkit.WantText(t, r.in.Threads("bot")[0].Message, "🔴 Firing · critical · DiskFull (2 firing)")
+	testkit.WantText(t, added, "🔴 Also firing · critical", "/var on b")
 	if strings.Contains(added.Text, "/var on a") {
 		t.Errorf("the reply repeats what is not new:\n%s", added.Text)
 	}
-	slacktest.Golden(t, "reply", added)
+	testkit.Golden(t, "reply", added)
 
 	restart()
-	slacktest.Golden(t, "edit", r.send("bot", group(a, ended(b))))
+	testkit.Golden(t, "edit", r.send("bot", group(a, ended(b))))
 	r.wantHistory("post edit broadcast edit")
 
-	slacktest.Golden(t, "reminder", r.sendLater("bot", group(a)))
+	testkit.Golden(t, "reminder", r.sendLater("bot", group(a)))
 	r.wantHistory("post edit broadcast edit edit reply")
 
 	restart()
@@ -49,8 +49,8 @@ func TestABotKeepsOneMessageAndItsThreadAcrossRestarts(t *testing.T) {
 	if len(threads) != 1 || threads[0].ID != first.ID || len(threads[0].Replies) != 2 {
 		t.Fatalf("the channel has %v", threads)
 	}
-	slacktest.WantText(t, threads[0].Message, "✅ Resolved")
-	slacktest.WantText(t, threads[0].Replies[1], "🟠 Still firing")
+	testkit.WantText(t, threads[0].Message, "✅ Resolved")
+	testkit.WantText(t, threads[0].Replies[1], "🟠 Still firing")
 
 	t.Log("Firing again, even at once, is a new message.")
 	r.send("bot", group(a))
@@ -73,10 +73,10 @@ func TestAMessageThatCannotBeEditedIsPostedAfresh(t *testing.T) {
 		if first := r.send("bot", group(a)); word == "" {
 			r.in.Delete(first.ID)
 		} else {
-			r.in.Fail("bot", inbox.Fault{Error: word, Method: inbox.Update, Times: 1})
+			r.in.Fail("bot", standin.Fault{Error: word, Method: standin.Update, Times: 1})
 		}
 		second := r.send("bot", group(a, b))
-		slacktest.WantText(t, second, "(2 firing)")
+		testkit.WantText(t, second, "(2 firing)")
 		if last := r.send("bot", group(ended(a), ended(b))); last.ID != second.ID {
 			t.Errorf("%q: message %s was edited, want %s", word, last.ID, second.ID)
 		}
@@ -102,7 +102,7 @@ func TestADestinationThatMovesLeavesItsOldChannelAlone(t *testing.T) {
 	r := start(t)
 	a := disk("a", "warning")
 	r.send("bot", group(a))
-	r.restart(strings.Replace(slacktest.Section(r.in, "bot"), "#bot", "C0NEW", 1))
+	r.restart(strings.Replace(testkit.SlackSection(r.in, "bot"), "#bot", "C0NEW", 1))
 	if m := r.sendLater("bot", group(a)); m.To != "C0NEW" {
 		t.Errorf("the message went to %s", m.To)
 	}
@@ -113,11 +113,11 @@ func TestAReplyThatFailedIsSentOnTheRetry(t *testing.T) {
 	r := start(t)
 	a, b := disk("a", "warning"), disk("b", "warning")
 	r.send("bot", group(a))
-	r.in.Fail("bot", inbox.Fault{Status: 503, Method: inbox.PostMessage, Times: 1})
+	r.in.Fail("bot", standin.Fault{Status: 503, Method: standin.PostMessage, Times: 1})
 	if reply := r.try("bot", group(a, b)); reply.Code != http.StatusServiceUnavailable {
 		t.Errorf("the answer is %d", reply.Code)
 	}
-	slacktest.WantText(t, r.send("bot", group(a, b)), "Also firing", "/var on b")
+	testkit.WantText(t, r.send("bot", group(a, b)), "Also firing", "/var on b")
 	r.wantHistory("post edit edit broadcast")
 }
 
@@ -125,15 +125,15 @@ func TestNewsThatAThreadRefusesGoesToTheChannel(t *testing.T) {
 	r := start(t)
 	a, b := disk("a", "warning"), disk("b", "warning")
 	r.send("bot", group(a))
-	r.in.Fail("bot", inbox.Fault{Error: "restricted_action_thread_locked", Method: inbox.PostMessage, Times: 1})
-	slacktest.WantText(t, r.send("bot", group(a, b)), "Also firing", "/var on b")
+	r.in.Fail("bot", standin.Fault{Error: "restricted_action_thread_locked", Method: standin.PostMessage, Times: 1})
+	testkit.WantText(t, r.send("bot", group(a, b)), "Also firing", "/var on b")
 	r.wantHistory("post edit post")
 }
 
 func TestAnEditWhoseBlocksAreRejectedLeavesNoOldOnes(t *testing.T) {
 	r := start(t)
 	r.send("bot", group(disk("a", "warning")))
-	r.in.Fail("bot", inbox.Fault{Error: "msg_blocks_too_long"})
+	r.in.Fail("bot", standin.Fault{Error: "msg_blocks_too_long"})
 	if m := r.send("bot", group(ended(disk("a", "warning")))); !m.IsEdit || m.Title != "" || !strings.HasPrefix(m.Text, "✅ Resolved") {
 		t.Errorf("got %v", m)
 	}

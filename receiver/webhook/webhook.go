@@ -15,11 +15,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
 	"github.com/snowgauge/snowgauge/internal/config"
-	"github.com/snowgauge/snowgauge/internal/slack"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
-	"github.com/snowgauge/snowgauge/internal/usage"
 	"github.com/snowgauge/snowgauge/receiver"
 )
 
@@ -46,7 +46,7 @@ type Options struct {
 	Teams        team.List
 	Slack        *slack.Client
 	// Usage returns an account's snapshot, and Bulletin the latest of the component that an alert's labels name.
-	Usage    func(account string) (usage.Account, bool)
+	Usage    func(account string) (cost.Account, bool)
 	Bulletin func(labels map[string]string) (Bulletin, bool)
 
 	DB       *sql.DB

@@ -11,9 +11,8 @@ import (
 
 	"github.com/prometheus/alertmanager/template"
 
-	"github.com/snowgauge/snowgauge/internal/inbox"
-	"github.com/snowgauge/snowgauge/internal/metricstest"
-	"github.com/snowgauge/snowgauge/internal/slack/slacktest"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func TestABadRequestGetsAClear4xx(t *testing.T) {
@@ -44,7 +43,7 @@ func TestABadRequestGetsAClear4xx(t *testing.T) {
 	}
 	r.wantHistory("")
 	const name = "snowgauge_webhook_requests_rejected_total"
-	r.metrics().Expect(t, name, metricstest.Samples{
+	r.metrics().Expect(t, name, testkit.Samples{
 		name + `{reason="unauthorized"}`: 2, name + `{reason="unknown_destination"}`: 1, name + `{reason="malformed"}`: 5, name + `{reason="too_large"}`: 3,
 	})
 
@@ -59,21 +58,21 @@ func TestTheAnswerTellsAlertmanagerWhetherToRetry(t *testing.T) {
 	n := group(disk("a", "critical"))
 	for _, destination := range []string{"hook", "bot"} {
 		for _, c := range []struct {
-			fault             inbox.Fault
+			fault             standin.Fault
 			status            int
 			retryAfter, reply string
 		}{
-			{inbox.Fault{RetryAfter: 7 * time.Second}, 503, "7", "limited"},
-			{inbox.Fault{Status: 502}, 503, "", "502"},
-			{inbox.Fault{Drop: true}, 503, "", "no answer"},
-			{inbox.Fault{Error: "channel_not_found"}, 422, "", "channel_not_found; check the channel"},
+			{standin.Fault{RetryAfter: 7 * time.Second}, 503, "7", "limited"},
+			{standin.Fault{Status: 502}, 503, "", "502"},
+			{standin.Fault{Drop: true}, 503, "", "no answer"},
+			{standin.Fault{Error: "channel_not_found"}, 422, "", "channel_not_found; check the channel"},
 		} {
 			r.in.Fail(destination, c.fault)
 			reply := r.try(destination, n)
 			if reply.Code != c.status || reply.Header().Get("Retry-After") != c.retryAfter || !strings.Contains(reply.Body.String(), c.reply) {
 				t.Errorf("%s, %+v: got %d %v %s", destination, c.fault, reply.Code, reply.Header(), reply.Body)
 			}
-			for _, secret := range []string{"/slack/hook", inbox.BotToken, token} {
+			for _, secret := range []string{"/slack/hook", standin.BotToken, token} {
 				if all := reply.Body.String() + r.log.String(); strings.Contains(all, secret) {
 					t.Errorf("%s is in:\n%s", secret, all)
 				}
@@ -83,7 +82,7 @@ func TestTheAnswerTellsAlertmanagerWhetherToRetry(t *testing.T) {
 		r.send(destination, n) // a failure is not taken for a delivery
 		r.send(destination, n)
 		series := `snowgauge_webhook_notifications_total{destination="` + destination + `", outcome=`
-		r.metrics().Expect(t, series, metricstest.Samples{
+		r.metrics().Expect(t, series, testkit.Samples{
 			series + `"retry"}`: 3, series + `"failed"}`: 1, series + `"delivered"}`: 1, series + `"duplicate"}`: 1,
 		})
 	}
@@ -100,7 +99,7 @@ func TestAPeersCopyIsPostedOnceAndLaterIsAReminder(t *testing.T) {
 		a.StartsAt, a.Annotations["description"] = a.StartsAt.Add(time.Second), "2% left."
 		theirs := group(b, a)
 		theirs.ExternalURL = "https://second.example.com"
-		r.restart(slacktest.Section(r.in, destination))
+		r.restart(testkit.SlackSection(r.in, destination))
 		for range 2 {
 			r.clock.Advance(time.Minute)
 			r.send(destination, theirs)
@@ -143,7 +142,7 @@ func TestACopyDuringDeliverySharesItsResult(t *testing.T) {
 	for faultStatus, want := range map[int]int{0: http.StatusOK, 500: http.StatusServiceUnavailable} {
 		r := start(t)
 		release, waiting, statuses := make(chan struct{}), make(chan struct{}), make(chan int)
-		r.in.Fail("hook", inbox.Fault{Hold: release, Status: faultStatus, Times: 1})
+		r.in.Fail("hook", standin.Fault{Hold: release, Status: faultStatus, Times: 1})
 		for range 3 {
 			go func() {
 				statuses <- r.request(watched{t.Context(), waiting}, "hook", token, encode(group(disk("a", "warning")))).Code

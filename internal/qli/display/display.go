@@ -1,4 +1,4 @@
-// Package display prints what the qli commands find, for people. Outside text passes through internal/terminal.
+// Package display prints what the qli commands find, for people. Outside text passes through package terminal.
 package display
 
 import (
@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/terminal"
 )
 
 const (

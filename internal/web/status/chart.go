@@ -3,7 +3,7 @@ package status
 import (
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
 )
 
 const chartDays = 30
@@ -20,7 +20,7 @@ type column struct {
 	Credits float64
 }
 
-func newChart(history []usage.DayTotal, now time.Time) (c chart) {
+func newChart(history []cost.DayTotal, now time.Time) (c chart) {
 	if len(history) == 0 {
 		return c
 	}

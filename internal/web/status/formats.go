@@ -10,15 +10,15 @@ import (
 	"golang.org/x/text/message"
 	"golang.org/x/text/number"
 
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
 )
 
 func formats() template.FuncMap {
 	english := message.NewPrinter(language.English)
 	return template.FuncMap{
-		"credits":  usage.Credits,
-		"money":    usage.Money,
-		"share":    usage.Share,
+		"credits":  cost.Credits,
+		"money":    cost.Money,
+		"share":    cost.Share,
 		"number":   func(n float64) string { return english.Sprint(number.Decimal(n)) },
 		"percent":  percent,
 		"bar":      newBar,

@@ -10,8 +10,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/clock"
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
 var (
@@ -23,7 +23,7 @@ var (
 
 // Sources are what the page is drawn from. None of them reaches Snowflake.
 type Sources struct {
-	Accounts func() []usage.Account
+	Accounts func() []cost.Account
 	// Metrics gives bulletins and jobs, so the page can show no more of them than a scrape does.
 	Metrics prometheus.Gatherer
 	Clock   clock.Clock
@@ -43,9 +43,9 @@ type page struct {
 }
 
 type account struct {
-	usage.Account
+	cost.Account
 	// Shown is the day whose credits are drawn.
-	Shown     usage.Day
+	Shown     cost.Day
 	Chart     chart
 	Reports   []report
 	Ingestion *ingestion

@@ -14,15 +14,15 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"github.com/snowgauge/snowgauge/internal/clock/clocktest"
-	"github.com/snowgauge/snowgauge/internal/usage"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/web/status"
 )
 
 func now() time.Time { return time.Unix(1_000_000, 0).UTC() } // 12 January 1970, 13:46
 
 // draw returns the page, and what can be read on it with single spaces.
-func draw(t *testing.T, scrape string, accounts ...usage.Account) (page, text string) {
+func draw(t *testing.T, scrape string, accounts ...cost.Account) (page, text string) {
 	t.Helper()
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	families, err := parser.TextToMetricFamilies(strings.NewReader(scrape))
@@ -31,8 +31,8 @@ func draw(t *testing.T, scrape string, accounts ...usage.Account) (page, text st
 	}
 	reply := httptest.NewRecorder()
 	status.Handler(status.Sources{
-		Accounts: func() []usage.Account { return accounts },
-		Clock:    clocktest.New(now()),
+		Accounts: func() []cost.Account { return accounts },
+		Clock:    testkit.NewClock(now()),
 		Metrics: prometheus.GathererFunc(func() (all []*dto.MetricFamily, _ error) {
 			for _, family := range families {
 				all = append(all, family)
@@ -57,22 +57,22 @@ func expect(t *testing.T, text string, phrases ...string) {
 }
 
 func TestAnAccount(t *testing.T) {
-	page, text := draw(t, "", usage.Account{
-		Name: "<i>prod", Now: now(), ReadAt: now().Add(-time.Hour), Price: &usage.Price{PerCredit: 3, Currency: "USD"},
-		Today: usage.Day{Date: "1970-01-12", IsKnown: true, HasRows: true, Total: 1234.5, Services: []usage.Use{
+	page, text := draw(t, "", cost.Account{
+		Name: "<i>prod", Now: now(), ReadAt: now().Add(-time.Hour), Price: &cost.Price{PerCredit: 3, Currency: "USD"},
+		Today: cost.Day{Date: "1970-01-12", IsKnown: true, HasRows: true, Total: 1234.5, Services: []cost.Use{
 			{Name: "OVER", Credits: 25, Threshold: new(10.0)}, {Name: "NEAR", Credits: 9.999, Threshold: new(10.0)},
 			{Name: "BANNED", Credits: 1, Threshold: new(0.0)}, {Name: "UNUSED", Threshold: new(0.0)}, {Name: "FREE", Credits: -0.5},
 			{Name: "ROUNDED", Credits: 13.66, Threshold: new(10.0)}, {Name: "BARELY", Credits: 10.01, Threshold: new(10.0)}, {Name: "TINY", Credits: 0.0012},
-		}, Warehouses: []usage.Use{{Name: "<b>ETL", Team: "t1", Credits: 2, Threshold: new(8.0)}}},
-		History: []usage.DayTotal{{Date: "1970-01-10", Credits: 50}, {Date: "1970-01-12", Credits: 200}},
-		Month:   &usage.Month{ToDate: 2000, Forecast: new(5000.0), Budget: new(3000.0)},
-		Running: []usage.Warehouse{
+		}, Warehouses: []cost.Use{{Name: "<b>ETL", Team: "t1", Credits: 2, Threshold: new(8.0)}}},
+		History: []cost.DayTotal{{Date: "1970-01-10", Credits: 50}, {Date: "1970-01-12", Credits: 200}},
+		Month:   &cost.Month{ToDate: 2000, Forecast: new(5000.0), Budget: new(3000.0)},
+		Running: []cost.Warehouse{
 			{Name: "BIG", Team: "unassigned", Size: "4X-Large", Clusters: 2, Running: 3, Queued: 4, Burn: new(256.0), BurnLimit: new(32.0)},
 			{Name: "ODD", Team: "t1", Size: "Huge", Clusters: 1},
 		},
 		RunningAt: now().Add(-30 * time.Second),
-		Own:       &usage.OwnCost{Warehouse: "GAUGE_WH", Today: 0.25, Yesterday: 0.4, IsDedicated: true},
-		Sources:   []usage.Source{{Name: "credits", ReadAt: now().Add(-time.Hour), Interval: time.Hour}, {Name: "qli", Interval: 24 * time.Hour, Problem: "<denied>", Hint: "GRANT it"}},
+		Own:       &cost.OwnCost{Warehouse: "GAUGE_WH", Today: 0.25, Yesterday: 0.4, IsDedicated: true},
+		Sources:   []cost.Collector{{Name: "credits", ReadAt: now().Add(-time.Hour), Interval: time.Hour}, {Name: "qli", Interval: 24 * time.Hour, Problem: "<denied>", Hint: "GRANT it"}},
 	})
 	expect(t, text, "<i>prod", "Today 1,234.50 credits, about 3,703.50 USD", "This month 2,000.00", "5,000.00 credits, against a budget of 3,000",
 		"snowgauge itself 0.25 credits today on GAUGE_WH, 0.40 yesterday",
@@ -88,12 +88,12 @@ func TestAnAccount(t *testing.T) {
 }
 
 func TestUnknownIsNeverShownAsZero(t *testing.T) {
-	_, text := draw(t, "", usage.Account{Name: "a", Now: now()})
+	_, text := draw(t, "", cost.Account{Name: "a", Now: now()})
 	expect(t, text, "No credits have been read yet", "Today unknown", "Unknown: the warehouses source", "!0.00")
 
-	yesterday := usage.Day{Date: "1970-01-11", IsKnown: true, HasRows: true, Services: []usage.Use{{Name: "PIPE", Credits: 7}}}
-	_, text = draw(t, "", usage.Account{Name: "a", Now: now(), ReadAt: now().Add(-20 * time.Hour), IsStale: true, Today: usage.Day{Date: "1970-01-12"}, Yesterday: yesterday,
-		Running: []usage.Warehouse{{Name: "OLD"}}, RunningAt: now().Add(-time.Hour), IsRunningStale: true})
+	yesterday := cost.Day{Date: "1970-01-11", IsKnown: true, HasRows: true, Services: []cost.Use{{Name: "PIPE", Credits: 7}}}
+	_, text = draw(t, "", cost.Account{Name: "a", Now: now(), ReadAt: now().Add(-20 * time.Hour), IsStale: true, Today: cost.Day{Date: "1970-01-12"}, Yesterday: yesterday,
+		Running: []cost.Warehouse{{Name: "OLD"}}, RunningAt: now().Add(-time.Hour), IsRunningStale: true})
 	expect(t, text, "read 20 h ago and are out of date", "Yesterday's credits against thresholds Nothing is known of today. PIPE 7.00", "source is out of date", "!OLD")
 }
 
@@ -117,7 +117,7 @@ snowgauge_qli_last_job_status{account="a",status="succeeded"} 0
 snowgauge_qli_last_job_status{account="a",status="partial"} 1
 snowgauge_qli_rows_total{account="a"} 5000000
 snowgauge_qli_reached_timestamp_seconds{account="a"} 989200
-`, usage.Account{Name: "a", Now: now()})
+`, cost.Account{Name: "a", Now: now()})
 	expect(t, text, "t2 1,002 0 5 5 min ago t1 0 1 0 none lately", "row-2 failed 12 3 days ago never new none yet never in 2 h",
 		"partial 5,000,000 3 h ago no schedule", "!private", "!elsewhere")
 }

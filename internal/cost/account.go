@@ -1,0 +1,114 @@
+// Package cost is what the collector knows of an account, for the messages and pages that show it.
+package cost
+
+import (
+	"slices"
+	"time"
+)
+
+// Account is a copy of one account's snapshot, read at Now.
+type Account struct {
+	Name string
+	Now  time.Time
+	// ReadAt is when the credits were read, and zero if never. IsStale says that this is over two intervals ago.
+	ReadAt  time.Time
+	IsStale bool
+
+	Today, Yesterday Day
+	// History holds the billed credits of the last 30 days up to today, oldest first, without those that are unknown.
+	History []DayTotal
+	// Month is nil while this month is unknown.
+	Month *Month
+	// Price is nil unless the config gives one.
+	Price *Price
+
+	// Running lists the warehouses that are running, the highest burn first. RunningAt is when that was seen, and zero if never.
+	Running   []Warehouse
+	RunningAt time.Time
+	// IsRunningStale says that Running is too old to be shown as current.
+	IsRunningStale bool
+	// Own is nil unless the credits of snowgauge's own warehouse are known.
+	Own     *OwnCost
+	Sources []Collector
+}
+
+// AreThresholdsStale says that the thresholds table has not been read lately, so a breach may go unseen.
+func (a Account) AreThresholdsStale() bool { return a.isStale("thresholds") }
+
+// AreWarehousesStale says that the credits of warehouses have not been read lately, whatever ReadAt says of the services'.
+func (a Account) AreWarehousesStale() bool { return a.isStale("warehouse_credits") }
+
+func (a Account) isStale(source string) bool {
+	return slices.ContainsFunc(a.Sources, func(s Collector) bool { return s.Name == source && s.IsStale })
+}
+
+// Day is one UTC day.
+type Day struct {
+	// Date is written 2006-01-02.
+	Date string
+	// IsKnown is false where the gauges are absent. HasRows says that Snowflake has reported any usage for the day.
+	IsKnown, HasRows bool
+	Total            float64
+	// Services has breaches first, then the highest share of a threshold, then the most credits.
+	Services []Use
+	// Warehouses has the most credits first, and none without any.
+	Warehouses []Use
+}
+
+// Use is the credits of a service or a warehouse in one day.
+type Use struct {
+	Name string
+	// Team is a warehouse's `team` label.
+	Team      string
+	Credits   float64
+	Threshold *float64
+}
+
+// IsOver reports a breach.
+func (u Use) IsOver() bool { return u.Threshold != nil && u.Credits > *u.Threshold }
+
+// DayTotal is the credits billed on a date.
+type DayTotal struct {
+	Date    string
+	Credits float64
+}
+
+// Month is the current UTC month, in credits.
+type Month struct {
+	ToDate           float64
+	Forecast, Budget *float64
+}
+
+// Price is what one credit costs.
+type Price struct {
+	PerCredit float64
+	Currency  string
+}
+
+// Warehouse is one that is running.
+type Warehouse struct {
+	Name, Team, Size          string
+	Clusters, Running, Queued int
+	// Burn is in credits an hour, and nil for an unknown size. BurnLimit is nil if there is none.
+	Burn, BurnLimit *float64
+}
+
+// OwnCost is the credits of the warehouse that snowgauge uses.
+type OwnCost struct {
+	Warehouse        string
+	Today, Yesterday float64
+	// IsDedicated says that nothing else uses the warehouse, so that all of this is snowgauge's.
+	IsDedicated bool
+}
+
+// Collector is how one collector is doing.
+type Collector struct {
+	Name string
+	// ReadAt is zero if it has never succeeded.
+	ReadAt   time.Time
+	Interval time.Duration
+	// IsStale says that its values are older than SnowgaugeSourceStale allows, or that there are none.
+	IsStale bool
+	// Problem is empty unless the last read failed. It and Hint hold no SQL text and no secret.
+	Problem, Hint string
+}

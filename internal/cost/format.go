@@ -1,0 +1,60 @@
+package cost
+
+import (
+	"math"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// leastCredits is Snowflake's precision. Anything smaller is what adding up has left over.
+const leastCredits = 1e-9
+
+func sprintf(format string, args ...any) string {
+	return message.NewPrinter(language.English).Sprintf(format, args...)
+}
+
+// Credits writes an amount with two decimals, or more for one that would read as zero.
+func Credits(amount float64) string {
+	switch size := math.Abs(amount); {
+	case size < leastCredits:
+		return "0.00"
+	case size < 0.005:
+		return sprintf("%.*f", min(9, 1-int(math.Floor(math.Log10(size)))), amount)
+	default:
+		return sprintf("%.2f", amount)
+	}
+}
+
+// Money writes what credits cost, or "" without a price.
+func Money(credits float64, price *Price) string {
+	if price == nil {
+		return ""
+	}
+	return sprintf("%.2f %s", credits*price.PerCredit, price.Currency)
+}
+
+// Percent is used against limit, to the nearest whole number but never across the limit:
+// it is 100 only there, and more for any breach. For the breach of a limit of 0 it is infinite.
+func Percent(used, limit float64) float64 {
+	if used <= 0 {
+		return 0
+	}
+	percent := math.Round(100 * used / limit)
+	switch {
+	case used < limit:
+		return min(percent, 99)
+	case used > limit:
+		return max(percent, 101)
+	default:
+		return percent
+	}
+}
+
+// Share writes Percent, or "" for a limit of 0, of which there are no shares.
+func Share(used, limit float64) string {
+	if limit <= 0 {
+		return ""
+	}
+	return sprintf("%.0f%%", Percent(used, limit))
+}

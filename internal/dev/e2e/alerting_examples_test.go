@@ -1,0 +1,160 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/snowgauge/snowgauge/internal/dev/demo"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/tools"
+)
+
+const exampleRouting = checkoutDir + "/examples/alertmanager.yml"
+
+type postedAlert struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+	StartsAt    time.Time         `json:"startsAt"`
+}
+
+// overdueAlert began so long ago that Alertmanager sends it without its group_wait.
+func overdueAlert(name, severity string, labels ...string) postedAlert {
+	alert := postedAlert{Labels: map[string]string{"alertname": name, "severity": severity}, StartsAt: time.Now().Add(-time.Hour)}
+	for pair := range slices.Chunk(labels, 2) {
+		alert.Labels[pair[0]] = pair[1]
+	}
+	return alert
+}
+
+// startExampleAlertmanager runs Alertmanager alone, and returns the URL that takes alerts.
+func startExampleAlertmanager(t *testing.T) (alertingRig, string) {
+	t.Helper()
+	port := unusedPorts(t, 1)[0]
+	rig := newAlertingRig(t, demo.Addresses{Alertmanager: port.Address(), Receiver: unusedPorts(t, 1)[0].Address()})
+	rig.start(demo.Alertmanager(peerPath(t, tools.Alertmanager), port))
+	return rig, port.URL() + "/api/v2/alerts"
+}
+
+func runPeerTool(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	return runProgram(t, "", nil, peerPath(t, program), args...)
+}
+
+func TestExamplesAreValidWhereTheyLie(t *testing.T) {
+	wantPhrases(t, "promtool's report", runPeerTool(t, tools.Promtool, "check", "config", checkoutDir+"/examples/prometheus.yml"), "1 rule files found")
+	wantPhrases(t, "amtool's report", runPeerTool(t, tools.Amtool, "check-config", exampleRouting), "1 templates")
+}
+
+func TestExampleRoutingIsWhatTheCommandPrints(t *testing.T) {
+	flags := regexp.MustCompile(`EXAMPLE_ROUTING := (.*)`).FindStringSubmatch(cliRead(t, checkoutDir, "Makefile"))[1]
+	printed := cliRun(t, checkoutDir, 0, append([]string{"alertmanager-config", "--config.file=examples/snowgauge.yml"}, strings.Fields(flags)...)...)
+	if diff := cmp.Diff(printed, cliRead(t, exampleRouting)); diff != "" {
+		t.Errorf("run `make examples` (-printed +file):\n%s", diff)
+	}
+	cliRun(t, checkoutDir, 2, "alertmanager-config", "--plain=finops")
+}
+
+func TestExampleRouteSendsEachBreachAloneAndMutesOnlyItsOwnWarning(t *testing.T) {
+	t.Parallel()
+	rig, alertsURL := startExampleAlertmanager(t)
+	over := func(account, service, day string) postedAlert {
+		return overdueAlert("SnowflakeCreditsOverThreshold", "critical", "account", account, "service_type", service, "day", day)
+	}
+	near := func(account, service, day string) postedAlert {
+		return overdueAlert("SnowflakeCreditsNearThreshold", "warning", "account", account, "service_type", service, "day", day)
+	}
+	want := map[string]int{}
+	send := func(title string, alerts ...postedAlert) {
+		callPeer(t, alertsURL, alerts, nil)
+		rig.await(title)
+		want[title] = 1
+	}
+
+	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-01, PIPE", over("prod", "PIPE", "2026-03-01"))
+	send("[warning] SnowflakeUnreachable: prod", overdueAlert("SnowflakeUnreachable", "warning", "account", "prod"))
+	callPeer(t, alertsURL, []postedAlert{
+		near("prod", "PIPE", "2026-03-01"),
+		overdueAlert("SnowgaugeSourceStale", "warning", "account", "prod", "collector", "qli"),
+	}, nil)
+	send("[warning] SnowflakeCreditsNearThreshold: dev, 2026-03-01, PIPE", near("dev", "PIPE", "2026-03-01"))
+	send("[warning] SnowflakeCreditsNearThreshold: prod, 2026-03-02, PIPE", near("prod", "PIPE", "2026-03-02"))
+	send("[warning] SnowflakeCreditsNearThreshold: prod, 2026-03-01, UNKNOWN", near("prod", "UNKNOWN", "2026-03-01"))
+	send("[warning] SnowgaugeSourceStale: dev", overdueAlert("SnowgaugeSourceStale", "warning", "account", "dev", "collector", "qli"))
+	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-01, UNKNOWN", over("prod", "UNKNOWN", "2026-03-01"))
+	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-02, PIPE", over("prod", "PIPE", "2026-03-02"))
+
+	for _, medium := range []standin.Medium{standin.Slack, standin.Mail} {
+		if diff := cmp.Diff(want, rig.tally(medium)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", medium, diff)
+		}
+	}
+}
+
+func TestExampleTemplatesKeepEveryLabelAndAnnotationText(t *testing.T) {
+	t.Parallel()
+	rig, alertsURL := startExampleAlertmanager(t)
+	const (
+		hostile = "<!channel> <http://x|y> & <img src=x>\r\nBcc: other@example.com"
+		escaped = "&lt;!channel&gt; &lt;http://x|y&gt; &amp; &lt;img src=x&gt;\r\nBcc: other@example.com"
+		oneLine = "<!channel> <http://x|y> & <img src=x>  Bcc: other@example.com"
+	)
+	alert := overdueAlert(hostile, hostile, "account", hostile)
+	alert.Annotations = map[string]string{"summary": hostile, "description": hostile, "runbook_url": "javascript:alert(1)"}
+	callPeer(t, alertsURL, []postedAlert{alert}, nil)
+
+	slack, mail := rig.await("[firing] ")
+	title := "[firing] " + escaped + ": " + escaped
+	if diff := cmp.Diff([]string{title, title, escaped}, []string{slack.Title, slack.Fallback, slack.Text}); diff != "" {
+		t.Errorf("Slack's title, fallback and text (-want +got):\n%s", diff)
+	}
+	if want := "[firing] " + oneLine + ": " + oneLine; mail.Title != want || mail.To != "finops@example.com" {
+		t.Errorf("the mail is %q to %s, want %q to finops@example.com", mail.Title, mail.To, want)
+	}
+	wantPhrases(t, "the mail's text", mail.Text, "<!channel> <http://x|y> & <img src=x>")
+	wantPhrases(t, "the mail's HTML", mail.HTML, "&lt;!channel&gt; &lt;http://x|y&gt; &amp; &lt;img src=x&gt;")
+	if strings.Contains(mail.HTML, "<img") || strings.Contains(mail.HTML, "Runbook") {
+		t.Errorf("the mail's HTML has an image, or a link that is not http:\n%s", mail.HTML)
+	}
+}
+
+func TestExampleTemplatesTellResolvedFromFiring(t *testing.T) {
+	alert := func(status, description string) map[string]any {
+		return map[string]any{"status": status, "annotations": map[string]string{
+			"description": description, "runbook_url": "https://example.com/?a&b",
+		}}
+	}
+	const link = "\n<https://example.com/?a&amp;b|Runbook>"
+	for _, c := range []struct {
+		status string
+		alerts []any
+		want   string
+	}{
+		{"firing", []any{alert("firing", "A."), alert("resolved", "B.")}, "warning [warning] Stale\nA." + link + "\n\nResolved. It was: B." + link},
+		{"resolved", []any{alert("resolved", "A.")}, "good [resolved] Stale\nResolved. It was: A." + link},
+	} {
+		data, err := json.Marshal(map[string]any{
+			"status": c.status, "alerts": c.alerts,
+			"groupLabels": map[string]string{"alertname": "Stale"}, "commonLabels": map[string]string{"severity": "warning"},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		file := filepath.Join(t.TempDir(), "data.json")
+		if err := os.WriteFile(file, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		got := runPeerTool(t, tools.Amtool, "template", "render", "--template.glob="+checkoutDir+"/examples/templates/*.tmpl", "--template.data="+file,
+			`--template.text={{ template "snowgauge.slack.color" . }} {{ template "snowgauge.slack.title" . }}{{ "\n" }}{{ template "snowgauge.slack.text" . }}`)
+		if got != c.want {
+			t.Errorf("a %s group reads %q, want %q", c.status, got, c.want)
+		}
+	}
+}

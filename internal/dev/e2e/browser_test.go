@@ -1,0 +1,114 @@
+//go:build browser
+
+package e2e_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+)
+
+// browserView is what testdata/browser.html measures.
+type browserView struct {
+	Text, Background   string
+	SticksOut, Fetched []string
+	ScrollsSideways    bool
+	Fills, Columns     []float64
+	Injected           int
+}
+
+func browserProgram(t *testing.T) string {
+	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	t.Fatal("install Chromium, or set CHROMIUM to its path")
+	return ""
+}
+
+// browserLook returns the page as a dark phone and as a light desktop show it.
+func browserLook(t *testing.T, site string) (views []browserView) {
+	target, err := url.Parse(site)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// One origin for both, so that the script may look into the frames.
+	routes := http.NewServeMux()
+	routes.Handle("/", httputil.NewSingleHostReverseProxy(target))
+	routes.Handle("/browser.html", http.FileServer(http.Dir("testdata")))
+	server := httptest.NewServer(routes)
+	defer server.Close()
+
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + t.TempDir(), "--dump-dom",
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // it does not start as root otherwise
+	}
+	dom := runProgram(t, "", nil, browserProgram(t), append(args, server.URL+"/browser.html")...)
+	measured, err := url.PathUnescape(regexp.MustCompile(`%5B[^<\s]+`).FindString(dom))
+	if err == nil {
+		err = json.Unmarshal([]byte(measured), &views)
+	}
+	if err != nil || len(views) != 2 {
+		t.Fatalf("%v in:\n%s", err, dom)
+	}
+	return views
+}
+
+func TestBrowserShowsTheStatusPage(t *testing.T) {
+	dir, account := t.TempDir(), testkit.StartSandbox(t, sandbox.Options{})
+	serveConfigure(t, dir, account, `thresholds: {services: {"*": 10}}, qli: {directory: qli},
+   reports: {items: [{name: nightly, schedule: Daily_3:00, query: "SELECT 'sql-words'", email: someone@example.com}]},
+   gauges: [{name: snowflake_custom_broken, help: x, query: "SELECT 'sql-words' FROM FROM", values: [n]}]`)
+	testkit.WriteFile(t, dir, "snowgauge.yml", cliRead(t, dir, "snowgauge.yml")+`
+receiver: {listen_address: "127.0.0.1:0"}
+nifi: {expose_messages: true}
+smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
+	long := "<IMG/SRC=X>" + strings.Repeat("W", 80)
+	account.Run(fmt.Sprintf(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY (SERVICE_TYPE, USAGE_DATE, CREDITS_BILLED)
+		VALUES ('PIPE', CURRENT_DATE(), 17.5), ('%s', CURRENT_DATE(), 2.5), ('PIPE', DATEADD(DAY, -1, CURRENT_DATE()), 5);
+		CREATE WAREHOUSE A_VERY_LONG_NAME_FOR_A_WAREHOUSE WAREHOUSE_SIZE = X4LARGE GENERATION = '1'`, long))
+	account.SetFaults(sandbox.Faults{Object: "LOGIN_HISTORY", Error: 2003})
+	e := exporterStart(t, dir, nil)
+	e.awaitBurst()
+	testkit.Await(t, "the live source", func() bool { return len(e.scrape().Only("snowflake_warehouse_burn_credits")) > 0 })
+	callPeer(t, e.receiverURL()+"/api/v1/bulletins", map[string]any{
+		"platform": "nifi", "bulletinId": 1, "bulletinLevel": "ERROR", "bulletinGroupPath": "NiFi Flow / t1", "bulletinMessage": "bulletin-words",
+	}, nil)
+
+	views := browserLook(t, e.url)
+	for i, view := range views {
+		wantPhrases(t, "the page", view.Text, "Today 20.00", "PIPE 17.50 of 10 over, at 175%", long+" 2.50 of 10 25%", "4X-Large 0 0 128, over 32",
+			"logins is failing", "GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER", "nightly none yet", "Query-log ingestion", "t1 1 0 0")
+		if private := regexp.MustCompile(`(?i)sql-words|bulletin-words|someone`).FindString(view.Text); private != "" {
+			t.Errorf("the page shows %q", private)
+		}
+		if view.ScrollsSideways || len(view.SticksOut)+len(view.Fetched)+view.Injected > 0 {
+			t.Errorf("view %d does not fit, or loads something: %+v", i, view)
+		}
+		if len(view.Fills) != 2 || math.Abs(view.Fills[0]-1) > 0.01 || math.Abs(view.Fills[1]-0.25) > 0.01 {
+			t.Errorf("view %d: the bars are filled to %v, want 1 and 0.25", i, view.Fills)
+		}
+		if len(view.Columns) != 30 || math.Abs(view.Columns[28]/view.Columns[29]-0.25) > 0.01 || view.Columns[27] != 0 {
+			t.Errorf("view %d: the chart's columns are %v, want yesterday at a quarter of today", i, view.Columns)
+		}
+	}
+	if dark, light := views[0].Background, views[1].Background; dark != "rgb(15, 20, 27)" || light != "rgb(244, 246, 249)" {
+		t.Errorf("the backgrounds are %s and %s", dark, light)
+	}
+}

@@ -1,0 +1,45 @@
+package e2e_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/snowgauge/snowgauge/internal/dev/tools"
+)
+
+// The steps of docs/dashboards.md, short of starting the containers.
+func TestComposeStepsGiveConfigsThatLoad(t *testing.T) {
+	t.Parallel()
+	read := func(path string) string {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(content)
+	}
+	dir := t.TempDir()
+	write := func(name, content string) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := os.Mkdir(filepath.Join(dir, "secrets"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+
+	cliRun(t, dir, 0, "init", "--identifier=acme-prod", "--dir=config")
+	teams := regexp.MustCompile("(?s)```yaml(.*?)```").FindStringSubmatch(read(checkoutDir + "/docs/dashboards.md"))[1]
+	write("config/snowgauge.yml", read(filepath.Join(dir, "config/snowgauge.yml"))+strings.ReplaceAll(teams, "\n   ", "\n"))
+	write("secrets/slack.url", "http://127.0.0.1:1/hook\n")
+	cliRun(t, dir, 0, "check", "--offline", "--config.file=config/snowgauge.yml")
+
+	routes := runProgram(t, dir, nil, snowgaugeBinary(t), "alertmanager-config", "--config.file=config/snowgauge.yml", "--secrets-dir=/etc/secrets")
+	write("secrets/alertmanager.yml", routes)
+	runProgram(t, dir, nil, peerPath(t, tools.Amtool), "check-config", "secrets/alertmanager.yml")
+	wantPhrases(t, "Alertmanager's config", routes, "/etc/secrets/slack.url")
+	wantPhrases(t, "compose.yml", read(checkoutDir+"/examples/compose/compose.yml"),
+		"./config:/etc/snowgauge:ro", "./secrets:/etc/secrets:ro", "--config.file=/etc/secrets/alertmanager.yml")
+}

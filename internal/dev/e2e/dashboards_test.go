@@ -1,0 +1,162 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/prometheus/common/model"
+
+	"github.com/snowgauge/snowgauge/internal/dev/demo"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+)
+
+var (
+	dashboardMetric   = regexp.MustCompile(`\b(snowflake|snowgauge|nifi|process)_\w+`)
+	dashboardSelector = regexp.MustCompile(`\w+\{[^}]*\}`)
+)
+
+// dashboardsExpectData runs every dashboard query and alert expression on what a running demo exports.
+func dashboardsExpectData(t *testing.T, ports demo.Ports) {
+	extra := dashboardsExposingMessages(t)
+	one := dashboardViewer{instance: ports.Snowgauge.Address()}
+	one.prometheus = dashboardsPrometheus(t, one.instance, strings.TrimPrefix(extra.url, "http://"))
+	testkit.Await(t, "two scrapes of each target, as rates need, with the replicas in step", func() bool {
+		one.at = time.Now().Add(-dashboardScrapeInterval) // No scrape from before then is still under way.
+		sameReads := `count(count_values by (collector) ("at", snowgauge_collector_last_success_timestamp_seconds))
+			== count(group by (collector) (snowgauge_collector_last_success_timestamp_seconds))`
+		return len(one.instant(t, `up == 1 and sum_over_time(up[1m]) >= 2 and on () `+sameReads)) == 3
+	})
+	both := one
+	both.instance += "|replica"
+	if replicas := both.instant(t, `snowflake_up{instance=~"$instance"}`); len(replicas) != 2 {
+		t.Fatalf("want the account from two replicas, got %v", replicas)
+	}
+
+	for _, file := range dashboardFiles(t) {
+		t.Run(file.Title, func(t *testing.T) {
+			dashboardVariablesHaveChoices(t, one, file)
+			dashboardPanelsHaveData(t, one, file)
+			dashboardReplicasCountOnce(t, one, both, file)
+		})
+	}
+	t.Run("alerts", func(t *testing.T) { dashboardAlertsRun(t, one) })
+}
+
+// dashboardsExposingMessages starts a snowgauge with what the demo's several teams rule out.
+func dashboardsExposingMessages(t *testing.T) *exporter {
+	t.Helper()
+	dir := t.TempDir()
+	config := "receiver: {listen_address: '127.0.0.1:0'}\nnifi: {expose_messages: true}\n"
+	if err := os.WriteFile(filepath.Join(dir, "snowgauge.yml"), []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	e := exporterStart(t, dir, nil, "serve")
+	callPeer(t, e.receiverURL()+"/api/v1/bulletins", json.RawMessage(`{"platform": "extra", "bulletinId": 1, "bulletinLevel": "ERROR",
+		"bulletinGroupPath": "NiFi Flow / solo / Ingest", "bulletinGroupName": "Ingest", "bulletinSourceId": "s1",
+		"bulletinSourceName": "Store \"a\\b\"", "bulletinSourceType": "PROCESSOR", "bulletinMessage": "disk full"}`), nil)
+	return e
+}
+
+func dashboardVariablesHaveChoices(t *testing.T, v dashboardViewer, file dashboardFile) {
+	for _, variable := range file.Templating.List {
+		if variable.Type != "query" {
+			continue
+		}
+		series := strings.TrimSuffix(strings.TrimPrefix(variable.Query, "label_values("), ", "+variable.Name+")")
+		var choices []string
+		v.get(t, "label/"+variable.Name+"/values", url.Values{"match[]": {v.expand(series)}}, &choices)
+		if len(choices) == 0 {
+			t.Errorf("the variable %s has no choices", variable.Name)
+		}
+	}
+}
+
+func dashboardPanelsHaveData(t *testing.T, v dashboardViewer, file dashboardFile) {
+	for _, panel := range file.Panels {
+		for _, target := range panel.Targets {
+			result := v.instant(t, target.Expr)
+			if len(result) == 0 || !target.Instant && len(v.graph(t, target.Expr)) == 0 {
+				t.Errorf("%s has no data for %s", panel.Title, target.Expr)
+			}
+			for _, label := range regexp.MustCompile(`\{\{(\w+)\}\}`).FindAllStringSubmatch(target.LegendFormat, -1) {
+				if slices.ContainsFunc(result, func(s *model.Sample) bool { return s.Metric[model.LabelName(label[1])] == "" }) {
+					t.Errorf("%s: a series lacks the %s of its legend: %v", panel.Title, label[0], result)
+				}
+			}
+			dashboardSelectorsMatch(t, v, panel.Title, target.Expr)
+		}
+	}
+}
+
+// dashboardSelectorsMatch finds a misspelt name or label value that the rest of expr would hide.
+func dashboardSelectorsMatch(t *testing.T, v dashboardViewer, owner, expr string) {
+	for _, selector := range dashboardSelector.FindAllString(expr, -1) {
+		if len(v.instant(t, selector)) == 0 {
+			t.Errorf("%s: nothing matches %s", owner, selector)
+		}
+	}
+}
+
+func dashboardReplicasCountOnce(t *testing.T, one, both dashboardViewer, file dashboardFile) {
+	values := func(v dashboardViewer, expr string) map[string]float64 {
+		bySeries := map[string]float64{}
+		for _, sample := range v.instant(t, expr) {
+			if sample.Metric["instance"] != "replica" { // where replicas are shown one by one
+				bySeries[sample.Metric.String()] = float64(sample.Value)
+			}
+		}
+		return bySeries
+	}
+	for _, panel := range file.Panels {
+		for _, target := range panel.Targets {
+			if diff := cmp.Diff(values(one, target.Expr), values(both, target.Expr), cmpopts.EquateApprox(1e-9, 0)); diff != "" {
+				t.Errorf("%s (-one replica +two):\n%s", panel.Title, diff)
+			}
+		}
+	}
+}
+
+func dashboardAlertsRun(t *testing.T, v dashboardViewer) {
+	var rules []dashboardRule
+	testkit.Await(t, "every rule to be evaluated on the data", func() bool {
+		rules = v.rules(t)
+		return len(rules) > 0 && !slices.ContainsFunc(rules, func(r dashboardRule) bool { return r.LastEvaluation.Before(v.at) })
+	})
+	var metrics []string
+	v.get(t, "label/__name__/values", nil, &metrics)
+
+	errorsByTeam := map[string]map[string]string{}
+	for _, rule := range rules {
+		if rule.Health != "ok" {
+			t.Errorf("%s: %s", rule.Name, rule.LastError)
+		}
+		dashboardSelectorsMatch(t, v, rule.Name, rule.Query)
+		for _, metric := range dashboardMetric.FindAllString(strings.Join(slices.Collect(maps.Values(rule.Annotations)), " "), -1) {
+			if !slices.Contains(metrics, metric) {
+				t.Errorf("%s: an annotation names %s, which does not exist", rule.Name, metric)
+			}
+		}
+		for _, alert := range rule.Alerts {
+			for name, text := range alert.Annotations {
+				if strings.Contains(text, "error expanding template") {
+					t.Errorf("%s: %s: %s", rule.Name, name, text)
+				}
+			}
+			if rule.Name == "NifiComponentErrors" {
+				errorsByTeam[alert.Labels["team"]] = alert.Annotations
+			}
+		}
+	}
+	wantPhrases(t, "the description with a message", errorsByTeam["solo"]["description"], `Store "a\b" in group Ingest on NiFi (extra)`, "Message: disk full")
+	wantPhrases(t, "t1's feed", errorsByTeam["t1"]["feed_url"], "/api/v1/teams/t1/bulletins?source_id=")
+}

@@ -1,0 +1,158 @@
+package e2e_test
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/dev/tools"
+)
+
+const demoIsUp = "Ctrl-C stops everything."
+
+func TestDemo(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]func(*testing.T, *demoRun){
+		"once succeeds when the breach has arrived both ways": demoOnceSucceeds,
+		"once fails when only Slack has it":                   demoOnceNeedsBoth,
+		"once fails when interrupted":                         demoOnceInterrupted,
+		"Ctrl-C":                                              demoStopsOn(syscall.SIGINT),
+		"a closed terminal":                                   demoStopsOn(syscall.SIGHUP),
+		"Ctrl-C during the build of a peer":                   demoStopsDuringBuild,
+		"a child that dies ends it":                           demoChildDies,
+		"a child that cannot start is quoted":                 demoChildCannotStart,
+		"busy ports are named before anything starts":         demoBusyPorts,
+		"an example that names another server is not run":     demoForeignAddress,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, newDemoRun(t)) })
+	}
+}
+
+// TestDemoTellsEachTeamOfItsOwn follows NiFi and the warehouses to Block Kit messages and mail.
+func TestDemoTellsEachTeamOfItsOwn(t *testing.T) {
+	t.Parallel()
+	d := newDemoRun(t)
+	d.withPeers(tools.Prometheus, tools.Alertmanager)
+	d.start()
+	for _, pattern := range []string{
+		`Slack to #t1-alerts.*\n(  \|.*\n)*?.*duplicate key in ORDERS`,
+		`Slack to #t1-alerts.*\n.*SnowflakeWarehouseOverThreshold`,
+		`Slack to #t2-alerts.*\n(  \|.*\n)*?.*Cannot get a connection`,
+		`Mail to t1@example.com.*\n.*NifiComponentErrors`,
+		`Mail to t2@example.com.*\n.*NifiComponentErrors`,
+	} {
+		d.await(pattern, func() bool { return regexp.MustCompile(pattern).MatchString(d.output()) })
+	}
+	for _, text := range []string{"duplicate key in ORDERS", "Cannot get a connection"} {
+		if times := strings.Count(d.output(), text); times != 1 {
+			t.Errorf("%q was sent %d times", text, times)
+		}
+	}
+	metricsExpectValidAndDocumented(t, d.get(d.ports.Snowgauge.URL()+"/metrics"))
+	dashboardsExpectData(t, d.ports)
+}
+
+func demoOnceSucceeds(t *testing.T, d *demoRun) {
+	d.withPeers(tools.Prometheus, tools.Alertmanager)
+	d.start("--once")
+	d.finish(0, "Mail to dba@example.com", d.ports.Sandbox.URL(), d.ports.Snowgauge.URL(), d.ports.Prometheus.URL(), d.ports.Alertmanager.URL(), d.ports.Inbox.URL(),
+		"The breach reached Slack and mail")
+	for _, pattern := range []string{
+		`(?m)^  WAREHOUSE_METERING +\d\d+\.\d\d +10 +\d\d\d+%  over$`,
+		`(?m)^  PIPE +[89]\.\d\d +10 +[89]\d%$`,
+		`Slack to #snowflake-alerts at .*\n.*SnowflakeCreditsOverThreshold.*WAREHOUSE_METERING`,
+		`Mail to finops@example.com at .*\n.*SnowflakeCreditsOverThreshold.*WAREHOUSE_METERING`,
+	} {
+		if !regexp.MustCompile(pattern).MatchString(d.output()) {
+			t.Errorf("the output does not match %s", pattern)
+		}
+	}
+}
+
+func demoOnceNeedsBoth(t *testing.T, d *demoRun) {
+	d.withPeers(tools.Alertmanager)
+	d.editExample("alertmanager.yml", "secrets/smtp.password", "secrets/t1.token") // a wrong password
+	// The breach is posted before Prometheus is let start, so Slack has it however short the timeout.
+	gate := filepath.Join(d.bin, "gate")
+	d.check(syscall.Mkfifo(gate, 0o600))
+	d.putOnPath(tools.Prometheus, fmt.Sprintf(`echo > "$0.waiting"; read -r _ < '%s'; exec '%s' "$@"`, gate, peerPath(t, tools.Prometheus)))
+	d.start("--once", "--timeout=1s")
+	d.awaitFile("prometheus.waiting")
+	callPeer(t, d.ports.Alertmanager.URL()+"/api/v2/alerts", []postedAlert{overdueAlert("SnowflakeCreditsOverThreshold", "critical")}, nil)
+	testkit.Await(t, "the breach on the inbox page", func() bool { return strings.Contains(d.get(d.ports.Inbox.URL()), "SnowflakeCreditsOverThreshold") })
+	d.check(os.WriteFile(gate, []byte("\n"), 0o600))
+	d.finish(1, "Slack to #snowflake-alerts", "the breach did not reach Mail within 1s")
+}
+
+func demoOnceInterrupted(_ *testing.T, d *demoRun) {
+	d.withPeers(tools.Prometheus, tools.Alertmanager)
+	d.editExample("prometheus.yml", "- ../mixin/dist/alerts.yml", "[]")
+	d.start("--once")
+	d.awaitOutput(demoIsUp)
+	d.signal(syscall.SIGINT)
+	d.finish(1, "interrupted before the breach arrived")
+}
+
+func demoStopsOn(signal syscall.Signal) func(*testing.T, *demoRun) {
+	return func(_ *testing.T, d *demoRun) {
+		d.withPeers(tools.Prometheus, tools.Alertmanager)
+		d.start()
+		d.awaitOutput(demoIsUp)
+		d.signal(signal)
+		d.finish(0)
+	}
+}
+
+func demoStopsDuringBuild(t *testing.T, d *demoRun) {
+	// Like a real build, it has a child of its own; this one even ignores SIGTERM.
+	d.putOnPath("go", `(trap '' TERM; echo > "$0.building"; exec /bin/sleep 600 2>&-) & wait`)
+	d.start()
+	d.awaitFile("go.building")
+	wantPhrases(t, "the output before the build ends", d.output(), d.ports.Snowgauge.URL(), "WAREHOUSE_METERING", "Building alertmanager")
+	d.signal(syscall.SIGINT)
+	d.finish(0)
+}
+
+func demoChildDies(_ *testing.T, d *demoRun) {
+	d.withPeers(tools.Prometheus, tools.Alertmanager)
+	d.start()
+	d.awaitOutput(demoIsUp)
+	content, err := os.ReadFile(filepath.Join(d.bin, "alertmanager.pid"))
+	d.check(err)
+	pid, err := strconv.Atoi(strings.TrimSpace(string(content)))
+	d.check(err)
+	d.check(syscall.Kill(pid, syscall.SIGKILL))
+	d.finish(1, "alertmanager stopped (signal: killed)")
+}
+
+func demoChildCannotStart(_ *testing.T, d *demoRun) {
+	d.editExample("snowgauge.yml", "refresh_interval:", "refresh_intervall:")
+	d.start()
+	d.finish(1, "snowgauge stopped (exit status", "refresh_intervall")
+}
+
+func demoBusyPorts(t *testing.T, d *demoRun) {
+	listener, err := net.Listen("tcp", d.ports.Prometheus.Address())
+	d.check(err)
+	defer listener.Close()
+	d.ports.SMTP = d.ports.Inbox
+	d.start()
+	d.finish(1, fmt.Sprintf("port %d, for Prometheus", d.ports.Prometheus), "--port.prometheus", fmt.Sprintf("port %d, for the mail stand-in", d.ports.SMTP))
+	if strings.Contains(d.output(), "http://") {
+		t.Error("something was started")
+	}
+}
+
+func demoForeignAddress(_ *testing.T, d *demoRun) {
+	other := unusedPorts(d.t, 1)[0]
+	d.editExample("alertmanager.yml", "127.0.0.1:9925", other.Address()+" # was 127.0.0.1:9925")
+	d.start()
+	d.finish(1, "examples/alertmanager.yml no longer has the address 127.0.0.1:9925")
+}

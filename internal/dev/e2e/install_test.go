@@ -1,0 +1,126 @@
+//go:build install
+
+package e2e_test
+
+import (
+	"crypto/sha256"
+	"debug/buildinfo"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+)
+
+// installScrapeCredits runs an installed program, away from any checkout and with nothing in its home folder.
+func installScrapeCredits(t *testing.T, program string) {
+	t.Helper()
+	dir, home, account := t.TempDir(), t.TempDir(), testkit.StartSandbox(t, sandbox.Options{})
+	serveConfigure(t, dir, account, "")
+	account.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY (SERVICE_TYPE, USAGE_DATE, CREDITS_BILLED) VALUES ('PIPE', CURRENT_DATE(), 4.25)")
+	e := exporterStartProgram(t, program, home, []string{
+		"HOME=" + home, "TMPDIR=" + home, "SNOWGAUGE_CONFIG_FILE=" + filepath.Join(dir, "snowgauge.yml"), "SNOWGAUGE_STORAGE_PATH=" + filepath.Join(dir, "state"),
+	})
+	e.awaitBurst()
+	if got := e.scrape()[`snowflake_service_billed_credits_today{account="a", service_type="PIPE"}`]; got != 4.25 {
+		t.Errorf("PIPE has %v credits, want 4.25", got)
+	}
+	if left := runProgram(t, home, nil, "find", ".", "-type", "f"); left != "" { // the driver makes an empty folder for its cache
+		t.Errorf("it wrote outside its storage path:\n%s", left)
+	}
+}
+
+func TestInstallFromThePackages(t *testing.T) {
+	dist, platform := t.TempDir(), runtime.GOOS+"-"+runtime.GOARCH
+	version := strings.TrimSpace(cliRead(t, checkoutDir, "VERSION"))
+	runProgram(t, checkoutDir, nil, "make", "dist", "DIST="+dist, "PLATFORMS="+platform)
+	sums := cliRead(t, dist, "sha256sums.txt")
+	checked := func(name string) string {
+		wantPhrases(t, "sha256sums.txt", sums, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(cliRead(t, dist, name))), name))
+		return filepath.Join(dist, name)
+	}
+
+	release := "snowgauge-" + version + "." + platform
+	unpacked := t.TempDir()
+	runProgram(t, unpacked, nil, "tar", "-xzf", checked(release+".tar.gz"))
+	unpacked = filepath.Join(unpacked, release)
+	installScrapeCredits(t, filepath.Join(unpacked, "snowgauge"))
+	installExpectWhatPromuWouldBuild(t, unpacked, version)
+
+	if runtime.GOOS == "linux" {
+		root := t.TempDir()
+		runProgram(t, root, nil, "dpkg-deb", "--extract", checked(fmt.Sprintf("snowgauge_%s_%s.deb", version, runtime.GOARCH)), ".")
+		unit := cliRead(t, root, "usr/lib/systemd/system/snowgauge.service")
+		wantPhrases(t, "the unit", unit, "\nUser=snowgauge\n", "\nProtectSystem=strict\n", "\nNoNewPrivileges=yes\n")
+		installScrapeCredits(t, filepath.Join(root, regexp.MustCompile(`ExecStart=(\S+)`).FindStringSubmatch(unit)[1]))
+	}
+}
+
+func installExpectWhatPromuWouldBuild(t *testing.T, unpacked, version string) {
+	var promu struct {
+		Go    struct{ Cgo bool }
+		Build struct {
+			Binaries []struct{ Name, Path string }
+			Tags     struct{ All []string }
+			Ldflags  string
+		}
+		Tarball    struct{ Files []string }
+		Crossbuild struct{ Platforms []string }
+	}
+	if err := yaml.Unmarshal([]byte(cliRead(t, checkoutDir, ".promu.yml")), &promu); err != nil {
+		t.Fatal(err)
+	}
+	program := filepath.Join(unpacked, promu.Build.Binaries[0].Name)
+	built, err := buildinfo.ReadFile(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := map[string]string{}
+	for _, setting := range built.Settings {
+		settings[setting.Key] = setting.Value
+	}
+	variables := regexp.MustCompile(`-X \S+?=`)
+	if !strings.HasSuffix(built.Path, strings.TrimPrefix(promu.Build.Binaries[0].Path, ".")) || promu.Go.Cgo != (settings["CGO_ENABLED"] == "1") ||
+		settings["-tags"] != strings.Join(promu.Build.Tags.All, ",") ||
+		!slices.Equal(variables.FindAllString(settings["-ldflags"], -1), variables.FindAllString(promu.Build.Ldflags, -1)) {
+		t.Errorf("make built %s with %v, and .promu.yml says %+v", built.Path, settings, promu)
+	}
+	for _, name := range promu.Tarball.Files {
+		if _, err := os.Stat(filepath.Join(unpacked, name)); err != nil {
+			t.Error(err)
+		}
+	}
+	wantPhrases(t, "the Makefile", cliRead(t, checkoutDir, "Makefile"), "PLATFORMS ?= "+strings.ReplaceAll(strings.Join(promu.Crossbuild.Platforms, " "), "/", "-")+"\n")
+	wantPhrases(t, "--version", runProgram(t, "", nil, "sh", "-c", `"$0" --version 2>&1`, program), "version "+version)
+	wantPhrases(t, "the manifest", cliRead(t, unpacked, "packaging/kubernetes/snowgauge.yml"), "image: snowgauge:"+version+" ")
+	wantPhrases(t, "the packages in the binary", runProgram(t, checkoutDir, nil, "go", "list", "-deps", "./cmd/snowgauge"), "\ntime/tzdata\n")
+}
+
+func TestInstallWithGoInAFreshClone(t *testing.T) {
+	clone, bin := t.TempDir(), t.TempDir()
+	runProgram(t, checkoutDir, nil, "git", "clone", "--quiet", ".", clone)
+	runProgram(t, clone, []string{"GOBIN=" + bin}, "go", "install", "./cmd/snowgauge")
+	if err := os.RemoveAll(clone); err != nil {
+		t.Fatal(err)
+	}
+	installScrapeCredits(t, filepath.Join(bin, "snowgauge"))
+}
+
+// No container engine is needed to see that the Dockerfile is given every package that it compiles.
+func TestInstallDockerContextHoldsTheSources(t *testing.T) {
+	allowed := regexp.MustCompile(`(?m)^!(.+)$`).FindAllStringSubmatch(cliRead(t, checkoutDir, ".dockerignore"), -1)
+	for name := range strings.Lines(runProgram(t, checkoutDir, nil, "go", "list", "-deps", "./cmd/snowgauge")) {
+		dir, isOurs := strings.CutPrefix(strings.TrimSpace(name), "github.com/snowgauge/snowgauge/")
+		if isOurs && !slices.ContainsFunc(allowed, func(line []string) bool { return strings.HasPrefix(dir+"/", line[1]+"/") }) {
+			t.Errorf(".dockerignore leaves out %s", dir)
+		}
+	}
+}

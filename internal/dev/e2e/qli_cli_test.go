@@ -1,0 +1,208 @@
+package e2e_test
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/state"
+)
+
+// qliSite is a directory with a config, and an account with three queries on one past day.
+type qliSite struct {
+	*testkit.Sandbox
+	t        *testing.T
+	dir, day string
+}
+
+func qliStart(t *testing.T, section string) *qliSite {
+	t.Parallel()
+	s := &qliSite{Sandbox: testkit.StartSandbox(t, sandbox.Options{}), t: t, dir: t.TempDir(), day: time.Now().UTC().AddDate(0, 0, -2).Format(time.DateOnly)}
+	s.configure(section)
+	s.add("10:00", "ANA", "SELECT 1")
+	s.add("10:30", "ANA", "SELECT 2")
+	s.add("23:59", "BEN\x1b[31m", "SELECT \x1b]0;title\a \u009b2J \u202e3")
+	return s
+}
+
+func (s *qliSite) configure(sections ...string) {
+	text := "accounts:\n"
+	for i, section := range sections {
+		text += fmt.Sprintf("- {name: a%d, identifier: acme-a%[1]d, endpoint: '%s', user: u, password: sandbox, warehouse: wh, suspend_warehouse: true, %s}\n", i+1, s.URL, section)
+	}
+	testkit.WriteFile(s.t, s.dir, "snowgauge.yml", text)
+}
+
+func (s *qliSite) add(clock, user, text string) {
+	s.MustExec(fmt.Sprintf(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY (QUERY_ID, EXECUTION_STATUS, START_TIME, USER_NAME, QUERY_TEXT)
+VALUES (UUID_STRING(), 'SUCCESS', '%s %s:00', '%s', '%s')`, s.day, clock, user, text))
+}
+
+// run runs a qli command, and checks that nothing it prints can act on a terminal.
+func (s *qliSite) run(status int, args ...string) string {
+	s.t.Helper()
+	output := cliRun(s.t, s.dir, status, append([]string{"qli"}, args...)...)
+	if strings.ContainsAny(output, "\x1b\a\r\u009b\u202e") {
+		s.t.Errorf("qli %v printed a control character: %q", args, output)
+	}
+	return output
+}
+
+func (s *qliSite) decode(into any, args ...string) {
+	s.t.Helper()
+	if err := json.Unmarshal([]byte(s.run(0, append(args, "--json")...)), into); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *qliSite) command(args ...string) *exec.Cmd {
+	command := exec.CommandContext(s.t.Context(), snowgaugeBinary(s.t), append([]string{"qli"}, args...)...)
+	command.Dir = s.dir
+	return command
+}
+
+func (s *qliSite) expectSuspended() {
+	s.t.Helper()
+	if state := s.MustExec("SHOW WAREHOUSES")[0]["state"]; state != "SUSPENDED" {
+		s.t.Errorf("the warehouse is %s", state)
+	}
+}
+
+func TestQLILooksWithoutASectionAndChangesNoState(t *testing.T) {
+	s := qliStart(t, "")
+	wantPhrases(t, "test", s.run(0, "test"), "ok       access", "0.4 queries", "The test took")
+	s.expectSuspended()
+	wantPhrases(t, "preview", s.run(0, "preview", "--from="+s.day, "--to="+s.day, "--out=all.json"), "UTC: 3\n", "ANA ", "SELECT 2", "saved to all.json: 3")
+	s.expectSuspended()
+	var preview struct {
+		Sample []struct{ QueryString string }
+	}
+	if s.decode(&preview, "preview", "--from="+s.day); len(preview.Sample) != 3 || preview.Sample[1].QueryString != "SELECT \x1b]0;title\a \u009b2J \u202e3" {
+		t.Errorf("the sample is %q", preview.Sample)
+	}
+	wantPhrases(t, "insights", s.run(0, "insights"), "Top users", "BEN", "ACCESS_HISTORY shows no table")
+	wantPhrases(t, "the graph", s.run(0, "insights", "--mermaid"), "flowchart LR")
+	s.expectSuspended()
+	wantPhrases(t, "jobs", s.run(0, "jobs"), "No job has run")
+	wantPhrases(t, "run", s.run(1, "run"), "set qli.directory or qli.stage")
+	if entries, _ := os.ReadDir(s.dir); len(entries) != 2 {
+		t.Errorf("the directory holds %v, want the config and the download", entries)
+	}
+}
+
+func TestQLIRefusesWrongCalls(t *testing.T) {
+	s := qliStart(t, "qli: {directory: out}")
+	for call, want := range map[string]string{
+		"run --from=yesterday":                      "neither a day",
+		"run --to=2026-01-01":                       "--to needs --from",
+		"preview --from=2026-01-02 --to=2026-01-01": "--from must be before --to",
+		"insights --mermaid --json":                 "choose one",
+		"jobs last":                                 "not a job's ID",
+		"jobs --limit=0":                            "at least 1",
+	} {
+		wantPhrases(t, call, s.run(2, strings.Fields(call)...), want)
+	}
+	s.configure("qli: {directory: out}", "qli: {directory: other}")
+	wantPhrases(t, "two accounts", s.run(2, "jobs"), "--account to one of: a1, a2")
+	wantPhrases(t, "an unknown job", s.run(1, "jobs", "7", "--account=A2"), "no such job")
+	s.configure("qli: {directory: out}", "qli: {directory: ./out/}")
+	wantPhrases(t, "a shared directory", s.run(1, "jobs"), "line 3", `is also that of account "a1"`)
+	if logins := s.Stats().LoginAttempts; logins != 0 {
+		t.Errorf("wrong calls logged in %d times", logins)
+	}
+}
+
+func TestQLIServeShowsJobsOfTheCommandLineEvenKilledOnes(t *testing.T) {
+	s := qliStart(t, "qli: {directory: out, schedule: '0 0 29 2 *'}")
+	e := exporterStart(t, s.dir, nil)
+	e.awaitBurst()
+	expectMetric := func(series string, want float64) {
+		t.Helper()
+		if got, has := e.scrape()["snowgauge_qli_"+series]; got != want || !has {
+			t.Errorf("%s = %v (%v), want %v", series, got, has, want)
+		}
+	}
+	wantPhrases(t, "run", s.run(0, "run", "--from="+s.day), "Job 1: Succeeded", "3 found, 3 written, 3 added", "2 written")
+	expectMetric(`rows_total{account="a1"}`, 3)
+	s.expectSuspended()
+
+	s.SetFaults(sandbox.Faults{Object: "QUERY_HISTORY", Delay: testkit.Patience})
+	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+		command, before := s.command("run"), s.Stats().WarehouseStatements
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		testkit.Await(t, "the count", func() bool { return s.Stats().WarehouseStatements > before })
+		expectMetric(`job_running{account="a1"}`, 1)
+		if err := command.Process.Signal(signal); err != nil || command.Wait() == nil {
+			t.Fatalf("%v did not end the job: %v", signal, err)
+		}
+		expectMetric(`job_running{account="a1"}`, 0)
+		expectMetric(`last_job_status{account="a1", status="failed"}`, 1)
+		if signal == os.Interrupt {
+			s.expectSuspended()
+		}
+	}
+	wantPhrases(t, "job 3", s.run(0, "jobs", "3"), "Job 3: Failed", "Category  Interrupted", "Message", "Hint")
+
+	s.SetFaults(sandbox.Faults{Object: "QUERY_HISTORY", Error: 2003})
+	wantPhrases(t, "run", s.run(1, "run"), "Category  Access", "GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER", "job 4 failed")
+	wantPhrases(t, "test", s.run(1, "test"), "FAILED   access")
+	wantPhrases(t, "check", cliRun(t, s.dir, 1, "check"), "FAILED   ingestion access", "ok       ingestion destination")
+	var jobs []struct{ Status string }
+	if s.decode(&jobs, "jobs"); fmt.Sprint(jobs) != "[{Failed} {Failed} {Failed} {Succeeded}]" {
+		t.Errorf("jobs = %v", jobs)
+	}
+	expectMetric(`jobs_total{account="a1", status="failed"}`, 3)
+}
+
+func TestQLIServeRunsASlotThatItMissed(t *testing.T) {
+	s := qliStart(t, "qli: {directory: out, schedule: '0 0 * * *'}")
+	s.run(0, "run", "--from=2020-01-01", "--to=2020-01-01")
+	db, err := state.Open(t.Context(), filepath.Join(s.dir, "data"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = db.Exec(`INSERT INTO qli_slots VALUES ('a1', json_object('since', ?1, 'slot', ?1))`, s.day+"T00:00:00Z")
+	if err := errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	e := exporterStart(t, s.dir, nil)
+	testkit.Await(t, "the job", func() bool { return e.scrape()[`snowgauge_qli_rows_total{account="a1"}`] == 3 })
+	wantPhrases(t, "jobs", s.run(0, "jobs", "--limit=1"), "schedule", "Succeeded")
+}
+
+// A limit on the size of files makes a real write fail, as a full disk does.
+func TestQLIAFailedWriteLosesNothing(t *testing.T) {
+	s := qliStart(t, "qli: {directory: out}")
+	s.run(0, "run")
+	path := filepath.Join(s.dir, "out", s.day, s.day+"T10.jsonl.gz")
+	before, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var noise strings.Builder
+	for noise.Len() < 2<<20 {
+		noise.WriteString(rand.Text())
+	}
+	s.add("10:45", "ANA", noise.String())
+	limited := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -f 1024 && exec "$0" qli run`, snowgaugeBinary(t))
+	limited.Dir = s.dir
+	output, _ := limited.CombinedOutput()
+	wantPhrases(t, "the output", string(output), "Job 2: Failed", "Category  Disk", syscall.EFBIG.Error())
+	after, _ := os.ReadFile(path)
+	if drafts, _ := filepath.Glob(filepath.Join(s.dir, "out", ".*.partial")); string(after) != string(before) || drafts != nil {
+		t.Errorf("the file went from %d to %d bytes, and %v is left", len(before), len(after), drafts)
+	}
+	wantPhrases(t, "the next job", s.run(0, "run"), "4 found, 3 written, 1 added")
+}

@@ -1,0 +1,55 @@
+package e2e_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+)
+
+// peakMiB reads a process's highest resident memory from Linux, and is 0 once it has ended.
+// Its rusage would count this process's memory, which it shares until exec.
+func peakMiB(process *os.Process) (mib float64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
+	if match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); match != nil {
+		mib, _ = strconv.ParseFloat(string(match[1]), 64)
+	}
+	return mib / 1024
+}
+
+// BenchmarkSourcesScrapeOfALargeAccount scrapes the binary, with the default sources, on 200 warehouses,
+// 50,000 tables and 5 million queries. Its baseline is the same on the demo's account.
+func BenchmarkSourcesScrapeOfALargeAccount(b *testing.B) {
+	start := func(data string) *exporter {
+		dir := b.TempDir()
+		serveConfigure(b, dir, testkit.StartSandbox(b, sandbox.Options{Data: data}), "")
+		e := exporterStartProgram(b, plainSnowgaugeBinary(b), dir, nil)
+		e.awaitBurst()
+		if strings.Contains(e.log(), "level=error") {
+			b.Fatal(e.log())
+		}
+		return e
+	}
+	demo, large := start("demo"), start("large")
+	spent := map[*exporter]time.Duration{}
+	for b.Loop() {
+		for _, e := range []*exporter{demo, large} {
+			began := time.Now()
+			e.get("/metrics")
+			spent[e] += time.Since(began)
+		}
+	}
+	_, body := large.get("/metrics")
+	b.ReportMetric(float64(len(large.scrape())), "series")
+	b.ReportMetric(float64(len(body))/1e6, "MB/scrape")
+	b.ReportMetric(spent[large].Seconds()*1000/float64(b.N), "ms/scrape")
+	b.ReportMetric(peakMiB(large.process.Process), "peak-MiB")
+	b.ReportMetric(float64(spent[large])/float64(spent[demo]), "time-large/demo")
+	b.ReportMetric(peakMiB(large.process.Process)/peakMiB(demo.process.Process), "memory-large/demo")
+}

@@ -1,0 +1,46 @@
+package e2e_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+)
+
+func TestSourcesCheckNamesWhatShowHidesAndItsGrantsMendIt(t *testing.T) {
+	dir, account := cliInit(t)
+	account.Run(cliRead(t, dir, "setup.sql") + `
+		REVOKE MONITOR USAGE ON ACCOUNT FROM ROLE SNOWGAUGE;
+		CREATE RESOURCE MONITOR "etl quota" WITH CREDIT_QUOTA = 100;
+		CREATE WAREHOUSE ETL_WH INITIALLY_SUSPENDED = TRUE RESOURCE_MONITOR = "etl quota";
+		INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.WAREHOUSE_METERING_HISTORY (WAREHOUSE_NAME, START_TIME, CREDITS_USED) VALUES ('ETL_WH', CURRENT_TIMESTAMP(), 1)`)
+	for _, want := range []string{
+		`warning  warehouses: SHOW does not list 1 that used credits in the last day, such as "ETL_WH"`,
+		`warning  monitors: SHOW does not list the monitor of "ETL_WH"`,
+	} {
+		output := cliRun(t, dir, 0, "check")
+		wantPhrases(t, "the output", output, want)
+		cliRunGrants(account, output)
+	}
+	if output := cliRun(t, dir, 0, "check"); strings.Contains(output, "warning") || !strings.Contains(output, "ok       monitors: 1 listed") {
+		t.Errorf("after the grants:\n%s", output)
+	}
+}
+
+func TestSourcesCheckTriesOwnGaugesAndNamesSettingsThatApplyToNothing(t *testing.T) {
+	dir, account := cliInit(t)
+	account.Run(cliRead(t, dir, "setup.sql") + "CREATE WAREHOUSE ETL_WH INITIALLY_SUSPENDED = TRUE")
+	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(cliRead(t, dir, "snowgauge.yml"), "# warehouses: {ETL_WH: 40}", "warehouses: {ETL_HW: 40}", 1)+`
+    burn_rates: {kinds: {STANDARD_GEN2: 1.25}}
+    collectors: {warehouse_credits: {enabled: false}}
+    gauges:
+      - {name: limits, help: h, query: SELECT * FROM SNOWGAUGE.PUBLIC.THRESHOLDS, labels: service_type, values: credits_billed}
+      - {name: capped, help: h, query: SELECT * FROM SNOWGAUGE.PUBLIC.THRESHOLDS, labels: service_type, values: credits_billed, max_series: 3}
+      - {name: typo, help: h, query: SELECT credit FROM SNOWGAUGE.PUBLIC.THRESHOLDS, values: credit}
+`)
+	wantPhrases(t, "the output", cliRun(t, dir, 1, "check"),
+		"ok       custom_limits: 4 series", "FAILED   custom_capped: gauge capped has more than its 3 series", "FAILED   custom_typo: 000904", "'CREDIT'",
+		`warning  thresholds.warehouses: "ETL_HW" applies to no warehouse that SHOW lists; the nearest is "ETL_WH"`,
+		`warning  burn_rates.kinds: "STANDARD_GEN2" applies to no warehouse that SHOW lists; the nearest is "STANDARD_GEN_2"`,
+		"warning  warehouse_credits: this collector is off, so thresholds.warehouses cannot fire")
+}

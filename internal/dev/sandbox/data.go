@@ -1,0 +1,83 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox/account"
+)
+
+//go:embed data/*.sql
+var dataFiles embed.FS
+
+// scale is what the template of the large data takes.
+type scale struct{ Warehouses, Tables, Queries int }
+
+// AllQueries adds those of today.
+func (s scale) AllQueries() int { return s.Queries + 1000 }
+
+// Batches returns the bounds of the queries' numbers in each insert. The engine compresses between inserts.
+func (s scale) Batches() (bounds [][2]int) {
+	const size = 250_000
+	for first := 0; first < s.AllQueries(); first += size {
+		bounds = append(bounds, [2]int{first, first + size - 1})
+	}
+	return bounds
+}
+
+// scriptsFor lists the files that build a set of data.
+func scriptsFor(o Options) ([]string, error) {
+	scripts := []string{"roles.sql", "usage_views.sql"}
+	switch o.Data {
+	case "", "empty":
+	case "demo", "large":
+		scripts = append(scripts, o.Data+".sql", "history.sql", "queries.sql")
+	default:
+		return nil, fmt.Errorf("unknown data %q: use demo, large or empty", o.Data)
+	}
+	if o.Queries < 0 || o.Tables < 0 || o.Data != "large" && o.Queries+o.Tables > 0 {
+		return nil, errors.New("the numbers of queries and tables must be positive, and are only for the large data")
+	}
+	if o.StandardEdition {
+		scripts = append(scripts, "standard.sql")
+	}
+	return scripts, nil
+}
+
+// load runs the scripts in a session of their own, so that they leave the console without a current database.
+func (s *Server) load(scripts []string, o Options) error {
+	size := scale{Warehouses: 200, Tables: cmp.Or(o.Tables, 50_000), Queries: cmp.Or(o.Queries, 5_000_000)}
+	if o.Data != "large" {
+		size = scale{}
+	}
+	session := account.NewConsole()
+	for _, name := range scripts {
+		statements, err := statementsOf(name, size)
+		if err != nil {
+			return fmt.Errorf("load %s: %w", name, err)
+		}
+		for i, statement := range statements {
+			if _, err := s.execute(context.Background(), session, account.Statement{Text: statement}, nil); err != nil {
+				return fmt.Errorf("load %s, statement %d: %w", name, i+1, err)
+			}
+		}
+	}
+	return nil
+}
+
+func statementsOf(name string, size scale) ([]string, error) {
+	parsed, err := template.ParseFS(dataFiles, "data/"+name)
+	if err != nil {
+		return nil, err
+	}
+	var script strings.Builder
+	if err := parsed.Execute(&script, size); err != nil {
+		return nil, err
+	}
+	return SplitStatements(script.String())
+}

@@ -1,0 +1,138 @@
+package sandbox
+
+import (
+	"context"
+	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox/account"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox/engine"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox/sferr"
+)
+
+// outcome is how far a statement came. For a query, the result has only the columns.
+type outcome struct {
+	account.Result
+	queryType     string
+	warehouseSize string // empty if no warehouse ran
+}
+
+// execute runs one statement, and hands the rows of a query to read. The caller has entered the server.
+func (s *Server) execute(ctx context.Context, live *account.Session, statement account.Statement, read func(*engine.Rows) error) (outcome, error) {
+	plan, session, err := s.plan(live, statement)
+	if err != nil {
+		return outcome{queryType: "UNKNOWN"}, err
+	}
+	if slices.ContainsFunc(plan.Tables, isQueryHistory) {
+		s.flushHistory()
+	}
+	return s.run(ctx, session, plan, read)
+}
+
+// plan also returns a snapshot of the session, which other statements may change in the meantime.
+func (s *Server) plan(live *account.Session, statement account.Statement) (*account.Plan, account.Session, error) {
+	now := s.now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	plan, err := s.account.Plan(live, statement, now)
+	return plan, *live, err
+}
+
+func (s *Server) run(ctx context.Context, session account.Session, plan *account.Plan, read func(*engine.Rows) error) (outcome, error) {
+	out := outcome{queryType: plan.Type}
+	ctx, cancel := context.WithTimeoutCause(ctx, session.Timeout, sferr.New(sferr.Timeout,
+		"Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.", session.Timeout.Seconds()))
+	defer cancel()
+
+	for _, input := range plan.Inputs {
+		defer s.engine.Drop(input.Table)
+		if err := s.engine.Load(ctx, input.Table, len(input.Columns), input.Each); err != nil {
+			return out, err
+		}
+	}
+	if err := s.prepare(ctx, plan); err != nil {
+		return out, err
+	}
+
+	if plan.NeedsWarehouse && !session.Console {
+		faults, faultsChanged := s.currentFaults()
+		faults = faults.limitedTo(plan.Tables)
+		lease, err := s.occupy(ctx, &session, plan, faults)
+		if err != nil {
+			return out, err
+		}
+		defer s.release(lease)
+		out.warehouseSize = lease.Size
+		if err := faults.afterResume(ctx, faultsChanged); err != nil {
+			return out, err
+		}
+	}
+
+	if plan.Result == nil {
+		err := s.engine.Query(ctx, session.Zone, plan.Query, func(rows *engine.Rows) error {
+			out.Columns = rows.Columns
+			return read(rows)
+		})
+		return out, err
+	}
+	if plan.Read != nil {
+		if err := s.engine.Query(ctx, session.Zone, plan.Query, plan.Read); err != nil {
+			return out, err
+		}
+	}
+	var changed int64
+	if len(plan.Steps) > 0 {
+		var err error
+		if changed, err = s.engine.Write(ctx, session.Zone, plan.Steps...); err != nil {
+			return out, err
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var err error
+	out.Result, err = plan.Result(changed)
+	return out, err
+}
+
+// prepare does the part of planning that needs the engine and the plan's inputs.
+func (s *Server) prepare(ctx context.Context, plan *account.Plan) error {
+	if plan.Check != "" {
+		return s.engine.Compile(ctx, plan.Check)
+	}
+	if plan.Rewrite == nil {
+		return nil
+	}
+	columns, err := s.engine.Columns(plan.Query)
+	if err == nil {
+		plan.Query, err = plan.Rewrite(columns)
+	}
+	return err
+}
+
+// occupy takes the session's warehouse, but only for a statement that compiles.
+func (s *Server) occupy(ctx context.Context, session *account.Session, plan *account.Plan, faults Faults) (account.Lease, error) {
+	statement := plan.Query
+	if statement == "" {
+		statement = plan.Steps[0]
+	}
+	if err := s.engine.Compile(ctx, statement); err != nil {
+		return account.Lease{}, err
+	}
+	if err := faults.beforeResume(); err != nil {
+		return account.Lease{}, err
+	}
+	now := s.now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lease, err := s.account.Occupy(session, now)
+	if err == nil {
+		s.stats.WarehouseStatements++
+	}
+	return lease, err
+}
+
+func (s *Server) release(lease account.Lease) {
+	now := s.now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	lease.Release(now)
+}

@@ -1,0 +1,69 @@
+package standin
+
+import (
+	"maps"
+	"slices"
+)
+
+// Thread is a Slack message as it stands after its edits, and its replies.
+type Thread struct {
+	Message
+	Replies []Message
+}
+
+// Threads returns what a channel shows now, oldest first. "" means every channel.
+func (in *Server) Threads(channel string) []Thread {
+	var threads []Thread
+	for _, m := range in.standing() {
+		switch {
+		case channel != "" && channelID(m.To) != channelID(channel):
+		case m.Thread == "":
+			threads = append(threads, Thread{Message: m})
+		default:
+			if i := slices.IndexFunc(threads, func(t Thread) bool { return t.ID == m.Thread }); i >= 0 {
+				threads[i].Replies = append(threads[i].Replies, m)
+			}
+		}
+	}
+	return threads
+}
+
+// Delete removes a message from its channel, as a person might. Messages still lists it.
+func (in *Server) Delete(id string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.deleted[id] = true
+}
+
+// standing returns the last version of each Slack message that is not deleted, in the order of posting.
+func (in *Server) standing() []Message {
+	in.mu.Lock()
+	messages, deleted := slices.Clone(in.messages), maps.Clone(in.deleted)
+	in.mu.Unlock()
+
+	var standing []Message
+	place := map[string]int{}
+	for _, m := range messages {
+		switch {
+		case m.Medium != Slack || deleted[m.ID]:
+		case m.IsEdit:
+			m.Received = standing[place[m.ID]].Received
+			standing[place[m.ID]] = m
+		default:
+			place[m.ID] = len(standing)
+			standing = append(standing, m)
+		}
+	}
+	return standing
+}
+
+func (in *Server) find(channel, id string) (Message, bool) {
+	if id != "" {
+		for _, m := range in.standing() {
+			if m.ID == id && channelID(m.To) == channel {
+				return m, true
+			}
+		}
+	}
+	return Message{}, false
+}

@@ -1,0 +1,172 @@
+package mail_test
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/emersion/go-sasl"
+	"github.com/emersion/go-smtp"
+	"pgregory.net/rapid"
+
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/notify/mail"
+)
+
+func load(t *testing.T, address string, certificate []byte, settings string) *mail.Config {
+	t.Helper()
+	if certificate != nil {
+		settings += ", ca_file: " + testkit.WriteFile(t, t.TempDir(), "ca.pem", string(certificate))
+	}
+	loaded := testkit.MustLoadConfig[mail.Config](t, fmt.Sprintf("{address: '%s', from: 'Snow Gauge <from@example.com>', %s}", address, settings))
+	return &loaded
+}
+
+func startInbox(t *testing.T) (*standin.Server, *mail.Config) {
+	t.Parallel()
+	in, err := standin.Start("127.0.0.1:0", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(in.Close)
+	return in, load(t, in.SMTPAddress(), in.SMTPCertificate(), "username: u, password: "+standin.SMTPPassword)
+}
+
+func to(recipients ...mail.Address) *mail.Message {
+	return &mail.Message{ID: "abc", To: recipients, Subject: "s", Text: "t", HTML: "h"}
+}
+
+func wantError(t *testing.T, err error, want mail.Error) {
+	t.Helper()
+	got, _ := errors.AsType[*mail.Error](err)
+	if got == nil || !strings.Contains(got.Message, want.Message) || got.IsPassing != want.IsPassing || got.ReachedSome != want.ReachedSome {
+		t.Errorf("got %#v, want %#v", err, want)
+	}
+}
+
+func TestAnyTextArrivesAsItWasWritten(t *testing.T) {
+	in, server := startInbox(t)
+	pieces := rapid.SampledFrom([]string{"a", " ", "\n", "\n.\n", "\nBcc: x@example.com", "=?utf-8?q?x?=", "é", "日本", "😀", "'", `\`, "=", strings.Repeat("long", 60)})
+	text := rapid.Map(rapid.SliceOfN(pieces, 1, 8), func(parts []string) string { return "<" + strings.Join(parts, "") + ">" })
+	rapid.Check(t, func(t *rapid.T) {
+		m := to("o'hara@example.com", "b@example.com")
+		m.Subject, m.Text, m.HTML = text.Draw(t, "subject"), text.Draw(t, "text"), text.Draw(t, "html")
+		m.CSV = mail.File{Name: "r.csv", Content: []byte(text.Draw(t, "file") + "\r\n")}
+		if err := server.Send(context.Background(), m); err != nil {
+			t.Fatal(err)
+		}
+		all := in.Messages()
+		got := all[len(all)-1]
+		if got.Title != strings.Join(strings.Fields(m.Subject), " ") || got.Text != m.Text || got.HTML != m.HTML || got.MailID != "<abc@example.com>" ||
+			got.To != "o'hara@example.com, b@example.com" || got.Files[0].Name != "r.csv" || !slices.Equal(got.Files[0].Content, m.CSV.Content) {
+			t.Fatalf("got %#v", got)
+		}
+	})
+}
+
+func TestAClosedMailboxDoesNotStopTheOthersMail(t *testing.T) {
+	in, server := startInbox(t)
+	wantError(t, server.Send(t.Context(), to("unknown@example.com")), mail.Error{Message: "refused for unknown@example.com (550"})
+	wantError(t, server.Send(t.Context(), to("unknown@example.com", "b@example.com")), mail.Error{Message: "refused for unknown@example.com", ReachedSome: true})
+	if got := in.Messages(); len(got) != 1 || got[0].To != "b@example.com" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAFaultSaysWhetherToTryAgain(t *testing.T) {
+	in, server := startInbox(t)
+	in.FilterMail(func(standin.Message) error { return errors.New("busy") })
+	wantError(t, server.Send(t.Context(), to("a@example.com")), mail.Error{Message: "busy", IsPassing: true})
+	in.FilterMail(func(standin.Message) error { return &smtp.SMTPError{Code: 554, Message: "spam"} })
+	wantError(t, server.Send(t.Context(), to("a@example.com")), mail.Error{Message: "spam"})
+
+	for settings, want := range map[string]string{"username: u, password: wrong": "the login failed: 535", "implicit_tls: true": "set implicit_tls: false"} {
+		wantError(t, load(t, in.SMTPAddress(), in.SMTPCertificate(), settings).Probe(t.Context()), mail.Error{Message: want})
+	}
+	wantError(t, load(t, in.SMTPAddress(), nil, "require_tls: true").Probe(t.Context()), mail.Error{Message: "set ca_file"})
+
+	ctx, cancel := context.WithCancel(t.Context())
+	in.FilterMail(func(standin.Message) error {
+		cancel()
+		<-t.Context().Done()
+		return errors.New("too late")
+	})
+	wantError(t, server.Send(ctx, to("a@example.com")), mail.Error{Message: "not accepted", IsPassing: true})
+}
+
+// loginOnly is a server that offers LOGIN alone, as Microsoft's do, and repeats a wrong password.
+type loginOnly struct {
+	answers int
+	mails   chan string
+}
+
+func (*loginOnly) AuthMechanisms() []string             { return []string{sasl.Login} }
+func (s *loginOnly) Auth(string) (sasl.Server, error)   { return s, nil }
+func (*loginOnly) Mail(string, *smtp.MailOptions) error { return nil }
+func (*loginOnly) Rcpt(string, *smtp.RcptOptions) error { return nil }
+func (*loginOnly) Reset()                               {}
+func (*loginOnly) Logout() error                        { return nil }
+
+func (s *loginOnly) Next(answer []byte) (challenge []byte, done bool, err error) {
+	if s.answers++; s.answers < 3 {
+		return []byte([]string{"Username:", "Password:"}[s.answers-1]), false, nil
+	} else if string(answer) != "right" {
+		return nil, true, &smtp.SMTPError{Code: 535, Message: "not " + string(answer)}
+	}
+	return nil, true, nil
+}
+
+func (s *loginOnly) Data(r io.Reader) error {
+	content, err := io.ReadAll(r)
+	s.mails <- string(content)
+	return err
+}
+
+func TestImplicitTLSAndNoTLS(t *testing.T) {
+	t.Parallel()
+	https := httptest.NewTLSServer(nil) // for its certificate
+	https.Close()
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: https.Certificate().Raw})
+	mails := make(chan string, 10)
+	serve := func(wrap func(net.Listener) net.Listener) string {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { listener.Close() })
+		server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &loginOnly{mails: mails}, nil }))
+		go server.Serve(wrap(listener)) //nolint:errcheck // it ends with the listener
+		return listener.Addr().String()
+	}
+	secure := serve(func(l net.Listener) net.Listener { return tls.NewListener(l, https.TLS) })
+	plain := serve(func(l net.Listener) net.Listener { return l })
+
+	for _, server := range []*mail.Config{load(t, secure, certificate, "implicit_tls: true, username: u, password: right"), load(t, plain, nil, "require_tls: false")} {
+		if err := server.Send(t.Context(), to("a@example.com")); err != nil {
+			t.Fatal(err)
+		}
+		if got := <-mails; !strings.Contains(got, `From: "Snow Gauge" <from@example.com>`) || !strings.Contains(got, "multipart/alternative") {
+			t.Errorf("got:\n%s", got)
+		}
+	}
+	wantError(t, load(t, secure, certificate, "implicit_tls: true, username: u, password: hunter2").Probe(t.Context()), mail.Error{Message: "not <secret>"})
+	wantError(t, load(t, plain, nil, "username: u, password: right").Send(t.Context(), to("a@example.com")), mail.Error{Message: "does not offer STARTTLS"})
+	wantError(t, load(t, plain, nil, "require_tls: false, username: u, password: right").Probe(t.Context()), mail.Error{Message: "offers no login"})
+}
+
+func TestACertificateSavedOnWindowsIsTrusted(t *testing.T) {
+	in, _ := startInbox(t)
+	saved := "\uFEFF" + strings.ReplaceAll(string(in.SMTPCertificate()), "\n", "\r\n")
+	if err := load(t, in.SMTPAddress(), []byte(saved), "require_tls: true").Probe(t.Context()); err != nil {
+		t.Error(err)
+	}
+}

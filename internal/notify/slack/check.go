@@ -1,0 +1,28 @@
+package slack
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
+)
+
+// Check tries a destination's secret, and posts nothing.
+func (c *Client) Check(ctx context.Context, d *Destination) (fault.Outcome, string) {
+	// A webhook has no call for this. One that exists refuses an empty message for being empty.
+	answer, failure := c.call(ctx, d, "auth.test", struct{}{})
+	isEmptyRefused := slices.Contains([]string{"no_text", "invalid_payload", "missing_text_or_fallback_or_attachments"}, answer.Error)
+	scopes := answer.header.Get("X-OAuth-Scopes")
+	switch {
+	case !d.IsBot() && (failure == nil || isEmptyRefused):
+		return fault.Passed, "the incoming webhook exists"
+	case failure != nil:
+		return fault.Failed, failure.explanation()
+	case scopes != "" && !slices.Contains(strings.Split(strings.ReplaceAll(scopes, " ", ""), ","), "chat:write"):
+		return fault.Failed, "the token cannot post; " + hint("missing_scope")
+	default:
+		return fault.Passed, fmt.Sprintf("the token is that of %q in %q; only a message can show that it may post to %s", answer.User, answer.Team, d.Channel)
+	}
+}

@@ -1,0 +1,55 @@
+package slack
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+)
+
+const (
+	barCells      = 10
+	topWarehouses = 3
+	maxNameBytes  = 80
+)
+
+// Bar draws used against limit, with its share. It is full only at the limit.
+func Bar(used, limit float64) string {
+	filled := int(min(cost.Percent(used, limit), 100)) * barCells / 100
+	share := cmp.Or(cost.Share(used, limit), "0%")
+	if limit <= 0 && used > limit {
+		share = "over"
+	}
+	return strings.Repeat("█", filled) + strings.Repeat("░", barCells-filled) + " " + share
+}
+
+// TopWarehouses names the first few of a day's warehouses, which used the most.
+func TopWarehouses(title string, warehouses []cost.Use) Part {
+	var names []string
+	for _, w := range warehouses[:min(len(warehouses), topWarehouses)] {
+		names = append(names, ClipLine(w.Name, maxNameBytes)+" "+cost.Credits(w.Credits))
+	}
+	if names == nil {
+		return Part{}
+	}
+	return Text("", title+" by credits: "+strings.Join(names, "  ·  "), maxPlainTextBytes)
+}
+
+// ReadAt says how old an account's credits are.
+func ReadAt(account cost.Account) Part {
+	if account.ReadAt.IsZero() {
+		return Note("⚠️ Snowflake's credits have not been read yet. snowgauge's log names the cause.")
+	}
+	age := "less than a minute"
+	if d := account.Now.Sub(account.ReadAt).Truncate(time.Minute); d > 0 {
+		age = model.Duration(d).String()
+	}
+	read := "Read from Snowflake " + Date(account.ReadAt) + Markup(", "+age+" before this message.")
+	if account.IsStale {
+		return Line("⚠️ *The data is stale.* " + read + " snowgauge's log names the cause.")
+	}
+	return Note(read + " Its usage views lag by up to 3 hours.")
+}

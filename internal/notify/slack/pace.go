@@ -1,0 +1,79 @@
+package slack
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+)
+
+const (
+	// pace is Slack's rate for one channel.
+	pace = time.Second
+	// patience is the longest wait for a turn. It is less than the 15 s after which Alertmanager's next peer steps in.
+	patience = 10 * time.Second
+)
+
+// lane hands out one channel's turns.
+type lane struct {
+	clock clock.Clock
+
+	mu        sync.Mutex
+	seen      time.Time // the clock's last reading
+	next      time.Time // the first turn that nobody has
+	heldUntil time.Time // by Retry-After
+}
+
+// now must be called with mu held. A clock that is set back does not lengthen the wait.
+func (l *lane) now() time.Time {
+	now := l.clock.Now()
+	if back := now.Sub(l.seen); back < 0 {
+		l.next, l.heldUntil = l.next.Add(back), l.heldUntil.Add(back)
+	}
+	l.seen = now
+	return now
+}
+
+// await returns 0 once it is the caller's turn. If that is too far off, it returns at once how far.
+func (l *lane) await(ctx context.Context) (time.Duration, error) {
+	deadline := l.clock.Now().Add(patience)
+	for {
+		turn, wait := l.book(deadline)
+		if turn.After(deadline) {
+			return max(wait, pace), nil
+		}
+		if err := l.clock.SleepUntil(ctx, turn); err != nil {
+			return 0, err
+		}
+		if !l.isHeld() { // a 429 may have come meanwhile
+			return 0, nil
+		}
+	}
+}
+
+// book returns the next free turn, and takes it unless it is after deadline.
+func (l *lane) book(deadline time.Time) (turn time.Time, wait time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := l.now()
+	wait = max(0, l.next.Sub(now), l.heldUntil.Sub(now))
+	if turn = now.Add(wait); !turn.After(deadline) {
+		l.next = turn.Add(pace)
+	}
+	return turn, wait
+}
+
+func (l *lane) isHeld() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.now().Before(l.heldUntil)
+}
+
+func (l *lane) hold(d time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if until := l.now().Add(d); until.After(l.heldUntil) {
+		l.heldUntil = until
+	}
+}
