@@ -1,126 +1,132 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/go-kit/log/level"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-// Steps of a burst, as the log names them.
 const (
-	stepLogin   = "login"
-	stepSuspend = "suspending the warehouse"
-	stepSave    = "saving state"
+	// maxSessions is how many statements a warehouse runs at once by default. More would wait in its queue.
+	maxSessions = 8
+	// statementsPerSession saves logins and load: the first minute is billed anyway, and holds two slow statements.
+	statementsPerSession = 2
+	// maxTimeouts ends a burst on a warehouse that answers nothing, which would otherwise be billed for every timeout.
+	maxTimeouts = 3
 )
 
-// maxTimeouts ends a burst on a warehouse that answers nothing, which would otherwise be billed for every source's timeout.
-const maxTimeouts = 3
+// Jobs returns the burst, unless no collector needs one.
+func (e *Exporter) Jobs() []job.Job {
+	if len(e.inBursts) == 0 {
+		return nil
+	}
+	settings := []string{e.account.RefreshInterval.String()}
+	for _, s := range e.inBursts {
+		settings = append(settings, s.name, s.variant, s.interval.String(), s.timeout.String())
+	}
+	burst := job.InBurst(job.BurstName, e.account.RefreshInterval)
+	burst.Settings, burst.IsQuiet, burst.Run = e.account.Fingerprint(fmt.Sprintf("%q", settings)), true, e.burst
+	return []job.Job{burst}
+}
 
-// failures holds the kind of each source's fault in one burst. A refused login is not among them: it has a wait of its own.
-type failures map[string]snowflake.Kind
-
-// burst reads the due sources with one login and one resume of the warehouse.
-func (r *refresher) burst(ctx context.Context, due []source, start time.Time, booking *snowflake.Booking) {
-	if !r.recordAttempt(ctx, due, start) {
-		return
-	}
-	failed := failures{}
-	session, err := r.client.Login(ctx, snowflake.SessionOptions{StatementTimeout: longestTimeout(r.inBursts)})
-	loggedIn := err == nil
-	if loggedIn {
-		r.faults.note(stepLogin, nil)
-		_ = booking.Release(ctx) // the open session keeps the warehouse, so this suspends nothing
-		loggedIn = r.readAll(ctx, session, due, start, failed)
-		r.faults.note(stepSuspend, session.Close(ctx))
-	} else {
-		// It woke nothing, and must not keep new credentials or the next process from trying.
-		r.ledger.forgetLatestAttempt()
-		if failure := snowflake.AsError(err); ctx.Err() == nil {
-			if !failure.IsRefusal() {
-				r.ledger.noteUnreached(start)
-				for _, s := range due {
-					failed[s.name] = failure.Kind
-				}
-			}
-			r.failLogin(ctx, due, failure)
-		}
-	}
-	if ctx.Err() != nil {
-		r.saveLedger(ctx)
-		return
-	}
-
-	// One reading of the clock, so that the failed sources are retried in one burst.
-	end := r.clock.Now()
-	for name, kind := range failed {
-		r.heldUntil[name] = r.ledger.retryAt(kind == snowflake.Passing, start, end, r.account.RefreshInterval)
-	}
-	r.ledger.Up = &loggedIn
-	if !loggedIn {
-		r.heeded = r.client.Refusal()
-	}
-	r.saveLedger(ctx)
-	r.board.publish(func(results *results) {
-		results.burstLogin = &loggedIn
-		results.bursts++
+// burst reads the collectors that are due. So a retry reads only those that have failed.
+func (e *Exporter) burst(ctx context.Context, attempt *job.Attempt) error {
+	start := e.Clock.Now()
+	due := collectorsWhere(e.inBursts, func(s collector) bool {
+		return !s.nextRead(e.last(s).LastSuccess, start).After(start) && !e.givenUpIn[s.name].Equal(attempt.Slot)
 	})
-	level.Debug(r.logger).Log("msg", "burst ended", "sources", len(due), "up", loggedIn, "duration", end.Sub(start))
-}
-
-func (r *refresher) saveLedger(ctx context.Context) {
-	r.faults.note(stepSave, r.store.save(context.WithoutCancel(ctx), ledgerRow, r.ledger))
-}
-
-// recordAttempt reports whether the burst may go on. With a disk that takes no writes it
-// may only in a slot that this process saw begin: alerts continue, and a crash loop is free.
-func (r *refresher) recordAttempt(ctx context.Context, due []source, start time.Time) bool {
-	r.ledger.noteAttempt(start)
-	err := r.store.save(context.WithoutCancel(ctx), ledgerRow, r.ledger)
-	if err == nil {
-		return true
+	if len(due) == 0 {
+		return nil
 	}
-	r.faults.note(stepSave, err)
-	firstFullSlot := nextSlot(r.startedAt, r.account.RefreshInterval)
-	for _, s := range due {
-		r.heldUntil[s.name] = firstFullSlot
+	// One login goes first, so that an account which is down or refuses it gets only that.
+	options := snowflake.SessionOptions{StatementTimeout: longestTimeout(e.inBursts)}
+	err := e.Client.Do(ctx, options, func(*snowflake.Session) error { return nil })
+	isUp := err == nil
+	if isUp {
+		e.Log.Note(snowflake.ReasonLogin, nil)
+		err = e.noteFailures(due, e.readAll(ctx, options, due, start), attempt.Slot)
+		isUp = fault.From(err).Class != fault.Refused
+	} else {
+		e.fail(ctx, err, 0, due...)
 	}
-	return !start.Before(firstFullSlot)
+	if ctx.Err() == nil {
+		e.burstLogin.Update(e.account.Fingerprint(""), func(up **bool) { *up = &isUp })
+		e.Log.Note(job.StepSave, e.burstLogin.Save(ctx))
+		e.bursts.Add(1)
+		level.Debug(e.Log).Log("msg", "burst ended", "collectors", len(due), "up", isUp, "duration", e.Clock.Now().Sub(start))
+	}
+	return err
 }
 
-// readAll reports whether the session is still logged in.
-func (r *refresher) readAll(ctx context.Context, session *snowflake.Session, due []source, start time.Time, failed failures) bool {
+// readAll reads on several sessions at once, since a warehouse is billed for the time
+// that it runs and not for each statement. It sorts due, and returns an error for each.
+func (e *Exporter) readAll(ctx context.Context, options snowflake.SessionOptions, due []collector, start time.Time) []error {
 	// Those that have timed out go last, and take turns there, so that they never crowd out another for long.
-	slices.SortStableFunc(due, func(a, b source) int { return r.timedOutAt[a.name].Compare(r.timedOutAt[b.name]) })
-	timeouts := 0
+	slices.SortStableFunc(due, func(a, b collector) int { return e.timedOutAt[a.name].Compare(e.timedOutAt[b.name]) })
+	var timeouts atomic.Int32
+	var sessions errgroup.Group
+	sessions.SetLimit(min(maxSessions, (len(due)+statementsPerSession-1)/statementsPerSession))
+	errs := make([]error, len(due))
 	for i, s := range due {
-		if timeouts == maxTimeouts {
-			failed[s.name] = snowflake.Passing
-			r.recordFailure(ctx, s, &snowflake.Error{
-				Message: fmt.Sprintf("not tried, since %d other sources of the burst timed out", maxTimeouts),
-				Hint:    "see whether the warehouse is overloaded",
-			}, 0)
-			continue
-		}
-		switch fault := r.readSource(ctx, session, s, start); {
-		case fault == nil:
-			delete(r.timedOutAt, s.name)
-		case ctx.Err() != nil:
-			return true
-		case fault.cause.IsRefusal(): // the session expired, and the new login was turned down
-			r.failLogin(ctx, due[i:], fault.cause)
-			return false
-		default:
-			failed[s.name] = fault.cause.Kind
-			if fault.isTimeout {
-				r.timedOutAt[s.name] = start
-				timeouts++
+		sessions.Go(func() error {
+			unread := cmp.Or(ctx.Err(), tooManyTimeouts(timeouts.Load()))
+			if unread == nil {
+				unread = e.Client.Do(ctx, options, func(session *snowflake.Session) error {
+					errs[i] = e.read(ctx, session, s, start)
+					return nil
+				})
 			}
+			if unread != nil {
+				errs[i] = unread
+				e.fail(ctx, unread, 0, s)
+			} else if fault.From(errs[i]).Reason == snowflake.ReasonTimeout {
+				timeouts.Add(1)
+			}
+			return nil
+		})
+	}
+	_ = sessions.Wait() // the errors are in errs
+	return errs
+}
+
+func tooManyTimeouts(timeouts int32) error {
+	if timeouts < maxTimeouts {
+		return nil
+	}
+	return &fault.Error{
+		Class:   fault.Transient,
+		Message: fmt.Sprintf("not tried, since %d other collectors of the burst timed out", maxTimeouts),
+		Hint:    "see whether the warehouse is overloaded",
+	}
+}
+
+// noteFailures returns the error that decides on a retry: a refused login, else a transient one, else any.
+func (e *Exporter) noteFailures(due []collector, errs []error, slot time.Time) error {
+	var refused, transient, permanent error
+	for i, err := range errs {
+		switch name, failure := due[i].name, fault.From(err); {
+		case err == nil:
+			delete(e.timedOutAt, name)
+		case failure.Class == fault.Refused:
+			refused = err
+		case failure.Reason == snowflake.ReasonTimeout:
+			transient, e.timedOutAt[name] = err, e.Clock.Now()
+		case fault.IsTransient(err):
+			transient = err
+		default:
+			permanent, e.givenUpIn[name] = err, slot
 		}
 	}
-	return true
+	return cmp.Or(refused, transient, permanent)
 }

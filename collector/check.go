@@ -9,6 +9,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -19,38 +20,41 @@ func CheckOffline(account *Account, report fault.Report) {
 	warnOfUnknownServices(account.Thresholds.keys(nil), documentedServices(), "documented", report)
 }
 
-// Check reads every enabled source once, as a first burst would, and stores nothing. It reports whether it could log in.
+// Check reads every enabled collector once, as a first burst would, and stores nothing. It reports whether it could log in.
 func Check(ctx context.Context, account *Account, client *snowflake.Client, now time.Time, report fault.Report) bool {
-	sources := sourcesWhere(enabledSources(account), source.isRead)
-	session, err := client.Login(ctx, snowflake.SessionOptions{StatementTimeout: max(account.QueryTimeout, longestTimeout(sources))})
+	collectors := collectorsWhere(enabledCollectors(account), collector.isRead)
+	options := snowflake.SessionOptions{StatementTimeout: max(account.QueryTimeout, longestTimeout(collectors))}
+	err := client.Do(ctx, options, func(session *snowflake.Session) error {
+		checkCollectors(ctx, session, account, collectors, now, report)
+		return nil
+	})
 	if err != nil {
 		report(fault.Failed, "login", err.Error())
-		return false
 	}
+	return err == nil
+}
+
+func checkCollectors(ctx context.Context, session *snowflake.Session, account *Account, collectors []collector, now time.Time, report fault.Report) {
 	report(fault.Passed, "login", "reached "+account.Host())
 	checkWarehouse(ctx, session, account, report)
 
 	values := snapshot{}
-	for _, s := range sources {
-		read, failed := s.refresh(ctx, session, now, values)
-		if failed != nil {
-			report(fault.Failed, s.name, failed.cause.Error())
+	for _, s := range collectors {
+		read, err := s.readInTime(ctx, session, now, values)
+		if err != nil {
+			report(fault.Failed, s.name, fault.From(err).Error())
 			continue
 		}
-		values[s.name] = reading{status{Success: true, ReadAt: now}, read}
+		values[s.name] = reading{job.Result{LastSuccess: now}, read}
 		report(fault.Passed, s.name, s.summary(values, now))
 		for _, row := range s.rejectedRows(values) {
 			report(fault.Failed, s.name, row)
 		}
 	}
-	checkThresholdsCanFire(account, values, account.Thresholds.Table == nil || values["thresholds"].Success, report)
+	checkThresholdsCanFire(account, values, account.Thresholds.Table == nil || values.has("thresholds"), report)
 	checkServiceNames(ctx, session, account, values, report)
 	checkWarehouses(account, values, now, report)
 
-	if err := session.Close(ctx); err != nil {
-		report(fault.Failed, "suspend", err.Error())
-	}
-	return true
 }
 
 // checkWarehouse warns of settings that multiply what each burst costs.

@@ -15,7 +15,7 @@ import (
 
 // checkWarehouses warns of what would let a warehouse burn unnoticed. SHOW gives no error for what it may not list.
 func checkWarehouses(account *Account, values snapshot, now time.Time, report fault.Report) {
-	if !values["warehouses"].Success {
+	if !values.has("warehouses") {
 		return
 	}
 	listed, role := values.warehouses(), cmp.Or(account.Role.String(), "<role>")
@@ -37,7 +37,7 @@ func checkWarehouses(account *Account, values snapshot, now time.Time, report fa
 		if _, isKnown := account.BurnRates.perCluster(name, w); !isKnown {
 			report(fault.Warning, "warehouses", fmt.Sprintf("%q has size %q and kind %s, for which there is no rate; give one in burn_rates", name, w.Size, w.kind()))
 		}
-		if _, isListed := monitors[w.Monitor]; w.Monitor != "" && values["monitors"].Success && !isListed && !hidden[w.Monitor] {
+		if _, isListed := monitors[w.Monitor]; w.Monitor != "" && values.has("monitors") && !isListed && !hidden[w.Monitor] {
 			hidden[w.Monitor] = true
 			report(fault.Warning, "monitors", fmt.Sprintf("SHOW does not list the monitor of %q; run: GRANT MONITOR ON RESOURCE MONITOR %s TO ROLE %s;", name, snowflake.Name{w.Monitor}, role))
 		}

@@ -1,143 +1,161 @@
-// Package collector turns Snowflake accounts into gauges. A refresher reads each account
-// in bursts, and its live sources beside them, and keeps a snapshot; a scrape reads only that snapshot.
+// Package collector turns Snowflake accounts into gauges. Each collector reads one thing into typed values, in
+// a burst or in the live poll, and exports them. A scrape sees only the values that were last read.
 package collector
 
 import (
 	"context"
-	"database/sql"
+	"encoding/json"
 	"slices"
-	"sync"
 	"time"
 
-	"github.com/go-kit/log"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/team"
-	"github.com/snowgauge/snowgauge/internal/web"
 )
 
-var (
-	upDesc          = newDesc("snowflake_up", "Whether the last attempt reached the account.")
-	dayDesc         = newDesc("snowflake_day_info", "The UTC dates that this scrape means by today and yesterday.", "period", "day")
-	successDesc     = newDesc("snowgauge_collector_success", "Whether the collector's last read succeeded.", "collector")
-	lastSuccessDesc = newDesc("snowgauge_collector_last_success_timestamp_seconds", "When the collector's values were read; 0 if never.", "collector")
-	durationDesc    = newDesc("snowgauge_collector_duration_seconds", "How long the collector's last read took.", "collector")
-	intervalDesc    = newDesc("snowgauge_collector_interval_seconds", "How often the collector reads.", "collector")
-	maxAgeDesc      = newDesc("snowgauge_collector_max_age_seconds", "The age at which the collector's values are stale.", "collector")
-	statementsDesc  = newDesc("snowgauge_statements_total", "Statements that this process has sent to the account.")
-	burstsDesc      = newDesc("snowgauge_bursts_total", "Bursts that this process has finished, whether or not they succeeded.")
+const (
+	// liveTimeout keeps one live collector that hangs from making another miss its minute.
+	liveTimeout = 30 * time.Second
+	// leastLiveAge lets live values outlast a restart or a short outage.
+	leastLiveAge = 5 * time.Minute
 )
 
-// Collector implements prometheus.Collector for every configured account.
-type Collector struct {
-	clock      clock.Clock
-	teams      team.List
-	refreshers []*refresher
+// collector is one thing that is read from Snowflake and exported.
+type collector struct {
+	name  string
+	descs []*prometheus.Desc
+	// variant holds the settings of this collector that make its stored values another collector's.
+	variant string
+	// read returns new values, and never changes the old ones, which scrapes are reading.
+	// It is nil if the config leaves nothing to read.
+	read func(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error)
+	// decode restores what read returned from its JSON.
+	decode  func([]byte) (any, error)
+	collect func(scrape)
+	// summary describes the values for `check`.
+	summary func(s snapshot, now time.Time) string
+	// rejected, if set, describes the rows that were left out.
+	rejected func(snapshot) []string
+
+	// isLive marks a collector that needs no warehouse, and so is not read in bursts.
+	isLive bool
+	// isOptional marks one that is off by default.
+	isOptional bool
+	// hasTop marks one that takes the setting `top`.
+	hasTop bool
+
+	// interval and timeout start as the collector's own wishes, or 0, and are settled by enabledCollectors.
+	interval, timeout time.Duration
+	// maxAge is the age at which its values are stale.
+	maxAge time.Duration
 }
 
-// Target is an account to watch.
-type Target struct {
-	Account *Account
-	Client  *snowflake.Client
-	Guests  []Guest
+// snapshot holds each collector's reading by its name.
+type snapshot map[string]reading
+
+// reading is a collector's last good values, and how its reads have gone.
+type reading struct {
+	job.Result
+	values any
 }
 
-// New restores the stored snapshots, which can be scraped at once. It does not contact Snowflake.
-func New(ctx context.Context, targets []Target, teams team.List, db *sql.DB, clk clock.Clock, logger log.Logger) (*Collector, error) {
-	c := &Collector{clock: clk, teams: teams}
-	for _, target := range targets {
-		r, err := newRefresher(ctx, target, db, clk, logger)
-		if err != nil {
-			return nil, err
+// has reports whether a collector has ever succeeded.
+func (s snapshot) has(name string) bool { return !s[name].LastSuccess.IsZero() }
+
+// valuesOf returns the zero value for a collector that is off or has never succeeded.
+func valuesOf[T any](s snapshot, name string) T {
+	values, _ := s[name].values.(T)
+	return values
+}
+
+func decodeAs[T any](stored []byte) (any, error) {
+	var values T
+	err := json.Unmarshal(stored, &values)
+	return values, err
+}
+
+// allCollectors lists the collectors in the order of a burst: what the credit alerts need is
+// first, and the slow ones are last, so that they delay no other.
+func allCollectors(a *Account) []collector {
+	collectors := []collector{warehousesCollector(a), monitorsCollector(), creditsCollector(a), thresholdsCollector(a.Thresholds), warehouseCreditsCollector(a)}
+	for _, v := range []view{
+		tasksView(), loadsView(), loginsView(), meteringView(), warehouseLoadView(), storageView(), databaseStorageView(),
+		clusteringView(), pipesView(), replicationView(), usersView(), tablesView(), queriesView(),
+	} {
+		v.top = valueOr(a.Collectors[v.name].Top, v.top)
+		collectors = append(collectors, v.collector())
+	}
+	return append(collectors, qliCollector())
+}
+
+// enabledCollectors applies the account's settings to allCollectors and the user's own gauges.
+func enabledCollectors(a *Account) (enabled []collector) {
+	collectors := allCollectors(a)
+	for _, gauge := range a.Gauges {
+		collectors = append(collectors, gauge.collector())
+	}
+	for _, s := range collectors {
+		override := a.Collectors[s.name]
+		if s.isLive {
+			s.interval = valueOr(override.Interval, a.LiveInterval)
+			s.timeout = min(a.QueryTimeout, liveTimeout)
+			s.maxAge = max(3*s.interval, leastLiveAge)
+		} else {
+			bursts := max(1, (s.interval+a.RefreshInterval-1)/a.RefreshInterval)
+			s.interval = valueOr(override.Interval, bursts*a.RefreshInterval)
+			s.maxAge = s.interval + a.RefreshInterval
 		}
-		c.refreshers = append(c.refreshers, r)
-	}
-	return c, nil
-}
-
-// Run refreshes each account on its own until ctx is done, and returns once all have logged out.
-func (c *Collector) Run(ctx context.Context) {
-	var running sync.WaitGroup
-	for _, r := range c.refreshers {
-		r.announceWait()
-		running.Go(func() { r.run(ctx) })
-		running.Go(func() { r.watch(ctx) })
-	}
-	running.Wait()
-}
-
-// AwaitRefresh returns once any burst of the account that is due at or before at has ended, well
-// or badly, and at once if none is due or allowed. It needs Run. Its only error is that of ctx.
-func (c *Collector) AwaitRefresh(ctx context.Context, account string, at time.Time) error {
-	if r := c.refresherOf(account); r != nil {
-		return r.awaitBurst(ctx, at)
-	}
-	return nil
-}
-
-func (c *Collector) refresherOf(account string) *refresher {
-	if i := slices.IndexFunc(c.refreshers, func(r *refresher) bool { return r.account.Name == account }); i >= 0 {
-		return c.refreshers[i]
-	}
-	return nil
-}
-
-// Describe implements prometheus.Collector.
-func (c *Collector) Describe(out chan<- *prometheus.Desc) {
-	descs := []*prometheus.Desc{upDesc, dayDesc, successDesc, lastSuccessDesc, durationDesc, intervalDesc, maxAgeDesc, statementsDesc, burstsDesc}
-	for _, r := range c.refreshers {
-		for _, s := range r.sources {
-			descs = append(descs, s.descs...)
+		if s.timeout == 0 {
+			s.timeout = a.QueryTimeout
+		}
+		s.timeout = valueOr(override.Timeout, s.timeout)
+		if valueOr(override.Enabled, !s.isOptional) {
+			enabled = append(enabled, s)
 		}
 	}
-	for _, desc := range descs {
-		out <- desc
-	}
+	return enabled
 }
 
-func (c *Collector) newOwners() *owners { return &owners{c.teams, map[string]string{}} }
-
-// Collect implements prometheus.Collector. It takes no lock, so no burst can delay it.
-func (c *Collector) Collect(out chan<- prometheus.Metric) {
-	now, teams := c.clock.Now(), c.newOwners()
-	for _, r := range c.refreshers {
-		published := r.board.read()
-		sc := scrape{out: out, account: r.account.Name, now: now, snapshot: published.snapshot, teams: teams}
-		if up := r.isUp(published); up != nil {
-			sc.gauge(upDesc, web.BoolGauge(*up))
-		}
-		sc.gauge(dayDesc, 1, "today", string(dayAt(now, 0)))
-		sc.gauge(dayDesc, 1, "yesterday", string(dayAt(now, -1)))
-		sc.emit(statementsDesc, prometheus.CounterValue, float64(r.client.Statements()))
-		sc.emit(burstsDesc, prometheus.CounterValue, float64(published.bursts))
-		for _, s := range r.sources {
-			collectSource(sc.of(s), s)
-		}
-	}
+func collectorsWhere(collectors []collector, keep func(collector) bool) []collector {
+	return slices.DeleteFunc(slices.Clone(collectors), func(s collector) bool { return !keep(s) })
 }
 
-// isUp returns nil until a login has shown. A live session can outlast the credentials
-// that it began with, so it alone cannot vouch for the bursts.
-func (r *refresher) isUp(published *results) *bool {
-	if len(r.inBursts) == 0 || !valueOr(published.liveLogin, true) {
-		return published.liveLogin
-	}
-	return published.burstLogin
+func (s collector) isRead() bool    { return s.read != nil }
+func (s collector) isInBurst() bool { return s.isRead() && !s.isLive }
+
+// readInTime reads within the collector's timeout.
+func (s collector) readInTime(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error) {
+	ctx, cancel := snowflake.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	return s.read(ctx, session, now, before)
 }
 
-func collectSource(sc scrape, s source) {
-	if !s.isLive || sc.isFresh() {
-		s.collect(sc)
+// nextRead returns when the collector is due, after a read that began at last.
+func (s collector) nextRead(last, now time.Time) time.Time {
+	if job.IsAhead(last, now) {
+		return now
 	}
-	if !s.isRead() {
-		return
+	return job.Every(s.interval).Next(last, job.Zone{})
+}
+
+func (s collector) rejectedRows(values snapshot) []string {
+	if s.rejected == nil {
+		return nil
 	}
-	stat := sc.snapshot[s.name].status
-	sc.gauge(successDesc, web.BoolGauge(stat.Success), s.name)
-	sc.gauge(lastSuccessDesc, web.TimeGauge(stat.ReadAt), s.name)
-	sc.gauge(durationDesc, stat.Duration.Seconds(), s.name)
-	sc.gauge(intervalDesc, s.interval.Seconds(), s.name)
-	sc.gauge(maxAgeDesc, s.maxAge.Seconds(), s.name)
+	return s.rejected(values)
+}
+
+func longestTimeout(collectors []collector) (longest time.Duration) {
+	for _, s := range collectors {
+		longest = max(longest, s.timeout)
+	}
+	return longest
+}
+
+func valueOr[T any](value *T, fallback T) T {
+	if value == nil {
+		return fallback
+	}
+	return *value
 }

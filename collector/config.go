@@ -11,7 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-// maxTop bounds the series of a source that exports a top N.
+// maxTop bounds the series of a collector that exports a top N.
 const maxTop = 1000
 
 var currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
@@ -20,19 +20,19 @@ var currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
 type Account struct {
 	Name string `yaml:"name"`
 	snowflake.Config
-	RefreshInterval time.Duration           `yaml:"refresh_interval"`
-	LiveInterval    time.Duration           `yaml:"live_interval"`
-	Collectors      map[string]SourceConfig `yaml:"collectors"`
-	Thresholds      ThresholdsConfig        `yaml:"thresholds"`
-	BurnRates       BurnRates               `yaml:"burn_rates"`
-	MonthlyBudget   *float64                `yaml:"monthly_budget_credits"`
-	PricePerCredit  *float64                `yaml:"price_per_credit"`
-	Currency        string                  `yaml:"currency"`
-	Gauges          []Gauge                 `yaml:"gauges"`
+	RefreshInterval time.Duration       `yaml:"refresh_interval"`
+	LiveInterval    time.Duration       `yaml:"live_interval"`
+	Collectors      map[string]Override `yaml:"collectors"`
+	Thresholds      ThresholdsConfig    `yaml:"thresholds"`
+	BurnRates       BurnRates           `yaml:"burn_rates"`
+	MonthlyBudget   *float64            `yaml:"monthly_budget_credits"`
+	PricePerCredit  *float64            `yaml:"price_per_credit"`
+	Currency        string              `yaml:"currency"`
+	Gauges          []Gauge             `yaml:"gauges"`
 }
 
-// SourceConfig overrides the account's settings for one source.
-type SourceConfig struct {
+// Override overrides the account's settings for one collector.
+type Override struct {
 	Enabled  *bool          `yaml:"enabled"`
 	Interval *time.Duration `yaml:"interval"`
 	Timeout  *time.Duration `yaml:"timeout"`
@@ -79,9 +79,9 @@ func (a *Account) validateBurstInterval(report config.Report, key string, interv
 }
 
 func (a *Account) validateCollectors(report config.Report) {
-	sources := allSources(a)
+	collectors := allCollectors(a)
 	var names []string
-	for _, s := range sources {
+	for _, s := range collectors {
 		names = append(names, s.name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Collectors)) {
@@ -90,7 +90,7 @@ func (a *Account) validateCollectors(report config.Report) {
 			report(key, "unknown collector; the collectors are %s", strings.Join(names, ", "))
 			continue
 		}
-		if sources[i].isLive {
+		if collectors[i].isLive {
 			validateInterval(report, key+".interval", valueOr(override.Interval, time.Minute))
 		} else {
 			a.validateBurstInterval(report, key+".interval", override.Interval)
@@ -98,12 +98,12 @@ func (a *Account) validateCollectors(report config.Report) {
 		if override.Timeout != nil {
 			snowflake.ValidateTimeout(report, key+".timeout", *override.Timeout)
 		}
-		if override.Top != nil && !sources[i].hasTop {
+		if override.Top != nil && !collectors[i].hasTop {
 			report(key+".top", "this collector has no top N")
 		} else if top := valueOr(override.Top, 0); top < 0 || top > maxTop {
 			report(key+".top", "must be between 0 and %d", maxTop)
 		}
-		if sources[i].isOptional && override.Enabled == nil {
+		if collectors[i].isOptional && override.Enabled == nil {
 			report(key, "is off by default; add enabled: true")
 		}
 	}

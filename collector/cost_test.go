@@ -8,10 +8,10 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
-// docs/cost.md quotes what this test logs. Every default source is on, but the live ones are
+// docs/cost.md quotes what this test logs. Every default collector is on, but the live ones are
 // read less often, which saves the test's time; BenchmarkLargeAccount reads them every minute.
 func TestCostOfADay(t *testing.T) {
-	// Four sources are hourly, five are read every 3 hours, and two every 12. Four more are in every burst.
+	// Four collectors are hourly, five are read every 3 hours, and two every 12. Four more are in every burst.
 	const slowStatements = 4*24 + 5*8 + 2*2
 	for _, c := range []struct {
 		interval, suspend string
@@ -24,7 +24,7 @@ func TestCostOfADay(t *testing.T) {
 		{"15m", "false", 96, 30 + 60},
 	} {
 		t.Run(c.interval+" suspend_warehouse="+c.suspend, func(t *testing.T) {
-			r := newRig(t, "2026-03-15 00:00", defaultSources()...)
+			r := newRig(t, "2026-03-15 00:00", defaultCollectors()...)
 			r.Run("CREATE WAREHOUSE WH WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
 			r.createThresholds(usersColumns, `('PIPE', 10)`)
 			settings := []string{fromTable, "suspend_warehouse: " + c.suspend, "live_interval: 30m"}
@@ -65,19 +65,19 @@ func TestDefaultIntervalsRoundUpToWholeBursts(t *testing.T) {
 	}
 }
 
-func TestRestartServesEverySourceAndSendsNothing(t *testing.T) {
+func TestRestartServesEveryCollectorAndSendsNothing(t *testing.T) {
 	t.Parallel()
-	r := newRigOn(t, sandbox.Options{Data: "demo"}, noon, defaultSources())
-	r.start(optionalSources)
+	r := newRigOn(t, sandbox.Options{Data: "demo"}, noon, defaultCollectors())
+	r.start(optionalCollectors)
 	before, stats := r.scrape().Only("snowflake_"), r.Stats()
-	r.start(optionalSources)
+	r.start(optionalCollectors)
 	r.scrape().Expect(t, "snowflake_", before)
 	r.expectCount("logins", r.Stats().LoginAttempts, stats.LoginAttempts)
 	r.expectCount("statements", r.Stats().Statements, stats.Statements)
 	r.expectLogged("level=error", 0)
 }
 
-func TestBurstsFollowTheWallClockAndSlowSourcesJoinThem(t *testing.T) {
+func TestBurstsFollowTheWallClockAndSlowCollectorsJoinThem(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:40")
 	r.start("collectors: {qli: {interval: 6h}}")
 	r.runUntil("2026-03-15 17:59")
@@ -88,7 +88,7 @@ func TestBurstsFollowTheWallClockAndSlowSourcesJoinThem(t *testing.T) {
 	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 8+2)
 }
 
-func TestDisabledSourcesSendNothing(t *testing.T) {
+func TestDisabledCollectorsSendNothing(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.start(fromTable, "collectors: {qli: {enabled: false}, thresholds: {enabled: false}}")
 	r.expectSuccess(by{"credits": 1})

@@ -36,8 +36,8 @@ type serviceCredits map[string]daily
 
 func (s snapshot) credits() serviceCredits { return valuesOf[serviceCredits](s, "credits") }
 
-func creditsSource(a *Account) source {
-	return source{
+func creditsCollector(a *Account) collector {
+	return collector{
 		name:    "credits",
 		descs:   []*prometheus.Desc{creditsToday, creditsYesterday, creditsMonth, usualToday, usualYesterday, monthForecast, monthlyBudget, creditPrice},
 		decode:  decodeAs[serviceCredits],

@@ -44,7 +44,7 @@ func TestStatementThatAlwaysTimesOut(t *testing.T) {
 	r.expectLogged("collector qli failed", 1)
 }
 
-func TestAFailingSlowSourceIsRetriedAloneAndThenInEachBurst(t *testing.T) {
+func TestAFailingSlowCollectorIsRetriedAloneAndThenInEachBurst(t *testing.T) {
 	r := newRig(t, "2026-03-15 00:00", "credits", "tasks", "storage")
 	r.SetFaults(sandbox.Faults{Object: "STORAGE_USAGE", Error: 603})
 	r.start()
@@ -57,7 +57,7 @@ func TestAFailingSlowSourceIsRetriedAloneAndThenInEachBurst(t *testing.T) {
 }
 
 func TestAWarehouseThatAnswersNothingIsGivenUpAfterThreeTimeouts(t *testing.T) {
-	r := newRig(t, "2026-03-15 10:00", defaultSources()...)
+	r := newRig(t, "2026-03-15 10:00", defaultCollectors()...)
 	r.SetFaults(sandbox.Faults{Error: 630})
 	r.start("live_interval: 1h")
 	r.runUntil("2026-03-15 10:59")
@@ -65,14 +65,14 @@ func TestAWarehouseThatAnswersNothingIsGivenUpAfterThreeTimeouts(t *testing.T) {
 
 	r.SetFaults(sandbox.Faults{})
 	r.runUntil("2026-03-15 11:00")
-	for source, success := range r.series("snowgauge_collector_success", "collector") {
+	for collector, success := range r.series("snowgauge_collector_success", "collector") {
 		if success != 1 {
-			t.Errorf("%s has not recovered", source)
+			t.Errorf("%s has not recovered", collector)
 		}
 	}
 }
 
-func TestSourcesThatTimeOutCrowdOutNoOther(t *testing.T) {
+func TestCollectorsThatTimeOutCrowdOutNoOther(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00", "credits")
 	for _, name := range []string{"a", "b", "c", "d"} {
 		r.guests = append(r.guests, collector.Guest{Name: name, Read: func(ctx context.Context, session *snowflake.Session, _ time.Time) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/web"
 )
@@ -26,23 +27,22 @@ type gaugeRows struct {
 	IsTruncated bool      `json:"truncated"`
 }
 
-func (g *Gauge) source() source {
+func (g *Gauge) collector() collector {
 	name, columns := "custom_"+g.Name, upper(g.Values)
 	rowsOf := func(s snapshot) gaugeRows { return valuesOf[gaugeRows](s, name) }
 	var descs []*prometheus.Desc
 	for _, metric := range g.metricNames() {
 		descs = append(descs, newDesc(metric, g.Help, g.Labels...))
 	}
-	return source{
-		name:       name,
-		descs:      append(descs, truncatedDesc),
-		variant:    fmt.Sprintf("%q %q %q %d", g.Query, g.Labels, g.Values, g.MaxSeries),
-		isUsersSQL: true,
-		interval:   valueOr(g.Interval, 0),
-		timeout:    valueOr(g.Timeout, 0),
-		decode:     decodeAs[gaugeRows],
-		read:       g.read,
-		summary:    func(s snapshot, _ time.Time) string { return countSeries(rowsOf(s).Rows) },
+	return collector{
+		name:     name,
+		descs:    append(descs, truncatedDesc),
+		variant:  fmt.Sprintf("%q %q %q %d", g.Query, g.Labels, g.Values, g.MaxSeries),
+		interval: valueOr(g.Interval, 0),
+		timeout:  valueOr(g.Timeout, 0),
+		decode:   decodeAs[gaugeRows],
+		read:     g.read,
+		summary:  func(s snapshot, _ time.Time) string { return countSeries(rowsOf(s).Rows) },
 		rejected: func(s snapshot) []string {
 			if !rowsOf(s).IsTruncated {
 				return nil
@@ -88,6 +88,10 @@ func (g *Gauge) read(ctx context.Context, session *snowflake.Session, _ time.Tim
 	if errors.Is(err, errEnoughRows) {
 		return gaugeRows{rows.series[:allowed], true}, nil
 	}
+	if failure := fault.From(err); failure.Code != 0 && failure.Reason != snowflake.ReasonLogin {
+		// Snowflake's message may quote the statement or a value.
+		failure.Redacted = fmt.Sprintf("the query failed with error %06d, whose text `snowgauge check` shows", failure.Code)
+	}
 	return gaugeRows{Rows: rows.series}, err
 }
 
@@ -96,14 +100,4 @@ func upper(columns []string) (names []string) {
 		names = append(names, strings.ToUpper(column))
 	}
 	return names
-}
-
-// withoutUsersText leaves out Snowflake's message, which may quote the statement or a value.
-func withoutUsersText(failure *snowflake.Error) *snowflake.Error {
-	if failure.Code == 0 {
-		return failure
-	}
-	concealed := *failure
-	concealed.Message = fmt.Sprintf("the query failed with error %06d, whose text `snowgauge check` shows", failure.Code)
-	return &concealed
 }

@@ -75,7 +75,7 @@ func TestFailingOwnGaugeShowsNeitherSQLNorData(t *testing.T) {
 	r.expectLogged("CLASSIFIED", 0)
 
 	r.open(account("a", r.URL, gauges))
-	shown := fmt.Sprintf("%+v", r.usage().Sources)
+	shown := fmt.Sprintf("%+v", r.usage().Collectors)
 	for _, phrase := range []string{"error 000904", "GRANT SELECT ON TABLE <table> TO ROLE R;", "column N holds a value that is no number", "has no column REGION"} {
 		if !strings.Contains(shown, phrase) || strings.Contains(strings.ToLower(shown), "classified") {
 			t.Errorf("after a restart, looking for %q in %s", phrase, shown)

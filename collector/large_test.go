@@ -7,14 +7,14 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 )
 
-// everyWarehouseGuarded adds the series that a threshold and the optional sources bring.
+// everyWarehouseGuarded adds the series that a threshold and the optional collectors bring.
 func everyWarehouseGuarded() []string {
-	return []string{"thresholds: {services: {'*': 100}, warehouses: {'*': 100}}", optionalSources}
+	return []string{"thresholds: {services: {'*': 100}, warehouses: {'*': 100}}", optionalCollectors}
 }
 
 func TestSeriesOfALargeAccountAreBounded(t *testing.T) {
 	t.Parallel()
-	r := newRigOn(t, sandbox.Options{Data: "large", Queries: 20_000, Tables: 2000}, noon, defaultSources())
+	r := newRigOn(t, sandbox.Options{Data: "large", Queries: 20_000, Tables: 2000}, noon, defaultCollectors())
 	r.start(everyWarehouseGuarded()...)
 	r.expectLogged("level=error", 0)
 	before := r.scrape()
@@ -44,7 +44,7 @@ func (r *rig) multiplyTables(times int) {
 // 5 million queries. The baseline of the bill is Snowflake's minimum for 24 resumes.
 func BenchmarkLargeAccount(b *testing.B) {
 	for b.Loop() {
-		r := newRigOn(b, sandbox.Options{Data: "large"}, noon, defaultSources())
+		r := newRigOn(b, sandbox.Options{Data: "large"}, noon, defaultCollectors())
 		r.start()
 		series := len(r.scrape())
 		r.multiplyTables(10)

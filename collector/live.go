@@ -4,85 +4,74 @@ import (
 	"context"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-// watcher reads an account's live sources beside the bursts, so that neither waits for the other.
-// Its statements cost no warehouse time, so it simply tries each source once in each of its slots.
-type watcher struct {
-	refresher *refresher
-	sources   []source
-	session   *snowflake.Session // nil while logged out
-	triedAt   map[string]time.Time
+// liveSession is the poller's one long login.
+type liveSession struct {
+	session *snowflake.Session // nil while logged out
+	timeout time.Duration
 }
 
-// watch reads the live sources until ctx is done.
-func (r *refresher) watch(ctx context.Context) {
-	w := &watcher{refresher: r, sources: sourcesWhere(r.sources, func(s source) bool { return s.isLive }), triedAt: map[string]time.Time{}}
-	defer w.logout(ctx)
-	for at := r.clock.Now(); len(w.sources) > 0 && r.clock.SleepUntil(ctx, at) == nil; {
-		now := r.clock.Now()
-		var due []source
-		if due, at = w.due(now); len(due) > 0 {
-			w.poll(ctx, due, now)
-			at = now
+func (l *liveSession) close() {
+	if l.session != nil {
+		l.session.Close()
+		l.session = nil
+	}
+}
+
+// Poll reads the live collectors until ctx is done, beside the bursts. Their statements cost
+// no warehouse time, so it simply tries each once in each of its slots. A store has one Poll at a time.
+func (e *Exporter) Poll(ctx context.Context) {
+	collectors := collectorsWhere(e.collectors, func(s collector) bool { return s.isLive })
+	if timeout := longestTimeout(collectors); timeout != e.live.timeout {
+		e.live.close()
+		e.live.timeout = timeout
+		e.liveLogin.Store(nil)
+	}
+	triedAt := map[string]time.Time{}
+	for next := e.Clock.Now(); len(collectors) > 0 && e.Clock.SleepUntil(ctx, next) == nil; {
+		now := e.Clock.Now()
+		next = now.Add(24 * time.Hour)
+		var due []collector
+		for _, s := range collectors {
+			at := s.nextRead(clock.Later(e.last(s).LastSuccess, triedAt[s.name]), now)
+			if next = clock.Earlier(next, at); !at.After(now) {
+				due, triedAt[s.name] = append(due, s), now
+			}
+		}
+		if len(due) > 0 {
+			e.poll(ctx, due, now)
 		}
 	}
 }
 
-// due returns the sources to read now, and otherwise when the next is due.
-func (w *watcher) due(now time.Time) (due []source, next time.Time) {
-	read := w.refresher.board.read().snapshot
-	next = nextSlot(now, w.sources[0].interval)
-	for _, s := range w.sources {
-		if at := nextSlot(clock.Later(read[s.name].ReadAt, w.triedAt[s.name]), s.interval); at.After(now) {
-			next = clock.Earlier(next, at)
-		} else {
-			due, w.triedAt[s.name] = append(due, s), now
-		}
-	}
-	return due, next
-}
-
-func (w *watcher) poll(ctx context.Context, due []source, start time.Time) {
-	r := w.refresher
-	if w.session == nil {
-		session, err := r.client.Login(ctx, snowflake.SessionOptions{StatementTimeout: longestTimeout(w.sources), Live: true})
-		if err != nil {
-			w.failLogin(ctx, due, snowflake.AsError(err))
+func (e *Exporter) poll(ctx context.Context, due []collector, start time.Time) {
+	if e.live.session == nil {
+		var err error
+		e.live.session, err = e.Client.Login(ctx, snowflake.SessionOptions{StatementTimeout: e.live.timeout})
+		if ctx.Err() != nil {
 			return
 		}
-		w.session = session
-		r.faults.note(stepLogin, nil)
-		r.board.publish(func(results *results) { results.liveLogin = new(true) })
-	}
-
-	answered := false
-	for i, s := range due {
-		failed := r.readSource(ctx, w.session, s, start)
-		if failed != nil && (failed.cause.IsRefusal() || w.session.IsLost()) {
-			w.failLogin(ctx, due[i:], failed.cause)
-			w.logout(ctx)
+		if e.liveLogin.Store(new(err == nil)); err != nil {
+			e.fail(ctx, err, 0, due...)
 			return
 		}
-		answered = answered || failed == nil || failed.cause.Kind == snowflake.Lasting
+		e.Log.Note(snowflake.ReasonLogin, nil)
 	}
-	if !answered {
-		w.logout(ctx) // the connection may be broken for good, and a login shows whether the account is there
+	isAnswering := false
+	for _, s := range due {
+		err := e.read(ctx, e.live.session, s, start)
+		isAnswering = isAnswering || !fault.IsTransient(err)
 	}
-}
-
-func (w *watcher) failLogin(ctx context.Context, unread []source, failure *snowflake.Error) {
-	if ctx.Err() == nil {
-		w.refresher.failLogin(ctx, unread, failure)
-		w.refresher.board.publish(func(results *results) { results.liveLogin = new(false) })
-	}
-}
-
-func (w *watcher) logout(ctx context.Context) {
-	if w.session != nil {
-		_ = w.session.Close(ctx) // its error is from suspending, which a live session never does
-		w.session = nil
+	switch {
+	case ctx.Err() != nil:
+	case e.live.session.IsLost():
+		e.liveLogin.Store(new(false))
+		e.live.close()
+	case !isAnswering:
+		e.live.close() // the connection may be broken for good, and a login shows whether the account is there
 	}
 }

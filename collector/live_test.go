@@ -30,7 +30,7 @@ func (r *rig) runSetup() []string {
 const runaway = "CREATE WAREHOUSE ETL_HUGE WAREHOUSE_SIZE = X4LARGE GENERATION = '1' AUTO_SUSPEND = 0"
 
 func TestRunawayWarehouseIsNoticedInAMinuteWithNoWarehouseStatement(t *testing.T) {
-	r := newRig(t, "2026-03-15 10:00", defaultSources()...)
+	r := newRig(t, "2026-03-15 10:00", defaultCollectors()...)
 	r.start(r.runSetup()...)
 	r.expectLogged("level=error", 0)
 	r.runUntil("2026-03-15 10:10")
@@ -57,8 +57,8 @@ func TestRaisingOneBurnLimitLeavesTheOthersGuarded(t *testing.T) {
 	r.expectSeries("snowflake_warehouse_burn_limit_credits_per_hour", "warehouse", by{"ETL_HUGE": 200, "ETL_SMALL": 4, "WH": 32})
 }
 
-func TestLiveSourcesKeepOneLoginAndSurviveItsExpiry(t *testing.T) {
-	r := newRig(t, "2026-03-15 00:00", liveSources()...)
+func TestLiveCollectorsKeepOneLoginAndSurviveItsExpiry(t *testing.T) {
+	r := newRig(t, "2026-03-15 00:00", liveCollectors()...)
 	r.start("live_interval: 10m")
 	r.runUntil("2026-03-15 03:50")
 	r.expectCount("logins", r.Stats().Logins, 1)
@@ -89,7 +89,7 @@ func TestStaleLiveValuesAreWithdrawn(t *testing.T) {
 	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector", by{"warehouses": unix("2026-03-15 10:00")})
 }
 
-func TestLiveSourcesOutliveAnOutage(t *testing.T) {
+func TestLiveCollectorsOutliveAnOutage(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00", "warehouses", "credits")
 	r.Run(runaway)
 	r.start()
@@ -109,7 +109,7 @@ func TestLiveSourcesOutliveAnOutage(t *testing.T) {
 	r.expectCount("resumes", r.Stats().Resumes, 1)
 }
 
-func TestLiveSourcesGoOnWhileABurstHangs(t *testing.T) {
+func TestLiveCollectorsGoOnWhileABurstHangs(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00", "warehouses", "credits")
 	r.SetFaults(sandbox.Faults{Delay: time.Hour})
 	r.launch(account("a", r.URL, "query_timeout: 1h"))
@@ -122,7 +122,7 @@ func TestLiveSourcesGoOnWhileABurstHangs(t *testing.T) {
 	}
 }
 
-func TestLiveSourcesShareTheWaitAfterARefusedLogin(t *testing.T) {
+func TestLiveCollectorsShareTheWaitAfterARefusedLogin(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00", "warehouses", "monitors", "credits")
 	r.limitedUser()
 	dir := t.TempDir()
@@ -131,9 +131,9 @@ func TestLiveSourcesShareTheWaitAfterARefusedLogin(t *testing.T) {
 	r.expectCount("logins", r.Stats().LoginAttempts, 4) // at 10:00, 10:15, 11:15 and 15:15
 	r.expectLogged("level=error", 1)
 	r.expect("snowflake_up", 0)
-	for _, source := range r.usage().Sources {
-		if source.Problem == "" || source.Hint != "check user and password; service users cannot log in with a password, so prefer private_key_file" {
-			t.Errorf("%+v", source)
+	for _, collector := range r.usage().Collectors {
+		if collector.Problem == "" || collector.Hint != "check user and password; service users cannot log in with a password, so prefer private_key_file" {
+			t.Errorf("%+v", collector)
 		}
 	}
 
@@ -143,7 +143,7 @@ func TestLiveSourcesShareTheWaitAfterARefusedLogin(t *testing.T) {
 	r.expect("snowflake_up", 1)
 }
 
-func TestABurstExplainsARefusalThatTheLiveSourcesMetFirst(t *testing.T) {
+func TestABurstExplainsARefusalThatTheLiveCollectorsMetFirst(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:50", "warehouses", "credits")
 	r.start()
 	r.runUntil("2026-03-15 10:57")
@@ -153,8 +153,8 @@ func TestABurstExplainsARefusalThatTheLiveSourcesMetFirst(t *testing.T) {
 	r.expectCount("refused logins", r.Stats().LoginAttempts-r.Stats().Logins, 1)
 	r.expectSuccess(by{"warehouses": 0, "credits": 0})
 	r.expectLogged("level=error", 1)
-	if sources := r.usage().Sources; sources[1].Problem != sources[0].Problem || !strings.Contains(sources[1].Hint, "network policy") {
-		t.Errorf("%+v", sources)
+	if collectors := r.usage().Collectors; collectors[1].Problem != collectors[0].Problem || !strings.Contains(collectors[1].Hint, "network policy") {
+		t.Errorf("%+v", collectors)
 	}
 
 	r.SetFaults(sandbox.Faults{})

@@ -37,8 +37,8 @@ type monitorList struct {
 
 func (s snapshot) monitors() monitorList { return valuesOf[monitorList](s, "monitors") }
 
-func monitorsSource() source {
-	return source{
+func monitorsCollector() collector {
+	return collector{
 		name:     "monitors",
 		isLive:   true,
 		descs:    []*prometheus.Desc{monitorInfo, monitorQuota, monitorUsed, monitorTrigger, monitorSuspend},

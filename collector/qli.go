@@ -51,8 +51,8 @@ type queryVolume struct {
 
 func (s snapshot) queries() queryDays { return valuesOf[queryDays](s, "qli") }
 
-func qliSource() source {
-	return source{
+func qliCollector() collector {
+	return collector{
 		name:    "qli",
 		descs:   []*prometheus.Desc{queriesToday, queriesYesterday, queriesAverage, textToday, textYesterday, textAverage},
 		decode:  decodeAs[queryDays],

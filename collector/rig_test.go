@@ -52,10 +52,10 @@ func (s *settings) Validate(report config.Report) {
 
 const teams = `teams: [{name: etl, warehouses: ["etl_*"]}]` + "\n"
 
-func liveSources() []string { return []string{"warehouses", "monitors"} }
+func liveCollectors() []string { return []string{"warehouses", "monitors"} }
 
-func defaultSources() []string {
-	return append(liveSources(), "thresholds", "credits", "warehouse_credits", "tasks", "loads", "logins", "metering", "warehouse_load",
+func defaultCollectors() []string {
+	return append(liveCollectors(), "thresholds", "credits", "warehouse_credits", "tasks", "loads", "logins", "metering", "warehouse_load",
 		"storage", "database_storage", "clustering", "pipes", "replication", "queries", "qli")
 }
 
@@ -66,9 +66,9 @@ type rig struct {
 	clock *testkit.Clock
 	db    *state.DB
 
-	// sources are those of the default sources that are left on, so that a test pays only for its own.
-	sources []string
-	guests  []collector.Guest
+	// collectors are those of the default collectors that are left on, so that a test pays only for its own.
+	collectors []string
+	guests     []collector.Guest
 
 	collector *collector.Collector
 	registry  *prometheus.Registry
@@ -88,25 +88,25 @@ func at(text string) time.Time {
 	return t
 }
 
-// newRig has the given sources, or else thresholds, credits and qli.
-func newRig(t testing.TB, now string, sources ...string) *rig {
+// newRig has the given collectors, or else thresholds, credits and qli.
+func newRig(t testing.TB, now string, collectors ...string) *rig {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
-	if sources == nil {
-		sources = []string{"thresholds", "credits", "qli"}
+	if collectors == nil {
+		collectors = []string{"thresholds", "credits", "qli"}
 	}
-	return newRigOn(t, sandbox.Options{}, now, sources)
+	return newRigOn(t, sandbox.Options{}, now, collectors)
 }
 
-func newRigOn(t testing.TB, options sandbox.Options, now string, sources []string) *rig {
+func newRigOn(t testing.TB, options sandbox.Options, now string, collectors []string) *rig {
 	clock := testkit.NewClock(at(now))
 	options.Now = clock.Now
 	db, err := state.Open(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{Sandbox: testkit.StartSandbox(t, options), t: t, clock: clock, db: db, sources: sources, stop: func() {}}
+	r := &rig{Sandbox: testkit.StartSandbox(t, options), t: t, clock: clock, db: db, collectors: collectors, stop: func() {}}
 	t.Cleanup(func() {
 		r.stop()
 		db.Close()
@@ -135,10 +135,10 @@ func (r *rig) open(accounts ...string) *collector.Collector {
 	loaded := testkit.MustLoadConfig[settings](r.t, teams+"accounts:\n"+strings.Join(accounts, ""))
 	var targets []collector.Target
 	for _, account := range loaded.Accounts {
-		overrides := map[string]collector.SourceConfig{}
-		for _, name := range defaultSources() {
-			if !slices.Contains(r.sources, name) {
-				overrides[name] = collector.SourceConfig{Enabled: new(false)}
+		overrides := map[string]collector.Override{}
+		for _, name := range defaultCollectors() {
+			if !slices.Contains(r.collectors, name) {
+				overrides[name] = collector.Override{Enabled: new(false)}
 			}
 		}
 		maps.Copy(overrides, account.Collectors)
@@ -150,7 +150,7 @@ func (r *rig) open(accounts ...string) *collector.Collector {
 		r.t.Fatal(err)
 	}
 	r.collector, r.registry, r.sleepers = c, prometheus.NewPedanticRegistry(), len(accounts)
-	if slices.Contains(r.sources, "warehouses") || slices.Contains(r.sources, "monitors") {
+	if slices.Contains(r.collectors, "warehouses") || slices.Contains(r.collectors, "monitors") {
 		r.sleepers *= 2
 	}
 	r.registry.MustRegister(c)

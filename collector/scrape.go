@@ -19,7 +19,7 @@ func newWarehouseDesc(name, help string, labels ...string) *prometheus.Desc {
 	return newDesc(name, help, append([]string{"warehouse", "team"}, labels...)...)
 }
 
-// scrape is what one source needs to export its values. All share one reading of the clock.
+// scrape is what one collector needs to export its values. All share one reading of the clock.
 type scrape struct {
 	out      chan<- prometheus.Metric
 	account  string
@@ -27,14 +27,18 @@ type scrape struct {
 	snapshot snapshot
 	teams    *owners
 
-	// These are of the source at hand. readAt is zero if it has never succeeded.
+	// These are of the collector at hand. readAt is zero if it has never succeeded.
 	readAt           time.Time
 	interval, maxAge time.Duration
 }
 
-// of returns the scrape as it is for one source.
-func (s scrape) of(src source) scrape {
-	s.readAt, s.interval, s.maxAge = s.snapshot[src.name].ReadAt, src.interval, src.maxAge
+func (e *Exporter) newScrape(out chan<- prometheus.Metric) scrape {
+	return scrape{out: out, account: e.account.Name, now: e.Clock.Now(), snapshot: e.snapshot(), teams: &owners{e.teams, map[string]string{}}}
+}
+
+// of returns the scrape as it is for one collector.
+func (s scrape) of(src collector) scrape {
+	s.readAt, s.interval, s.maxAge = s.snapshot[src.name].LastSuccess, src.interval, src.maxAge
 	return s
 }
 
@@ -70,10 +74,10 @@ func (s scrape) gaugeIf(desc *prometheus.Desc, value *float64, labels ...string)
 	}
 }
 
-// isFresh reports whether the source has succeeded within its maxAge.
+// isFresh reports whether the collector has succeeded within its maxAge.
 func (s scrape) isFresh() bool { return s.now.Sub(s.readAt) <= s.maxAge }
 
-// knows reports whether the source's values speak for a day. One that began after the
+// knows reports whether the collector's values speak for a day. One that began after the
 // last read counts as unused so far only while that read is within two intervals.
 func (s scrape) knows(d day) bool {
 	return !s.readAt.IsZero() && (d <= dayAt(s.readAt, 0) || s.now.Sub(s.readAt) <= 2*s.interval)

@@ -13,7 +13,7 @@ import (
 
 type row = map[string]any
 
-// show replaces the output of a SHOW command, and lets the live sources read it.
+// show replaces the output of a SHOW command, and lets the live collectors read it.
 func (r *rig) show(subject string, columns []string, rows ...row) {
 	r.ReshapeShow(func(l *sandbox.Listing) {
 		if l.Subject == subject {

@@ -2,77 +2,87 @@ package collector
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
-	"fmt"
-	"time"
+	"slices"
+	"sync"
+	"sync/atomic"
 
+	"github.com/go-kit/log/level"
+
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/state"
 )
 
-// store keeps one account's ledger and snapshot. Each row carries a fingerprint of
-// the settings it belongs to, so one account's values are never served as another's.
-type store struct {
-	db      *sql.DB
-	account *Account
+// Store holds what has been read of one account, and outlasts a reload. Each stored row has a fingerprint
+// of the settings that it belongs to, so one account's values are never served as another's.
+type Store struct {
+	*job.Runner
+	// readings has a reading for each readingKey. One that is in there never changes, so scrapes take no lock.
+	readings sync.Map
+	bursts   atomic.Uint64
+	// These say whether the last login of each kind succeeded, and are nil before the first.
+	burstLogin *state.Records[*bool] // by fingerprint
+	liveLogin  atomic.Pointer[bool]
+	live       liveSession
 }
 
-// status is how a source's reads have gone.
-type status struct {
-	Success bool `json:"success"`
-	// ReadAt is the start of the last burst or poll in which it succeeded.
-	ReadAt   time.Time     `json:"read_at"`
-	Duration time.Duration `json:"duration"`
-	// Problem and Hint explain the last read, if it failed.
-	Problem string `json:"problem,omitempty"`
-	Hint    string `json:"hint,omitempty"`
+type readingKey struct{ name, variant string }
+
+func (s collector) key() readingKey { return readingKey{s.name, s.variant} }
+
+// OpenStore does not contact Snowflake.
+func OpenStore(ctx context.Context, runner *job.Runner) (*Store, error) {
+	logins, err := state.LoadRecords[*bool](ctx, runner.DB, "logins", runner.Account)
+	return &Store{Runner: runner, burstLogin: logins}, err
 }
 
-func digest(parts ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+// Close ends the live poller's session, once that has stopped.
+func (st *Store) Close() { st.live.close() }
+
+// last returns the zero reading for a collector that has never been read.
+func (st *Store) last(s collector) reading {
+	known, _ := st.readings.Load(s.key())
+	read, _ := known.(reading)
+	return read
 }
 
-func (st store) fingerprint(variant string) string {
-	return digest(append(st.account.Identity(), variant)...)
-}
-
-// accountRow names a table with one JSON value for each account, and that value's column.
-type accountRow struct{ table, column string }
-
-var (
-	ledgerRow  = accountRow{"collector_accounts", "ledger"}
-	refusalRow = accountRow{"collector_refusals", "refusal"}
-)
-
-// load leaves into as it is if nothing was stored.
-func (st store) load(ctx context.Context, row accountRow, into any) error {
-	return state.Load(ctx, st.db, into, "SELECT "+row.column+" FROM "+row.table+" WHERE account = ? AND fingerprint = ?", st.account.Name, st.fingerprint(""))
-}
-
-func (st store) save(ctx context.Context, row accountRow, value any) error {
-	_, err := st.db.ExecContext(ctx, "INSERT OR REPLACE INTO "+row.table+" (account, fingerprint, "+row.column+") VALUES (?, ?, ?)",
-		st.account.Name, st.fingerprint(""), state.JSON(value))
-	return err
-}
-
-// loadSource returns the zero reading if none was stored.
-func (st store) loadSource(ctx context.Context, s source) (read reading, err error) {
-	var storedData []byte
-	err = st.db.QueryRowContext(ctx, "SELECT status, data FROM collector_sources WHERE account = ? AND source = ? AND fingerprint = ?",
-		st.account.Name, s.name, st.fingerprint(s.variant)).Scan(state.JSON(&read.status), &storedData)
-	if errors.Is(err, sql.ErrNoRows) {
-		return read, nil
+// restore takes a collector's reading from the state, unless one is in memory.
+func (st *Store) restore(ctx context.Context, s collector) error {
+	var read reading
+	var data []byte
+	err := st.DB.QueryRowContext(ctx, "SELECT status, data FROM collector_sources WHERE account = ? AND source = ? AND fingerprint = ?",
+		st.Account, s.name, st.Client.Config.Fingerprint(s.variant)).Scan(state.JSON(&read.Result), &data)
+	if errors.Is(err, sql.ErrNoRows) || job.IsAhead(read.LastSuccess, st.Clock.Now()) {
+		return nil
+	}
+	if err == nil {
+		read.values, err = s.decode(data)
 	}
 	if err != nil {
-		return read, err
+		return err
 	}
-	read.values, err = s.decode(storedData)
-	return read, err
+	if _, isKnown := st.readings.LoadOrStore(s.key(), read); !isKnown {
+		st.logRejected(s, reading{}, read)
+	}
+	return nil
 }
 
-func (st store) saveSource(ctx context.Context, s source, read reading) error {
-	_, err := st.db.ExecContext(ctx, "INSERT OR REPLACE INTO collector_sources (account, source, fingerprint, status, data) VALUES (?, ?, ?, ?, ?)",
-		st.account.Name, s.name, st.fingerprint(s.variant), state.JSON(read.status), state.JSON(read.values))
-	return err
+// put stores before it publishes, so that a restart serves whatever a scrape has seen.
+func (st *Store) put(ctx context.Context, s collector, read reading) {
+	_, err := st.DB.ExecContext(context.WithoutCancel(ctx), "REPLACE INTO collector_sources VALUES (?, ?, ?, ?, ?)",
+		st.Account, s.name, st.Client.Config.Fingerprint(s.variant), state.JSON(read.Result), state.JSON(read.values))
+	st.Log.Note(job.StepSave, err)
+	st.logRejected(s, st.last(s), read)
+	st.readings.Store(s.key(), read)
+}
+
+// logRejected logs each row that a collector has newly left out.
+func (st *Store) logRejected(s collector, before, now reading) {
+	logged := s.rejectedRows(snapshot{s.name: before})
+	for _, row := range s.rejectedRows(snapshot{s.name: now}) {
+		if !slices.Contains(logged, row) {
+			level.Warn(st.Log).Log("msg", row, "collector", s.name)
+		}
+	}
 }

@@ -68,7 +68,7 @@ func (c ThresholdsConfig) keys(s snapshot) []string {
 
 // services returns the set of services that have usage, this month or yesterday, or a threshold in their own name.
 func (c ThresholdsConfig) services(s snapshot) map[string]bool {
-	services, from := map[string]bool{}, firstExportedDay(s["credits"].ReadAt)
+	services, from := map[string]bool{}, firstExportedDay(s["credits"].LastSuccess)
 	for service, days := range s.credits() {
 		for d := range days {
 			if d >= from {
@@ -92,8 +92,8 @@ type thresholdTable struct {
 
 func (s snapshot) thresholds() thresholdTable { return valuesOf[thresholdTable](s, "thresholds") }
 
-func thresholdsSource(c ThresholdsConfig) source {
-	s := source{
+func thresholdsCollector(c ThresholdsConfig) collector {
+	s := collector{
 		name:     "thresholds",
 		descs:    []*prometheus.Desc{serviceThreshold, rejectedRows},
 		variant:  c.Table.SQL(),

@@ -8,26 +8,16 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 )
 
-// Usage returns what is known of an account now, by the same rules as the gauges. It takes no lock.
-func (c *Collector) Usage(account string) (cost.Account, bool) {
-	r := c.refresherOf(account)
-	if r == nil {
-		return cost.Account{}, false
+// Usage returns what is known of an account now, by the same rules as the gauges.
+func (e *Exporter) Usage() cost.Account {
+	a, all := e.account, e.newScrape(nil)
+	result := cost.Account{Name: a.Name, Now: all.now, Collectors: e.Collectors()}
+	byCollector := map[string]scrape{}
+	for _, s := range e.collectors {
+		byCollector[s.name] = all.of(s)
 	}
-	a := r.account
-	all := scrape{now: c.clock.Now(), snapshot: r.board.read().snapshot, teams: c.newOwners()}
-	result := cost.Account{Name: account, Now: all.now}
-	bySource := map[string]scrape{}
-	for _, s := range sourcesWhere(r.sources, source.isRead) {
-		bySource[s.name] = all.of(s)
-		read := all.snapshot[s.name]
-		result.Sources = append(result.Sources, cost.Collector{
-			Name: s.name, ReadAt: read.ReadAt, Interval: s.interval, IsStale: !all.of(s).isFresh(), Problem: read.Problem, Hint: read.Hint,
-		})
-	}
-
-	// The scrape of a source that is off knows nothing.
-	credits, metered, live := bySource["credits"], bySource["warehouse_credits"], bySource["warehouses"]
+	// The scrape of a collector that is off knows nothing.
+	credits, metered, live := byCollector["credits"], byCollector["warehouse_credits"], byCollector["warehouses"]
 	today, yesterday := dayAt(all.now, 0), dayAt(all.now, -1)
 	result.ReadAt = credits.readAt
 	result.IsStale = !credits.readAt.IsZero() && all.now.Sub(credits.readAt) > 2*credits.interval
@@ -52,7 +42,16 @@ func (c *Collector) Usage(account string) (cost.Account, bool) {
 	if result.RunningAt = live.readAt; !live.readAt.IsZero() {
 		result.Running, result.IsRunningStale = runningWarehouses(a, live), !live.isFresh()
 	}
-	return result, true
+	return result
+}
+
+// Collectors says how each collector is doing.
+func (e *Exporter) Collectors() (all []cost.Collector) {
+	values, now := e.snapshot(), e.Clock.Now()
+	for _, s := range collectorsWhere(e.collectors, collector.isRead) {
+		all = append(all, cost.NewCollector(s.name, values[s.name].Result, s.interval, s.maxAge, now))
+	}
+	return all
 }
 
 func dayUsage(a *Account, credits, metered scrape, d day) cost.Day {

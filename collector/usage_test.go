@@ -29,7 +29,7 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 		"monthly_budget_credits: 300", "price_per_credit: 3",
 	}
 	r.open(account("a", r.URL, config...))
-	if before := r.usage(); before.Today.IsKnown || before.Month != nil || before.History != nil || before.Own != nil || !before.Sources[0].IsStale {
+	if before := r.usage(); before.Today.IsKnown || before.Month != nil || before.History != nil || before.Own != nil || !before.Collectors[0].IsStale {
 		t.Errorf("before any read: %+v", before)
 	}
 	r.start(config...)
@@ -65,7 +65,7 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 		},
 		RunningAt: at("2026-03-31 22:01"),
 		Own:       &cost.OwnCost{Warehouse: "WH", Yesterday: 0.4, IsDedicated: true},
-		Sources: []cost.Collector{
+		Collectors: []cost.Collector{
 			{Name: "warehouses", ReadAt: at("2026-03-31 22:01"), Interval: time.Minute},
 			{Name: "credits", ReadAt: read, Interval: time.Hour}, {Name: "warehouse_credits", ReadAt: read, Interval: time.Hour},
 		},
@@ -89,12 +89,12 @@ func TestProblemsSurviveARestartUntilTheyAreMended(t *testing.T) {
 	r.limitedUser()
 	r.start("password: right one")
 	r.open(account("a", r.URL, "password: right one"))
-	if sources := r.usage().Sources; sources[0].Problem != "" || sources[1].Problem == "" || sources[1].Hint != "if the name is right, run: GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER TO ROLE R;" {
-		t.Errorf("%+v", sources)
+	if collectors := r.usage().Collectors; collectors[0].Problem != "" || collectors[1].Problem == "" || collectors[1].Hint != "if the name is right, run: GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER TO ROLE R;" {
+		t.Errorf("%+v", collectors)
 	}
 	r.Run("GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER TO ROLE R")
 	r.start("password: right one")
-	if logins := r.usage().Sources[1]; logins.Problem != "" || logins.Hint != "" || logins.IsStale {
+	if logins := r.usage().Collectors[1]; logins.Problem != "" || logins.Hint != "" || logins.IsStale {
 		t.Errorf("%+v", logins)
 	}
 }
@@ -151,8 +151,8 @@ func TestGuestsShareTheBurstAndAreRetriedAlone(t *testing.T) {
 	r.expectSuccess(by{"orders": 0, "credits": 1})
 	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 2+2+1+1)
 	r.expectLogged("collector orders failed", 1)
-	if !slices.ContainsFunc(r.usage().Sources, func(s cost.Collector) bool { return s.Name == "orders" && s.Problem != "" }) {
-		t.Errorf("%+v", r.usage().Sources)
+	if !slices.ContainsFunc(r.usage().Collectors, func(s cost.Collector) bool { return s.Name == "orders" && s.Problem != "" }) {
+		t.Errorf("%+v", r.usage().Collectors)
 	}
 
 	r.SetFaults(sandbox.Faults{})

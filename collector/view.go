@@ -24,7 +24,7 @@ const (
 // otherName labels the remainder of a top N.
 const otherName = "(other)"
 
-// view is a source that is one statement on a usage view, each row of which becomes some series.
+// view is a collector that is one statement on a usage view, each row of which becomes some series.
 type view struct {
 	name  string
 	needs string
@@ -103,8 +103,8 @@ func (v view) statement() string {
 		v.sql, list(v.labels, v.columns()), list(order), list(selected), list(groups))
 }
 
-func (v view) source() source {
-	s := source{
+func (v view) collector() collector {
+	s := collector{
 		name:       v.name,
 		variant:    v.statement(),
 		interval:   v.interval,

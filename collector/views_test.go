@@ -171,10 +171,10 @@ func TestServerlessCreditsAndUsers(t *testing.T) {
 	r.expectSeries("snowflake_user_attributed_credits_24h", "user", by{"LOADER": 3.5, "(unknown)": 0.25, "(other)": 0})
 }
 
-const optionalSources = "collectors: {users: {enabled: true}, tables: {enabled: true}}"
+const optionalCollectors = "collectors: {users: {enabled: true}, tables: {enabled: true}}"
 
-func TestNullInEveryColumnFailsNoSourceAndMakesUpNoValue(t *testing.T) {
-	r := newRig(t, noon, defaultSources()...)
+func TestNullInEveryColumnFailsNoCollectorAndMakesUpNoValue(t *testing.T) {
+	r := newRig(t, noon, defaultCollectors()...)
 	// Each view gets a row of nothing but NULL, and one that has only the time by which rows are chosen.
 	for view, column := range map[string]string{
 		"METERING_DAILY_HISTORY": "USAGE_DATE", "METERING_HISTORY": "START_TIME", "WAREHOUSE_METERING_HISTORY": "START_TIME", "WAREHOUSE_LOAD_HISTORY": "START_TIME",
@@ -184,10 +184,10 @@ func TestNullInEveryColumnFailsNoSourceAndMakesUpNoValue(t *testing.T) {
 	} {
 		r.insert(view, column, "(NULL), ('2026-03-15')")
 	}
-	r.start(optionalSources)
+	r.start(optionalCollectors)
 
 	r.expectLogged("level=error", 0)
-	r.expectCount("sources", len(r.series("snowgauge_collector_success", "collector")), 18)
+	r.expectCount("collectors", len(r.series("snowgauge_collector_success", "collector")), 18)
 	r.expectSeries("snowflake_account_storage_bytes", "kind", nil)
 	notZero := samples{}
 	for series, value := range r.scrape().Only("snowflake_") {

@@ -69,8 +69,8 @@ func (s snapshot) warehouseCredits() map[string]warehouseUse {
 	return valuesOf[map[string]warehouseUse](s, "warehouse_credits")
 }
 
-func warehouseCreditsSource(a *Account) source {
-	return source{
+func warehouseCreditsCollector(a *Account) collector {
+	return collector{
 		name: "warehouse_credits",
 		descs: []*prometheus.Desc{
 			warehouseUsed.today, warehouseUsed.yesterday, warehouseUsed.month, warehouseIdle.yesterday, warehouseIdle.month,

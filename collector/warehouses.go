@@ -45,8 +45,8 @@ type warehouseList struct {
 
 func (s snapshot) warehouses() warehouseList { return valuesOf[warehouseList](s, "warehouses") }
 
-func warehousesSource(a *Account) source {
-	return source{
+func warehousesCollector(a *Account) collector {
+	return collector{
 		name:   "warehouses",
 		isLive: true,
 		descs: []*prometheus.Desc{

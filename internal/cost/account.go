@@ -1,9 +1,11 @@
-// Package cost is what the collector knows of an account, for the messages and pages that show it.
+// Package cost is what is known of an account's spending, for the messages and pages that show it.
 package cost
 
 import (
 	"slices"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/job"
 )
 
 // Account is a copy of one account's snapshot, read at Now.
@@ -28,8 +30,8 @@ type Account struct {
 	// IsRunningStale says that Running is too old to be shown as current.
 	IsRunningStale bool
 	// Own is nil unless the credits of snowgauge's own warehouse are known.
-	Own     *OwnCost
-	Sources []Collector
+	Own        *OwnCost
+	Collectors []Collector
 }
 
 // AreThresholdsStale says that the thresholds table has not been read lately, so a breach may go unseen.
@@ -38,8 +40,8 @@ func (a Account) AreThresholdsStale() bool { return a.isStale("thresholds") }
 // AreWarehousesStale says that the credits of warehouses have not been read lately, whatever ReadAt says of the services'.
 func (a Account) AreWarehousesStale() bool { return a.isStale("warehouse_credits") }
 
-func (a Account) isStale(source string) bool {
-	return slices.ContainsFunc(a.Sources, func(s Collector) bool { return s.Name == source && s.IsStale })
+func (a Account) isStale(collector string) bool {
+	return slices.ContainsFunc(a.Collectors, func(s Collector) bool { return s.Name == collector && s.IsStale })
 }
 
 // Day is one UTC day.
@@ -104,11 +106,19 @@ type OwnCost struct {
 // Collector is how one collector is doing.
 type Collector struct {
 	Name string
-	// ReadAt is zero if it has never succeeded.
-	ReadAt   time.Time
-	Interval time.Duration
-	// IsStale says that its values are older than SnowgaugeSourceStale allows, or that there are none.
+	// ReadAt is zero if it has never succeeded. Duration is that of the last read.
+	ReadAt                     time.Time
+	Interval, MaxAge, Duration time.Duration
+	// IsStale says that its values are older than MaxAge, or that there are none.
 	IsStale bool
 	// Problem is empty unless the last read failed. It and Hint hold no SQL text and no secret.
 	Problem, Hint string
+}
+
+// NewCollector describes a collector by its last read.
+func NewCollector(name string, last job.Result, interval, maxAge time.Duration, now time.Time) Collector {
+	return Collector{
+		Name: name, ReadAt: last.LastSuccess, Interval: interval, MaxAge: maxAge, Duration: last.Duration,
+		IsStale: now.Sub(last.LastSuccess) > maxAge, Problem: last.Problem, Hint: last.Hint,
+	}
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -28,11 +29,17 @@ var (
 // Schedule is a series of slots on a wall clock. The zero value has none.
 type Schedule struct {
 	text       string
+	interval   time.Duration
 	everyHours int
 	spec       *cron.SpecSchedule
 }
 
-// ParseSchedule reads a schedule in any letter case and with stray spaces.
+// Every returns the multiples of interval. They are the same for every process, and begin at UTC midnight if it divides a day.
+func Every(interval time.Duration) Schedule {
+	return Schedule{text: interval.String(), interval: interval}
+}
+
+// ParseSchedule reads Every_2, Daily_16:30, Weekly_5_16:30 or five-field cron, in any letter case, and with stray spaces.
 func ParseSchedule(text string) (Schedule, error) {
 	fields := strings.Fields(strings.ToLower(text))
 	s := Schedule{text: strings.Join(strings.Fields(text), " ")}
@@ -96,8 +103,9 @@ func (s Schedule) String() string { return s.text }
 // midnight, and waits for the next full UTC hour, which is where bursts fall.
 func (s Schedule) Next(after time.Time, zone Zone) time.Time {
 	switch {
-	case s.everyHours == 1:
-		return after.Truncate(time.Hour).Add(time.Hour).UTC()
+	case s.interval > 0 || s.everyHours == 1:
+		interval := cmp.Or(s.interval, time.Hour)
+		return after.Truncate(interval).Add(interval).UTC()
 	case s.spec != nil && s.spec.Hour&allHours == allHours:
 		inZone := *s.spec
 		inZone.Location = zone.Location()
@@ -119,6 +127,9 @@ func (s Schedule) Next(after time.Time, zone Zone) time.Time {
 		}
 	}
 }
+
+// Has reports whether t is a slot.
+func (s Schedule) Has(t time.Time, zone Zone) bool { return s.Next(t.Add(-1), zone).Equal(t) }
 
 // Latest returns the last slot later than after and no later than now, so that missed slots are run once.
 func (s Schedule) Latest(after, now time.Time, zone Zone) (slot time.Time, found bool) {

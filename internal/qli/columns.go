@@ -74,7 +74,7 @@ func matchColumns(source string, columns []snowflake.Column) (*layout, error) {
 				continue
 			}
 			if l.has(f.key) {
-				return nil, &Problem{Category: categorySource, Message: fmt.Sprintf("%s has two columns for %s", source, f.key), Hint: "remove one; letter case does not tell them apart"}
+				return nil, newFailure(categorySource, fmt.Sprintf("%s has two columns for %s", source, f.key), "remove one; letter case does not tell them apart")
 			}
 			l.positions[f.key] = i
 		}
@@ -83,11 +83,8 @@ func matchColumns(source string, columns []snowflake.Column) (*layout, error) {
 		}
 	}
 	if missing != nil {
-		return nil, &Problem{
-			Category: categorySource,
-			Message:  fmt.Sprintf("%s has no column %s", source, strings.Join(missing, " and no ")),
-			Hint:     fmt.Sprintf(`select a value AS "%s", in any letter case`, missing[0]),
-		}
+		return nil, newFailure(categorySource, fmt.Sprintf("%s has no column %s", source, strings.Join(missing, " and no ")),
+			fmt.Sprintf(`select a value AS "%s", in any letter case`, missing[0]))
 	}
 	return l, nil
 }

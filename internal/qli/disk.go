@@ -30,11 +30,8 @@ const hintFreeSpace = "free some space, set retention, or use a stage; files alr
 func (disk Disk) ensureRoom(path string, bytes int) error {
 	free, total, err := disk(path)
 	if reserve := min(maxReserve, total/10); err == nil && free < reserve+uint64(bytes) {
-		return &Problem{
-			Category: categoryDisk,
-			Message:  fmt.Sprintf("stopped before filling the disk of %s: %s are free, and %s must stay so", path, humanize.IBytes(free), humanize.IBytes(reserve)),
-			Hint:     hintFreeSpace,
-		}
+		return newFailure(categoryDisk, fmt.Sprintf("stopped before filling the disk of %s: %s are free, and %s must stay so", path, humanize.IBytes(free), humanize.IBytes(reserve)),
+			hintFreeSpace)
 	}
 	return err
 }

@@ -3,33 +3,41 @@ package qli
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/snowgauge/snowgauge/internal/job"
 )
 
 // Ingester runs one account's jobs and keeps their record. Several processes may each have one on the same state.
 type Ingester struct {
 	Account
-	store store
-	disk  Disk
+	runner *job.Runner
+	store  store
+	disk   Disk
 	// lockPath is locked while a job runs, so a running job whose lock is free has been killed.
 	lockPath string
 	// batchRows bounds one read of the source, so that a long range advances even if it cannot be read within one timeout.
 	batchRows int64
+
+	refreshing sync.Mutex
+	summary    atomic.Pointer[Summary]
 }
 
-// NewIngester keeps its state in db, which is on storagePath.
-func NewIngester(account Account, db *sql.DB, storagePath string, disk Disk) *Ingester {
+// NewIngester keeps its state in the runner's, which is on storagePath.
+func NewIngester(account Account, runner *job.Runner, storagePath string, disk Disk) *Ingester {
 	name := sha256.Sum256([]byte(account.Name))
 	return &Ingester{
 		Account:   account,
-		store:     store{db, account.Name},
+		store:     store{runner.DB, account.Name},
+		runner:    runner,
 		disk:      disk,
 		lockPath:  filepath.Join(storagePath, fmt.Sprintf("qli-%x.lock", name[:8])),
 		batchRows: 20_000_000,
@@ -64,7 +72,11 @@ func (in *Ingester) Run(ctx context.Context, request Request) (*Job, error) {
 		}
 		if held != nil {
 			defer held.release()
-			return in.run(ctx, held, "manual", request)
+			r, err := in.run(ctx, held, "manual", request)
+			if r == nil {
+				return nil, err
+			}
+			return r.job, err
 		}
 		if request.Waiting != nil {
 			request.Waiting()

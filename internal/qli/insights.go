@@ -2,10 +2,10 @@ package qli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -130,7 +130,7 @@ func (in *Insights) readAccesses(ctx context.Context, c *connection, limit int) 
 	rs := ranges{in.Range}
 	sql := fmt.Sprintf(accessSQL, rs.sql("QUERY_START_TIME", 0), rs.sql("START_TIME", repeatLead), c.config.wantedSQL(), maxLineage+1, limit)
 	err := c.query(ctx, snowflake.Query{SQL: sql, Needs: []string{governanceViewer}}, in.add)
-	if problem, ok := errors.AsType[*Problem](err); ok && slices.Contains([]int{codeNotFound, codeForbidden, codeUnsupported}, problem.code) {
+	if slices.Contains([]int{codeNotFound, codeForbidden, codeUnsupported}, fault.From(err).Code) {
 		note := "ACCESS_HISTORY is not available, so there are top users only. That view needs Enterprise Edition or higher"
 		if !c.config.readsHistory() { // or the role has just shown that it has the grant
 			note += ", and a role with the " + governanceViewer

@@ -17,6 +17,11 @@ const (
 	Failed    Status = "Failed"
 )
 
+// Label is the status of a job that has ended, in one word.
+func (s Status) Label() string {
+	return map[Status]string{Succeeded: "succeeded", Partial: "partial", Failed: "failed"}[s]
+}
+
 // Job is one run.
 type Job struct {
 	ID int64 `json:"id"`

@@ -1,110 +1,56 @@
 package qli
 
 import (
-	"context"
-	"time"
-
-	"github.com/go-kit/log"
-	"github.com/go-kit/log/level"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/web"
 )
 
-// Metrics exports what the state says of the jobs, whichever process ran them.
-type Metrics struct {
-	ingesters []*Ingester
-	logger    log.Logger
-
-	jobs, lastStatus, lastDuration, running, rows, skipped, reached, due, newestFile *prometheus.Desc
+func newDesc(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("snowgauge_qli_"+name, help, append([]string{"account"}, labels...), nil)
 }
 
-// NewMetrics returns a prometheus.Collector for all accounts.
-func NewMetrics(ingesters []*Ingester, logger log.Logger) *Metrics {
-	desc := func(name, help string, labels ...string) *prometheus.Desc {
-		return prometheus.NewDesc("snowgauge_qli_"+name, help, append([]string{"account"}, labels...), nil)
-	}
-	return &Metrics{
-		ingesters:    ingesters,
-		logger:       logger,
-		jobs:         desc("jobs_total", "Query-log ingestion jobs that have ended.", "status"),
-		lastStatus:   desc("last_job_status", "Whether the last job that ended has this status.", "status"),
-		lastDuration: desc("last_job_duration_seconds", "How long the last job that ended took."),
-		running:      desc("job_running", "Whether a job is running."),
-		rows:         desc("rows_total", "Queries added to the output."),
-		skipped:      desc("skipped_rows_total", "Rows that jobs reported as skipped, for a time that cannot be read."),
-		reached:      desc("reached_timestamp_seconds", "How far ingestion has reached; 0 if no job has finished."),
-		due:          desc("due_timestamp_seconds", "The first slot of the schedule that ingestion has not reached."),
-		newestFile:   desc("newest_file_timestamp_seconds", "The start of the latest hour that has a file; 0 if none."),
-	}
-}
+var (
+	jobsDesc         = newDesc("jobs_total", "Query-log ingestion jobs that have ended.", "status")
+	lastStatusDesc   = newDesc("last_job_status", "Whether the last job that ended has this status.", "status")
+	lastDurationDesc = newDesc("last_job_duration_seconds", "How long the last job that ended took.")
+	runningDesc      = newDesc("job_running", "Whether a job is running.")
+	rowsDesc         = newDesc("rows_total", "Queries added to the output.")
+	skippedDesc      = newDesc("skipped_rows_total", "Rows that jobs reported as skipped, for a time that cannot be read.")
+	reachedDesc      = newDesc("reached_timestamp_seconds", "How far ingestion has reached; 0 if no job has finished.")
+	dueDesc          = newDesc("due_timestamp_seconds", "The first slot of the schedule that ingestion has not reached.")
+	newestFileDesc   = newDesc("newest_file_timestamp_seconds", "The start of the latest hour that has a file; 0 if none.")
+)
+
+// Metrics implements prometheus.Collector for the ingestion of all accounts.
+type Metrics []*Ingester
 
 // Describe implements prometheus.Collector.
-func (m *Metrics) Describe(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{m.jobs, m.lastStatus, m.lastDuration, m.running, m.rows, m.skipped, m.reached, m.due, m.newestFile} {
-		descs <- desc
+func (Metrics) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{jobsDesc, lastStatusDesc, lastDurationDesc, runningDesc, rowsDesc, skippedDesc, reachedDesc, dueDesc, newestFileDesc} {
+		out <- desc
 	}
-}
-
-// standing is what a scrape shows of one account.
-type standing struct {
-	*progress
-	last       Job
-	isRunning  bool
-	ledger     ledger
-	newestFile time.Time
-}
-
-func (in *Ingester) standing(ctx context.Context) (s standing, err error) {
-	jobs, err := in.Jobs(ctx, 2)
-	if err != nil {
-		return s, err
-	}
-	if s.isRunning = len(jobs) > 0 && jobs[0].Status == Running; s.isRunning {
-		jobs = jobs[1:]
-	}
-	if len(jobs) > 0 {
-		s.last = jobs[0]
-	}
-	if s.progress, err = in.store.progress(ctx); err != nil {
-		return s, err
-	}
-	if s.ledger, err = in.store.ledger(ctx); err != nil {
-		return s, err
-	}
-	s.newestFile, err = in.store.newestFile(ctx)
-	return s, err
 }
 
 // Collect implements prometheus.Collector.
-func (m *Metrics) Collect(metrics chan<- prometheus.Metric) {
-	for _, in := range m.ingesters {
-		s, err := in.standing(context.Background())
-		if err != nil {
-			// An invalid metric would fail the whole scrape. Showing a failure raises the alert.
-			level.Error(m.logger).Log("msg", "cannot read the state of query-log ingestion", "account", in.Name, "err", err)
-			metrics <- prometheus.MustNewConstMetric(m.lastStatus, prometheus.GaugeValue, 1, in.Name, "failed")
-			continue
-		}
+func (m Metrics) Collect(out chan<- prometheus.Metric) {
+	for _, in := range m {
+		s := in.Summary()
 		export := func(desc *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) {
-			metrics <- prometheus.MustNewConstMetric(desc, kind, value, append([]string{in.Name}, labels...)...)
+			out <- prometheus.MustNewConstMetric(desc, kind, value, append([]string{in.Name}, labels...)...)
 		}
-		for status, label := range map[Status]string{Succeeded: "succeeded", Partial: "partial", Failed: "failed"} {
-			export(m.jobs, prometheus.CounterValue, float64(s.Jobs[status]), label)
-			export(m.lastStatus, prometheus.GaugeValue, web.BoolGauge(s.last.Status == status), label)
+		for _, status := range []Status{Succeeded, Partial, Failed} {
+			export(jobsDesc, prometheus.CounterValue, float64(s.Jobs[status]), status.Label())
+			export(lastStatusDesc, prometheus.GaugeValue, web.BoolGauge(s.Last.Status == status), status.Label())
 		}
-		export(m.lastDuration, prometheus.GaugeValue, s.last.Seconds)
-		export(m.running, prometheus.GaugeValue, web.BoolGauge(s.isRunning))
-		export(m.rows, prometheus.CounterValue, float64(s.Added))
-		export(m.skipped, prometheus.CounterValue, float64(s.Skipped))
-		export(m.reached, prometheus.GaugeValue, web.TimeGauge(s.Reached.Truncate(time.Second)))
-		export(m.newestFile, prometheus.GaugeValue, float64(s.newestFile.Unix()))
-		if in.Config.Schedule.IsSet() {
-			if s.ledger.Since.IsZero() {
-				s.ledger.Since = in.Clock.Now()
-			}
-			export(m.due, prometheus.GaugeValue, float64(in.Config.Schedule.Next(clock.Later(s.Reached, s.ledger.Since), in.Config.TimeZone).Unix()))
+		export(lastDurationDesc, prometheus.GaugeValue, s.Last.Seconds)
+		export(runningDesc, prometheus.GaugeValue, web.BoolGauge(s.IsRunning))
+		export(rowsDesc, prometheus.CounterValue, float64(s.Added))
+		export(skippedDesc, prometheus.CounterValue, float64(s.Skipped))
+		export(reachedDesc, prometheus.GaugeValue, web.TimeGauge(s.Reached))
+		export(newestFileDesc, prometheus.GaugeValue, web.TimeGauge(s.NewestFile))
+		if !s.Due.IsZero() {
+			export(dueDesc, prometheus.GaugeValue, web.TimeGauge(s.Due))
 		}
 	}
 }

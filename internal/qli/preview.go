@@ -3,11 +3,11 @@ package qli
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -47,7 +47,7 @@ ORDER BY PLACE`
 // Preview uses no state. Unless out is empty, it also saves all records there, as a JSON array.
 func (a Account) Preview(ctx context.Context, r Range, sample int, out string) (_ *Preview, err error) {
 	defer func() {
-		if problem, ok := errors.AsType[*Problem](err); ok && problem.Category == categoryDisk {
+		if problem := fault.From(err); problem.Reason == categoryDisk {
 			problem.Hint = "choose a shorter range, or another place for --out"
 		}
 	}()

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"strings"
 	"syscall"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -26,61 +26,54 @@ const (
 // Snowflake's error numbers.
 const (
 	codeUnsupported = 2
-	codeTimeout     = 630
 	codeNotFound    = 2003
 	codeBrokenView  = 2037
 	codeForbidden   = 3001
 )
 
-// Problem is something that a job or command met. Its message may quote SQL or a row, so it is never logged.
+// Problem is what a job's record says of something that it met. Its message may quote SQL or a row.
 type Problem struct {
 	Category string `json:"category"`
 	Message  string `json:"message"`
 	Hint     string `json:"hint"`
-
-	code      int
-	isPassing bool
 }
 
-func (p *Problem) Error() string {
-	return (&snowflake.Error{Message: p.Message, Hint: p.Hint}).Error()
+// newFailure returns a permanent error, whose Reason is its category and whose message is never logged.
+func newFailure(category, message, hint string) *fault.Error {
+	return &fault.Error{Class: fault.Permanent, Reason: category, Message: message, Hint: hint, Redacted: "`snowgauge qli jobs` has the reason"}
 }
 
-func explain(err error) *Problem {
-	if problem, ok := errors.AsType[*Problem](err); ok {
-		return problem
-	}
-	if failure, ok := errors.AsType[*snowflake.Error](err); ok {
+// explain gives an error a category and a hint, unless it has them.
+func explain(err error) *fault.Error {
+	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Redacted != "" {
+		return failure
+	} else if ok {
 		return explainSnowflake(failure)
 	}
 	_, isPath := errors.AsType[*fs.PathError](err)
 	_, isRename := errors.AsType[*os.LinkError](err)
 	switch {
 	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
-		return &Problem{Category: categoryDisk, Message: err.Error(), Hint: hintFreeSpace}
+		return newFailure(categoryDisk, err.Error(), hintFreeSpace)
 	case isPath || isRename:
-		return &Problem{Category: categoryDisk, Message: err.Error(), Hint: "make sure that the user who runs snowgauge can write there; files already written are intact"}
+		return newFailure(categoryDisk, err.Error(), "make sure that the user who runs snowgauge can write there; files already written are intact")
 	}
-	return &Problem{Category: categoryState, Message: err.Error(), Hint: "check the disk of --storage.path"}
+	return newFailure(categoryState, err.Error(), "check the disk of --storage.path")
 }
 
-func explainSnowflake(failure *snowflake.Error) *Problem {
-	p := &Problem{
-		Category: categorySnowflake,
-		Message:  failure.Message,
-		Hint:     strings.ReplaceAll(failure.Hint, "query_timeout", "qli.query_timeout"),
-		code:     failure.Code,
-		// A statement that timed out would only use up the timeout again. A refused token may be renewed, and wakes nothing.
-		isPassing: (failure.Kind == snowflake.Passing && failure.Code != codeTimeout) || failure.Kind == snowflake.Refused,
+func explainSnowflake(failure *fault.Error) *fault.Error {
+	p := newFailure(categorySnowflake, failure.Message, failure.Hint)
+	if p.Code = failure.Code; p.Code != snowflake.CodeTimeout { // which would only use up the timeout again
+		p.Class = failure.Class
 	}
 	switch {
-	case failure.IsRefusal() || strings.Contains(p.Hint, "GRANT "):
-		p.Category = categoryAccess
-	case p.code == codeBrokenView:
-		p.Category = categoryAccess
+	case p.Class == fault.Refused || p.Class == fault.Denied:
+		p.Reason = categoryAccess
+	case p.Code == codeBrokenView:
+		p.Reason = categoryAccess
 		p.Hint = "the view's owner must be able to read what it selects from; for QUERY_HISTORY, run: GRANT " + governanceViewer + " TO ROLE <the owner>;"
-	case snowflake.IsSQLError(p.code):
-		p.Category = categorySource
+	case snowflake.IsSQLError(p.Code):
+		p.Reason = categorySource
 		p.Hint = "if qli.view or qli.query is set, correct that; otherwise Snowflake has changed a view, so upgrade snowgauge"
 	case p.Hint == "":
 		p.Hint = "run `snowgauge qli test` to see whether it lasts, and look for the query tag " + snowflake.QueryTag + " in Snowflake's query history"

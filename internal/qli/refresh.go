@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 // weighFiles fills in held. It reads only the files that the state does not know as they are now.
@@ -85,12 +87,10 @@ func (r *run) checkComplete(counted map[hour]int64) error {
 	if short == nil {
 		return nil
 	}
-	return &Problem{
-		Category:  categorySource,
-		Message:   fmt.Sprintf("the source gave %s fewer than it had just counted (%s)", plural(missing, "row"), spanOf(short...)),
-		Hint:      "if they expired meanwhile, the next job succeeds; otherwise make the view or query select by start time alone, without LIMIT or sampling",
-		isPassing: true,
-	}
+	failure := newFailure(categorySource, fmt.Sprintf("the source gave %s fewer than it had just counted (%s)", plural(missing, "row"), spanOf(short...)),
+		"if they expired meanwhile, the next job succeeds; otherwise make the view or query select by start time alone, without LIMIT or sampling")
+	failure.Class = fault.Transient
+	return failure
 }
 
 // allows implements sink. Snowflake's history expires, so a file may be the only record of its rows.

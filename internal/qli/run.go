@@ -16,6 +16,8 @@ type run struct {
 	Request
 	job      *Job
 	progress *progress
+	// failure is why the job failed.
+	failure error
 
 	target destination
 	listed listing
@@ -30,7 +32,7 @@ type run struct {
 }
 
 // run needs the locks. It stores the job before anything can wake the warehouse.
-func (in *Ingester) run(ctx context.Context, held *locks, trigger string, request Request) (*Job, error) {
+func (in *Ingester) run(ctx context.Context, held *locks, trigger string, request Request) (*run, error) {
 	p, err := in.failKilled(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the state: %w", err)
@@ -40,21 +42,20 @@ func (in *Ingester) run(ctx context.Context, held *locks, trigger string, reques
 	if r.Range != nil {
 		p.Unfinished = new(r.Range.inWholeHours())
 	}
-	if p.Origin.IsZero() {
-		scheduled, err := in.store.ledger(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("read the state: %w", err)
-		}
-		p.Origin = cmp.Or(scheduled.Since, job.Started)
+	if p.Origin.IsZero() && in.Config.Schedule.IsSet() {
+		p.Origin = in.runner.Status(in.Scheduled()).Since
 	}
+	p.Origin = cmp.Or(p.Origin, job.Started)
 	r.chooseRanges()
 	if err := r.save(ctx, nil); err != nil {
 		return nil, err
 	}
+	in.publish(ctx)
+	defer in.publish(ctx)
 	if err = held.directoryFault; err == nil {
 		err = in.connect(ctx, func(c *connection) error { return r.ingest(ctx, c) })
 	}
-	return job, r.end(ctx, err)
+	return r, r.end(ctx, err)
 }
 
 // chooseRanges returns the hours to compare, and shows them in the job.
@@ -159,9 +160,12 @@ func (r *run) end(ctx context.Context, failure error) error {
 	}
 	switch {
 	case isInterrupted:
+		r.failure = ctx.Err()
 		job.Status, job.Problems, r.newSkips = Failed, append(job.Problems, interruption()), nil
 	case failure != nil:
-		job.Status, job.Problems, r.newSkips = Failed, append(job.Problems, *explain(failure)), nil
+		explained := explain(failure)
+		r.failure = explained
+		job.Status, job.Problems, r.newSkips = Failed, append(job.Problems, Problem{explained.Reason, explained.Message, explained.Hint}), nil
 	default:
 		if job.Status = Succeeded; job.Skipped > 0 {
 			job.Status = Partial

@@ -2,7 +2,6 @@ package qli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-// Account is one account's query log. Callers book the warehouse around each use, and so suspend it afterwards.
+// Account is one account's query log. Callers suspend the warehouse afterwards.
 type Account struct {
 	Name   string
 	Config *Config
@@ -29,6 +28,7 @@ type connection struct {
 func (a Account) connect(ctx context.Context, work func(*connection) error) error {
 	session, err := a.Client.Login(ctx, snowflake.SessionOptions{
 		StatementTimeout: a.Config.QueryTimeout,
+		TimeoutKey:       "qli.query_timeout",
 		Role:             a.Config.Role,
 		Warehouse:        a.Config.Warehouse,
 		// In MB. The driver holds a few chunks at a time, and they grow to 160 by default.
@@ -37,7 +37,8 @@ func (a Account) connect(ctx context.Context, work func(*connection) error) erro
 	if err != nil {
 		return explain(err)
 	}
-	return errors.Join(work(&connection{session, a.Config}), session.Close(ctx))
+	defer session.Close()
+	return work(&connection{session, a.Config})
 }
 
 // query is Session.Query within the timeout. A nil each ignores the rows.
@@ -164,7 +165,7 @@ func (s *source) read(ctx context.Context, rs ranges, each func(h hour, line str
 		start, isTime := values[0].(time.Time)
 		line, isText := values[1].(string)
 		if !isTime || !isText {
-			return &Problem{Category: categorySnowflake, Message: fmt.Sprintf("a row arrived as %T and %T, not as a time and text", values[0], values[1]), Hint: "upgrade snowgauge"}
+			return newFailure(categorySnowflake, fmt.Sprintf("a row arrived as %T and %T, not as a time and text", values[0], values[1]), "upgrade snowgauge")
 		}
 		return each(hourOf(start), line)
 	})

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
@@ -27,7 +28,7 @@ type stage struct {
 func (s *stage) run(ctx context.Context, query snowflake.Query, each func(snowflake.Row) error) error {
 	query.Needs = append(schemaNeeds(s.Name), "CREATE FILE FORMAT ON SCHEMA "+s.Name[:2].String(), "READ, WRITE ON STAGE "+s.Name.String())
 	err := s.query(ctx, query, each)
-	if problem, ok := errors.AsType[*Problem](err); ok && strings.Contains(problem.Hint, "ON STAGE") {
+	if problem := fault.From(err); problem.Code == codeNotFound || problem.Code == codeForbidden {
 		problem.Hint += " An external stage takes USAGE in place of READ, WRITE."
 	}
 	return err
@@ -86,8 +87,8 @@ func (s *stage) count(ctx context.Context, hours []hour) (map[hour]content, erro
 			}
 			return err
 		})
-		if problem, ok := errors.AsType[*Problem](err); ok && problem.Category == categorySource {
-			problem.Category = categorySnowflake
+		if problem := fault.From(err); problem.Reason == categorySource {
+			problem.Reason = categorySnowflake
 			problem.Hint = "a file of that day may be damaged; write them again with `snowgauge qli run --force --from=" + hours[0].folder() + " --to=" + hours[0].folder() + "`"
 		}
 		if err != nil {

@@ -27,16 +27,6 @@ func (s store) progress(ctx context.Context) (*progress, error) {
 	return p, state.Load(ctx, s.db, p, "SELECT progress FROM qli_progress WHERE account = ?", s.account)
 }
 
-func (s store) ledger(ctx context.Context) (l ledger, err error) {
-	err = state.Load(ctx, s.db, &l, "SELECT ledger FROM qli_slots WHERE account = ?", s.account)
-	return l, err
-}
-
-func (s store) saveLedger(ctx context.Context, l ledger) error {
-	_, err := s.db.ExecContext(ctx, "REPLACE INTO qli_slots VALUES (?, ?)", s.account, state.JSON(l))
-	return err
-}
-
 // saveJob stores a job, which gets its ID the first time, with the progress and the skips that it has reported.
 func (s store) saveJob(ctx context.Context, job *Job, p *progress, skips []string) error {
 	return state.Update(ctx, s.db, func(tx *state.Tx) {

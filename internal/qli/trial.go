@@ -87,7 +87,7 @@ func (c *connection) checkSource(ctx context.Context, now time.Time, report faul
 	}
 	if err != nil {
 		subject := "access"
-		if explain(err).Category == categorySource {
+		if explain(err).Reason == categorySource {
 			subject = "columns"
 		}
 		report(fault.Failed, subject, err.Error())

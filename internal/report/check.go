@@ -15,51 +15,55 @@ import (
 
 // Check tries each grant that the reports need, and has Snowflake compile their SQL. It runs no report, and changes no row.
 func (a *Account) Check(ctx context.Context, report fault.Report) {
-	err := a.withControl(ctx, func(c *control) error {
-		var reports []*definition
-		for i := range a.Config.Items {
-			reports = append(reports, a.Config.defineItem(&a.Config.Items[i]))
+	var reports []*definition
+	for i := range a.Config.Items {
+		reports = append(reports, a.Config.defineItem(&a.Config.Items[i]))
+	}
+	if a.Config.Table != nil {
+		reports = append(reports, a.checkTable(ctx, report)...)
+	}
+	if a.Config.Integration != nil {
+		a.checkIntegration(ctx, reports, report)
+	}
+	byRole := map[string][]*definition{}
+	for _, d := range reports {
+		byRole[d.role.String()] = append(byRole[d.role.String()], d)
+	}
+	if role := a.Config.Role.String(); a.Config.Table != nil && byRole[role] == nil {
+		byRole[role] = nil // it is tried even while the table is empty
+	}
+	for _, role := range slices.Sorted(maps.Keys(byRole)) {
+		login := &definition{role: a.Config.Role, timeout: a.Client.Config.QueryTimeout}
+		if len(byRole[role]) > 0 {
+			login.role = byRole[role][0].role
 		}
-		if a.Config.Table != nil {
-			reports = append(reports, c.checkTable(ctx, report)...)
+		err := a.withSession(ctx, login, func(session *snowflake.Session) error {
+			a.checkRole(ctx, session, login, byRole[role], report)
+			return nil
+		})
+		if err != nil {
+			report(fault.Failed, "reports", err.Error())
 		}
-		if a.Config.Integration != nil {
-			c.checkIntegration(ctx, reports, report)
-		}
-		byRole := map[string][]*definition{}
-		for _, d := range reports {
-			byRole[d.role.String()] = append(byRole[d.role.String()], d)
-		}
-		if role := a.Config.Role.String(); a.Config.Table != nil && byRole[role] == nil {
-			byRole[role] = nil // it is tried even while the table is empty
-		}
-		for _, role := range slices.Sorted(maps.Keys(byRole)) {
-			a.checkRole(ctx, byRole[role], report)
-		}
-		return nil
-	})
-	if err != nil {
-		report(fault.Failed, "reports", err.Error())
 	}
 }
 
 // checkTable returns the rows that would be run.
-func (c *control) checkTable(ctx context.Context, report fault.Report) (accepted []*definition) {
-	if slices.Equal(c.Config.Role, c.Connection.Role) {
+func (a *Account) checkTable(ctx context.Context, report fault.Report) (accepted []*definition) {
+	if slices.Equal(a.Config.Role, a.Client.Config.Role) {
 		report(fault.Warning, "reports", "reports.role is the account's own, so whoever can write to the table can use all of snowgauge's grants; give the rows a role of their own")
 	}
-	rows, err := c.readAll(ctx)
+	rows, err := a.readAll(ctx)
 	if err == nil {
-		err = c.update(ctx, "ISRUNNING = ISRUNNING WHERE FALSE")
+		err = a.update(ctx, "ISRUNNING = ISRUNNING WHERE FALSE")
 	}
 	rows = slices.DeleteFunc(rows, func(row tableRow) bool { return !row.isActive })
 	if err != nil {
-		report(fault.Failed, string(stepTable), err.Error())
+		report(fault.Failed, stepTable, err.Error())
 	} else {
-		report(fault.Passed, string(stepTable), fmt.Sprintf("%s can be read and updated, and has %s switched on", c.Config.Table, countRows(len(rows))))
+		report(fault.Passed, stepTable, fmt.Sprintf("%s can be read and updated, and has %s switched on", a.Config.Table, countRows(len(rows))))
 	}
 	for _, row := range rows {
-		if d := c.Config.defineRow(row.rowContent); d.refusal != nil {
+		if d := a.Config.defineRow(row.rowContent); d.refusal != nil {
 			report(fault.Failed, "report "+d.name, "would be refused: "+d.refusal.Error())
 		} else {
 			accepted = append(accepted, d)
@@ -68,23 +72,23 @@ func (c *control) checkTable(ctx context.Context, report fault.Report) (accepted
 	return accepted
 }
 
-func (c *control) checkIntegration(ctx context.Context, reports []*definition, report fault.Report) {
+func (a *Account) checkIntegration(ctx context.Context, reports []*definition, report fault.Report) {
 	properties := map[string]string{}
-	err := c.use(ctx, func(ctx context.Context) error {
-		query := snowflake.Query{SQL: "DESCRIBE NOTIFICATION INTEGRATION " + c.Config.Integration.SQL(), Needs: c.integrationNeeds(), NoWarehouse: true}
-		return c.session.Query(ctx, query, func(row snowflake.Row) error {
+	err := a.withOwnRole(ctx, func(ctx context.Context, session *snowflake.Session) error {
+		query := snowflake.Query{SQL: "DESCRIBE NOTIFICATION INTEGRATION " + a.Config.Integration.SQL(), Needs: a.integrationNeeds(), NoWarehouse: true}
+		return session.Query(ctx, query, func(row snowflake.Row) error {
 			properties[row.Text("PROPERTY")] = strings.ToLower(row.Text("PROPERTY_VALUE"))
 			return nil
 		})
 	})
 	if err == nil && properties["ENABLED"] == "false" {
-		err = fmt.Errorf("it is switched off. Fix: run: ALTER NOTIFICATION INTEGRATION %s SET ENABLED = TRUE;", c.Config.Integration)
+		err = fmt.Errorf("it is switched off. Fix: run: ALTER NOTIFICATION INTEGRATION %s SET ENABLED = TRUE;", a.Config.Integration)
 	}
 	if err != nil {
 		report(fault.Failed, "integration", err.Error())
 		return
 	}
-	report(fault.Passed, "integration", c.Config.Integration.String()+" can be used; it mails only verified addresses of the account's users")
+	report(fault.Passed, "integration", a.Config.Integration.String()+" can be used; it mails only verified addresses of the account's users")
 	allowed := strings.FieldsFunc(properties["ALLOWED_RECIPIENTS"], func(r rune) bool { return strings.ContainsRune(`[], "`, r) })
 	for _, d := range reports {
 		for _, recipient := range d.recipients {
@@ -96,17 +100,7 @@ func (c *control) checkIntegration(ctx context.Context, reports []*definition, r
 }
 
 // checkRole tries reports that have the same role. With none, it tries the table's role.
-func (a *Account) checkRole(ctx context.Context, reports []*definition, report fault.Report) {
-	login := &definition{role: a.Config.Role, timeout: a.Connection.QueryTimeout}
-	if len(reports) > 0 {
-		login.role = reports[0].role
-	}
-	session, err := a.login(ctx, login)
-	if err != nil {
-		report(fault.Failed, "reports", err.Error())
-		return
-	}
-	defer session.Close(ctx) // the control session outlasts it, so it has nothing to suspend
+func (a *Account) checkRole(ctx context.Context, session *snowflake.Session, login *definition, reports []*definition, report fault.Report) {
 	try := func(work func(context.Context) error) error {
 		ctx, cancel := snowflake.WithTimeout(ctx, login.timeout)
 		defer cancel()
@@ -133,7 +127,8 @@ func (a *Account) checkRole(ctx context.Context, reports []*definition, report f
 			}
 		}
 		next := d.schedule.Next(a.Clock.Now(), a.Config.TimeZone)
-		report(fault.Passed, "report "+d.name, fmt.Sprintf("its SQL %s; the next slot is %s", finding, next.In(a.zone()).Format(minuteLayout)))
+		credits := a.creditsADay(d.schedule)
+		report(fault.Passed, "report "+d.name, fmt.Sprintf("its SQL %s; the next slot is %s; %s", finding, next.In(a.zone()).Format(minuteLayout), describeCost(credits)))
 		if slots := a.slotsInADay(d, next); slots > 24 {
 			report(fault.Warning, "report "+d.name, fmt.Sprintf("it runs %d times in a day, and each run that wakes the warehouse is billed for a minute at least", slots))
 		}

@@ -2,11 +2,12 @@ package report
 
 import (
 	"context"
-	"errors"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 // A claim is the text in LASTSTARTDATETIME. It is the time of the start, so that it can be read as
@@ -21,7 +22,7 @@ const (
 )
 
 // errInterrupted in LASTRUNERROR lets another instance take the slot over.
-var errInterrupted = errors.New("the run was interrupted before it ended")
+var errInterrupted = fault.New(fault.Transient, "the run was interrupted before it ended")
 
 func (a *Account) newClaim() string {
 	return a.Clock.Now().Truncate(time.Second).Add(rand.N(time.Second)).In(a.zone()).Format(claimLayout)
@@ -54,19 +55,30 @@ func (a *Account) isAbandoned(row tableRow) bool {
 	return row.lastError == errInterrupted.Error()
 }
 
-// claim tries to take a row for as long as isFree says so of what the row holds. It returns the row as it
-// is afterwards. Reading it back shows who won, and gives the winner the SQL and recipients of this moment.
-func (c *control) claim(ctx context.Context, row tableRow, claim string, isFree func(tableRow) bool) (_ tableRow, won bool, err error) {
-	for range 3 {
-		if !row.isActive || !isFree(row) {
-			return row, false, nil
+func (row tableRow) isClaimedBy(claim string) bool { return row.isRunning && row.lastStart == claim }
+
+// claim tries to take rows for as long as isFree says so of what they hold. It returns them by name, as they
+// are afterwards. Reading them back shows who won, and gives the winner the SQL and recipients of this moment.
+func (a *Account) claim(ctx context.Context, rows []tableRow, claim string, isFree func(tableRow) bool) (map[string]tableRow, error) {
+	after := rowsByName(rows)
+	for tries := 0; ; tries++ {
+		rows = slices.DeleteFunc(rows, func(row tableRow) bool { return !row.isActive || row.isClaimedBy(claim) || !isFree(row) })
+		if len(rows) == 0 {
+			return after, nil
+		} else if tries == 3 {
+			return after, fault.New(fault.Transient, "the row's status keeps changing")
 		}
-		if err := c.markRunning(ctx, row, claim); err != nil {
-			return row, false, err
+		if err := a.markRunning(ctx, rows, claim); err != nil {
+			return after, err
 		}
-		if row, err = c.readOne(ctx, row.Number); err != nil || (row.isRunning && row.lastStart == claim) {
-			return row, err == nil, err
+		found, err := a.readAgain(ctx, rows...)
+		if err != nil {
+			return after, err
 		}
+		for _, row := range rows {
+			delete(after, row.name()) // unless it is still there
+		}
+		maps.Copy(after, rowsByName(found))
+		rows = found
 	}
-	return row, false, &snowflake.Error{Kind: snowflake.Passing, Message: "the row's status keeps changing"}
 }

@@ -1,5 +1,5 @@
 // Package report runs SQL on a schedule and sends the result. Reports come from the config, and from a
-// table in Snowflake that is read in the refresh burst, so that waiting for a slot costs nothing.
+// table in Snowflake that is read with each burst, so that waiting for a slot costs nothing.
 package report
 
 import (

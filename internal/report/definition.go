@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"regexp"
@@ -30,6 +32,8 @@ type definition struct {
 	columns   string
 	sendEmpty bool
 
+	// revision changes with any edit that may mend the report.
+	revision string
 	// row is nil for an item.
 	row *rowContent
 	// refusal says why a row cannot be run.
@@ -52,6 +56,7 @@ func (c *Config) defineItem(item *Item) *definition {
 	if item.Timeout != nil {
 		d.timeout = *item.Timeout
 	}
+	d.revise()
 	return d
 }
 
@@ -91,5 +96,11 @@ func (c *Config) defineRow(row rowContent) *definition {
 	if len(problems) > 0 {
 		d.refusal = errors.New(strings.Join(problems, ". "))
 	}
+	d.revise()
 	return d
+}
+
+func (d *definition) revise() {
+	sum := sha256.Sum256(fmt.Append(nil, d.statement, d.role, d.timeout, d.recipients, d.slack, d.format, d.columns))
+	d.revision = hex.EncodeToString(sum[:8])
 }

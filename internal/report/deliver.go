@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
@@ -38,21 +39,21 @@ func (r *run) deliver(ctx context.Context, found *result) error {
 		note(&r.reached.Mailed, mailErr)
 	}
 	if r.slack != "" && !r.reached.Posted {
-		slackErr = stepSlack.failed(r.post(ctx, found))
+		slackErr = fault.In(stepSlack, r.post(ctx, found))
 		note(&r.reached.Posted, slackErr)
 	}
-	return joinFailures(mailErr, slackErr)
+	return fault.Join(mailErr, slackErr)
 }
 
 func (r *run) mail(ctx context.Context, found *result) error {
-	c, now := r.control, r.control.Clock.Now()
+	c, now := r.account, r.account.Clock.Now()
 	if integration := c.Config.Integration; integration != nil {
 		_, page, err := c.writeLetter(r.definition, found, now, maxIntegrationBytes)
 		if err != nil {
-			return stepIntegration.failed(err)
+			return fault.In(stepIntegration, err)
 		}
-		return stepIntegration.failed(c.use(ctx, func(ctx context.Context) error {
-			_, err := c.session.Exec(ctx, snowflake.Query{
+		return fault.In(stepIntegration, c.withOwnRole(ctx, func(ctx context.Context, session *snowflake.Session) error {
+			_, err := session.Exec(ctx, snowflake.Query{
 				SQL:   "CALL SYSTEM$SEND_EMAIL(?, ?, ?, ?, 'text/html')",
 				Args:  []any{integration.String(), joinAddresses(r.recipients), fmt.Sprintf("%.*s", maxIntegrationSubject, r.subject), page},
 				Needs: c.integrationNeeds(),
@@ -62,14 +63,14 @@ func (r *run) mail(ctx context.Context, found *result) error {
 	}
 	text, page, err := c.writeLetter(r.definition, found, now, maxMailBytes)
 	if err != nil {
-		return stepSMTP.failed(err)
+		return fault.In(stepSMTP, err)
 	}
 	id := sha256.Sum256(fmt.Append(nil, c.scope(), r.name, r.slot.UnixNano(), r.recipients))
 	message := &mail.Message{ID: fmt.Sprintf("%x", id[:16]), Date: now.In(c.zone()), To: r.recipients, Subject: r.subject, Text: text, HTML: page}
 	if found.csv != nil {
 		message.CSV = mail.File{Name: fileStem(r.definition, now.In(c.zone())) + ".csv", Content: found.csv}
 	}
-	return stepSMTP.failed(c.SMTP.Send(ctx, message))
+	return fault.In(stepSMTP, c.SMTP.Send(ctx, message))
 }
 
 func (a *Account) integrationNeeds() []string {
@@ -81,5 +82,5 @@ func (r *run) post(ctx context.Context, found *result) error {
 	if file := found.file; file != nil {
 		table.Link = &slack.Download{URL: file.url, Label: file.name, Expires: file.expires}
 	}
-	return r.control.Slack.PostTable(ctx, r.slack, table)
+	return r.account.Slack.PostTable(ctx, r.slack, table)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -25,15 +26,13 @@ type Printer struct {
 
 // DryRun runs a report's query and prints the result. It sends, unloads and records nothing.
 func (a *Account) DryRun(ctx context.Context, name string, to Printer) error {
-	return a.withReport(ctx, name, func(_ *control, d *definition, _ tableRow) error {
-		if d.mayWrite {
-			return fmt.Errorf("%s has allow_writes, so it cannot be run without effect", d.name)
-		}
-		session, err := a.login(ctx, d)
-		if err != nil {
-			return err
-		}
-		defer session.Close(ctx) // the control session outlasts it, so it has nothing to suspend
+	d, _, err := a.find(ctx, name)
+	if err != nil {
+		return err
+	} else if d.mayWrite {
+		return fmt.Errorf("%s has allow_writes, so it cannot be run without effect", d.name)
+	}
+	return a.withSession(ctx, d, func(session *snowflake.Session) error {
 
 		r := &result{}
 		if d.format == FormatTable || to.AsJSON {
@@ -86,7 +85,7 @@ func (to Printer) printCSV(ctx context.Context, session *snowflake.Session, d *d
 		return write(line)
 	})
 	if err != nil {
-		return stepQuery.failed(err)
+		return fault.In(stepQuery, err)
 	}
 	if r.total == 0 {
 		_ = write(csvHeader(r.columns))
@@ -98,7 +97,7 @@ func (to Printer) printTable(ctx context.Context, session *snowflake.Session, d 
 	ctx, cancel := snowflake.WithTimeout(ctx, d.timeout)
 	defer cancel()
 	if err := r.fetch(ctx, session, d, d.ordering()); err != nil {
-		return stepQuery.failed(err)
+		return fault.In(stepQuery, err)
 	}
 	if to.AsJSON {
 		return terminal.JSON(to.Out, previewOf(d, r))

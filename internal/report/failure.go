@@ -1,118 +1,49 @@
 package report
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"regexp"
 
-	"github.com/snowgauge/snowgauge/internal/notify/mail"
-	"github.com/snowgauge/snowgauge/internal/notify/slack"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-// step is a part of a run, as an error names it.
-type step string
-
+// The parts of a run, as an error names them.
 const (
-	stepLogin       step = "login"
-	stepTable       step = "reports table"
-	stepState       step = "saving state"
-	stepQuery       step = "query"
-	stepUnload      step = "unload"
-	stepSMTP        step = "mail"
-	stepIntegration step = "SYSTEM$SEND_EMAIL"
-	stepSlack       step = "Slack"
+	stepLogin       = "login"
+	stepTable       = "reports table"
+	stepQuery       = "query"
+	stepUnload      = "unload"
+	stepSMTP        = "mail"
+	stepIntegration = "SYSTEM$SEND_EMAIL"
+	stepSlack       = "Slack"
 )
 
-// failure is an error and the step at which it happened.
-type failure struct {
-	step step
-	err  error
-}
-
-func (f *failure) Error() string { return fmt.Sprintf("%s: %v", f.step, f.err) }
-func (f *failure) Unwrap() error { return f.err }
-
-// failed returns nil for nil.
-func (s step) failed(err error) error {
+// inReportsSQL is fault.In for a step whose errors may quote a report's SQL, data or recipients.
+func inReportsSQL(step string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &failure{s, err}
+	failure := *fault.From(err)
+	if failure.Redacted = "it failed"; failure.Code != 0 {
+		failure.Redacted = fmt.Sprintf("Snowflake's error %06d", failure.Code)
+	}
+	// These numbers are for faults in a statement or its data, whichever Snowflake adds.
+	if failure.Class == fault.Transient && failure.Code >= 1000 && failure.Code < 200_000 {
+		failure.Class = fault.Permanent
+	}
+	return fault.In(step, &failure)
 }
 
-// isPassing reports whether another attempt may go better.
-func isPassing(err error) bool {
-	if several, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, one := range several.Unwrap() {
-			if isPassing(one) {
-				return true
-			}
-		}
-		return false
-	}
-	if fault, ok := errors.AsType[*snowflake.Error](err); ok {
-		// From 1000 on, the numbers are for faults in a statement or its data, whichever Snowflake adds.
-		return fault.Kind != snowflake.Lasting && (fault.Code < 1000 || fault.Code >= 200_000)
-	}
-	if fault, ok := errors.AsType[*mail.Error](err); ok {
-		return fault.IsPassing
-	}
-	if f, ok := errors.AsType[*failure](err); ok && f.step == stepSlack {
-		return slack.CanRetry(f.err)
-	}
-	return errors.Is(err, errInterrupted)
-}
-
-var anyAddress = regexp.MustCompile(`\S+@\S+`)
-
-// forLog returns an error without what may quote a report's SQL, data or recipients.
-func forLog(err error) string {
-	f, ok := errors.AsType[*failure](err)
-	switch {
-	case errors.Is(err, errInterrupted):
-		return errInterrupted.Error()
-	case !ok:
-		return "the row is refused"
-	case f.step == stepSMTP:
-		return anyAddress.ReplaceAllString(f.Error(), "<address>")
-	case f.step == stepQuery, f.step == stepUnload, f.step == stepIntegration:
-		if code := snowflake.AsError(f.err).Code; code != 0 {
-			return fmt.Sprintf("%s: Snowflake's error %06d", f.step, code)
-		}
-		return string(f.step) + " failed"
-	}
-	return f.Error()
-}
-
-// Snowflake's numbers for which the usual hint is about snowgauge's own SQL or settings.
-const (
-	codeTimeout       = 630
-	codeUnknownColumn = 904
-	codeSyntax        = 1003
-)
-
-// aboutReport fits an error to SQL that somebody else wrote.
+// aboutReport fits a hint to SQL that somebody else wrote.
 func aboutReport(err error, d *definition) error {
-	fault, ok := errors.AsType[*snowflake.Error](err)
-	if !ok {
+	fitted := *fault.From(err)
+	switch fitted.Code {
+	case snowflake.CodeUnknownColumn, snowflake.CodeSyntax:
+		fitted.Hint = ""
+	case snowflake.CodeTimeout: // another attempt would cost as much again
+		fitted.Class, fitted.Hint = fault.Permanent, fmt.Sprintf("make the query faster, or raise the report's timeout of %s", d.timeout)
+	default:
 		return err
 	}
-	fitted := *fault
-	switch fault.Code {
-	case codeUnknownColumn, codeSyntax:
-		fitted.Hint = ""
-	case codeTimeout: // another attempt would cost as much again
-		fitted.Kind, fitted.Hint = snowflake.Lasting, fmt.Sprintf("make the query faster, or raise the report's timeout of %s", d.timeout)
-	}
 	return &fitted
-}
-
-// joinFailures is errors.Join on one line.
-func joinFailures(a, b error) error {
-	if a == nil || b == nil {
-		return cmp.Or(a, b)
-	}
-	return fmt.Errorf("%w. %w", a, b)
 }

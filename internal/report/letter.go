@@ -50,7 +50,7 @@ type heading struct {
 
 // writeLetter returns a mail with as many rows as keep its HTML within maxBytes.
 func (a *Account) writeLetter(d *definition, r *result, at time.Time, maxBytes int) (text, page string, err error) {
-	l := &letter{Subject: d.subject, Body: d.body, result: r, Footer: fmt.Sprintf("Report %s of account %s, run by snowgauge at %s.", d.name, a.Name, at.In(a.zone()).Format(minuteLayout))}
+	l := &letter{Subject: d.subject, Body: d.body, result: r, Footer: fmt.Sprintf("Report %s of account %s, run by snowgauge at %s.", d.name, a.Account, at.In(a.zone()).Format(minuteLayout))}
 	if r.file != nil {
 		l.Link = &link{URL: r.file.url, Name: r.file.name, Expires: r.file.expires.Format(minuteLayout)}
 	}

@@ -2,59 +2,43 @@ package report
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/state"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job"
 )
 
-// ErrUnknown is wrapped by the error for a name that no report has.
-var ErrUnknown = errors.New("there is no such report")
-
-// find returns an item, or a row as the table has it now.
-func (c *control) find(ctx context.Context, name string) (*definition, tableRow, error) {
-	for i, item := range c.Config.Items {
-		if item.Name.Is(name) {
-			return c.Config.defineItem(&c.Config.Items[i]), tableRow{}, nil
-		}
-	}
-	_, number, _ := strings.Cut(strings.TrimSpace(name), "-")
-	row, err := c.readOne(ctx, number)
-	if err != nil {
-		return nil, row, stepTable.failed(err)
-	} else if row.Number == "" {
-		return nil, row, fmt.Errorf("%w: the table has no ROWNUMBER %s", ErrUnknown, number)
-	}
-	d := c.Config.defineRow(row.rowContent)
-	if d.refusal != nil {
-		return nil, row, fmt.Errorf("%s is refused: %w", d.name, d.refusal)
-	}
-	return d, row, nil
-}
-
-// withReport logs in only for a name that may be a report's.
-func (a *Account) withReport(ctx context.Context, name string, work func(*control, *definition, tableRow) error) error {
+// find returns an item, or a row as the table has it now. It logs in only for a name that may be a row's.
+func (a *Account) find(ctx context.Context, name string) (*definition, tableRow, error) {
 	var names []string
-	isKnown := a.Config.Table != nil && isRowName(strings.TrimSpace(name)) && strings.ContainsAny(name, "0123456789")
-	for _, item := range a.Config.Items {
-		names, isKnown = append(names, string(item.Name)), isKnown || item.Name.Is(name)
+	for i, item := range a.Config.Items {
+		if item.Name.Is(name) {
+			return a.Config.defineItem(&a.Config.Items[i]), tableRow{}, nil
+		}
+		names = append(names, string(item.Name))
 	}
 	if a.Config.Table != nil {
 		names = append(names, "row-<ROWNUMBER>")
 	}
-	if !isKnown {
-		return fmt.Errorf("%w: %.80q; choose from %s", ErrUnknown, name, strings.Join(names, ", "))
+	name = strings.TrimSpace(name)
+	if a.Config.Table == nil || !isRowName(name) || strings.EqualFold(name, rowContent{}.name()) {
+		return nil, tableRow{}, fault.New(fault.Usage, "there is no such report: %.80q; choose from %s", name, strings.Join(names, ", "))
 	}
-	return a.withControl(ctx, func(c *control) error {
-		d, row, err := c.find(ctx, name)
-		if err != nil {
-			return err
-		}
-		return work(c, d, row)
-	})
+	_, number, _ := strings.Cut(name, "-")
+	rows, err := a.readAgain(ctx, tableRow{rowContent: rowContent{Number: number}})
+	if err != nil {
+		return nil, tableRow{}, fault.In(stepTable, err)
+	} else if len(rows) == 0 {
+		return nil, tableRow{}, fault.New(fault.Usage, "there is no such report: the table has no ROWNUMBER %s", number)
+	}
+	d := a.Config.defineRow(rows[0].rowContent)
+	if d.refusal != nil {
+		return nil, tableRow{}, fmt.Errorf("%s is refused: %w", d.name, d.refusal)
+	}
+	return d, rows[0], nil
 }
 
 // Delivery is what a run by hand did.
@@ -80,55 +64,52 @@ func (d Delivery) String() string {
 	return summary
 }
 
-// RunNow runs and sends a report once, outside its schedule. The outcome is stored for `serve` if db is not nil.
-func (a *Account) RunNow(ctx context.Context, db *sql.DB, name string) (delivery Delivery, err error) {
-	err = a.withReport(ctx, name, func(c *control, d *definition, row tableRow) (err error) {
-		started, claim := a.Clock.Now(), ""
-		r := &run{control: c, definition: d, slot: started, remember: func(milestones) {}}
-		if d.row == nil {
-			err = r.execute(ctx)
-		} else {
-			claim = a.newClaim()
-			if row, err = c.claimNow(ctx, row, claim); err != nil {
-				return err
-			}
-			err = r.executeRow(ctx, row)
+// RunNow runs and sends a report once, outside its schedule. It stores only the outcome, since `serve` may be running.
+func (a *Account) RunNow(ctx context.Context, name string) (Delivery, error) {
+	d, row, err := a.find(ctx, name)
+	if err != nil {
+		return Delivery{}, err
+	}
+	now := a.Clock.Now()
+	r := &run{account: a, definition: d, slot: now, started: now, remember: func(milestones) {}}
+	if d.row != nil {
+		if err := r.claimNow(ctx, row); err != nil {
+			return Delivery{}, err
 		}
-		o, statusErr := r.finish(ctx, claim, started, err)
-		if delivery = (Delivery{Name: d.name, Rows: r.reached.Rows}); r.reached.Mailed {
-			delivery.Email = joinAddresses(r.recipients)
-		}
-		if r.reached.Posted {
-			delivery.Slack = r.slack
-		}
-		if err != nil && (r.reached.Mailed || r.reached.Posted) {
-			err = fmt.Errorf("%s, but %w", delivery, err)
-		}
-		return errors.Join(err, statusErr, stepState.failed(a.storeOutcome(context.WithoutCancel(ctx), db, d.name, o)))
-	})
-	return delivery, err
+	}
+	err = r.execute(ctx)
+	r.ended = a.Clock.Now()
+	a.record(d.name, r.outcome(err))
+	lingering, cancel := linger(ctx)
+	defer cancel()
+	otherErr := errors.Join(fault.In(stepTable, a.markEnded(lingering, r.endings(err))), fault.In(job.StepSave, a.outcomes.Save(ctx)))
+
+	sent := Delivery{Name: d.name, Rows: r.reached.Rows}
+	if r.reached.Mailed {
+		sent.Email = joinAddresses(r.recipients)
+	}
+	if r.reached.Posted {
+		sent.Slack = r.slack
+	}
+	if err != nil && (r.reached.Mailed || r.reached.Posted) {
+		err = fmt.Errorf("%s, but %w", sent, err)
+	}
+	return sent, errors.Join(err, otherErr)
 }
 
-func (c *control) claimNow(ctx context.Context, row tableRow, claim string) (tableRow, error) {
-	name := row.name()
-	row, won, err := c.claim(ctx, row, claim, func(row tableRow) bool { return !c.isHeld(row) })
-	switch start, _ := c.startOf(row); {
-	case err != nil || won:
-		return row, stepTable.failed(err)
+func (r *run) claimNow(ctx context.Context, row tableRow) error {
+	a, claim := r.account, r.account.newClaim()
+	after, err := a.claim(ctx, []tableRow{row}, claim, func(row tableRow) bool { return !a.isHeld(row) })
+	row = after[r.name]
+	switch {
+	case err != nil:
+		return fault.In(stepTable, err)
+	case row.isClaimedBy(claim):
+		r.definition, r.claim = a.Config.defineRow(row.rowContent), claim
+		return nil
 	case !row.isActive:
-		return row, fmt.Errorf("%s is switched off; set its ISACTIVE, or look at it with --dry-run", name)
-	default:
-		return row, fmt.Errorf("%s has been running since %s", name, start.In(c.zone()).Format(time.DateTime))
+		return fmt.Errorf("%s is switched off; set its ISACTIVE, or look at it with --dry-run", r.name)
 	}
-}
-
-// storeOutcome leaves the rest of the state to `serve`, which may be running.
-func (a *Account) storeOutcome(ctx context.Context, db *sql.DB, name string, o outcome) error {
-	p, err := a.loadPlan(ctx, db)
-	if err != nil || db == nil || p.replacesAll {
-		return err
-	}
-	p.record(name, o)
-	_, err = db.ExecContext(ctx, replaceOutcome, a.Name, name, state.JSON(p.outcomes[name]))
-	return err
+	start, _ := a.startOf(row)
+	return fmt.Errorf("%s has been running since %s", r.name, start.In(a.zone()).Format(time.DateTime))
 }

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"context"
-	"time"
-
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/web"
@@ -22,7 +19,7 @@ var (
 )
 
 // Metrics implements prometheus.Collector for the reports of all accounts.
-type Metrics []*Scheduler
+type Metrics []*Account
 
 // Describe implements prometheus.Collector.
 func (Metrics) Describe(out chan<- *prometheus.Desc) {
@@ -36,7 +33,7 @@ func (m Metrics) Collect(out chan<- prometheus.Metric) {
 	for _, s := range m {
 		for _, status := range s.Statuses() {
 			export := func(desc *prometheus.Desc, value float64) {
-				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, s.Name, status.Name)
+				out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, s.Account, status.Name)
 			}
 			export(lastSuccessDesc, web.TimeGauge(status.LastSuccess))
 			if status.Result != NotRun {
@@ -53,14 +50,4 @@ func (m Metrics) Collect(out chan<- prometheus.Metric) {
 			}
 		}
 	}
-}
-
-// Statuses describes every report, without contacting Snowflake.
-func (s *Scheduler) Statuses() []Status {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_ = s.plan.loadOutcomes(ctx, s.db) // without it, only a `report run` since the last call is missing
-	return s.plan.statuses()
 }

@@ -4,165 +4,224 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/go-kit/log/level"
 
-	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job"
 )
 
 const (
-	// A round starts this many reports at once. One that is slow makes room for the next after slowAfter.
-	atOnce    = 4
-	slowAfter = 5 * time.Second
+	// A wave is reports that start together. The next starts when all have ended, or after slowAfter.
+	// It is then a small one, and otherwise has as many as a warehouse runs at once.
+	smallWave, largeWave = 4, 8
+	slowAfter            = 5 * time.Second
+	// keptClaims covers the attempts at one slot, and the last of the slot before.
+	keptClaims = 4
 )
 
-// round makes one attempt at each of the reports, with one resume of the warehouse.
-func (s *Scheduler) round(ctx context.Context, due []*entry, booking *snowflake.Booking) {
-	s.mu.Lock()
-	hasRows := slices.ContainsFunc(due, func(e *entry) bool { return e.row != nil })
-	s.mu.Unlock()
-
-	c, loginErr := s.openControl(ctx)
-	s.logUnless(booking.Release(ctx), stepSuspend) // an open session keeps the warehouse by itself
-	var rows map[string]tableRow
-	var readErr, otherErr error
-	if loginErr == nil {
-		defer func() { s.logUnless(c.session.Close(ctx), stepSuspend) }()
-		if hasRows { // they may have been edited or switched off since the burst
-			rows, readErr, otherErr = s.refresh(ctx, c)
-			s.logUnless(otherErr, "keeping the table")
-		}
-	}
-
-	var running sync.WaitGroup
-	places := make(chan struct{}, atOnce)
-	for _, e := range due {
-		places <- struct{}{}
-		makeRoom := sync.OnceFunc(func() { <-places })
-		running.Go(func() {
-			defer makeRoom()
-			defer time.AfterFunc(slowAfter, makeRoom).Stop()
-			a := s.newAttempt(ctx, c, e)
-			switch {
-			case a == nil:
-			case loginErr != nil:
-				a.end(ctx, stepLogin.failed(loginErr))
-			case a.row == nil:
-				a.end(ctx, a.execute(ctx))
-			case readErr != nil:
-				a.end(ctx, stepTable.failed(readErr))
-			default:
-				a.claimAndExecute(ctx, rows[a.name])
-			}
-		})
-	}
-	running.Wait()
+// round makes one attempt at each report that is due. A wave's rows are claimed by one statement as it
+// starts, and their statuses are written by another, so no claim waits and a row costs little but its query.
+type round struct {
+	*Account
+	items map[string]*definition
+	// readTable reads once, since rows may have been edited or switched off since the burst.
+	readTable func() (map[string]tableRow, error)
+	running   int
+	ended     chan *attempt
 }
 
 // attempt is a run for a slot.
 type attempt struct {
 	run
-	scheduler *Scheduler
-	entry     *entry
-	started   time.Time
-	// claim is set once the row is this attempt's.
-	claim string
+	counted *job.Attempt
+	// seen is the row as it was last read, and err how the attempt has gone so far.
+	seen tableRow
+	err  error
 }
 
-// newAttempt returns nil if the table's read has taken the slot away.
-func (s *Scheduler) newAttempt(ctx context.Context, c *control, e *entry) *attempt {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	open := e.Open
-	if open == nil || s.plan.entries[e.name] != e {
-		s.plan.end(e, false)
+func (a *Account) runRound(ctx context.Context, due []*job.Attempt) {
+	r := &round{Account: a, items: map[string]*definition{}, ended: make(chan *attempt, len(due))}
+	for i, item := range a.Config.Items {
+		r.items[string(item.Name)] = a.Config.defineItem(&a.Config.Items[i])
+	}
+	r.readTable = sync.OnceValues(func() (map[string]tableRow, error) {
+		a.save(ctx)
+		rows, readErr, otherErr := a.refresh(ctx)
+		a.Log.Note("keeping the reports table", otherErr)
+		return rows, fault.In(stepTable, readErr)
+	})
+	for size := smallWave; len(due) > 0; {
+		wave, left := r.begin(ctx, due, size)
+		due, size = left, largeWave
+		allEnded := r.execute(ctx, r.claimRows(ctx, wave))
+		select {
+		case <-allEnded:
+		case <-time.After(slowAfter):
+			size = smallWave
+		}
+		r.finish(ctx, 0)
+	}
+	for r.running > 0 {
+		r.finish(ctx, 1)
+	}
+}
+
+// begin takes a wave off the front of due. It leaves nothing once the runner is stopping.
+func (r *round) begin(ctx context.Context, due []*job.Attempt, size int) (wave []*attempt, left []*job.Attempt) {
+	for ; len(due) > 0 && len(wave) < size; due = due[1:] {
+		counted, name := due[0], strings.TrimPrefix(due[0].Job.Name, jobPrefix)
+		if err := counted.Begin(ctx); errors.Is(err, job.ErrStopping) {
+			return wave, nil
+		} else if err != nil {
+			r.record(name, outcome{Slot: counted.Slot, Ended: r.Clock.Now(), Error: reasonOf(err)})
+		} else if a := r.newAttempt(ctx, counted, name); a != nil {
+			wave = append(wave, a)
+		}
+	}
+	return wave, due
+}
+
+// newAttempt returns nil if an edit of the table has taken the slot away.
+func (r *round) newAttempt(ctx context.Context, counted *job.Attempt, name string) *attempt {
+	stored := r.deliveries.Update(name, func(d *delivery) {
+		if !d.Slot.Equal(counted.Slot) {
+			d.Slot, d.Reached = counted.Slot, milestones{}
+		}
+		d.IsUnderWay = true
+	})
+	a := &attempt{counted: counted, run: run{account: r.Account, definition: r.items[name], slot: counted.Slot, started: r.Clock.Now(), reached: stored.Reached}}
+	a.remember = func(reached milestones) {
+		r.deliveries.Update(name, func(d *delivery) { d.Reached = reached })
+		r.save(ctx)
+	}
+	if a.definition != nil {
+		return a
+	}
+	rows, err := r.readTable()
+	if err != nil {
+		a.definition, a.err = &definition{name: name}, err
+		return a
+	}
+	a.seen = rows[name]
+	a.definition = r.Config.defineRow(a.seen.rowContent)
+	if !a.seen.isActive || a.refusal != nil || !a.schedule.Has(a.slot, r.Config.TimeZone) {
+		r.end(ctx, name, counted, nil)
 		return nil
 	}
-	name := e.name
-	remember := func(reached milestones) {
-		s.change(ctx, func(p *plan) { open.Reached, p.unsaved[name] = reached, true })
-	}
-	return &attempt{run: run{control: c, definition: e.definition, slot: open.Slot, reached: open.Reached, remember: remember}, scheduler: s, entry: e, started: s.Clock.Now()}
+	return a
 }
 
-func (a *attempt) claimAndExecute(ctx context.Context, row tableRow) {
-	s, e, claim := a.scheduler, a.entry, a.scheduler.newClaim()
-	var earlier []string
-	s.change(ctx, func(p *plan) {
-		earlier = e.Claims
-		e.Claims, p.unsaved[e.name] = append(slices.Clone(lastFew(earlier, maxAttempts)), claim), true
-	})
-	row, won, err := a.control.claim(ctx, row, claim, func(row tableRow) bool {
-		if start, _ := s.startOf(row); start.Before(a.slot) {
-			return true
-		} else if slices.Contains(earlier, row.lastStart) {
-			return row.isRunning || !row.succeeded
+// claimRows returns the wave without the rows that are switched off, or are another instance's.
+func (r *round) claimRows(ctx context.Context, wave []*attempt) (own []*attempt) {
+	claim, byName := r.newClaim(), map[string]*attempt{}
+	var rows []tableRow
+	for _, a := range wave {
+		if a.row != nil {
+			rows, byName[a.name] = append(rows, a.seen), a
+			r.deliveries.Update(a.name, func(d *delivery) {
+				d.Claims = append(slices.Clone(d.Claims[max(0, len(d.Claims)-keptClaims+1):]), claim)
+			})
 		}
-		return s.isAbandoned(row)
-	})
-	switch {
-	case err != nil:
-		a.end(ctx, stepTable.failed(err))
-	case won:
-		a.claim = claim
-		a.end(ctx, a.executeRow(ctx, row))
-	default:
-		s.change(ctx, func(p *plan) {
-			e.Claims = earlier
-			if p.end(e, row.isActive && row.isRunning); e.Open != nil {
-				e.Open.IsElsewhere = true
+	}
+	r.save(ctx)
+	isFree := func(row tableRow) bool { return r.isFree(row, byName[row.name()].slot) }
+	after, err := r.claim(ctx, rows, claim, isFree)
+	for _, a := range wave {
+		switch row := after[a.name]; {
+		case a.row == nil:
+		case row.isClaimedBy(claim):
+			a.definition, a.claim = r.Config.defineRow(row.rowContent), claim
+		case err != nil && row.isActive && isFree(row):
+			a.err = fault.In(stepTable, err)
+		default:
+			r.yield(ctx, a, row)
+			continue
+		}
+		own = append(own, a)
+	}
+	return own
+}
+
+// isFree reports whether a row's slot is still to be run.
+func (a *Account) isFree(row tableRow, slot time.Time) bool {
+	if start, _ := a.startOf(row); start.Before(slot) {
+		return true
+	} else if a.deliveries.Get(row.name()).hasClaimed(row) {
+		return row.isRunning || !row.succeeded
+	}
+	return a.isAbandoned(row)
+}
+
+// yield leaves a row to another instance. While that is running it, each burst looks whether it has finished.
+func (r *round) yield(ctx context.Context, a *attempt, row tableRow) {
+	if row.isActive {
+		r.learnOutcome(row)
+	}
+	if row.isActive && row.isRunning {
+		a.counted.Postpone(job.Every(r.RefreshInterval).Next(r.Clock.Now(), job.Zone{}))
+	}
+	r.end(ctx, a.name, a.counted, nil)
+}
+
+// execute starts a wave, and returns a channel that is closed once all of it has ended.
+func (r *round) execute(ctx context.Context, wave []*attempt) <-chan struct{} {
+	var running sync.WaitGroup
+	for _, a := range wave {
+		r.running++
+		running.Go(func() {
+			if a.err == nil {
+				a.err = a.execute(ctx)
+			} else if ctx.Err() != nil {
+				a.err = errInterrupted
 			}
-			if row.isActive {
-				p.follow(e, row)
-			}
+			a.ended = r.Clock.Now()
+			r.ended <- a
 		})
 	}
+	done := make(chan struct{})
+	go func() {
+		running.Wait()
+		close(done)
+	}()
+	return done
 }
 
-// executeRow runs a row as it was when it was claimed.
-func (r *run) executeRow(ctx context.Context, row tableRow) error {
-	if r.definition = r.control.Config.defineRow(row.rowContent); r.refusal != nil {
-		return r.refusal
+// finish records the attempts that have ended, and waits until there are at least that many.
+func (r *round) finish(ctx context.Context, atLeast int) {
+	var ended []*attempt
+	var endings []ending
+	for len(ended) < atLeast || len(r.ended) > 0 {
+		a := <-r.ended
+		ended, endings = append(ended, a), append(endings, a.endings(a.err)...)
+		r.record(a.name, a.outcome(a.err))
+		r.running--
 	}
-	return r.execute(ctx)
-}
-
-// finish describes how a run went, and writes that to its row if it has a claim.
-func (r *run) finish(ctx context.Context, claim string, started time.Time, err error) (_ outcome, statusErr error) {
-	now := r.control.Clock.Now()
-	o := outcome{Slot: r.slot, Ended: now, Claim: claim, Error: reasonOf(err), Rows: new(r.reached.Rows), Seconds: new(now.Sub(started).Seconds())}
-	if claim == "" {
-		return o, nil
-	}
-	ctx, cancel := linger(ctx)
+	lingering, cancel := linger(ctx)
 	defer cancel()
-	return o, stepTable.failed(r.control.markEnded(ctx, r.row.Number, claim, now, o.Error))
+	statusErr := fault.In(stepTable, r.markEnded(lingering, endings))
+	if len(endings) > 0 {
+		r.Log.Note("writing the status of reports", statusErr)
+	}
+	for _, a := range ended {
+		r.deliveries.Update(a.name, func(d *delivery) { d.Reached = a.reached })
+		err := a.err
+		if a.claim != "" {
+			err = fault.Join(err, statusErr)
+		}
+		if willRetry := r.end(ctx, a.name, a.counted, err); a.err != nil {
+			level.Error(r.Log).Log("msg", "a report failed; `snowgauge report list` has the whole reason", "report", a.name, "err", fault.Redact(a.err), "will_retry", willRetry)
+		} else {
+			level.Info(r.Log).Log("msg", "a report has run", "report", a.name, "rows", a.reached.Rows)
+		}
+	}
 }
 
-func (a *attempt) end(ctx context.Context, err error) {
-	if err != nil && a.claim == "" && ctx.Err() != nil {
-		err = errInterrupted
-	}
-	s, e := a.scheduler, a.entry
-	o, statusErr := a.finish(ctx, a.claim, a.started, err)
-	s.logUnless(statusErr, "writing the status of "+a.name)
-	var willRetry bool
-	s.change(ctx, func(p *plan) {
-		if p.entries[e.name] == e {
-			p.record(e.name, o)
-		}
-		p.end(e, isPassing(err) || isPassing(statusErr))
-		if willRetry = e.Open != nil; willRetry {
-			if e.Open.Reached = a.reached; !errors.Is(err, errInterrupted) {
-				e.Open.RetryAt = o.Ended.Add(retryDelay(e.Open.Attempts))
-			}
-		}
-	})
-	if err != nil {
-		level.Error(s.logger).Log("msg", "a report failed; `snowgauge report list` has the whole reason", "report", a.name, "err", forLog(err), "will_retry", willRetry)
-	} else {
-		level.Info(s.logger).Log("msg", "a report has run", "report", a.name, "rows", a.reached.Rows)
-	}
+func (r *round) end(ctx context.Context, name string, counted *job.Attempt, err error) (willRetry bool) {
+	r.deliveries.Update(name, func(d *delivery) { d.IsUnderWay = false })
+	r.save(ctx)
+	return counted.End(ctx, err)
 }

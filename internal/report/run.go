@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/job/clock"
-	"github.com/snowgauge/snowgauge/internal/notify/mail"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
@@ -20,30 +19,19 @@ type Poster interface {
 	PostTable(ctx context.Context, destination string, table slack.Table) error
 }
 
-// Account is one account's reports, and what they are run and sent with.
-type Account struct {
-	Name       string
-	Config     *Config
-	Connection *snowflake.Config
-	Client     *snowflake.Client
-	// SMTP is nil unless the config has that section.
-	SMTP  *mail.Config
-	Slack Poster
-	Clock clock.Clock
-}
-
-func (a *Account) zone() *time.Location { return a.Config.TimeZone.Location() }
-
-// login starts a session for one report alone, so that nothing that its SQL sets reaches another.
-func (a *Account) login(ctx context.Context, d *definition) (*snowflake.Session, error) {
+// withSession lends a session under a report's role. One that may write gets its own, so that nothing which it sets reaches another.
+func (a *Account) withSession(ctx context.Context, d *definition, work func(*snowflake.Session) error) error {
 	database, schema := a.Config.namespace()
-	session, err := a.Client.Login(ctx, snowflake.SessionOptions{
+	err := a.Client.Do(ctx, snowflake.SessionOptions{
 		StatementTimeout: d.timeout, Role: d.role, Warehouse: a.Config.Warehouse, Database: database, Schema: schema, TimeZone: a.Config.TimeZone.String(),
-		KeepsFormats: true,
+		KeepsFormats: true, SingleUse: d.mayWrite,
 		// The driver holds each chunk that it has fetched ahead, at several times its size. These are the least values.
 		Parameters: map[string]string{"client_prefetch_threads": "1", "client_result_chunk_size": "16"},
-	})
-	return session, stepLogin.failed(err)
+	}, work)
+	if fault.From(err).Reason == snowflake.ReasonLogin {
+		return fault.In(stepLogin, err)
+	}
+	return err
 }
 
 // milestones are the parts of a slot's work that another attempt must not repeat.
@@ -64,14 +52,16 @@ func (m milestones) shortfall() error {
 	if m.Shortfall == "" {
 		return nil
 	}
-	return stepSMTP.failed(errors.New(m.Shortfall))
+	return fault.In(stepSMTP, &fault.Error{Class: fault.Partial, Message: m.Shortfall, Redacted: "it was refused for some recipients"})
 }
 
 // run is one attempt at a report.
 type run struct {
-	control *control
+	account *Account
 	*definition
-	slot    time.Time
+	slot, started, ended time.Time
+	// claim is set once a row is this run's.
+	claim   string
 	reached milestones
 	// remember stores reached.
 	remember func(milestones)
@@ -79,10 +69,14 @@ type run struct {
 
 // execute does whatever is left of the slot's work.
 func (r *run) execute(ctx context.Context) error {
+	if r.refusal != nil { // it was edited just before the claim
+		return &fault.Error{Class: fault.Permanent, Message: r.refusal.Error(), Redacted: "the row is refused"}
+	}
 	if !r.reached.IsComplete {
-		limited, cancel := context.WithTimeout(ctx, r.timeout+deliveryTime) // it ends before its claim does
+		limited, cancel := context.WithTimeout(ctx, r.timeout+deliveryTime-r.account.Clock.Now().Sub(r.started)) // it ends before its claim does
 		defer cancel()
-		found, err := r.query(limited)
+		found := &result{}
+		err := r.account.withSession(limited, r.definition, func(session *snowflake.Session) error { return r.query(limited, session, found) })
 		if err == nil && (found.total > 0 || r.sendEmpty) {
 			err = r.deliver(limited, found)
 		}
@@ -96,19 +90,14 @@ func (r *run) execute(ctx context.Context) error {
 	return r.reached.shortfall()
 }
 
-func (r *run) query(ctx context.Context) (_ *result, err error) {
+func (r *run) query(ctx context.Context, session *snowflake.Session, found *result) error {
 	order := r.ordering()
 	if r.reached.HasWritten {
 		if r.reached.ResultID == "" {
-			return nil, stepQuery.failed(errors.New("the statement was cut off and may have taken effect, so it is not repeated before the next slot"))
+			return fault.In(stepQuery, errors.New("the statement was cut off and may have taken effect, so it is not repeated before the next slot"))
 		}
 		order.statement, order.needsProof = "SELECT * FROM "+scanOf(r.reached.ResultID), false
 	}
-	session, err := r.control.login(ctx, r.definition)
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close(ctx) // the control session outlasts it, so it has nothing to suspend
 	ctx, cancel := snowflake.WithTimeout(ctx, r.timeout)
 	defer cancel()
 
@@ -116,8 +105,7 @@ func (r *run) query(ctx context.Context) (_ *result, err error) {
 		r.reached.HasWritten = true
 		r.remember(r.reached)
 	}
-	found := &result{}
-	err = found.fetch(ctx, session, r.definition, order)
+	err := found.fetch(ctx, session, r.definition, order)
 	if r.reached.Rows = found.total; r.mayWrite && found.id != "" {
 		r.reached.ResultID = found.id
 		r.remember(r.reached)
@@ -125,13 +113,25 @@ func (r *run) query(ctx context.Context) (_ *result, err error) {
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("it took longer than the report's timeout of %s", r.timeout)
 	} else if err != nil && r.mayWrite && r.reached.ResultID == "" {
-		err = errors.New(err.Error()) // no longer a passing fault
+		err = errors.New(err.Error()) // no longer transient
 	}
 	if err != nil || r.format != FormatStage || found.total == 0 {
-		return found, stepQuery.failed(err)
+		return inReportsSQL(stepQuery, err)
 	}
-	found.file, err = r.control.unload(ctx, session, r.definition, found)
-	return found, stepUnload.failed(err)
+	found.file, err = r.account.unload(ctx, session, r.definition, found)
+	return inReportsSQL(stepUnload, err)
+}
+
+func (r *run) outcome(err error) outcome {
+	return outcome{Slot: r.slot, Ended: r.ended, Claim: r.claim, Error: reasonOf(err), Rows: new(r.reached.Rows), Seconds: new(r.ended.Sub(r.started).Seconds())}
+}
+
+// endings returns what to write to the run's row, if it has claimed one.
+func (r *run) endings(err error) []ending {
+	if r.claim == "" {
+		return nil
+	}
+	return []ending{{number: r.row.Number, claim: r.claim, at: r.ended, reason: reasonOf(err)}}
 }
 
 // linger returns a context that ends stopGrace after ctx does.

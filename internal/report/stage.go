@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
@@ -73,7 +74,7 @@ func (a *Account) presign(ctx context.Context, session *snowflake.Session, name 
 		})
 	}
 	life = a.Config.LinkExpiry
-	if err = ask(); err != nil && !isPassing(err) && life > roleLinkExpiry {
+	if err = ask(); err != nil && !fault.IsTransient(inReportsSQL(stepUnload, err)) && life > roleLinkExpiry {
 		life = roleLinkExpiry
 		err = ask()
 	}

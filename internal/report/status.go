@@ -3,14 +3,14 @@ package report
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 // Result is how a report stands.
@@ -37,57 +37,59 @@ type Status struct {
 	Error   string   `json:"error,omitempty"`
 	Rows    *int     `json:"rows,omitempty"`
 	Seconds *float64 `json:"duration_seconds,omitempty"`
+	// CreditsADay is what its resumes cost on an X-Small. Only List works it out.
+	CreditsADay *float64 `json:"credits_a_day,omitempty"`
 }
 
-func (p *plan) statuses() []Status {
+// Statuses describes every report, from memory.
+func (a *Account) Statuses() []Status {
 	statuses := []Status{}
-	for _, e := range p.sorted() {
-		statuses = append(statuses, p.status(e))
+	for _, d := range a.definitions() {
+		statuses = append(statuses, a.statusOf(d))
 	}
 	return statuses
 }
 
-func (p *plan) status(e *entry) Status {
-	o, zone := p.outcomes[e.name], p.zone()
+func (a *Account) statusOf(d *definition) Status {
+	o, zone := a.outcomes.Get(d.name), a.zone()
 	status := Status{
-		Name: e.name, Schedule: e.schedule.String(), Format: e.format, Result: Succeeded,
+		Name: d.name, Schedule: d.schedule.String(), Format: d.format, Result: Succeeded,
 		LastRun: o.Ended.In(zone), LastSuccess: o.LastSuccess.In(zone), Error: o.Error, Rows: o.Rows, Seconds: o.Seconds,
 	}
 	switch {
-	case e.refusal != nil:
-		status.Result, status.Error = Refused, reasonOf(e.refusal)
+	case d.refusal != nil:
+		status.Result, status.Error = Refused, reasonOf(d.refusal)
 		return status
 	case o.Ended.IsZero():
 		status.Result = NotRun
 	case o.Error != "":
 		status.Result = Failed
 	}
-	status.NextRun = p.nextRun(e).In(zone)
+	status.NextRun = a.Status(a.jobOf(d)).Next.In(zone)
 	return status
 }
 
-// List describes every report, with the table as `serve` last read it. Only if it never has is the table read now. db may be nil.
-func (a *Account) List(ctx context.Context, db *sql.DB) (_ []Status, readAt time.Time, err error) {
-	p, err := a.loadPlan(ctx, db)
-	if err != nil {
-		return nil, time.Time{}, err
+// List is Statuses with costs, and with the table as `serve` last read it. Only if it never has is the table read now.
+func (a *Account) List(ctx context.Context) (statuses []Status, readAt time.Time, err error) {
+	if a.Config.Table != nil && a.readAt.Get(a.scope()).IsZero() {
+		rows, err := a.readAll(ctx)
+		if err != nil {
+			return nil, readAt, fault.In(stepTable, err)
+		}
+		a.apply(rows, a.Clock.Now())
 	}
-	if a.Config.Table != nil && p.ledger.ReadAt.IsZero() {
-		err = a.withControl(ctx, func(c *control) error {
-			rows, err := c.readAll(ctx)
-			p.absorb(rows, a.Clock.Now())
-			return stepTable.failed(err)
-		})
+	statuses, costs := []Status{}, map[string]*float64{}
+	for _, d := range a.definitions() {
+		status := a.statusOf(d)
+		if d.refusal == nil {
+			if costs[status.Schedule] == nil {
+				costs[status.Schedule] = new(a.creditsADay(d.schedule))
+			}
+			status.CreditsADay = costs[status.Schedule]
+		}
+		statuses = append(statuses, status)
 	}
-	return p.statuses(), p.ledger.ReadAt.In(a.zone()), err
-}
-
-func (a *Account) withControl(ctx context.Context, work func(*control) error) error {
-	c, err := a.openControl(ctx)
-	if err != nil {
-		return stepLogin.failed(err)
-	}
-	return errors.Join(work(c), c.session.Close(ctx))
+	return statuses, a.readAt.Get(a.scope()).In(a.zone()), nil
 }
 
 // PrintStatuses writes a table for people, and below it the reason for each failure.
@@ -101,16 +103,19 @@ func PrintStatuses(out io.Writer, statuses []Status) error {
 	var rows [][]string
 	reasons := ""
 	for _, s := range statuses {
-		count := "-"
+		count, credits := "-", "-"
+		if s.CreditsADay != nil {
+			credits = cost.Credits(*s.CreditsADay)
+		}
 		if s.Rows != nil && s.Result == Succeeded {
 			count = strconv.Itoa(*s.Rows)
 		}
-		rows = append(rows, []string{s.Name, cmp.Or(s.Schedule, "-"), string(s.Format), when(s.NextRun), when(s.LastRun), string(s.Result), count})
+		rows = append(rows, []string{s.Name, cmp.Or(s.Schedule, "-"), string(s.Format), when(s.NextRun), when(s.LastRun), string(s.Result), count, credits})
 		if s.Error != "" {
 			reasons += fmt.Sprintf("\n%s: %s\n", s.Name, terminal.Line(s.Error, maxErrorRunes))
 		}
 	}
-	if err := terminal.Table(out, []string{"REPORT", "SCHEDULE", "FORMAT", "NEXT RUN", "LAST RUN", "RESULT", "ROWS"}, rows); err != nil {
+	if err := terminal.Table(out, []string{"REPORT", "SCHEDULE", "FORMAT", "NEXT RUN", "LAST RUN", "RESULT", "ROWS", "CREDITS A DAY"}, rows); err != nil {
 		return err
 	}
 	_, err := io.WriteString(out, reasons)

@@ -1,103 +1,109 @@
 package report
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
-	"fmt"
+	"slices"
+	"sync"
+	"time"
 
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/state"
 )
 
-// scope differs between two configs in which a report's name may mean different things.
-func (a *Account) scope() string {
-	return fmt.Sprint(a.Connection.Identifier.Host, " ", a.Config.Table)
+// Store holds what is known of one account's reports, by name. It outlasts a reload.
+type Store struct {
+	*job.Runner
+	rows       *state.Records[storedRow]
+	deliveries *state.Records[delivery]
+	// outcomes are written by `report run` too, beside `serve`.
+	outcomes *state.Records[outcome]
+	// readAt holds when the table was last read, by scope.
+	readAt *state.Records[time.Time]
+	// reading keeps an older read of the table from being applied after a newer one.
+	reading sync.Mutex
 }
 
-// loadPlan returns the config's items and the stored rows. db may be nil.
-func (a *Account) loadPlan(ctx context.Context, db *sql.DB) (*plan, error) {
-	p := &plan{Account: a, entries: map[string]*entry{}, outcomes: map[string]outcome{}, unsaved: map[string]bool{}, unsavedOutcomes: map[string]bool{}}
-	if db != nil {
-		if err := p.load(ctx, db); err != nil {
-			return nil, fmt.Errorf("read the stored reports of account %q: %w", a.Name, err)
-		}
-	}
-	for i := range a.Config.Items {
-		p.define(a.Config.defineItem(&a.Config.Items[i]), a.Clock.Now())
-	}
-	for name, e := range p.entries {
-		if e.definition == nil {
-			p.remove(name)
-		}
-	}
-	return p, nil
+// storedRow is an active row as it was last read.
+type storedRow struct {
+	rowContent
+	// Scope is the account and table that it is from.
+	Scope string `json:"scope"`
+	// Since is the last read without the row, if it is new. Its slots count from then.
+	Since time.Time `json:"since"`
 }
 
-func (p *plan) load(ctx context.Context, db *sql.DB) error {
-	err := db.QueryRowContext(ctx, "SELECT ledger FROM report_accounts WHERE account = ? AND scope = ?", p.Name, p.scope()).Scan(state.JSON(&p.ledger))
-	if errors.Is(err, sql.ErrNoRows) {
-		p.replacesAll = true
-		return nil
-	} else if err != nil {
-		return err
+// delivery is how far a report has come with its latest slot.
+type delivery struct {
+	Slot    time.Time  `json:"slot"`
+	Reached milestones `json:"reached"`
+	// IsUnderWay is stored before an attempt, so a process that finds it set follows one that died.
+	IsUnderWay bool `json:"is_under_way"`
+	// Claims holds this instance's latest, by which it knows its own after a crash.
+	Claims []string `json:"claims"`
+}
+
+func (d delivery) hasClaimed(row tableRow) bool { return slices.Contains(d.Claims, row.lastStart) }
+
+// outcome is how an attempt went.
+type outcome struct {
+	// Slot is the start of a run that had no slot, or was another instance's.
+	Slot        time.Time `json:"slot"`
+	Ended       time.Time `json:"ended"`
+	LastSuccess time.Time `json:"last_success"`
+	Claim       string    `json:"claim"`
+	Error       string    `json:"error"`
+	// Rows and Seconds are nil unless this instance saw the attempt end.
+	Rows    *int     `json:"rows"`
+	Seconds *float64 `json:"seconds"`
+}
+
+// OpenStore does not contact Snowflake.
+func OpenStore(ctx context.Context, runner *job.Runner) (*Store, error) {
+	s := &Store{Runner: runner}
+	var errs [4]error
+	s.rows, errs[0] = state.LoadRecords[storedRow](ctx, s.DB, "report rows", s.Account)
+	s.deliveries, errs[1] = state.LoadRecords[delivery](ctx, s.DB, "report deliveries", s.Account)
+	s.outcomes, errs[2] = state.LoadRecords[outcome](ctx, s.DB, "report outcomes", s.Account)
+	s.readAt, errs[3] = state.LoadRecords[time.Time](ctx, s.DB, "report tables", s.Account)
+	return s, errors.Join(errs[:]...)
+}
+
+// Recover records how the attempts of a process that died have ended. It is for `serve`, before any begins.
+func (s *Store) Recover(ctx context.Context) {
+	for name, d := range s.deliveries.All() {
+		if !d.IsUnderWay {
+			continue
+		}
+		o := outcome{Slot: d.Slot, Ended: s.Clock.Now(), Error: errInterrupted.Error()}
+		if d.Reached.IsComplete {
+			o.Error, o.Rows = reasonOf(d.Reached.shortfall()), &d.Reached.Rows
+		}
+		if len(d.Claims) > 0 {
+			o.Claim = d.Claims[len(d.Claims)-1]
+		}
+		s.record(name, o)
+		s.deliveries.Update(name, func(d *delivery) { d.IsUnderWay = false })
 	}
-	err = state.Each(ctx, db, func(rows *sql.Rows) error {
-		var name string
-		var content *rowContent
-		e := &entry{}
-		if err := rows.Scan(&name, state.JSON(&content), state.JSON(&e.progress)); err != nil {
-			return err
-		}
-		if p.entries[name] = e; content != nil {
-			p.define(p.Config.defineRow(*content), p.Clock.Now()) // by today's config, which may refuse it
-		}
-		return nil
-	}, "SELECT report, content, progress FROM report_plans WHERE account = ?", p.Name)
-	return errors.Join(err, p.loadOutcomes(ctx, db))
+	s.save(ctx)
 }
 
-// loadOutcomes picks up what `report run` has stored meanwhile.
-func (p *plan) loadOutcomes(ctx context.Context, db *sql.DB) error {
-	return state.Each(ctx, db, func(rows *sql.Rows) error {
-		var name string
-		var o outcome
-		if err := rows.Scan(&name, state.JSON(&o)); err != nil {
-			return err
-		}
-		if !p.unsavedOutcomes[name] {
-			p.outcomes[name] = o
-		}
-		return nil
-	}, "SELECT report, outcome FROM report_outcomes WHERE account = ?", p.Name)
-}
+// Refresh picks up what `report run` has stored.
+func (s *Store) Refresh(ctx context.Context) error { return s.outcomes.Refresh(ctx) }
 
-// save stores what has changed, in one transaction.
-func (p *plan) save(ctx context.Context, db *sql.DB) error {
-	err := state.Update(context.WithoutCancel(ctx), db, func(tx *state.Tx) {
-		exec := func(query string, args ...any) { tx.Exec(query, append([]any{p.Name}, args...)...) }
-		if p.replacesAll {
-			exec("DELETE FROM report_plans WHERE account = ?")
-			exec("DELETE FROM report_outcomes WHERE account = ?")
+func (s *Store) record(name string, o outcome) {
+	s.outcomes.Update(name, func(last *outcome) {
+		if o.LastSuccess = last.LastSuccess; o.Error == "" {
+			o.LastSuccess = o.Ended
 		}
-		exec("REPLACE INTO report_accounts VALUES (?, ?, ?)", p.scope(), state.JSON(p.ledger))
-		for name := range p.unsavedOutcomes {
-			exec(replaceOutcome, name, state.JSON(p.outcomes[name]))
-		}
-		for name := range p.unsaved {
-			if e := p.entries[name]; e != nil {
-				exec("REPLACE INTO report_plans VALUES (?, ?, ?, ?)", name, state.JSON(e.row), state.JSON(e.progress))
-			} else {
-				exec("DELETE FROM report_plans WHERE account = ? AND report = ?", name)
-				exec("DELETE FROM report_outcomes WHERE account = ? AND report = ?", name)
-			}
-		}
+		*last = o
 	})
-	if err == nil {
-		p.replacesAll = false
-		clear(p.unsaved)
-		clear(p.unsavedOutcomes)
-	}
-	return err
 }
 
-const replaceOutcome = "REPLACE INTO report_outcomes VALUES (?, ?, ?)"
+// save only logs a failure, since the next call stores the same changes.
+func (s *Store) save(ctx context.Context) {
+	if err := cmp.Or(s.outcomes.Save(ctx), s.deliveries.Save(ctx), s.rows.Save(ctx), s.readAt.Save(ctx)); err != nil {
+		s.Log.Note(job.StepSave, err)
+	}
+}

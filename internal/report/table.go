@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/snowflake"
@@ -18,7 +17,7 @@ const (
 	maxTableRows = 1000
 	// maxErrorRunes is the width of LASTRUNERROR.
 	maxErrorRunes = 1000
-	byNumber      = " WHERE ROWNUMBER = CAST(? AS NUMBER(38, 0))"
+	isNumber      = "ROWNUMBER = CAST(? AS NUMBER(38, 0))"
 )
 
 var errTooManyRows = fmt.Errorf("the table has more than %d active rows; those with the highest ROWNUMBER are ignored", maxTableRows)
@@ -47,51 +46,53 @@ type tableRow struct {
 	lastEnd time.Time
 }
 
-// control is a session under the account's own role. It keeps the table and sends through the
-// integration, neither of which a report's SQL may do. The reports of a round take turns at it.
-type control struct {
-	*Account
-	mu      sync.Mutex
-	session *snowflake.Session
+func rowsByName(rows []tableRow) map[string]tableRow {
+	byName := map[string]tableRow{}
+	for _, row := range rows {
+		byName[row.name()] = row
+	}
+	return byName
 }
 
-func (a *Account) openControl(ctx context.Context) (*control, error) {
-	session, err := a.Client.Login(ctx, snowflake.SessionOptions{StatementTimeout: a.Connection.QueryTimeout})
-	return &control{Account: a, session: session}, err
+// withOwnRole lends a session under the account's own role. That keeps the table
+// and sends through the integration, neither of which a report's SQL may do.
+func (a *Account) withOwnRole(ctx context.Context, work func(context.Context, *snowflake.Session) error) error {
+	timeout := a.Client.Config.QueryTimeout
+	return a.Client.Do(ctx, snowflake.SessionOptions{StatementTimeout: timeout}, func(session *snowflake.Session) error {
+		ctx, cancel := snowflake.WithTimeout(ctx, timeout)
+		defer cancel()
+		return work(ctx, session)
+	})
 }
 
-func (c *control) use(ctx context.Context, work func(context.Context) error) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	ctx, cancel := snowflake.WithTimeout(ctx, c.Connection.QueryTimeout)
-	defer cancel()
-	return work(ctx)
-}
-
-func (c *control) tableNeeds() []string {
-	table := c.Config.Table
+func (a *Account) tableNeeds() []string {
+	table := a.Config.Table
 	return []string{"USAGE ON DATABASE " + table[:1].String(), "USAGE ON SCHEMA " + table[:2].String(), "SELECT, UPDATE ON TABLE " + table.String()}
 }
 
 // readAll returns a row for each ROWNUMBER that is active or running. With errTooManyRows it returns the first.
-func (c *control) readAll(ctx context.Context) ([]tableRow, error) {
-	return c.read(ctx, " WHERE ISACTIVE OR ISRUNNING ORDER BY ROWNUMBER")
+func (a *Account) readAll(ctx context.Context) ([]tableRow, error) {
+	return a.read(ctx, " WHERE ISACTIVE OR ISRUNNING ORDER BY ROWNUMBER")
 }
 
-// readOne returns an inactive row without a number if there is none.
-func (c *control) readOne(ctx context.Context, number string) (tableRow, error) {
-	rows, err := c.read(ctx, byNumber, number)
-	if len(rows) == 0 {
-		return tableRow{}, err
+// readAgain returns those of the rows that still exist.
+func (a *Account) readAgain(ctx context.Context, rows ...tableRow) ([]tableRow, error) {
+	var numbers []any
+	for _, row := range rows {
+		numbers = append(numbers, row.Number)
 	}
-	return rows[0], err
+	return a.read(ctx, " WHERE "+repeat(isNumber, " OR ", len(rows))+" ORDER BY ROWNUMBER", numbers...)
 }
 
-func (c *control) read(ctx context.Context, where string, args ...any) (rows []tableRow, err error) {
+func repeat(sql, between string, times int) string {
+	return strings.Join(slices.Repeat([]string{sql}, times), between)
+}
+
+func (a *Account) read(ctx context.Context, where string, args ...any) (rows []tableRow, err error) {
 	// Only some copies of the table have BODY, so the columns cannot be listed.
-	query := snowflake.Query{SQL: "SELECT * FROM " + c.Config.Table.SQL() + where, Args: args, Needs: c.tableNeeds(), Columns: checkTableColumns}
-	err = c.use(ctx, func(ctx context.Context) error {
-		return c.session.Query(ctx, query, func(values snowflake.Row) error {
+	query := snowflake.Query{SQL: "SELECT * FROM " + a.Config.Table.SQL() + where, Args: args, Needs: a.tableNeeds(), Columns: checkTableColumns}
+	err = a.withOwnRole(ctx, func(ctx context.Context, session *snowflake.Session) error {
+		return session.Query(ctx, query, func(values snowflake.Row) error {
 			row := scanRow(values)
 			switch last := len(rows) - 1; {
 			case last < 0 || rows[last].Number != row.Number:
@@ -139,29 +140,50 @@ func scanRow(values snowflake.Row) tableRow {
 	}
 }
 
-func (c *control) update(ctx context.Context, change string, args ...any) error {
-	return c.use(ctx, func(ctx context.Context) error {
-		_, err := c.session.Exec(ctx, snowflake.Query{SQL: "UPDATE " + c.Config.Table.SQL() + " SET " + change, Args: args, Needs: c.tableNeeds()})
+func (a *Account) update(ctx context.Context, change string, args ...any) error {
+	return a.withOwnRole(ctx, func(ctx context.Context, session *snowflake.Session) error {
+		_, err := session.Exec(ctx, snowflake.Query{SQL: "UPDATE " + a.Config.Table.SQL() + " SET " + change, Args: args, Needs: a.tableNeeds()})
 		return err
 	})
 }
 
-// markRunning puts a claim on a row, unless its status has changed since it was seen.
-func (c *control) markRunning(ctx context.Context, seen tableRow, claim string) error {
-	return c.update(ctx, "ISRUNNING = TRUE, LASTSTARTDATETIME = ?"+byNumber+" AND ISACTIVE AND COALESCE(LASTSTARTDATETIME, '') = ? AND COALESCE(ISRUNNING, FALSE) = ?",
-		claim, seen.Number, seen.lastStart, seen.isRunning)
+// markRunning puts a claim on each row, unless its status has changed since it was seen.
+func (a *Account) markRunning(ctx context.Context, seen []tableRow, claim string) error {
+	const isUnchanged = "(" + isNumber + " AND COALESCE(LASTSTARTDATETIME, '') = ? AND COALESCE(ISRUNNING, FALSE) = ?)"
+	args := []any{claim}
+	for _, row := range seen {
+		args = append(args, row.Number, row.lastStart, row.isRunning)
+	}
+	return a.update(ctx, "ISRUNNING = TRUE, LASTSTARTDATETIME = ? WHERE ISACTIVE AND ("+repeat(isUnchanged, " OR ", len(seen))+")", args...)
 }
 
-// markEnded ends a claim, unless another has replaced it. reason is empty for a success.
-func (c *control) markEnded(ctx context.Context, number, claim string, end time.Time, reason string) error {
-	return c.update(ctx, "ISRUNNING = FALSE, LASTRUNDATETIME = CAST(? AS TIMESTAMP_NTZ), LASTRUNSTATUS = ?, LASTRUNERROR = NULLIF(?, '')"+
-		byNumber+" AND ISRUNNING AND COALESCE(LASTSTARTDATETIME, '') = ?",
-		end.In(c.zone()).Format("2006-01-02 15:04:05.000"), reason == "", reason, orNull(number), claim)
+// ending is how a claim on a row ends. reason is empty for a success.
+type ending struct {
+	number, claim, reason string
+	at                    time.Time
+}
+
+// markEnded ends each claim, unless another has replaced it.
+func (a *Account) markEnded(ctx context.Context, endings []ending) error {
+	if len(endings) == 0 {
+		return nil
+	}
+	var times, statuses, reasons, claims []any
+	for _, e := range endings {
+		times = append(times, e.number, e.at.In(a.zone()).Format("2006-01-02 15:04:05.000"))
+		statuses = append(statuses, e.number, e.reason == "")
+		reasons = append(reasons, e.number, e.reason)
+		claims = append(claims, e.number, e.claim)
+	}
+	ownValue := "CASE " + repeat("WHEN "+isNumber+" THEN ?", " ", len(endings)) + " END"
+	isClaimed := repeat("("+isNumber+" AND COALESCE(LASTSTARTDATETIME, '') = ?)", " OR ", len(endings))
+	const change = "ISRUNNING = FALSE, LASTRUNDATETIME = CAST(%[1]s AS TIMESTAMP_NTZ), LASTRUNSTATUS = %[1]s, LASTRUNERROR = NULLIF(%[1]s, '') WHERE ISRUNNING AND (%[2]s)"
+	return a.update(ctx, fmt.Sprintf(change, ownValue, isClaimed), slices.Concat(times, statuses, reasons, claims)...)
 }
 
 // markRefused gives the reason to every active row of that number.
-func (c *control) markRefused(ctx context.Context, number, reason string) error {
-	return c.update(ctx, "LASTRUNSTATUS = FALSE, LASTRUNERROR = ? WHERE ROWNUMBER IS NOT DISTINCT FROM CAST(? AS NUMBER(38, 0)) AND ISACTIVE", reason, orNull(number))
+func (a *Account) markRefused(ctx context.Context, number, reason string) error {
+	return a.update(ctx, "LASTRUNSTATUS = FALSE, LASTRUNERROR = ? WHERE ROWNUMBER IS NOT DISTINCT FROM CAST(? AS NUMBER(38, 0)) AND ISACTIVE", reason, orNull(number))
 }
 
 func orNull(number string) any {

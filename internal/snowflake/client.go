@@ -1,26 +1,30 @@
 package snowflake
 
 import (
-	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
-// Client is one account. One serves the whole process, since it alone knows who
-// is using the warehouse, and whether a login was refused.
+// Client is one account. One serves the whole process, since it alone knows
+// whether the warehouse was woken, and whether a login was refused.
 type Client struct {
-	config     *Config
+	Config     *Config
 	clock      clock.Clock
 	statements atomic.Uint64
-	warehouse  warehouseUse
 	logins     loginGate
+	// wokeAny and wokeOwn say that a statement since the last Suspend needed any warehouse, or the account's own.
+	wokeAny, wokeOwn atomic.Bool
+
+	mu   sync.Mutex
+	idle []*Session
 }
 
 // NewClient makes no connection yet.
-func NewClient(config *Config, clk clock.Clock) *Client {
-	return &Client{config: config, clock: clk, warehouse: warehouseUse{bookings: map[*Booking]bool{}}}
+func NewClient(config *Config, clk clock.Clock, backOff BackOff) *Client {
+	return &Client{Config: config, clock: clk, logins: loginGate{BackOff: backOff, startedAt: clk.Now()}}
 }
 
 // Statements counts the statements sent so far.
@@ -30,6 +34,8 @@ func (c *Client) Statements() uint64 { return c.statements.Load() }
 type SessionOptions struct {
 	// StatementTimeout is when Snowflake ends any statement, even if this process has died.
 	StatementTimeout time.Duration
+	// TimeoutKey is its setting, for hints. It is query_timeout if empty.
+	TimeoutKey string
 	// Role, if set, is all that the session may do: its secondary roles are off.
 	Role Name
 	// Warehouse, if it is not the account's, is never suspended by snowgauge.
@@ -40,23 +46,11 @@ type SessionOptions struct {
 	KeepsFormats bool
 	// Parameters are further session parameters, by their lower-case names.
 	Parameters map[string]string
-	// Live marks a long session for statements that need no warehouse. It does not keep the warehouse running.
-	Live bool
+	// SingleUse is for work that may change its session, which must then reach no other work.
+	SingleUse bool
 }
 
 // asksForMore reports whether a login may be refused for what is this session's alone.
 func (o SessionOptions) asksForMore() bool {
 	return o.Role != nil || o.Warehouse != nil || o.Database != nil || o.TimeZone != "" || o.Parameters != nil
-}
-
-// Login starts a session. Its error is an *Error.
-func (c *Client) Login(ctx context.Context, options SessionOptions) (*Session, error) {
-	session := &Session{client: c, options: options}
-	if err := session.login(ctx); err != nil {
-		return nil, err
-	}
-	if session.usesWarehouse() {
-		c.warehouse.enter()
-	}
-	return session, nil
 }

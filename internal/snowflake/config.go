@@ -1,8 +1,9 @@
-// Package snowflake connects to an account, explains its errors, and suspends
-// the warehouse when the last of its users has finished.
+// Package snowflake connects to an account, lends out its sessions, and explains its errors.
 package snowflake
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -99,7 +100,16 @@ func (c *Config) Host() string {
 	return c.Identifier.Host
 }
 
-// Identity differs between two configs that may see different data.
-func (c *Config) Identity() []string {
+// IsOwnWarehouse reports whether a feature's warehouse setting, which may be nil, means the account's.
+func (c *Config) IsOwnWarehouse(name Name) bool {
+	return name == nil || slices.Equal(name, c.Warehouse)
+}
+
+// Fingerprint differs between two configs that may see different data, and with further settings. The state holds it.
+func (c *Config) Fingerprint(settings string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", append(c.identity(), settings))))
+}
+
+func (c *Config) identity() []string {
 	return []string{c.Identifier.Host, c.Host(), strings.ToUpper(c.User), c.Role.String(), c.Warehouse.String()}
 }

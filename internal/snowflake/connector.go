@@ -68,7 +68,7 @@ func (c *Config) connector(cr *credentials, options SessionOptions) (driver.Conn
 	}
 	// On macOS the driver would keep OAuth tokens in the keychain.
 	settings.ClientStoreTemporaryCredential = gosnowflake.ConfigBoolFalse
-	// The refresher owns retries. One is the driver's least, and repeats a request but not its statement.
+	// The job runner owns retries. One is the driver's least, and repeats a request but not its statement.
 	settings.MaxRetryCount = 1
 	settings.CleanupTimeout = cleanupTimeout
 	return gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, settings), nil

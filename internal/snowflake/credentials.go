@@ -116,12 +116,12 @@ func (c *Client) credentialDigest(cr *credentials) string {
 	const iterations = 100_000
 	d := cr.driver
 	material := fmt.Sprintf("%q %d %q", cr.secrets, d.Authenticator, []string{
-		c.config.Identifier.Account, d.WorkloadIdentityProvider, d.WorkloadIdentityEntraResource, d.OauthClientID, d.OauthTokenRequestURL, d.OauthScope,
+		c.Config.Identifier.Account, d.WorkloadIdentityProvider, d.WorkloadIdentityEntraResource, d.OauthClientID, d.OauthTokenRequestURL, d.OauthScope,
 	})
 
 	g := &c.logins
 	if material != g.digested {
-		salt := fmt.Appendf(nil, "snowgauge %q", c.config.Identity())
+		salt := fmt.Appendf(nil, "snowgauge %q", c.Config.identity())
 		digest, _ := pbkdf2.Key(sha256.New, material, salt, iterations, 16) // fails only for a bad length
 		g.digested, g.digest = material, hex.EncodeToString(digest)
 	}

@@ -6,11 +6,19 @@ import (
 	"strings"
 
 	"github.com/snowflakedb/gosnowflake/v2"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 // Snowflake's error numbers that decide what happens next.
 const (
+	CodeNoWarehouse    = 606
+	CodeTimeout        = 630
+	CodeUnknownColumn  = 904
+	CodeSyntax         = 1003
 	codeNotRunning     = 90064
+	codeWrongPassword  = 390100
+	codeUserLocked     = 390102
 	codeSessionGone    = 390111
 	codeTokenExpired   = 390112
 	codeSessionExpired = 390114
@@ -35,68 +43,68 @@ func isExpiry(code int) bool {
 
 // advise says whether an error number is worth a retry, and what to do about it.
 // needs are the privileges of the failed statement, as they stand after GRANT.
-func (c *Config) advise(code int, needs []string) (Kind, string) {
+func (c *Config) advise(code int, needs []string, timeoutKey string) (fault.Class, string) {
 	useWarehouse := "USAGE ON WAREHOUSE " + cmp.Or(c.Warehouse.String(), "<warehouse>")
 	switch code {
 	case 2003:
-		return Lasting, "if the name is right, " + c.grants(needs...)
+		return fault.Denied, "if the name is right, " + c.grants(needs...)
 	case 3001:
-		return Lasting, c.grants(needs...)
-	case 606:
-		return Lasting, "set warehouse to one that exists and has AUTO_RESUME = TRUE, and " + c.grants(useWarehouse)
-	case 1003:
-		return Lasting, "Snowflake cannot parse the statement; check the names in the config"
-	case 904:
-		return Lasting, "a column is missing; check the table's definition, or upgrade snowgauge if Snowflake changed a view"
+		return fault.Denied, c.grants(needs...)
+	case CodeNoWarehouse:
+		return fault.Denied, "set warehouse to one that exists and has AUTO_RESUME = TRUE, and " + c.grants(useWarehouse)
+	case CodeSyntax:
+		return fault.Permanent, "Snowflake cannot parse the statement; check the names in the config"
+	case CodeUnknownColumn:
+		return fault.Permanent, "a column is missing; check the table's definition, or upgrade snowgauge if Snowflake changed a view"
 	case 90073:
-		return Lasting, "a resource monitor has stopped the warehouse; raise its quota or use another warehouse"
+		return fault.Permanent, "a resource monitor has stopped the warehouse; raise its quota or use another warehouse"
 	case 90105:
-		return Lasting, "write the name in full, as DATABASE.SCHEMA.NAME"
+		return fault.Permanent, "write the name in full, as DATABASE.SCHEMA.NAME"
 	case 8:
-		return Lasting, "send one statement at a time"
-	case 630:
-		return Passing, "raise query_timeout, or the warehouse's STATEMENT_TIMEOUT_IN_SECONDS if that is lower, or use a larger warehouse"
+		return fault.Permanent, "send one statement at a time"
+	case CodeTimeout:
+		return fault.Transient, "raise " + timeoutKey + ", or the warehouse's STATEMENT_TIMEOUT_IN_SECONDS if that is lower, or use a larger warehouse"
 	case 604:
-		return Passing, "somebody canceled the statement; exempt the query tag " + QueryTag + " from jobs that cancel queries"
+		return fault.Transient, "somebody canceled the statement; exempt the query tag " + QueryTag + " from jobs that cancel queries"
 	case 625:
-		return Passing, "too many statements wait for a lock on the table; find the holder with SHOW LOCKS"
+		return fault.Transient, "too many statements wait for a lock on the table; find the holder with SHOW LOCKS"
 	case codeSessionGone, codeTokenExpired, codeSessionExpired:
-		return Passing, "the session ended early, and the next attempt logs in again; if this repeats, check the session policy"
-	case 390100:
-		return RefusedPassword, "check user and password; service users cannot log in with a password, so prefer private_key_file"
-	case 390102:
-		return RefusedPassword, "the user is locked; correct the credentials, then wait or run: ALTER USER <user> SET MINS_TO_UNLOCK = 0;"
+		return fault.Transient, "the session ended early, and the next attempt logs in again; if this repeats, check the session policy"
+	case codeWrongPassword:
+		return fault.Refused, "check user and password; service users cannot log in with a password, so prefer private_key_file"
+	case codeUserLocked:
+		return fault.Refused, "the user is locked; correct the credentials, then wait or run: ALTER USER <user> SET MINS_TO_UNLOCK = 0;"
 	case 390144:
-		return Refused, "check that setup.sql was run with this key, that user is the login name, the identifier's spelling, and this machine's clock; " +
+		return fault.Refused, "check that setup.sql was run with this key, that user is the login name, the identifier's spelling, and this machine's clock; " +
 			"an administrator can pass the id in brackets to SYSTEM$GET_LOGIN_FAILURE_DETAILS"
 	case 394400:
-		return Refused, "the access token is wrong or has expired, or the user lacks the network policy that tokens need; rotate the token"
+		return fault.Refused, "the access token is wrong or has expired, or the user lacks the network policy that tokens need; rotate the token"
 	case 390303:
-		return Refused, "the OAuth token is not valid for this account; check the security integration, the audience and the scope"
+		return fault.Refused, "the OAuth token is not valid for this account; check the security integration, the audience and the scope"
 	case 390318:
-		return Refused, "the OAuth token has expired; keep oauth.token_file fresh, or use oauth.client_id"
+		return fault.Refused, "the OAuth token has expired; keep oauth.token_file fresh, or use oauth.client_id"
 	case 390422:
-		return Refused, "add this machine's outgoing address to the network policy of the account or the user"
+		return fault.Refused, "add this machine's outgoing address to the network policy of the account or the user"
 	case codeRoleNotGranted, codeRoleRefused:
 		hint := fmt.Sprintf("if role is right, run: GRANT ROLE %s TO USER %s;", cmp.Or(c.Role.String(), "<role>"), cmp.Or(c.User, "<user>"))
 		if c.Token.IsSet() {
 			hint += " An access token with a ROLE_RESTRICTION opens that role alone."
 		}
-		return Refused, hint
+		return fault.Refused, hint
 	case codeContextRefused:
-		return Refused, "if warehouse is right, " + c.grants(useWarehouse)
+		return fault.Refused, "if warehouse is right, " + c.grants(useWarehouse)
 	case 260022:
-		return Refused, "remove endpoint, or if you trust it with this workload's identity, name its host in SNOWFLAKE_WIF_ALLOWED_HOST_SUFFIXES"
+		return fault.Refused, "remove endpoint, or if you trust it with this workload's identity, name its host in SNOWFLAKE_WIF_ALLOWED_HOST_SUFFIXES"
 	case gosnowflake.ErrCodeFailedToConnect, gosnowflake.ErrFailedToAuth:
-		return Refused, "the address does not accept logins; check identifier and endpoint"
+		return fault.Refused, "the address does not accept logins; check identifier and endpoint"
 	}
 	if IsSQLError(code) {
-		return Lasting, ""
+		return fault.Permanent, ""
 	}
 	if isDriverCode(code) {
-		return Passing, hintNetwork
+		return fault.Transient, hintNetwork
 	}
-	return Passing, ""
+	return fault.Transient, ""
 }
 
 func (c *Config) grants(privileges ...string) string {

@@ -4,10 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/snowflakedb/gosnowflake/v2"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 // Session is one login, for one goroutine.
@@ -18,7 +19,7 @@ type Session struct {
 	db      *sql.DB
 	conn    *sql.Conn
 	// lost is set when a login after an expiry failed. Another would bring a lockout closer.
-	lost *Error
+	lost *fault.Error
 }
 
 // Query is a statement and what is known of it.
@@ -37,7 +38,7 @@ type Query struct {
 
 // config returns the account's settings with the session's own role and warehouse.
 func (s *Session) config() *Config {
-	config := *s.client.config
+	config := *s.client.Config
 	if s.options.Role != nil {
 		config.Role = s.options.Role
 	}
@@ -47,12 +48,17 @@ func (s *Session) config() *Config {
 	return &config
 }
 
-func (s *Session) usesWarehouse() bool {
-	return !s.options.Live && slices.Equal(s.config().Warehouse, s.client.config.Warehouse)
+// Login starts a session that the caller keeps, and closes. Other work uses Do.
+func (c *Client) Login(ctx context.Context, options SessionOptions) (*Session, error) {
+	session := &Session{client: c, options: options}
+	if failure := session.login(ctx); failure != nil {
+		return nil, failure
+	}
+	return session, nil
 }
 
-func (s *Session) login(ctx context.Context) *Error {
-	return s.client.guardLogin(s.options, func(cr *credentials) *Error {
+func (s *Session) login(ctx context.Context) *fault.Error {
+	failure := s.client.guardLogin(ctx, s.options, func(cr *credentials) *fault.Error {
 		ctx, cancel := context.WithTimeout(ctx, min(loginTimeout, s.options.StatementTimeout+answerGrace))
 		defer cancel()
 		if failure := s.connect(ctx, cr); failure != nil || s.options.Role == nil {
@@ -60,16 +66,20 @@ func (s *Session) login(ctx context.Context) *Error {
 		}
 		s.client.statements.Add(1)
 		if _, err := s.conn.ExecContext(ctx, "USE SECONDARY ROLES NONE"); err != nil {
-			s.logout()
+			s.Close()
 			return s.explain(err, nil)
 		}
 		return nil
 	})
+	if failure != nil {
+		failure.Reason = ReasonLogin
+	}
+	return failure
 }
 
-func (s *Session) connect(ctx context.Context, cr *credentials) *Error {
+func (s *Session) connect(ctx context.Context, cr *credentials) *fault.Error {
 	if problem := cr.problem; problem != nil {
-		return &Error{Kind: Refused, Message: oneLine(fmt.Sprintf("%s: %v", problem.key, problem.cause))}
+		return &fault.Error{Class: fault.Refused, Message: fault.OneLine(fmt.Sprintf("%s: %v", problem.key, problem.cause))}
 	}
 	s.secrets = cr.secrets
 	connector, err := s.config().connector(cr, s.options)
@@ -86,8 +96,8 @@ func (s *Session) connect(ctx context.Context, cr *credentials) *Error {
 	return nil
 }
 
-// logout's failure is of no consequence: Snowflake ends idle sessions, which cost nothing.
-func (s *Session) logout() {
+// Close logs out. A failure is of no consequence: Snowflake ends idle sessions, which cost nothing.
+func (s *Session) Close() {
 	if s.db != nil {
 		_ = s.conn.Close()
 		_ = s.db.Close()
@@ -103,7 +113,7 @@ func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, c
 	return context.WithTimeout(ctx, timeout+answerGrace)
 }
 
-// Query streams the result to each. It returns each's error as it is, and any other as an *Error.
+// Query streams the result to each. It returns each's error as it is, and any other as a *fault.Error.
 func (s *Session) Query(ctx context.Context, query Query, each func(Row) error) error {
 	var rows *sql.Rows
 	failure := s.send(ctx, query, func(ctx context.Context) (err error) {
@@ -139,7 +149,7 @@ func (s *Session) Query(ctx context.Context, query Query, each func(Row) error) 
 	return nil
 }
 
-// Exec runs a statement without fetching its result, and returns how many rows it changed. Its error is an *Error.
+// Exec runs a statement without fetching its result, and returns how many rows it changed. Its error is a *fault.Error.
 func (s *Session) Exec(ctx context.Context, query Query) (changed int64, err error) {
 	failure := s.send(ctx, query, func(ctx context.Context) error {
 		result, err := s.conn.ExecContext(ctx, query.SQL, query.Args...)
@@ -155,22 +165,23 @@ func (s *Session) Exec(ctx context.Context, query Query) (changed int64, err err
 }
 
 // send logs in again once if the session has expired.
-func (s *Session) send(ctx context.Context, query Query, call func(context.Context) error) *Error {
+func (s *Session) send(ctx context.Context, query Query, call func(context.Context) error) *fault.Error {
 	failure := s.sendOnce(ctx, query, call)
 	if failure != nil && s.lost == nil && isExpiry(failure.Code) {
-		s.logout()
+		s.Close()
 		s.lost = s.login(ctx)
 		return s.sendOnce(ctx, query, call)
 	}
 	return failure
 }
 
-func (s *Session) sendOnce(ctx context.Context, query Query, call func(context.Context) error) *Error {
+func (s *Session) sendOnce(ctx context.Context, query Query, call func(context.Context) error) *fault.Error {
 	if s.lost != nil {
 		return s.lost
 	}
-	if !query.NoWarehouse && s.usesWarehouse() {
-		s.client.warehouse.noteStatement()
+	if !query.NoWarehouse {
+		s.client.wokeAny.Store(true)
+		s.client.wokeOwn.CompareAndSwap(false, s.client.Config.IsOwnWarehouse(s.options.Warehouse))
 	}
 	s.client.statements.Add(1)
 	id := make(chan string, 1)
@@ -188,17 +199,3 @@ func (s *Session) sendOnce(ctx context.Context, query Query, call func(context.C
 
 // IsLost reports whether the session expired and could not log in again, so that every statement fails.
 func (s *Session) IsLost() bool { return s.lost != nil }
-
-// Close logs out, even if ctx is done. The warehouse's last user first suspends it,
-// if the config asks for that; the error is an *Error from that step.
-func (s *Session) Close(ctx context.Context) error {
-	defer s.logout()
-	if !s.usesWarehouse() {
-		return nil
-	}
-	via := s
-	if !slices.Equal(s.config().Role, s.client.config.Role) {
-		via = nil
-	}
-	return s.client.leave(ctx, via, func(w *warehouseUse) { w.sessions-- })
-}

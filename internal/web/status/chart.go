@@ -21,9 +21,6 @@ type column struct {
 }
 
 func newChart(history []cost.DayTotal, now time.Time) (c chart) {
-	if len(history) == 0 {
-		return c
-	}
 	credits := map[string]float64{}
 	for _, day := range history {
 		credits[day.Date] = day.Credits

@@ -21,42 +21,48 @@ var (
 	pageStyle template.CSS
 )
 
-// Sources are what the page is drawn from. None of them reaches Snowflake.
-type Sources struct {
-	Accounts func() []cost.Account
-	// Metrics gives bulletins and jobs, so the page can show no more of them than a scrape does.
-	Metrics prometheus.Gatherer
-	Clock   clock.Clock
-	Version string
-	Standby bool
-}
-
-type page struct {
-	Style    template.CSS
+// Page is what the features say of themselves. Only what its template names is shown.
+type Page struct {
 	Now      time.Time
 	Version  string
 	Standby  bool
-	Accounts []account
+	Accounts []Account
 	// Receives is whether this instance takes NiFi's bulletins.
 	Receives bool
-	Teams    []teamBulletins
+	Teams    []nifi.TeamStatus
 }
 
-type account struct {
+// Account is one Snowflake account.
+type Account struct {
 	cost.Account
-	// Shown is the day whose credits are drawn.
-	Shown     cost.Day
-	Chart     chart
-	Reports   []report
-	Ingestion *ingestion
+	Reports []report.Status
+	// Ingestion is nil for an account that ingests nothing.
+	Ingestion *qli.Summary
 }
 
-// Handler draws the page at each request.
-func Handler(sources Sources) http.Handler {
+// Style returns the style sheet.
+func (Page) Style() template.CSS { return pageStyle }
+
+// Shown returns the day whose credits are drawn.
+func (a Account) Shown() cost.Day {
+	if !a.Today.HasRows && a.Yesterday.HasRows {
+		return a.Yesterday
+	}
+	return a.Today
+}
+
+// ReportsByUrgency has the failed ones first, and those that have not run last.
+func (a Account) ReportsByUrgency() []report.Status {
+	rank := map[report.Result]int{report.Succeeded: 1, report.NotRun: 2}
+	return slices.SortedStableFunc(slices.Values(a.Reports), func(x, y report.Status) int { return rank[x.Result] - rank[y.Result] })
+}
+
+// Handler draws the page at each request. read must not reach Snowflake or the disk.
+func Handler(read func() Page) http.Handler {
 	layout := template.Must(template.New("page").Funcs(formats()).Parse(pageSource))
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		var body bytes.Buffer
-		if err := layout.Execute(&body, sources.read()); err != nil {
+		if err := layout.Execute(&body, read()); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
@@ -65,23 +71,4 @@ func Handler(sources Sources) http.Handler {
 		w.Header().Set("Cache-Control", "no-store")
 		_, _ = body.WriteTo(w) // fails only when the reader has left
 	})
-}
-
-func (s Sources) read() page {
-	metrics := gather(s.Metrics)
-	p := page{
-		Style: pageStyle, Now: s.Clock.Now(), Version: s.Version, Standby: s.Standby,
-		Receives: len(metrics["snowgauge_nifi_records_total"]) > 0, Teams: bulletinsByTeam(metrics),
-	}
-	for _, a := range s.Accounts() {
-		shown := a.Today
-		if !shown.HasRows && a.Yesterday.HasRows {
-			shown = a.Yesterday
-		}
-		p.Accounts = append(p.Accounts, account{
-			Account: a, Shown: shown, Chart: newChart(a.History, a.Now),
-			Reports: reportsOf(metrics, a.Name), Ingestion: ingestionOf(metrics, a.Name),
-		})
-	}
-	return p
 }

@@ -1,0 +1,80 @@
+package collector
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/team"
+)
+
+// Exporter is one account's collectors, as one config has them.
+type Exporter struct {
+	*Store
+	account              *Account
+	teams                team.List
+	collectors, inBursts []collector
+
+	// These belong to the burst, and go by collector. givenUpIn holds the slot in which one
+	// failed for good, and timedOutAt when one timed out, unless it has succeeded since.
+	givenUpIn, timedOutAt map[string]time.Time
+}
+
+// NewExporter restores the stored values, which can be scraped at once. It does not contact Snowflake.
+func NewExporter(ctx context.Context, store *Store, account *Account, teams team.List) (*Exporter, error) {
+	collectors := enabledCollectors(account)
+	for _, s := range collectorsWhere(collectors, collector.isRead) {
+		if err := store.restore(ctx, s); err != nil {
+			return nil, fmt.Errorf("read the stored state of account %q: %w", account.Name, err)
+		}
+	}
+	return &Exporter{
+		Store: store, account: account, teams: teams,
+		collectors: collectors, inBursts: collectorsWhere(collectors, collector.isInBurst),
+		givenUpIn: map[string]time.Time{}, timedOutAt: map[string]time.Time{},
+	}, nil
+}
+
+func (e *Exporter) snapshot() snapshot {
+	values := snapshot{}
+	for _, s := range e.collectors {
+		values[s.name] = e.last(s)
+	}
+	return values
+}
+
+// read reads one collector, and keeps its last good values if that fails.
+func (e *Exporter) read(ctx context.Context, session *snowflake.Session, s collector, start time.Time) error {
+	began := e.Clock.Now()
+	values, err := s.readInTime(ctx, session, start, e.snapshot())
+	took := e.Clock.Now().Sub(began)
+	if err != nil {
+		e.fail(ctx, err, took, s)
+		return err
+	}
+	e.Log.Note("collector "+s.name, nil)
+	e.put(ctx, s, reading{e.last(s).Then(start, took, nil), values})
+	return nil
+}
+
+// fail logs and records why collectors were not read. A shutdown says nothing of them.
+func (e *Exporter) fail(ctx context.Context, err error, took time.Duration, unread ...collector) {
+	if ctx.Err() != nil {
+		return
+	}
+	step, details := "collector "+unread[0].name, []any{}
+	if fault.From(err).Reason == snowflake.ReasonLogin {
+		step = snowflake.ReasonLogin
+		// The refusal itself, not that this attempt was held back by it: one cause, logged once.
+		if refusal := e.Client.Refusal(ctx); refusal != nil {
+			err, details = refusal.Err(), []any{"next_attempt", refusal.Until}
+		}
+	}
+	e.Log.Note(step, err, details...)
+	for _, s := range unread {
+		last := e.last(s)
+		e.put(ctx, s, reading{last.Then(time.Time{}, took, err), last.values})
+	}
+}

@@ -1,0 +1,92 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
+)
+
+// ErrStopping says that no further attempt may begin. Those that are left are made after the restart or reload.
+var ErrStopping = errors.New("the runner is stopping")
+
+// Attempt is one try at a job's slot.
+type Attempt struct {
+	Job  Job
+	Slot time.Time
+
+	runner *Runner
+	// before is the job's progress without this attempt, and reloads the runner's count when it was planned.
+	before  progress
+	reloads int64
+
+	started, postponedTo time.Time
+	hasEnded             bool
+}
+
+// Begin stores the attempt before it is made, so that no crash loop keeps waking the warehouse. If the state takes no
+// writes, only slots that this process saw come are tried. For others it ends the attempt, and returns the error.
+func (a *Attempt) Begin(ctx context.Context) error {
+	r := a.runner
+	if ctx.Err() != nil || r.reloads.Load() != a.reloads {
+		return ErrStopping
+	}
+	a.started = r.Clock.Now()
+	r.progress.Update(a.Job.Name, func(p *progress) { p.begin(a.Job, a.started) })
+	if err := r.save(ctx); err != nil && !a.Slot.After(r.startedAt) {
+		err = fault.In(StepSave, err)
+		a.End(ctx, err)
+		return err
+	}
+	return nil
+}
+
+// Postpone makes an attempt that found its work in other hands not count. It is made again at the given time.
+func (a *Attempt) Postpone(to time.Time) { a.postponedTo = to }
+
+// End records how the attempt went, and reports whether the slot will have another.
+func (a *Attempt) End(ctx context.Context, err error) (willRetry bool) {
+	r, now, failure := a.runner, a.runner.Clock.Now(), fault.From(err)
+	isCutOff := err != nil && ctx.Err() != nil
+	awaitsLogin := failure.Class == fault.Refused && r.Client.Refusal(ctx) != nil
+	a.hasEnded = true
+	after := r.progress.Update(a.Job.Name, func(p *progress) {
+		switch {
+		case isCutOff:
+		case awaitsLogin || !a.postponedTo.IsZero():
+			*p = a.before
+			p.NextAttempt, p.AwaitsLogin, p.IsPostponed = cmp.Or(a.postponedTo, now), awaitsLogin, !awaitsLogin
+		case err == nil:
+			p.FailedSlots = 0
+			p.close()
+		case fault.IsTransient(err) || failure.Class == fault.Refused: // a refused token may be renewed
+			p.retry(a.Job, now, failure.RetryAfter)
+		default:
+			p.close()
+		}
+		if p.isRunning = false; !isCutOff && !p.IsPostponed {
+			p.Result = p.Result.Then(a.started, now.Sub(a.started), err)
+		}
+	})
+	_ = r.save(ctx) // it is logged, and stored with the next change
+	if !a.Job.IsQuiet && !isCutOff {
+		r.Log.Note(a.Job.Name, err, "will_retry", after.isOpen())
+	}
+	return after.isOpen()
+}
+
+// runBatch makes attempts that are due together: one job's, or those of a group with RunAll.
+func (r *Runner) runBatch(ctx context.Context, batch []*Attempt) {
+	if first := batch[0]; first.Job.RunAll != nil {
+		first.Job.RunAll(ctx, batch)
+	} else if first.Begin(ctx) == nil {
+		first.End(ctx, first.Job.Run(ctx, first))
+	}
+	for _, a := range batch {
+		if !a.hasEnded {
+			r.progress.Update(a.Job.Name, func(p *progress) { p.isRunning = false })
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package job
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-kit/log/level"
+
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// plan returns the batches to start now, and when to look again.
+func (r *Runner) plan(ctx context.Context, list func() []Job) (batches [][]*Attempt, next time.Time) {
+	reloads := r.reloads.Load()
+	jobs, now := list(), r.Clock.Now()
+	r.forgetAllBut(jobs)
+	refusal := sync.OnceValue(func() *snowflake.Refusal { return r.Client.Refusal(ctx) })
+
+	next = now.Add(24 * time.Hour)
+	var due, retries []Job
+	for _, j := range jobs {
+		p := r.advance(j, now)
+		if p.isRunning {
+			continue
+		}
+		next = clock.Earlier(next, p.nextSlot(j))
+		switch {
+		case !p.isOpen():
+		case p.AwaitsLogin && refusal() != nil && now.Before(refusal().Until):
+			next = clock.Earlier(next, clock.Earlier(refusal().Until, now.Add(time.Minute))) // to look for new credentials
+		case j.NeedsWarehouse && p.Attempts > 0:
+			retries = append(retries, j)
+		case p.NextAttempt.After(now):
+			next = clock.Earlier(next, p.NextAttempt)
+		default:
+			due = append(due, j)
+			r.isAwake = r.isAwake || j.NeedsWarehouse
+		}
+	}
+	r.wakeForRetries(retries, now)
+	for _, j := range retries {
+		if at := r.retryTime(j, now); at.After(now) {
+			next = clock.Earlier(next, at)
+		} else {
+			due = append(due, j)
+		}
+	}
+
+	if !r.hasPlanned && refusal() != nil && now.Before(refusal().Until) {
+		level.Error(r.Log).Log("msg", "waiting after a refused login", "err", refusal().Err(), "next_attempt", refusal().Until)
+	}
+	r.hasPlanned = true
+	batches = r.start(due, reloads, now)
+	_ = r.save(ctx) // it is logged, and Begin decides what follows
+	return batches, next
+}
+
+func (r *Runner) forgetAllBut(jobs []Job) {
+	isListed := map[string]bool{}
+	for _, j := range jobs {
+		isListed[j.Name] = true
+	}
+	r.progress.Keep(func(name string, p progress) bool { return isListed[name] || p.isRunning })
+}
+
+// advance brings the progress of a job that is not running up to now.
+func (r *Runner) advance(j Job, now time.Time) progress {
+	stored := r.progress.Get(j.Name)
+	if stored.isRunning {
+		return stored
+	}
+	p := stored
+	p.adapt(j, now)
+	if !r.hasPlanned {
+		p.restart(j, now)
+	}
+	if !p.nextSlot(j).After(now) {
+		p.openLatestSlot(j, now)
+	}
+	if p != stored {
+		r.progress.Update(j.Name, func(stored *progress) { *stored = p })
+	}
+	return p
+}
+
+// retryTime returns when a job's retry may use the warehouse.
+func (r *Runner) retryTime(j Job, now time.Time) time.Time {
+	at, wakes := r.progress.Get(j.Name).NextAttempt, r.retryWakes.Get(j.Group)
+	if r.isAwake || len(wakes) < maxRetryWakes || IsAhead(wakes[len(wakes)-maxRetryWakes], now) {
+		return at
+	}
+	return clock.Later(at, wakes[len(wakes)-maxRetryWakes].Add(j.RetryWindow))
+}
+
+// wakeForRetries counts a resume if a retry may cause one now. All retries of its group then share that.
+func (r *Runner) wakeForRetries(retries []Job, now time.Time) {
+	first := slices.IndexFunc(retries, func(j Job) bool { return !r.retryTime(j, now).After(now) })
+	if first < 0 && len(retries) > 0 && !r.hasPlanned && !r.progress.Get(retries[0].Name).NextAttempt.After(now) {
+		level.Error(r.Log).Log("msg", "waiting, since the attempts are used up; `snowgauge check` names the cause",
+			"job", retries[0].Name, "next_attempt", r.retryTime(retries[0], now))
+	}
+	if first < 0 || r.isAwake {
+		return
+	}
+	r.isAwake, r.wokenBy = true, retries[first].Group
+	r.retryWakes.Update(r.wokenBy, func(wakes *[]time.Time) {
+		*wakes = append(slices.Clone((*wakes)[max(0, len(*wakes)-maxRetryWakes):]), now)
+	})
+	for _, j := range retries {
+		if j.Group == r.wokenBy {
+			r.progress.Update(j.Name, func(p *progress) { p.NextAttempt = now })
+		}
+	}
+}
+
+// start marks as running those of the due jobs that wait for no other. First attempts come first in a batch.
+func (r *Runner) start(due []Job, reloads int64, now time.Time) (batches [][]*Attempt) {
+	slices.SortStableFunc(due, func(a, b Job) int { return r.progress.Get(a.Name).Attempts - r.progress.Get(b.Name).Attempts })
+	byGroup := map[string][]*Attempt{}
+	for _, j := range due {
+		isBehind := j.After != "" && (r.progress.Get(j.After).isRunning || slices.ContainsFunc(due, func(other Job) bool { return other.Name == j.After }))
+		if isBehind && now.Sub(r.progress.Get(j.Name).NextAttempt) < maxWait {
+			continue
+		}
+		p := r.progress.Update(j.Name, func(p *progress) { p.isRunning = true })
+		a := &Attempt{Job: j, Slot: p.Slot, runner: r, before: p, reloads: reloads}
+		if j.RunAll == nil {
+			batches = append(batches, []*Attempt{a})
+		} else {
+			byGroup[j.Group] = append(byGroup[j.Group], a)
+		}
+	}
+	return slices.AppendSeq(batches, maps.Values(byGroup))
+}

@@ -1,0 +1,119 @@
+package job
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+)
+
+// progress is what is stored of a job.
+type progress struct {
+	// Schedule and Settings are those of the job as it was last seen.
+	Schedule string    `json:"schedule"`
+	Settings string    `json:"settings"`
+	Since    time.Time `json:"since"`
+	// Settled is the time up to which no further slot is owed.
+	Settled time.Time `json:"settled"`
+	// Slot is the latest that has come. It is open until NextAttempt is zero.
+	Slot        time.Time `json:"slot"`
+	Attempts    int       `json:"attempts"`
+	NextAttempt time.Time `json:"next_attempt"`
+	// IsPostponed and AwaitsLogin say why the last attempt did not count.
+	IsPostponed bool `json:"is_postponed"`
+	AwaitsLogin bool `json:"awaits_login"`
+	// FailedSlots counts those that were begun since the last success.
+	FailedSlots int    `json:"failed_slots"`
+	Result      Result `json:"result"`
+
+	isRunning bool
+}
+
+func (p *progress) isOpen() bool { return !p.NextAttempt.IsZero() }
+
+func (p *progress) close() { p.NextAttempt = time.Time{} }
+
+// adapt follows a job that is new or edited, and a clock that was set back.
+func (p *progress) adapt(j Job, now time.Time) {
+	isEdited := p.Settings != j.Settings
+	if p.Settled.IsZero() || IsAhead(p.Settled, now) || (isEdited && j.IsEager) {
+		*p = progress{Since: now, Settled: clock.Earlier(cmp.Or(j.Since, now), now)}
+		if j.IsEager {
+			p.Settled = now.Add(-j.Schedule.interval)
+		}
+	}
+	if isEdited {
+		p.FailedSlots = 0
+	}
+	p.Settings = j.Settings
+	schedule := j.Schedule.String() + " in " + j.Zone.String()
+	if p.Schedule != "" && p.Schedule != schedule {
+		p.Settled = now
+		if !j.Schedule.Has(p.Slot, j.Zone) {
+			p.close()
+		}
+	}
+	p.Schedule = schedule
+}
+
+// restart is for the first look at a job that an earlier process has left.
+func (p *progress) restart(j Job, now time.Time) {
+	if j.IsEager && p.FailedSlots > 0 {
+		p.NextAttempt = now
+	}
+	if j.isTooLate(p.NextAttempt, now) {
+		p.close()
+	}
+}
+
+func (j Job) isTooLate(due, now time.Time) bool { return j.MaxDelay > 0 && now.Sub(due) > j.MaxDelay }
+
+// owedAfter returns the time after which the next slot counts. The pauses of a failing job end on
+// round times, so that in the end it shares the resume of the hourly burst.
+func (p *progress) owedAfter(j Job) time.Time {
+	if !j.BacksOff || p.FailedSlots < 2 {
+		return p.Settled
+	}
+	pauses := []time.Duration{5 * time.Minute, 15 * time.Minute, time.Hour}
+	pause := pauses[min(p.FailedSlots-2, len(pauses)-1)]
+	return clock.Later(p.Settled, p.Slot.Truncate(pause).Add(pause-1))
+}
+
+func (p *progress) nextSlot(j Job) time.Time { return j.Schedule.Next(p.owedAfter(j), j.Zone) }
+
+// openLatestSlot gives up any earlier one.
+func (p *progress) openLatestSlot(j Job, now time.Time) {
+	slot, isDue := j.Schedule.Latest(p.owedAfter(j), now, j.Zone)
+	if !isDue {
+		return
+	}
+	p.Settled, p.Slot, p.Attempts, p.NextAttempt = slot, slot, 0, now
+	p.IsPostponed, p.AwaitsLogin = false, false
+	if j.isTooLate(slot, now) {
+		p.close()
+	}
+}
+
+// begin counts an attempt as one that has crashed, which holds unless it ends.
+func (p *progress) begin(j Job, now time.Time) {
+	p.IsPostponed, p.AwaitsLogin = false, false
+	if p.Attempts++; p.Attempts == 1 {
+		p.FailedSlots++
+	}
+	switch {
+	case j.AfterCrash == NeverRetry:
+		p.close()
+	case j.AfterCrash == RetryAtOnce && p.Attempts == 1:
+		p.NextAttempt = now
+	default:
+		p.retry(j, now, 0)
+	}
+}
+
+// retry closes the slot if it has no attempt left.
+func (p *progress) retry(j Job, now time.Time, atLeast time.Duration) {
+	p.close()
+	if p.Attempts <= len(j.Retries) {
+		p.NextAttempt = now.Add(max(j.Retries[p.Attempts-1], atLeast))
+	}
+}

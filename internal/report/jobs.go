@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/notify/mail"
+)
+
+// Account is one account's reports as one config has them, and what they are sent with.
+type Account struct {
+	*Store
+	Config          *Config
+	RefreshInterval time.Duration
+	// SMTP is nil unless the config has that section.
+	SMTP  *mail.Config
+	Slack Poster
+
+	mu sync.Mutex
+	// defined saves reading each row's SQL and schedule again.
+	defined map[storedRow]*definition
+}
+
+func (a *Account) zone() *time.Location { return a.Config.TimeZone.Location() }
+
+// scope differs between two configs in which a row's name may mean different things.
+func (a *Account) scope() string {
+	return fmt.Sprint(a.Client.Config.Identifier.Host, " ", a.Config.Table)
+}
+
+// definitions returns the items by name, and then the stored rows by number.
+func (a *Account) definitions() []*definition {
+	var items, rows []*definition
+	for i := range a.Config.Items {
+		items = append(items, a.Config.defineItem(&a.Config.Items[i]))
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	defined, scope := map[storedRow]*definition{}, a.scope()
+	for _, row := range a.rows.All() {
+		if row.Scope != scope {
+			continue
+		}
+		if defined[row] = a.defined[row]; defined[row] == nil {
+			defined[row] = a.Config.defineRow(row.rowContent)
+		}
+		rows = append(rows, defined[row])
+	}
+	a.defined = defined
+	slices.SortFunc(items, func(x, y *definition) int { return cmp.Compare(x.name, y.name) })
+	slices.SortFunc(rows, func(x, y *definition) int { return cmp.Or(len(x.name)-len(y.name), cmp.Compare(x.name, y.name)) })
+	return append(items, rows...)
+}
+
+// Jobs returns the read of the table, and each report that is not refused.
+func (a *Account) Jobs() (jobs []job.Job) {
+	if a.Config.Table != nil {
+		jobs = append(jobs, a.tableJob())
+	}
+	for _, d := range a.definitions() {
+		if d.refusal == nil {
+			jobs = append(jobs, a.jobOf(d))
+		}
+	}
+	return jobs
+}
+
+const jobPrefix = "report "
+
+func (a *Account) jobOf(d *definition) job.Job {
+	return job.Job{
+		Name: jobPrefix + d.name, Schedule: d.schedule, Zone: a.Config.TimeZone, Since: a.rows.Get(d.name).Since,
+		Settings: d.revision, NeedsWarehouse: true, RunAll: a.runRound,
+		Policy: job.Policy{
+			Retries: []time.Duration{time.Minute, 10 * time.Minute}, Group: "reports", RetryWindow: time.Hour,
+			AfterCrash: job.RetryAtOnce, BacksOff: true, IsQuiet: true,
+		},
+	}
+}
+
+// tableCollector is the name under which users see the read of the table.
+const tableCollector = "reports"
+
+// tableJob waits for the burst, so that no repair of the table delays the credits.
+func (a *Account) tableJob() job.Job {
+	j := job.InBurst("collector "+tableCollector, a.RefreshInterval)
+	j.After = job.BurstName
+	j.Settings = a.Client.Config.Fingerprint(fmt.Sprint(a.Config.Table, a.Config.AllowedRecipients, a.Config.Stage))
+	j.Run = func(ctx context.Context, _ *job.Attempt) error {
+		_, readErr, otherErr := a.refresh(ctx)
+		return cmp.Or(readErr, otherErr)
+	}
+	return j
+}
+
+// Collectors says how the read of the table is doing, if there is one.
+func (a *Account) Collectors() []cost.Collector {
+	if a.Config.Table == nil {
+		return nil
+	}
+	return []cost.Collector{cost.NewCollector(tableCollector, a.Status(a.tableJob()).Result, a.RefreshInterval, 2*a.RefreshInterval, a.Clock.Now())}
+}

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/go-kit/log/level"
+
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+)
+
+// repairTime bounds the statuses that one read of the table writes back. The next read goes on with the rest.
+const repairTime = 20 * time.Second
+
+// repair gives rows a status that they should have, and have not.
+type repair func(context.Context) error
+
+// refresh reads the table into the store, and puts its statuses right. The rows are good unless there is a readErr.
+func (a *Account) refresh(ctx context.Context) (byName map[string]tableRow, readErr, otherErr error) {
+	a.reading.Lock()
+	start := a.Clock.Now()
+	rows, err := a.readAll(ctx)
+	if err != nil && !errors.Is(err, errTooManyRows) {
+		a.reading.Unlock()
+		return nil, err, nil
+	}
+	repairs := a.repairsOf(rows)
+	a.apply(rows, start)
+	a.save(ctx)
+	a.reading.Unlock()
+
+	limited, cancel := context.WithTimeout(ctx, 2*repairTime) // for a table that somebody keeps locked
+	defer cancel()
+	for stop := time.Now().Add(repairTime); len(repairs) > 0 && time.Now().Before(stop); repairs = repairs[1:] {
+		if err := repairs[0](limited); err != nil {
+			return rowsByName(rows), nil, err
+		}
+	}
+	return rowsByName(rows), nil, err
+}
+
+// apply makes the store follow a read of the table that began at start.
+func (a *Account) apply(rows []tableRow, start time.Time) {
+	scope, isActive := a.scope(), map[string]bool{}
+	known, lastRead := a.rows.All(), a.readAt.Get(scope)
+	for _, row := range rows {
+		isActive[row.name()] = row.isActive
+	}
+	isKept := func(name string) bool {
+		return !isRowName(name) || (isActive[name] && (known[name].Scope == scope || known[name].Scope == ""))
+	}
+	a.rows.Keep(func(name string, _ storedRow) bool { return isKept(name) })
+	a.outcomes.Keep(func(name string, _ outcome) bool { return isKept(name) })
+	a.deliveries.Keep(func(name string, d delivery) bool { return isKept(name) || d.IsUnderWay })
+	a.readAt.Keep(func(string, time.Time) bool { return false })
+	a.readAt.Update(scope, func(at *time.Time) { *at = start })
+
+	for _, row := range rows {
+		if !row.isActive {
+			continue
+		}
+		a.learnOutcome(row)
+		before := known[row.name()]
+		if before.Scope == scope && before.rowContent == row.rowContent {
+			continue
+		}
+		stored := storedRow{rowContent: row.rowContent, Scope: scope}
+		if a.Config.defineRow(row.rowContent).refusal != nil {
+			level.Warn(a.Log).Log("msg", "a row of the reports table is refused; its LASTRUNERROR says why", "report", row.name())
+		} else if before.Scope != scope {
+			stored.Since = lastRead
+		}
+		a.rows.Update(row.name(), func(s *storedRow) { *s = stored })
+	}
+}
+
+// learnOutcome takes from a row what another instance has done with it.
+// The stored procedure's results are not taken over: it recorded an empty result as a failure.
+func (a *Account) learnOutcome(row tableRow) {
+	start, isClaim := a.startOf(row)
+	last, own := a.outcomes.Get(row.name()), a.deliveries.Get(row.name())
+	if !isClaim || row.isRunning || own.hasClaimed(row) || row.lastStart == last.Claim || start.Before(last.Slot) {
+		return
+	}
+	wall := row.lastEnd
+	end := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), 0, a.zone())
+	o := outcome{Slot: start, Ended: clock.Later(start, end.UTC()), Claim: row.lastStart}
+	if !row.succeeded {
+		o.Error = "another instance: " + row.lastError
+	}
+	a.record(row.name(), o)
+}
+
+// repairsOf ends the claims that nobody is going to end, and tells each refused row why it is.
+func (a *Account) repairsOf(rows []tableRow) (repairs []repair) {
+	const endingsAtOnce = 50
+	var endings []ending
+	var refusals []repair
+	for _, row := range rows {
+		d := a.Config.defineRow(row.rowContent)
+		if a.isStale(row, d) {
+			end := ending{number: row.Number, claim: row.lastStart, at: a.Clock.Now(), reason: errInterrupted.Error()}
+			if last := a.outcomes.Get(d.name); last.Claim != "" && last.Claim == row.lastStart {
+				end.at, end.reason = last.Ended, last.Error
+			}
+			endings = append(endings, end)
+		}
+		if reason := reasonOf(d.refusal); row.isActive && reason != "" && (row.succeeded || row.lastError != reason) {
+			refusals = append(refusals, func(ctx context.Context) error { return a.markRefused(ctx, row.Number, reason) })
+		}
+	}
+	for some := range slices.Chunk(endings, endingsAtOnce) {
+		repairs = append(repairs, func(ctx context.Context) error { return a.markEnded(ctx, some) })
+	}
+	return append(repairs, refusals...)
+}
+
+// isStale reports whether a row says that it is running, and nobody is going to finish it.
+func (a *Account) isStale(row tableRow, d *definition) bool {
+	own := a.deliveries.Get(d.name)
+	switch {
+	case !row.isRunning || row.Number == "":
+		return false
+	case !own.hasClaimed(row) && a.isHeld(row):
+		return false
+	}
+	return !row.isActive || d.refusal != nil || !a.Status(a.jobOf(d)).IsOpen
+}
