@@ -35,13 +35,14 @@ func TestCostOfADay(t *testing.T) {
 			r.runUntil("2026-03-15 23:59")
 
 			stats := r.Stats()
-			r.expectLogged("level=error", 0)
-			r.expectCount("resumes", stats.Resumes, c.bursts)
-			r.expectCount("warehouse statements", stats.WarehouseStatements, 4*c.bursts+slowStatements)
-			r.expectCount("open sessions", stats.OpenSessions, 1)
+			r.ExpectLogged("level=error", 0)
+			r.Expect("resumes", stats.Resumes, c.bursts)
+			r.Expect("warehouse statements", stats.WarehouseStatements, 4*c.bursts+slowStatements)
+			r.Expect("open sessions", stats.OpenSessions, 1)
 			r.expect("snowgauge_bursts_total", float64(c.bursts))
 			r.expect("snowgauge_statements_total", float64(stats.Statements))
-			if live := stats.Logins - c.bursts; live < 1 || live > 24/4 {
+			// A burst has at most a login for every two statements.
+			if stats.Logins < c.bursts+1 || stats.Logins > (stats.WarehouseStatements+c.bursts)/2+24/4 {
 				t.Errorf("%d logins for %d bursts", stats.Logins, c.bursts)
 			}
 			if bursts := float64(c.bursts); stats.BilledSeconds < 60*bursts || stats.BilledSeconds > c.maxSecondsEach*bursts {
@@ -49,6 +50,51 @@ func TestCostOfADay(t *testing.T) {
 			}
 			t.Logf("%.2f credits a day", stats.BilledSeconds/3600)
 		})
+	}
+}
+
+// newSlowRig has every default collector, and statements that are billed 10 s each.
+func newSlowRig(t testing.TB) *rig {
+	r := newRigOn(t, sandbox.Options{StatementTime: 10 * time.Second}, "2026-03-15 00:00", defaultCollectors())
+	r.Run("CREATE WAREHOUSE WH WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
+	r.createThresholds(usersColumns, `('PIPE', 10)`)
+	return r
+}
+
+func TestTheFullestBurstRunsEightStatementsAtOnceWithTheCreditsAmongThem(t *testing.T) {
+	t.Parallel()
+	r := newSlowRig(t)
+	r.SetFaults(sandbox.Faults{Delay: time.Hour})
+	r.launch(account("a", r.URL, fromTable, "query_timeout: 1h"))
+	testkit.Await(t, "eight statements", func() bool { return r.Stats().WarehouseStatements == 8 })
+	if !slices.ContainsFunc(r.Statements(), func(s sandbox.Statement) bool { return strings.Contains(s.SQL, "METERING_DAILY_HISTORY") }) {
+		t.Error("the credits wait for other collectors")
+	}
+	r.SetFaults(sandbox.Faults{})
+	r.Clock.AwaitSleepers(r.sleepers)
+	stats := r.Stats()
+	r.Expect("statements, resumes and open sessions", []int{stats.WarehouseStatements, stats.Resumes, stats.OpenSessions}, []int{15, 1, 1})
+	r.Expect("logins, with that of the live collectors", stats.Logins, 8+1)
+	r.ExpectLogged("level=error", 0)
+}
+
+// BenchmarkADayOfSlowStatements has as its baseline Snowflake's minimum for 24 resumes.
+func BenchmarkADayOfSlowStatements(b *testing.B) {
+	for b.Loop() {
+		r := newSlowRig(b)
+		// The sandbox bills as overlapping only statements that really overlap, so each is held for a moment.
+		r.SetFaults(sandbox.Faults{Delay: 500 * time.Millisecond})
+		r.start(fromTable, "live_interval: 30m")
+		r.runUntil("2026-03-15 23:59")
+		stats := r.Stats()
+		credits := stats.BilledSeconds / 3600
+		r.ExpectLogged("level=error", 0)
+		if stats.Resumes != 24 || credits > 0.44 || stats.LongestRunSeconds > 66 {
+			b.Errorf("%+v, want 24 resumes, at most 0.44 credits, and at most 66 s for each", stats)
+		}
+		b.ReportMetric(credits, "credits/day")
+		b.ReportMetric(stats.LongestRunSeconds, "s/fullest-burst")
+		b.ReportMetric(stats.BilledSeconds/(24*60), "billed/minimum")
 	}
 }
 
@@ -72,9 +118,9 @@ func TestRestartServesEveryCollectorAndSendsNothing(t *testing.T) {
 	before, stats := r.scrape().Only("snowflake_"), r.Stats()
 	r.start(optionalCollectors)
 	r.scrape().Expect(t, "snowflake_", before)
-	r.expectCount("logins", r.Stats().LoginAttempts, stats.LoginAttempts)
-	r.expectCount("statements", r.Stats().Statements, stats.Statements)
-	r.expectLogged("level=error", 0)
+	r.Expect("logins", r.Stats().LoginAttempts, stats.LoginAttempts)
+	r.Expect("statements", r.Stats().Statements, stats.Statements)
+	r.ExpectLogged("level=error", 0)
 }
 
 func TestBurstsFollowTheWallClockAndSlowCollectorsJoinThem(t *testing.T) {
@@ -84,15 +130,15 @@ func TestBurstsFollowTheWallClockAndSlowCollectorsJoinThem(t *testing.T) {
 	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector",
 		by{"credits": float64(at("2026-03-15 17:00").Unix()), "qli": float64(at("2026-03-15 12:00").Unix())})
 	r.expectBy("snowgauge_collector_interval_seconds", "collector", by{"credits": 3600, "qli": 21600})
-	r.expectCount("resumes", r.Stats().Resumes, 8)
-	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 8+2)
+	r.Expect("resumes", r.Stats().Resumes, 8)
+	r.Expect("warehouse statements", r.Stats().WarehouseStatements, 8+2)
 }
 
 func TestDisabledCollectorsSendNothing(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.start(fromTable, "collectors: {qli: {enabled: false}, thresholds: {enabled: false}}")
 	r.expectSuccess(by{"credits": 1})
-	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 1)
+	r.Expect("warehouse statements", r.Stats().WarehouseStatements, 1)
 }
 
 func TestRestartReusesTheSnapshotOfTheSameAccountOnly(t *testing.T) {
@@ -106,9 +152,9 @@ func TestRestartReusesTheSnapshotOfTheSameAccountOnly(t *testing.T) {
 	r.start(fromTable, "identifier: 'https://app.snowflake.com/acme/a/'", "query_timeout: 1m")
 	r.scrape().Expect(t, "snowflake_", before.Only("snowflake_"))
 	r.scrape().Expect(t, "snowgauge_collector_", before.Only("snowgauge_collector_"))
-	r.expectCount("logins", r.Stats().LoginAttempts, stats.LoginAttempts)
+	r.Expect("logins", r.Stats().LoginAttempts, stats.LoginAttempts)
 
-	other := testkit.StartSandbox(t, sandbox.Options{Now: r.clock.Now})
+	other := testkit.StartSandbox(t, sandbox.Options{Now: r.Clock.Now})
 	for _, change := range []string{"identifier: acme-other", "endpoint: '" + other.URL + "'", "user: other", "role: other"} {
 		r.open(account("a", r.URL, fromTable, change))
 		for series := range r.scrape().Only("snowflake_") {
@@ -129,7 +175,7 @@ func TestNewThresholdsTableIsReadAtOnceEvenWithNoAttemptsLeft(t *testing.T) {
 	r.SetFaults(sandbox.Faults{Object: "QUERY_HISTORY", Error: 630})
 	r.start(fromTable)
 	r.runUntil("2026-03-15 10:30")
-	r.expectCount("resumes", r.Stats().Resumes, 3)
+	r.Expect("resumes", r.Stats().Resumes, 3)
 
 	r.open(account("a", r.URL, "thresholds: {table: db.public.other}"))
 	r.expectThresholds(nil)
@@ -140,8 +186,8 @@ func TestNewThresholdsTableIsReadAtOnceEvenWithNoAttemptsLeft(t *testing.T) {
 func TestSnapshotFromAClockThatRanAheadIsNotTrusted(t *testing.T) {
 	r := newRig(t, "2030-01-01 00:00")
 	r.start()
-	r.stop()
-	r.clock.Set(at("2026-03-15 10:00"))
+	r.Stop()
+	r.Clock.Set(at("2026-03-15 10:00"))
 	r.bill(`('PIPE', '2026-03-15', 4)`)
 	r.logQueries(`('1', 'a', 'SUCCESS', '', '2026-03-14 10:00:00 +00:00')`)
 	r.start()
@@ -152,15 +198,15 @@ func TestSnapshotFromAClockThatRanAheadIsNotTrusted(t *testing.T) {
 func TestUnwritableStateNeitherBurnsCreditsNorStopsAlerts(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:10")
 	r.bill(`('PIPE', '2026-03-15', 4)`)
-	if _, err := r.db.Exec("PRAGMA query_only = ON"); err != nil {
+	if _, err := r.DB.Exec("PRAGMA query_only = ON"); err != nil {
 		t.Fatal(err)
 	}
 	for range 5 {
 		r.start()
 	}
-	r.expectCount("logins", r.Stats().LoginAttempts, 0)
+	r.Expect("logins", r.Stats().LoginAttempts, 0)
 	r.runUntil("2026-03-15 12:30")
 	r.expectCredits("today", by{"PIPE": 4})
-	r.expectCount("resumes", r.Stats().Resumes, 2)
-	r.expectLogged("saving state failed", 5)
+	r.Expect("resumes", r.Stats().Resumes, 2)
+	r.ExpectLogged("saving state failed", 5)
 }

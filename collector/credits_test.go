@@ -50,7 +50,7 @@ func TestMidnightPassesWithoutARefresh(t *testing.T) {
 	r := newRig(t, "2026-04-30 23:00")
 	r.bill(`('PIPE', '2026-04-30', 7), ('PIPE', '2026-04-29', 5)`)
 	r.start()
-	r.stop()
+	r.Stop()
 	for _, step := range []struct {
 		now, today, yesterday                 string
 		wantToday, wantYesterday, wantMonthly by
@@ -62,7 +62,7 @@ func TestMidnightPassesWithoutARefresh(t *testing.T) {
 		{"2026-05-01 01:01", "2026-05-01", "2026-04-30", nil, by{"PIPE": 7}, nil},
 		{"2026-05-02 00:00", "2026-05-02", "2026-05-01", nil, nil, nil},
 	} {
-		r.clock.Set(at(step.now))
+		r.Clock.Set(at(step.now))
 		r.expectCredits("today", step.wantToday)
 		r.expectCredits("yesterday", step.wantYesterday)
 		r.expectCredits("month_to_date", step.wantMonthly)
@@ -76,9 +76,9 @@ func TestMidnightPassesWithoutARefresh(t *testing.T) {
 func TestAnyRowsAddUp(t *testing.T) {
 	r := newRig(t, "2026-01-01 00:00")
 	rapid.Check(t, func(rt *rapid.T) {
-		r.stop()
-		r.clock.Advance(time.Duration(rapid.IntRange(60, 20*24*60).Draw(rt, "minutes later")) * time.Minute)
-		now := r.clock.Now()
+		r.Stop()
+		r.Clock.Advance(time.Duration(rapid.IntRange(60, 20*24*60).Draw(rt, "minutes later")) * time.Minute)
+		now := r.Clock.Now()
 		// Expected sums are kept in whole billionths, so they are exact.
 		sums := map[string]map[string]int64{"today": {}, "yesterday": {}, "month_to_date": {}}
 		var rows []string

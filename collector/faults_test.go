@@ -27,9 +27,9 @@ func TestPassingFaultIsRetriedWithinTheInterval(t *testing.T) {
 	r.SetFaults(sandbox.Faults{})
 	r.runUntil("2026-03-15 10:59")
 	r.expectSuccess(by{"credits": 1, "qli": 1})
-	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 1+3)
-	r.expectLogged("collector qli failed", 1)
-	r.expectLogged("collector qli works again", 1)
+	r.Expect("warehouse statements", r.Stats().WarehouseStatements, 1+3)
+	r.ExpectLogged("collector qli failed", 1)
+	r.ExpectLogged("collector qli works again", 1)
 }
 
 func TestStatementThatAlwaysTimesOut(t *testing.T) {
@@ -37,11 +37,11 @@ func TestStatementThatAlwaysTimesOut(t *testing.T) {
 	r.SetFaults(sandbox.Faults{Object: "QUERY_HISTORY", Delay: time.Hour})
 	r.start("query_timeout: 1s", "collectors: {credits: {timeout: 2s}}")
 	r.runUntil("2026-03-15 11:59")
-	r.expectCount("resumes", r.Stats().Resumes, 6)
+	r.Expect("resumes", r.Stats().Resumes, 6)
 	r.expectSuccess(by{"credits": 1, "qli": 0})
 	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector", by{"credits": float64(at("2026-03-15 11:00").Unix()), "qli": 0})
 	r.expect("snowflake_up", 1)
-	r.expectLogged("collector qli failed", 1)
+	r.ExpectLogged("collector qli failed", 1)
 }
 
 func TestAFailingSlowCollectorIsRetriedAloneAndThenInEachBurst(t *testing.T) {
@@ -49,11 +49,11 @@ func TestAFailingSlowCollectorIsRetriedAloneAndThenInEachBurst(t *testing.T) {
 	r.SetFaults(sandbox.Faults{Object: "STORAGE_USAGE", Error: 603})
 	r.start()
 	r.runUntil("2026-03-15 00:59")
-	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 3+1+1)
+	r.Expect("warehouse statements", r.Stats().WarehouseStatements, 3+1+1)
 	r.SetFaults(sandbox.Faults{})
 	r.runUntil("2026-03-15 02:00")
 	r.expectSuccess(by{"credits": 1, "tasks": 1, "storage": 1})
-	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 5+3+2)
+	r.Expect("warehouse statements", r.Stats().WarehouseStatements, 5+3+2)
 }
 
 func TestAWarehouseThatAnswersNothingIsGivenUpAfterThreeTimeouts(t *testing.T) {
@@ -61,7 +61,10 @@ func TestAWarehouseThatAnswersNothingIsGivenUpAfterThreeTimeouts(t *testing.T) {
 	r.SetFaults(sandbox.Faults{Error: 630})
 	r.start("live_interval: 1h")
 	r.runUntil("2026-03-15 10:59")
-	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 3*3)
+	// When the third times out, the seven other sessions may each have begun one more.
+	if stats := r.Stats(); stats.Resumes != 3 || stats.WarehouseStatements < 3*3 || stats.WarehouseStatements > 3*(3+7) {
+		t.Errorf("three bursts of 15 collectors gave %+v", stats)
+	}
 
 	r.SetFaults(sandbox.Faults{})
 	r.runUntil("2026-03-15 11:00")
@@ -74,18 +77,24 @@ func TestAWarehouseThatAnswersNothingIsGivenUpAfterThreeTimeouts(t *testing.T) {
 
 func TestCollectorsThatTimeOutCrowdOutNoOther(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00", "credits")
+	gauge := func(name, from string) string {
+		return fmt.Sprintf("{name: %s, help: h, values: [n], query: SELECT COUNT(*) AS N FROM SNOWFLAKE.ACCOUNT_USAGE.%s}, ", name, from)
+	}
+	gauges, failing := "", by{}
 	for _, name := range []string{"a", "b", "c", "d"} {
-		r.guests = append(r.guests, collector.Guest{Name: name, Read: func(ctx context.Context, session *snowflake.Session, _ time.Time) error {
-			_, err := session.Exec(ctx, snowflake.Query{SQL: "SELECT COUNT(*) FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY"})
-			return err
-		}})
+		gauges, failing["custom_"+name] = gauges+gauge(name, "QUERY_HISTORY"), 0
+	}
+	andTheOthers := func(value float64) by {
+		all := by{"credits": value, "custom_last": value}
+		maps.Copy(all, failing)
+		return all
 	}
 	r.SetFaults(sandbox.Faults{Object: "QUERY_HISTORY", Error: 630})
-	r.start()
+	r.start("gauges: [" + gauges + gauge("last", "LOGIN_HISTORY") + "]")
 	r.runUntil("2026-03-15 10:01")
-	r.expectSuccess(by{"credits": 1, "a": 0, "b": 0, "c": 0, "d": 0})
+	r.expectSuccess(andTheOthers(1))
 	r.runUntil("2026-03-15 11:00")
-	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector", by{"credits": unix("2026-03-15 11:00"), "a": 0, "b": 0, "c": 0, "d": 0})
+	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector", andTheOthers(unix("2026-03-15 11:00")))
 }
 
 func TestNoMixOfFaultsAndRestartsWakesTheWarehouseMoreThanThriceAnInterval(t *testing.T) {
@@ -95,7 +104,7 @@ func TestNoMixOfFaultsAndRestartsWakesTheWarehouseMoreThanThriceAnInterval(t *te
 	var resumedAt []time.Time
 	note := func() {
 		for len(resumedAt) < r.Stats().Resumes {
-			resumedAt = append(resumedAt, r.clock.Now())
+			resumedAt = append(resumedAt, r.Clock.Now())
 		}
 	}
 	r.start()
@@ -107,7 +116,7 @@ func TestNoMixOfFaultsAndRestartsWakesTheWarehouseMoreThanThriceAnInterval(t *te
 			note()
 		}
 		for range rapid.IntRange(1, 2).Draw(rt, "steps") {
-			r.clock.RunUntil(r.clock.AwaitSleepers(1), 1)
+			r.Clock.RunUntil(r.Clock.AwaitSleepers(1), 1)
 			note()
 		}
 	})
@@ -124,7 +133,7 @@ func TestNoMixOfFaultsAndRestartsWakesTheWarehouseMoreThanThriceAnInterval(t *te
 func TestSnowflakeDown(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.bill(`('PIPE', '2026-03-15', 4)`)
-	other := testkit.StartSandbox(t, sandbox.Options{Now: r.clock.Now})
+	other := testkit.StartSandbox(t, sandbox.Options{Now: r.Clock.Now})
 	r.launch(account("a", r.URL), account("b", other.URL))
 	r.runUntil("2026-03-15 10:30")
 
@@ -134,14 +143,14 @@ func TestSnowflakeDown(t *testing.T) {
 	r.expectCredits("today", by{"PIPE": 4})
 	r.expectSuccess(by{"credits": 0, "qli": 0})
 	r.expect("snowgauge_bursts_total", 1+3)
-	r.expectCount("resumes of the other account", other.Stats().Resumes, 2)
-	r.expectLogged("level=error", 1)
-	r.expectLogged("HTTP Status: 503", 1)
+	r.Expect("resumes of the other account", other.Stats().Resumes, 2)
+	r.ExpectLogged("level=error", 1)
+	r.ExpectLogged("HTTP Status: 503", 1)
 
 	r.SetFaults(sandbox.Faults{})
 	r.runUntil("2026-03-15 12:00")
 	r.expect("snowflake_up", 1)
-	r.expectLogged("login works again", 1)
+	r.ExpectLogged("login works again", 1)
 }
 
 func TestLoginsThatFailDelayNeitherTheNextSlotNorARestart(t *testing.T) {
@@ -159,26 +168,26 @@ func TestLoginsThatFailDelayNeitherTheNextSlotNorARestart(t *testing.T) {
 func TestSnowflakeHung(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00")
 	r.bill(`('PIPE', '2026-03-15', 4)`)
-	other := testkit.StartSandbox(t, sandbox.Options{Now: r.clock.Now})
+	other := testkit.StartSandbox(t, sandbox.Options{Now: r.Clock.Now})
 	r.launch(account("a", r.URL, "query_timeout: 1h"), account("b", other.URL))
 	r.runUntil("2026-03-15 10:30")
 
 	r.SetFaults(sandbox.Faults{Delay: time.Hour})
-	r.clock.Set(at("2026-03-15 11:00"))
+	r.Clock.Set(at("2026-03-15 11:00"))
 	testkit.Await(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 2 })
 	// Only account b is asleep from here on: these would never return if they waited for a.
-	r.clock.RunUntil(at("2026-03-15 13:00"), 1)
+	r.Clock.RunUntil(at("2026-03-15 13:00"), 1)
 	for range 100 {
 		r.expectCredits("today", by{"PIPE": 4})
 	}
-	r.expectCount("resumes of the other account", other.Stats().Resumes, 4)
+	r.Expect("resumes of the other account", other.Stats().Resumes, 4)
 
-	r.stop()
-	r.expectCount("open sessions after shutdown", r.Stats().OpenSessions, 0)
+	r.Stop()
+	r.Expect("open sessions after shutdown", r.Stats().OpenSessions, 0)
 	if rows, err := r.Exec(t.Context(), "SHOW WAREHOUSES LIKE 'WH'"); err != nil || rows[0]["state"] != "SUSPENDED" {
 		t.Errorf("after shutdown: %v, %v", rows, err)
 	}
-	r.expectLogged("level=error", 0)
+	r.ExpectLogged("level=error", 0)
 }
 
 func TestLoginThatNeverAnswers(t *testing.T) {
@@ -188,7 +197,7 @@ func TestLoginThatNeverAnswers(t *testing.T) {
 	r.expect("snowflake_up", 0)
 	r.expectThresholds(by{"PIPE": 10})
 	r.expectCredits("today", nil)
-	r.expectLogged("did not answer in time", 1)
+	r.ExpectLogged("did not answer in time", 1)
 }
 
 func TestShutdownsDuringALoginUseUpNoAttempt(t *testing.T) {
@@ -209,12 +218,12 @@ func TestShutdownsDuringALoginUseUpNoAttempt(t *testing.T) {
 	for i := range int32(3) {
 		r.launch(account("a", slow.URL))
 		testkit.Await(t, "the login", func() bool { return arrived.Load() > i })
-		r.stop()
+		r.Stop()
 	}
 	isHanging.Store(false)
 	r.start("endpoint: '" + slow.URL + "'")
 	r.expectSuccess(by{"credits": 1, "qli": 1})
-	r.expectLogged("level=error", 0)
+	r.ExpectLogged("level=error", 0)
 }
 
 // limitedUser may read credits, but neither read the query log nor suspend the warehouse.
@@ -238,9 +247,9 @@ func TestOneViewDenied(t *testing.T) {
 	r.expectCredits("today", by{"PIPE": 4})
 	r.expect("snowflake_qli_queries_today", 1)
 	r.expect("snowflake_up", 1)
-	r.expectCount("logins", r.Stats().Logins, 4)
-	r.expectLogged("GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER TO ROLE R;", 1)
-	r.expectLogged("GRANT OPERATE ON WAREHOUSE WH TO ROLE R;", 1)
+	r.Expect("logins", r.Stats().Logins, 4)
+	r.ExpectLogged("GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER TO ROLE R;", 1)
+	r.ExpectLogged("GRANT OPERATE ON WAREHOUSE WH TO ROLE R;", 1)
 
 	r.Run("GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER TO ROLE R")
 	r.start("password: right one")
@@ -255,13 +264,13 @@ func TestWrongPasswordDoesNotLockTheUser(t *testing.T) {
 	for range 6 {
 		r.start(settings...)
 	}
-	r.expectCount("logins in a crash loop", r.Stats().LoginAttempts, 1)
-	r.expectLogged("waiting after a refused login", 5)
+	r.Expect("logins in a crash loop", r.Stats().LoginAttempts, 1)
+	r.ExpectLogged("waiting after a refused login", 5)
 	r.runUntil("2026-03-16 10:00")
-	r.expectCount("logins in a day", r.Stats().LoginAttempts, 4)
+	r.Expect("logins in a day", r.Stats().LoginAttempts, 4)
 	r.expect("snowflake_up", 0)
-	r.expectLogged("login failed", 2) // once by each process that tried
-	r.expectLogged("wrong one", 0)
+	r.ExpectLogged("login failed", 2) // once by each process that tried
+	r.ExpectLogged("wrong one", 0)
 
 	testkit.WriteFile(t, dir, "password", "right one\n")
 	r.runUntil("2026-03-16 10:01")
@@ -273,10 +282,10 @@ func TestACrashLoopWithAWrongPasswordDoesNotLockTheUser(t *testing.T) {
 	r.limitedUser()
 	for range 8 {
 		r.start("password: wrong one")
-		r.stop()
-		r.clock.Advance(20 * time.Minute)
+		r.Stop()
+		r.Clock.Advance(20 * time.Minute)
 	}
-	r.expectCount("logins", r.Stats().LoginAttempts, 4)
+	r.Expect("logins", r.Stats().LoginAttempts, 4)
 }
 
 func TestRefusedTokenBacksOffToAnHour(t *testing.T) {
@@ -284,11 +293,11 @@ func TestRefusedTokenBacksOffToAnHour(t *testing.T) {
 	r.limitedUser()
 	r.start("token: not-yet", "refresh_interval: 5m")
 	var triedAt []string
-	for r.clock.Now().Before(at("2026-03-15 13:00")) {
+	for r.Clock.Now().Before(at("2026-03-15 13:00")) {
 		if r.Stats().LoginAttempts > len(triedAt) {
-			triedAt = append(triedAt, r.clock.Now().Format("15:04"))
+			triedAt = append(triedAt, r.Clock.Now().Format("15:04"))
 		}
-		r.clock.RunUntil(r.clock.AwaitSleepers(1), 1)
+		r.Clock.RunUntil(r.Clock.AwaitSleepers(1), 1)
 	}
 	if want := []string{"10:00", "10:05", "10:20", "11:20", "12:20"}; !slices.Equal(triedAt, want) {
 		t.Errorf("logins at %v, want %v", triedAt, want)

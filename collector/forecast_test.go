@@ -31,11 +31,11 @@ func TestUsualCreditsAreTheMedianOfTheWeekdayFromTheFirstBurst(t *testing.T) {
 	r.expectSeries("snowflake_service_usual_credits_today", "service_type", by{"PIPE": (12 + 18) / 2, "NEW": 0})
 	r.expectSeries("snowflake_service_usual_credits_yesterday", "service_type", by{"PIPE": (1 + 3) / 2, "NEW": 0})
 
-	r.stop()
-	r.clock.Set(at("2026-03-03 00:30"))
+	r.Stop()
+	r.Clock.Set(at("2026-03-03 00:30"))
 	r.expectSeries("snowflake_service_usual_credits_today", "service_type", by{"PIPE": 6, "NEW": 0})
 	r.expectSeries("snowflake_service_usual_credits_yesterday", "service_type", by{"PIPE": 15, "NEW": 0})
-	r.clock.Set(at("2026-03-03 02:00"))
+	r.Clock.Set(at("2026-03-03 02:00"))
 	r.expectSeries("snowflake_service_usual_credits_today", "service_type", nil)
 	r.expectSeries("snowflake_month_forecast_credits", "", nil)
 }

@@ -30,8 +30,8 @@ func TestOwnGaugesJoinTheBurst(t *testing.T) {
 	r.expect("snowflake_custom_order_count", 5)
 	r.expectSuccess(by{"credits": 1, "custom_orders": 1, "custom_order_count": 1})
 	r.expectBy("snowgauge_collector_truncated", "collector", by{"custom_orders": 0, "custom_order_count": 0})
-	r.expectCount("resumes", r.Stats().Resumes, 2)
-	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 3+2)
+	r.Expect("resumes", r.Stats().Resumes, 2)
+	r.Expect("warehouse statements", r.Stats().WarehouseStatements, 3+2)
 
 	// What was stored for other columns is never served.
 	r.open(account("a", r.URL, strings.Replace(gauges, "[Region, DAY]", "[region]", 1)))
@@ -52,7 +52,7 @@ func TestOwnGaugeBeyondItsCapSaysSo(t *testing.T) {
 	r.runUntil("2026-03-15 14:00")
 	r.expectSeries("snowflake_custom_n_b", "id", by{"19999": 2, "19998": 2})
 	r.expectBy("snowgauge_collector_truncated", "collector", by{"custom_n": 1})
-	r.expectLogged("gauge n has more than its 5 series", 1)
+	r.ExpectLogged("gauge n has more than its 5 series", 1)
 }
 
 func TestFailingOwnGaugeShowsNeitherSQLNorData(t *testing.T) {
@@ -69,10 +69,10 @@ func TestFailingOwnGaugeShowsNeitherSQLNorData(t *testing.T) {
 	r.runUntil("2026-03-15 13:30")
 	r.expectSuccess(by{"credits": 1, "custom_typo": 0, "custom_denied": 0, "custom_text": 0, "custom_column": 0, "custom_data": 0, "custom_fine": 1})
 	r.expect("snowflake_custom_fine", 7)
-	r.expectCount("resumes, since no retry would mend these", r.Stats().Resumes, 2)
-	r.expectLogged("level=error", 5)
-	r.expectLogged("classified", 0)
-	r.expectLogged("CLASSIFIED", 0)
+	r.Expect("resumes, since no retry would mend these", r.Stats().Resumes, 2)
+	r.ExpectLogged("level=error", 5)
+	r.ExpectLogged("classified", 0)
+	r.ExpectLogged("CLASSIFIED", 0)
 
 	r.open(account("a", r.URL, gauges))
 	shown := fmt.Sprintf("%+v", r.usage().Collectors)

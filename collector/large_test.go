@@ -16,7 +16,7 @@ func TestSeriesOfALargeAccountAreBounded(t *testing.T) {
 	t.Parallel()
 	r := newRigOn(t, sandbox.Options{Data: "large", Queries: 20_000, Tables: 2000}, noon, defaultCollectors())
 	r.start(everyWarehouseGuarded()...)
-	r.expectLogged("level=error", 0)
+	r.ExpectLogged("level=error", 0)
 	before := r.scrape()
 	if warehouses := len(before.Only("snowflake_warehouse_queries_24h")); len(before) > 8000 || warehouses < 200 {
 		t.Errorf("%d series, with queries on %d warehouses", len(before), warehouses)
@@ -24,8 +24,8 @@ func TestSeriesOfALargeAccountAreBounded(t *testing.T) {
 
 	r.multiplyTables(10)
 	r.start(append(everyWarehouseGuarded(), "user: another")...) // which reads everything again
-	r.expectCount("bursts", r.Stats().Resumes, 2)
-	r.expectCount("series with ten times the tables", len(r.scrape()), len(before))
+	r.Expect("bursts", r.Stats().Resumes, 2)
+	r.Expect("series with ten times the tables", len(r.scrape()), len(before))
 }
 
 // multiplyTables copies the rows of every view that has some for each table.
@@ -49,13 +49,13 @@ func BenchmarkLargeAccount(b *testing.B) {
 		series := len(r.scrape())
 		r.multiplyTables(10)
 		r.start("user: another")
-		r.expectCount("series with ten times the tables", len(r.scrape()), series)
+		r.Expect("series with ten times the tables", len(r.scrape()), series)
 
 		r.runUntil("2026-03-15 12:59")
 		billed := r.Stats().BilledSeconds
 		r.runUntil("2026-03-16 12:59")
 		credits := (r.Stats().BilledSeconds - billed) / 3600
-		r.expectLogged("level=error", 0)
+		r.ExpectLogged("level=error", 0)
 		if series > 8000 || credits > 0.44 {
 			b.Errorf("%d series and %.3f credits, want at most 8000 and 0.44", series, credits)
 		}

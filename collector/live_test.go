@@ -15,13 +15,13 @@ import (
 
 // runSetup runs the setup.sql of `init`, and returns the settings that log in as its user.
 func (r *rig) runSetup() []string {
-	dir := r.t.TempDir()
+	dir := r.T.TempDir()
 	if _, err := setup.Write(dir, snowflake.Identifier{Account: "acme-a", Host: "acme-a.snowflakecomputing.com"}); err != nil {
-		r.t.Fatal(err)
+		r.T.Fatal(err)
 	}
 	script, err := os.ReadFile(filepath.Join(dir, setup.SQLFile))
 	if err != nil {
-		r.t.Fatal(err)
+		r.T.Fatal(err)
 	}
 	r.Run(string(script))
 	return []string{"user: snowgauge", "role: snowgauge", "warehouse: snowgauge_wh", "private_key_file: " + filepath.Join(dir, "snowgauge.p8")}
@@ -32,7 +32,7 @@ const runaway = "CREATE WAREHOUSE ETL_HUGE WAREHOUSE_SIZE = X4LARGE GENERATION =
 func TestRunawayWarehouseIsNoticedInAMinuteWithNoWarehouseStatement(t *testing.T) {
 	r := newRig(t, "2026-03-15 10:00", defaultCollectors()...)
 	r.start(r.runSetup()...)
-	r.expectLogged("level=error", 0)
+	r.ExpectLogged("level=error", 0)
 	r.runUntil("2026-03-15 10:10")
 	before := r.Stats()
 
@@ -45,9 +45,9 @@ func TestRunawayWarehouseIsNoticedInAMinuteWithNoWarehouseStatement(t *testing.T
 	r.expectSeries("snowflake_warehouse_burn_limit_credits_per_hour", "warehouse/team", by{"ETL_HUGE/etl": 32, "SNOWGAUGE_WH/unassigned": 32})
 
 	after := r.Stats()
-	r.expectCount("warehouse statements", after.WarehouseStatements-before.WarehouseStatements, 0)
-	r.expectCount("resumes", after.Resumes-before.Resumes, 0)
-	r.expectCount("logins", after.Logins-before.Logins, 0)
+	r.Expect("warehouse statements", after.WarehouseStatements-before.WarehouseStatements, 0)
+	r.Expect("resumes", after.Resumes-before.Resumes, 0)
+	r.Expect("logins", after.Logins-before.Logins, 0)
 }
 
 func TestRaisingOneBurnLimitLeavesTheOthersGuarded(t *testing.T) {
@@ -61,19 +61,19 @@ func TestLiveCollectorsKeepOneLoginAndSurviveItsExpiry(t *testing.T) {
 	r := newRig(t, "2026-03-15 00:00", liveCollectors()...)
 	r.start("live_interval: 10m")
 	r.runUntil("2026-03-15 03:50")
-	r.expectCount("logins", r.Stats().Logins, 1)
-	r.expectCount("statements", r.Stats().Statements, 2*24)
+	r.Expect("logins", r.Stats().Logins, 1)
+	r.Expect("statements", r.Stats().Statements, 2*24)
 
 	r.ExpireSessions()
 	r.runUntil("2026-03-15 04:00")
-	r.expectCount("logins", r.Stats().Logins, 2)
+	r.Expect("logins", r.Stats().Logins, 2)
 	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector", by{"warehouses": unix("2026-03-15 04:00"), "monitors": unix("2026-03-15 04:00")})
 	r.expect("snowflake_up", 1)
-	r.expectLogged("level=error", 0)
+	r.ExpectLogged("level=error", 0)
 
-	r.stop()
-	r.expectCount("open sessions", r.Stats().OpenSessions, 0)
-	r.expectCount("resumes", r.Stats().Resumes, 0)
+	r.Stop()
+	r.Expect("open sessions", r.Stats().OpenSessions, 0)
+	r.Expect("resumes", r.Stats().Resumes, 0)
 }
 
 func TestStaleLiveValuesAreWithdrawn(t *testing.T) {
@@ -82,9 +82,9 @@ func TestStaleLiveValuesAreWithdrawn(t *testing.T) {
 	r.start()
 	r.expectBy("snowgauge_collector_max_age_seconds", "collector", by{"warehouses": 300})
 	r.open(account("a", r.URL))
-	r.clock.Set(at("2026-03-15 10:05"))
+	r.Clock.Set(at("2026-03-15 10:05"))
 	r.expectSeries(burn, "warehouse", by{"ETL_HUGE": 128, "WH": 0})
-	r.clock.Advance(time.Second)
+	r.Clock.Advance(time.Second)
 	r.scrape().Expect(t, "snowflake_warehouse_", samples{})
 	r.expectBy("snowgauge_collector_last_success_timestamp_seconds", "collector", by{"warehouses": unix("2026-03-15 10:00")})
 }
@@ -99,14 +99,14 @@ func TestLiveCollectorsOutliveAnOutage(t *testing.T) {
 	r.expect("snowflake_up", 0)
 	r.expectSuccess(by{"warehouses": 0, "credits": 1})
 	r.expectSeries(burn, "warehouse", by{"ETL_HUGE": 128, "WH": 0})
-	r.expectLogged("collector warehouses failed", 1)
-	r.expectLogged("login failed", 1)
+	r.ExpectLogged("collector warehouses failed", 1)
+	r.ExpectLogged("login failed", 1)
 
 	r.SetFaults(sandbox.Faults{})
 	r.runUntil("2026-03-15 10:05")
 	r.expect("snowflake_up", 1)
 	r.expectSuccess(by{"warehouses": 1, "credits": 1})
-	r.expectCount("resumes", r.Stats().Resumes, 1)
+	r.Expect("resumes", r.Stats().Resumes, 1)
 }
 
 func TestLiveCollectorsGoOnWhileABurstHangs(t *testing.T) {
@@ -114,9 +114,9 @@ func TestLiveCollectorsGoOnWhileABurstHangs(t *testing.T) {
 	r.SetFaults(sandbox.Faults{Delay: time.Hour})
 	r.launch(account("a", r.URL, "query_timeout: 1h"))
 	testkit.Await(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 1 })
-	r.clock.AwaitSleepers(1)
+	r.Clock.AwaitSleepers(1)
 	r.Run(runaway)
-	r.clock.RunUntil(at("2026-03-15 10:01"), 1)
+	r.Clock.RunUntil(at("2026-03-15 10:01"), 1)
 	if got := r.series(burn, "warehouse")["ETL_HUGE"]; got != 128 {
 		t.Errorf("it burns %v", got)
 	}
@@ -128,8 +128,8 @@ func TestLiveCollectorsShareTheWaitAfterARefusedLogin(t *testing.T) {
 	dir := t.TempDir()
 	r.start("live_interval: 5m", "password_file: "+testkit.WriteFile(t, dir, "password", "wrong one"))
 	r.runUntil("2026-03-15 16:00")
-	r.expectCount("logins", r.Stats().LoginAttempts, 4) // at 10:00, 10:15, 11:15 and 15:15
-	r.expectLogged("level=error", 1)
+	r.Expect("logins", r.Stats().LoginAttempts, 4) // at 10:00, 10:15, 11:15 and 15:15
+	r.ExpectLogged("level=error", 1)
 	r.expect("snowflake_up", 0)
 	for _, collector := range r.usage().Collectors {
 		if collector.Problem == "" || collector.Hint != "check user and password; service users cannot log in with a password, so prefer private_key_file" {
@@ -150,9 +150,9 @@ func TestABurstExplainsARefusalThatTheLiveCollectorsMetFirst(t *testing.T) {
 	r.SetFaults(sandbox.Faults{LoginError: 390422})
 	r.ExpireSessions()
 	r.runUntil("2026-03-15 11:02")
-	r.expectCount("refused logins", r.Stats().LoginAttempts-r.Stats().Logins, 1)
+	r.Expect("refused logins", r.Stats().LoginAttempts-r.Stats().Logins, 1)
 	r.expectSuccess(by{"warehouses": 0, "credits": 0})
-	r.expectLogged("level=error", 1)
+	r.ExpectLogged("level=error", 1)
 	if collectors := r.usage().Collectors; collectors[1].Problem != collectors[0].Problem || !strings.Contains(collectors[1].Hint, "network policy") {
 		t.Errorf("%+v", collectors)
 	}
@@ -179,8 +179,8 @@ func TestUnseenWarehouses(t *testing.T) {
 	r.expectSeries(unseen, "warehouse/team", by{"ETL_HIDDEN/etl": 1, "DROPPED/unassigned": 0, "REVOKED/unassigned": 0})
 
 	// Both go while snowgauge is stopped, one of them after hours of further use.
-	r.stop()
-	r.clock.Set(at("2026-03-15 15:00"))
+	r.Stop()
+	r.Clock.Set(at("2026-03-15 15:00"))
 	r.Run("DROP WAREHOUSE DROPPED; REVOKE MONITOR ON WAREHOUSE REVOKED FROM ROLE R")
 	r.meter(`('DROPPED', '2026-03-15 14:00:00', 1)`)
 	r.start(config...)

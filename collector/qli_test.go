@@ -8,14 +8,14 @@ import (
 
 // logQueries inserts rows of (id, text, status, tag, end time).
 func (r *rig) logQueries(rows string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY (QUERY_ID, QUERY_TEXT, EXECUTION_STATUS, QUERY_TAG, END_TIME) VALUES " + rows)
 }
 
 // expectVolume compares queries and bytes for today, yesterday, and the total of the last 7 whole days.
 func (r *rig) expectVolume(today, yesterday, week [2]float64) {
-	r.t.Helper()
-	r.scrape().Expect(r.t, "snowflake_qli", samples{
+	r.T.Helper()
+	r.scrape().Expect(r.T, "snowflake_qli", samples{
 		`snowflake_qli_queries_today{account="a"}`:            today[0],
 		`snowflake_qli_text_today_bytes{account="a"}`:         today[1],
 		`snowflake_qli_queries_yesterday{account="a"}`:        yesterday[0],
@@ -50,10 +50,10 @@ func TestEachSuccessfulQueryCountsOnceOnTheDayItEnded(t *testing.T) {
 	r.runUntil("2026-03-15 23:00")
 	r.expectVolume([2]float64{3, 10}, [2]float64{2, 4}, [2]float64{3, 14})
 
-	r.stop()
-	r.clock.Set(at("2026-03-16 00:30"))
+	r.Stop()
+	r.Clock.Set(at("2026-03-16 00:30"))
 	r.expectVolume([2]float64{0, 0}, [2]float64{3, 10}, [2]float64{5, 14})
-	r.clock.Set(at("2026-03-17 00:30"))
+	r.Clock.Set(at("2026-03-17 00:30"))
 	r.scrape().Expect(t, "snowflake_qli", samples{})
 }
 
@@ -67,13 +67,13 @@ func TestSettledDaysAreNotScannedAgain(t *testing.T) {
 	r.expectVolume([2]float64{0, 0}, [2]float64{2, 2}, [2]float64{3, 3})
 
 	// Days that pass while it is stopped are read on its return, and still none before them.
-	r.stop()
+	r.Stop()
 	r.logQueries(`('3', 'a', 'SUCCESS', '', '2026-03-16 20:00:00 +00:00'), ('4', 'a', 'SUCCESS', '', '2026-03-18 10:00:00 +00:00')`)
-	r.clock.Set(at("2026-03-19 12:00"))
+	r.Clock.Set(at("2026-03-19 12:00"))
 	r.start()
 	r.expectVolume([2]float64{0, 0}, [2]float64{1, 1}, [2]float64{5, 5})
-	r.stop()
-	r.clock.Set(at("2026-06-10 12:00"))
+	r.Stop()
+	r.Clock.Set(at("2026-06-10 12:00"))
 	r.start()
 	r.expectVolume([2]float64{0, 0}, [2]float64{0, 0}, [2]float64{0, 0})
 

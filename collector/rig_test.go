@@ -27,12 +27,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/team"
 )
 
-func TestMain(m *testing.M) {
-	if err := snowflake.SilenceDriver(); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 type samples = testkit.Samples
 
@@ -61,32 +55,20 @@ func defaultCollectors() []string {
 
 // rig is a collector and a sandbox account on one clock. The account is in Los Angeles time.
 type rig struct {
+	*testkit.Rig
 	*testkit.Sandbox
-	t     testing.TB
-	clock *testkit.Clock
-	db    *state.DB
-
 	// collectors are those of the default collectors that are left on, so that a test pays only for its own.
 	collectors []string
-	guests     []collector.Guest
+	// otherJobs run beside the burst of each account.
+	otherJobs func(*collector.Exporter) []job.Job
 
-	collector *collector.Collector
+	exporters collector.Metrics
 	registry  *prometheus.Registry
-	// sleepers counts the collector's goroutines.
+	// sleepers counts the goroutines of the runners and pollers.
 	sleepers int
-	stop     func()
-
-	logMu sync.Mutex
-	log   bytes.Buffer
 }
 
-func at(text string) time.Time {
-	t, err := time.Parse("2006-01-02 15:04", text)
-	if err != nil {
-		panic(err)
-	}
-	return t
-}
+var at, unix = testkit.At, testkit.Unix
 
 // newRig has the given collectors, or else thresholds, credits and qli.
 func newRig(t testing.TB, now string, collectors ...string) *rig {
@@ -100,18 +82,9 @@ func newRig(t testing.TB, now string, collectors ...string) *rig {
 }
 
 func newRigOn(t testing.TB, options sandbox.Options, now string, collectors []string) *rig {
-	clock := testkit.NewClock(at(now))
-	options.Now = clock.Now
-	db, err := state.Open(t.Context(), t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := &rig{Sandbox: testkit.StartSandbox(t, options), t: t, clock: clock, db: db, collectors: collectors, stop: func() {}}
-	t.Cleanup(func() {
-		r.stop()
-		db.Close()
-	})
-	return r
+	base := testkit.NewRig(t, testkit.NewClock(at(now)))
+	options.Now = base.Clock.Now
+	return &rig{Rig: base, Sandbox: testkit.StartSandbox(t, options), collectors: collectors, otherJobs: func(*collector.Exporter) []job.Job { return nil }}
 }
 
 // account returns one entry of `accounts`. Settings are "key: value", and replace the usual ones.
@@ -124,16 +97,11 @@ func account(name, endpoint string, settings ...string) string {
 }
 
 // open replaces the collector with a new one, as a restart does, but does not let it refresh.
-func (r *rig) open(accounts ...string) *collector.Collector {
-	r.t.Helper()
-	r.stop()
-	logger := log.LoggerFunc(func(keyvals ...any) error {
-		r.logMu.Lock()
-		defer r.logMu.Unlock()
-		return log.NewLogfmtLogger(&r.log).Log(keyvals...)
-	})
-	loaded := testkit.MustLoadConfig[settings](r.t, teams+"accounts:\n"+strings.Join(accounts, ""))
-	var targets []collector.Target
+func (r *rig) open(accounts ...string) {
+	r.T.Helper()
+	r.Stop()
+	loaded := testkit.MustLoadConfig[settings](r.T, teams+"accounts:\n"+strings.Join(accounts, ""))
+	r.exporters = nil
 	for _, account := range loaded.Accounts {
 		overrides := map[string]collector.Override{}
 		for _, name := range defaultCollectors() {
@@ -143,105 +111,86 @@ func (r *rig) open(accounts ...string) *collector.Collector {
 		}
 		maps.Copy(overrides, account.Collectors)
 		account.Collectors = overrides
-		targets = append(targets, collector.Target{Account: &account, Client: snowflake.NewClient(&account.Config, r.clock), Guests: r.guests})
+		store := testkit.Must(collector.OpenStore(r.T.Context(), r.NewRunner(account.Name, &account.Config)))
+		r.exporters = append(r.exporters, testkit.Must(collector.NewExporter(r.T.Context(), store, &account, loaded.Teams)))
 	}
-	c, err := collector.New(r.t.Context(), targets, loaded.Teams, r.db.DB, r.clock, logger)
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	r.collector, r.registry, r.sleepers = c, prometheus.NewPedanticRegistry(), len(accounts)
+	r.registry, r.sleepers = prometheus.NewPedanticRegistry(), len(accounts)
 	if slices.Contains(r.collectors, "warehouses") || slices.Contains(r.collectors, "monitors") {
 		r.sleepers *= 2
 	}
-	r.registry.MustRegister(c)
-	return c
+	r.registry.MustRegister(r.exporters, collector.Health(func() map[string][]cost.Collector {
+		byAccount := map[string][]cost.Collector{}
+		for _, e := range r.exporters {
+			byAccount[e.Account] = e.Collectors()
+		}
+		return byAccount
+	}))
 }
 
 // launch is open, and lets the collector run.
 func (r *rig) launch(accounts ...string) {
-	r.t.Helper()
-	c := r.open(accounts...)
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { c.Run(ctx) })
-	r.stop = func() {
-		cancel()
-		running.Wait()
+	r.T.Helper()
+	r.open(accounts...)
+	for _, e := range r.exporters {
+		r.Go(func(ctx context.Context) { e.Run(ctx, func() []job.Job { return append(e.Jobs(), r.otherJobs(e)...) }) })
+		r.Go(func(ctx context.Context) {
+			defer e.Close()
+			e.Poll(ctx)
+		})
 	}
 }
 
 // start launches the account "a" and waits for whatever burst is due.
 func (r *rig) start(settings ...string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.launch(account("a", r.URL, settings...))
-	r.clock.AwaitSleepers(r.sleepers)
+	r.Clock.AwaitSleepers(r.sleepers)
 }
 
-func (r *rig) runUntil(end string) { r.clock.RunUntil(at(end), r.sleepers) }
+func (r *rig) runUntil(end string) { r.Clock.RunUntil(at(end), r.sleepers) }
 
 func (r *rig) scrape() samples {
-	r.t.Helper()
-	response := httptest.NewRecorder()
-	promhttp.HandlerFor(r.registry, promhttp.HandlerOpts{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	if response.Code != http.StatusOK {
-		r.t.Fatal(response.Body)
-	}
-	return testkit.ParseMetrics(r.t, response.Body)
+	r.T.Helper()
+	return testkit.Scrape(r.T, r.registry)
 }
 
 // expectBy compares all of a metric of account "a", by the value of its one other label.
 func (r *rig) expectBy(metric, label string, want map[string]float64) {
-	r.t.Helper()
+	r.T.Helper()
 	series := samples{}
 	for value, number := range want {
 		series[fmt.Sprintf(`%s{account="a", %s=%q}`, metric, label, value)] = number
 	}
-	r.scrape().Expect(r.t, metric+`{account="a"`, series)
+	r.scrape().Expect(r.T, metric+`{account="a"`, series)
 }
 
 func (r *rig) expectCredits(period string, want map[string]float64) {
-	r.t.Helper()
+	r.T.Helper()
 	r.expectBy("snowflake_service_billed_credits_"+period, "service_type", want)
 }
 
 func (r *rig) expectSuccess(want map[string]float64) {
-	r.t.Helper()
+	r.T.Helper()
 	r.expectBy("snowgauge_collector_success", "collector", want)
 }
 
 // expect compares a metric of account "a" that has no other label.
 func (r *rig) expect(metric string, want float64) {
-	r.t.Helper()
+	r.T.Helper()
 	series := metric + `{account="a"}`
-	r.scrape().Expect(r.t, series, samples{series: want})
-}
-
-func (r *rig) expectLogged(text string, times int) {
-	r.t.Helper()
-	r.logMu.Lock()
-	defer r.logMu.Unlock()
-	if got := strings.Count(r.log.String(), text); got != times {
-		r.t.Errorf("the log has %q %d times, want %d:\n%s", text, got, times, &r.log)
-	}
-}
-
-func (r *rig) expectCount(what string, got, want int) {
-	r.t.Helper()
-	if got != want {
-		r.t.Errorf("at %s: %d %s, want %d", r.clock.Now().Format(time.DateTime), got, what, want)
-	}
+	r.scrape().Expect(r.T, series, samples{series: want})
 }
 
 // bill inserts rows of (service, date, credits billed).
 func (r *rig) bill(rows string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY (SERVICE_TYPE, USAGE_DATE, CREDITS_BILLED) VALUES " + rows)
 }
 
 const fromTable = "thresholds: {table: db.public.thresholds}"
 
 func (r *rig) createThresholds(columns, rows string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.Run("CREATE DATABASE IF NOT EXISTS DB; CREATE OR REPLACE TABLE DB.PUBLIC.THRESHOLDS (" + columns + "); INSERT INTO DB.PUBLIC.THRESHOLDS VALUES " + rows)
 }
 

@@ -11,10 +11,10 @@ import (
 
 // series returns a metric's values by those of the given labels, written like "database/table".
 func (r *rig) series(metric, labels string) by {
-	r.t.Helper()
+	r.T.Helper()
 	families, err := r.registry.Gather()
 	if err != nil {
-		r.t.Fatal(err)
+		r.T.Fatal(err)
 	}
 	got := by{}
 	for _, family := range families {
@@ -32,7 +32,7 @@ func (r *rig) series(metric, labels string) by {
 			}
 			key := strings.Join(parts, "/")
 			if _, twice := got[key]; twice {
-				r.t.Fatalf("%s has several series with %s = %s", metric, labels, key)
+				r.T.Fatalf("%s has several series with %s = %s", metric, labels, key)
 			}
 			got[key] = m.GetGauge().GetValue()
 		}
@@ -42,25 +42,20 @@ func (r *rig) series(metric, labels string) by {
 
 // expectSeries compares all of a metric, to within the rounding of floats.
 func (r *rig) expectSeries(metric, labels string, want by) {
-	r.t.Helper()
+	r.T.Helper()
 	if diff := cmp.Diff(want, r.series(metric, labels), cmpopts.EquateEmpty(), cmpopts.EquateApprox(1e-12, 0)); diff != "" {
-		r.t.Errorf("at %s: %s by %s (-want +got):\n%s", r.clock.Now(), metric, labels, diff)
+		r.T.Errorf("at %s: %s by %s (-want +got):\n%s", r.Clock.Now(), metric, labels, diff)
 	}
 }
 
 // insert adds rows to a usage view. Times are in UTC.
 func (r *rig) insert(view, columns, rows string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE." + view + " (" + columns + ") VALUES " + rows)
 }
 
 func (r *rig) usage() cost.Account {
-	r.t.Helper()
-	account, found := r.collector.Usage("a")
-	if !found {
-		r.t.Fatal("no usage for account a")
-	}
-	return account
+	r.T.Helper()
+	return r.exporters[0].Usage()
 }
 
-func unix(text string) float64 { return float64(at(text).Unix()) }

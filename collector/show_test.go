@@ -20,7 +20,7 @@ func (r *rig) show(subject string, columns []string, rows ...row) {
 			l.Columns, l.Rows = columns, rows
 		}
 	})
-	r.clock.RunUntil(r.clock.Now().Add(time.Minute), r.sleepers)
+	r.Clock.RunUntil(r.Clock.Now().Add(time.Minute), r.sleepers)
 }
 
 const burn = "snowflake_warehouse_burn_credits_per_hour"
@@ -62,7 +62,7 @@ func TestBurnOfEverySizeAndKind(t *testing.T) {
 	r.start("burn_rates: {sizes: {x7large: 1024, XXLARGE: 30}, kinds: {standard_gen_2: 1.25, STANDARD_GEN_3: 2}, warehouses: {adapt*: 5}}")
 	maps.Copy(want, by{"HUGE": 1024, "2X-Large": 30, "GEN2": 30, "BY_CONSTRAINT": 1.25, "GEN3": 256, "ADAPTIVE": 10})
 	r.expectSeries(burn, "warehouse", want)
-	r.expectCount("unknown rates", len(unknown()), 0)
+	r.Expect("unknown rates", len(unknown()), 0)
 }
 
 func TestShowWarehousesWithAnyColumnsMissingAddedOrReordered(t *testing.T) {
@@ -123,7 +123,7 @@ func TestShowWarehousesWithAnyColumnsMissingAddedOrReordered(t *testing.T) {
 	r.expectSeries("snowflake_warehouse_info", "state/size/type/generation/resource_monitor", by{"STARTED/Medium/STANDARD/2/": 1})
 	r.show("WAREHOUSES", []string{"name", "size"}, full)
 	r.expectSuccess(by{"warehouses": 0})
-	r.expectLogged("the result of SHOW WAREHOUSES has no column STATE", 1)
+	r.ExpectLogged("the result of SHOW WAREHOUSES has no column STATE", 1)
 }
 
 func TestResourceMonitors(t *testing.T) {
@@ -151,5 +151,5 @@ func TestResourceMonitors(t *testing.T) {
 	r.expectSeries("snowflake_resource_monitor_used_credits", "monitor", by{"BIG": 15, "NO_QUOTA": 1})
 	r.expectSeries("snowflake_resource_monitor_suspend_credits", "monitor", by{"BIG": 241128960})
 	r.expectSeries("snowflake_resource_monitor_trigger_ratio", "monitor/action", by{"BIG/notify": 0.5, "BIG/suspend_immediately": 0.5, "NO_QUOTA/suspend_immediately": 1})
-	r.expectLogged(`credit_quota of resource monitor \"ODD\" is no number`, 1)
+	r.ExpectLogged(`credit_quota of resource monitor \"ODD\" is no number`, 1)
 }

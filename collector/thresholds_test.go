@@ -6,7 +6,7 @@ import (
 )
 
 func (r *rig) expectThresholds(want by) {
-	r.t.Helper()
+	r.T.Helper()
 	r.expectBy("snowflake_service_daily_threshold_credits", "service_type", want)
 }
 
@@ -19,8 +19,8 @@ func TestTablesAsPeopleHaveThem(t *testing.T) {
 		`"service_type" STRING, "credits_billed" STRING`:                       "('\ufeffAUTO-CLUSTERING\\r', ' 10 '), ('PIPE\u00a0', '2.50\\r')",
 	} {
 		r.createThresholds(columns, rows)
-		r.stop()
-		r.clock.Advance(time.Hour)
+		r.Stop()
+		r.Clock.Advance(time.Hour)
 		r.start(fromTable)
 		r.expectThresholds(by{"AUTO_CLUSTERING": 10, "PIPE": 2.5})
 		r.expectCredits("today", by{"AUTO_CLUSTERING": 0, "PIPE": 0})
@@ -41,7 +41,7 @@ func TestWhichThresholdWins(t *testing.T) {
 	r.expectThresholds(by{"PIPE": 100, "BACKUP": 2, "CORTEX_AGENTS": 200, "CORTEX_CODE_CLI": 200, "AI_SERVICES": 300, "NEW/ONE": 200, "UNKNOWN": 200, "REPLICATION": 0, "LOGGING": 400})
 	r.start(`thresholds: {services: {PIPE: 5}}`)
 	r.expectThresholds(by{"PIPE": 5})
-	r.expectCount("logins for a change of config thresholds", r.Stats().LoginAttempts-before.LoginAttempts, 0)
+	r.Expect("logins for a change of config thresholds", r.Stats().LoginAttempts-before.LoginAttempts, 0)
 }
 
 func TestBadRowsAreNamedOnceAndDropNoOther(t *testing.T) {
@@ -59,7 +59,7 @@ func TestBadRowsAreNamedOnceAndDropNoOther(t *testing.T) {
 		`row (\"\", \"5\") of DB.PUBLIC.THRESHOLDS is ignored: the service is empty`,
 		`\"NaN\" is not a number`, `\"1,500\" is not a number`, "with * for any text",
 	} {
-		r.expectLogged(message, 1)
+		r.ExpectLogged(message, 1)
 	}
 
 	r.createThresholds(usersColumns, `('PIPE', 10), ('BACKUP', 'inf'::FLOAT)`)
@@ -82,8 +82,8 @@ func TestUnusableTableKeepsTheLastThresholds(t *testing.T) {
 
 	r.expectThresholds(by{"PIPE": 10})
 	r.expectSuccess(by{"thresholds": 0, "credits": 1, "qli": 1})
-	r.expectLogged("more than the limit of 1000 rows", 1)
-	r.expectLogged("needs the columns SERVICE_TYPE and CREDITS_BILLED (or CREDITS_THRESHOLD)", 1)
-	r.expectLogged("GRANT SELECT ON TABLE DB.PUBLIC.THRESHOLDS TO ROLE R;", 1)
-	r.expectCount("resumes", r.Stats().Resumes, 4)
+	r.ExpectLogged("more than the limit of 1000 rows", 1)
+	r.ExpectLogged("needs the columns SERVICE_TYPE and CREDITS_BILLED (or CREDITS_THRESHOLD)", 1)
+	r.ExpectLogged("GRANT SELECT ON TABLE DB.PUBLIC.THRESHOLDS TO ROLE R;", 1)
+	r.Expect("resumes", r.Stats().Resumes, 4)
 }

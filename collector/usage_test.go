@@ -66,21 +66,19 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 		RunningAt: at("2026-03-31 22:01"),
 		Own:       &cost.OwnCost{Warehouse: "WH", Yesterday: 0.4, IsDedicated: true},
 		Collectors: []cost.Collector{
-			{Name: "warehouses", ReadAt: at("2026-03-31 22:01"), Interval: time.Minute},
-			{Name: "credits", ReadAt: read, Interval: time.Hour}, {Name: "warehouse_credits", ReadAt: read, Interval: time.Hour},
+			{Name: "warehouses", ReadAt: at("2026-03-31 22:01"), Interval: time.Minute, MaxAge: 5 * time.Minute},
+			{Name: "credits", ReadAt: read, Interval: time.Hour, MaxAge: 2 * time.Hour},
+{Name: "warehouse_credits", ReadAt: read, Interval: time.Hour, MaxAge: 2 * time.Hour},
 		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 
-	r.stop()
-	r.clock.Set(at("2026-04-01 00:01"))
+	r.Stop()
+	r.Clock.Set(at("2026-04-01 00:01"))
 	if got := r.usage(); !got.IsStale || !got.IsRunningStale || got.Today.IsKnown || got.Today.Services != nil || got.Yesterday.Total != 301.5 || got.Month != nil || len(got.History) != 29 {
 		t.Errorf("two hours after the last read: %+v", got)
-	}
-	if _, found := r.collector.Usage("b"); found {
-		t.Error("found an account that is not there")
 	}
 }
 
@@ -99,64 +97,74 @@ func TestProblemsSurviveARestartUntilTheyAreMended(t *testing.T) {
 	}
 }
 
-func TestAwaitRefreshSeesTheBurstOfThatInstant(t *testing.T) {
+func TestAJobAfterTheBurstSeesTheValuesOfThatInstant(t *testing.T) {
 	r := newRig(t, "2026-03-15 00:00", "credits")
+	var seen atomic.Value
+	r.otherJobs = func(e *collector.Exporter) []job.Job {
+		return []job.Job{{Name: "look", Schedule: job.Every(time.Minute), After: job.BurstName, Run: func(_ context.Context, a *job.Attempt) error {
+			seen.Store(fmt.Sprint(a.Slot.Format("15:04 "), e.Usage().Today.Total))
+			return nil
+		}}}
+	}
 	r.start()
 	for hour := 1; hour <= 12; hour++ {
 		r.bill(`('PIPE', '2026-03-15', 1)`)
-		r.clock.Advance(time.Hour) // which wakes the refresher just as this asks
-		if err := r.collector.AwaitRefresh(t.Context(), "a", r.clock.Now()); err != nil || r.usage().Today.Total != float64(hour) {
-			t.Fatalf("at %s: %v, with %v credits", r.clock.Now(), err, r.usage().Today.Total)
-		}
+		r.Clock.Advance(time.Hour)
+		r.Clock.AwaitSleepers(1)
+		r.Expect("what the job saw", seen.Load(), fmt.Sprintf("%02d:00 %[1]d", hour))
 	}
 
-	// The clock stands still, so these would never return if they waited for a later burst.
-	r.runUntil("2026-03-15 12:30")
+	// It waits neither for a later burst nor for a retry.
 	r.SetFaults(sandbox.Faults{Error: 603})
-	for _, now := range []string{"2026-03-15 12:45", "2026-03-15 13:00", "2026-03-15 13:01", "2026-03-15 13:11", "2026-03-15 13:30"} {
-		r.clock.Set(at(now))
-		if err := r.collector.AwaitRefresh(t.Context(), "a", at(now)); err != nil {
-			t.Fatal(err)
-		}
+	for _, now := range []string{"12:45", "13:00", "13:01", "13:11", "13:30"} {
+		r.runUntil("2026-03-15 " + now)
+		r.Expect("what the job saw", seen.Load(), now+" 12")
 	}
-	r.expectCount("resumes", r.Stats().Resumes, 13+3)
+	r.Expect("resumes", r.Stats().Resumes, 13+3)
 
 	r.SetFaults(sandbox.Faults{Delay: time.Hour})
-	r.clock.Set(at("2026-03-15 14:00"))
+	r.Clock.Set(at("2026-03-15 14:00"))
 	testkit.Await(t, "the statement that hangs", func() bool { return r.Stats().Resumes == 17 })
-	canceled, cancel := context.WithCancel(t.Context())
-	cancel()
-	if err := r.collector.AwaitRefresh(canceled, "a", r.clock.Now()); !errors.Is(err, context.Canceled) || r.usage().Today.Total != 12 {
-		t.Errorf("during a burst that hangs: %v", err)
-	}
+	r.Expect("what the job saw while the burst hangs", seen.Load(), "13:30 12")
+	r.Clock.Set(at("2026-03-15 14:10"))
+	testkit.Await(t, "the job to stop waiting", func() bool { return seen.Load() == "14:10 12" })
 }
 
-func TestGuestsShareTheBurstAndAreRetriedAlone(t *testing.T) {
+func TestAJobInTheBurstSharesItsResumeAndIsRetriedAlone(t *testing.T) {
 	r := newRig(t, noon, "credits")
 	r.createOrders()
 	var rows atomic.Int32
-	r.guests = []collector.Guest{{Name: "orders", Variant: "1", Read: func(ctx context.Context, session *snowflake.Session, _ time.Time) error {
-		return session.Query(ctx, snowflake.Query{SQL: "SELECT REGION FROM DB.PUBLIC.ORDERS"}, func(snowflake.Row) error {
-			rows.Add(1)
-			return nil
-		})
-	}}}
+	settings := "1"
+	r.otherJobs = func(e *collector.Exporter) []job.Job {
+		orders := job.InBurst("collector orders", time.Hour)
+		orders.After, orders.Settings = job.BurstName, settings
+		orders.Run = func(ctx context.Context, _ *job.Attempt) error {
+			return e.Client.Do(ctx, snowflake.SessionOptions{StatementTimeout: 2 * time.Minute}, func(session *snowflake.Session) error {
+				return session.Query(ctx, snowflake.Query{SQL: "SELECT REGION FROM DB.PUBLIC.ORDERS"}, func(snowflake.Row) error {
+					rows.Add(1)
+					return nil
+				})
+			})
+		}
+		return []job.Job{orders}
+	}
 	r.start()
 	r.start()
-	r.expectCount("logins", r.Stats().Logins, 1)
-	r.expectCount("rows", int(rows.Load()), 5)
+	r.Expect("logins and resumes", []int{r.Stats().Logins, r.Stats().Resumes}, []int{1, 1})
+	r.Expect("rows", int(rows.Load()), 5)
 
 	r.SetFaults(sandbox.Faults{Object: "ORDERS", Error: 603})
 	r.runUntil("2026-03-15 13:59")
-	r.expectSuccess(by{"orders": 0, "credits": 1})
-	r.expectCount("warehouse statements", r.Stats().WarehouseStatements, 2+2+1+1)
-	r.expectLogged("collector orders failed", 1)
-	if !slices.ContainsFunc(r.usage().Collectors, func(s cost.Collector) bool { return s.Name == "orders" && s.Problem != "" }) {
-		t.Errorf("%+v", r.usage().Collectors)
+	r.expectSuccess(by{"credits": 1})
+	r.Expect("warehouse statements", r.Stats().WarehouseStatements, 2+2+1+1)
+	r.ExpectLogged("collector orders failed", 1)
+	if e := r.exporters[0]; e.Status(r.otherJobs(e)[0]).Problem == "" {
+		t.Error("its status has no problem")
 	}
 
 	r.SetFaults(sandbox.Faults{})
-	r.guests[0].Variant = "2"
+	r.Stop()
+	settings = "2"
 	r.start()
-	r.expectCount("rows after a change of its settings", int(rows.Load()), 10)
+	r.Expect("rows after a change of its settings", int(rows.Load()), 10)
 }

@@ -28,7 +28,7 @@ func TestOneBusyHourInAnIdleDay(t *testing.T) {
 	r.insert("METERING_HISTORY", "ENTITY_ID, SERVICE_TYPE, NAME, START_TIME, CREDITS_USED_COMPUTE, CREDITS_USED_CLOUD_SERVICES",
 		`(1, 'WAREHOUSE_METERING', 'ETL_WH', '2026-03-15 03:00:00', 5, 0.25), (2, 'WAREHOUSE_METERING', 'ETL_WH', '2026-03-15 03:00:00', 3, NULL),
 		(3, 'PIPE', NULL, '2026-03-14 12:00:00', 0.5, NULL), (3, 'PIPE', NULL, '2026-03-14 11:00:00', 100, 100)`)
-	r.clock.Advance(3 * time.Millisecond) // a real timer is always a little late
+	r.Clock.Advance(3 * time.Millisecond) // a real timer is always a little late
 	r.start()
 
 	r.expectSeries("snowflake_warehouse_load_24h", "warehouse/team/state", by{
@@ -186,8 +186,8 @@ func TestNullInEveryColumnFailsNoCollectorAndMakesUpNoValue(t *testing.T) {
 	}
 	r.start(optionalCollectors)
 
-	r.expectLogged("level=error", 0)
-	r.expectCount("collectors", len(r.series("snowgauge_collector_success", "collector")), 18)
+	r.ExpectLogged("level=error", 0)
+	r.Expect("collectors", len(r.series("snowgauge_collector_success", "collector")), 18)
 	r.expectSeries("snowflake_account_storage_bytes", "kind", nil)
 	notZero := samples{}
 	for series, value := range r.scrape().Only("snowflake_") {
@@ -208,8 +208,8 @@ func TestAnyTopNKeepsTheLargestAndLosesNothing(t *testing.T) {
 	names := []string{"'A'", "'a'", "'B'", "'it''s'", `'é"\n'`, "''", "'(other)'", "'(unknown)'", "NULL"}
 	labels := []string{"A", "a", "B", "it's", "é\"\n", "", "(other)", "(unknown)", "(unknown)"}
 	rapid.Check(t, func(rt *rapid.T) {
-		r.stop()
-		r.clock.Advance(3 * time.Hour)
+		r.Stop()
+		r.Clock.Advance(3 * time.Hour)
 		top, credits := rapid.IntRange(0, 10).Draw(rt, "top"), map[int]float64{}
 		var rows []string
 		// Distinct powers of two, so that no two pipes tie.

@@ -4,7 +4,7 @@ import "testing"
 
 // meter inserts hours of (warehouse, start, credits used).
 func (r *rig) meter(rows string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.insert("WAREHOUSE_METERING_HISTORY", "WAREHOUSE_NAME, START_TIME, CREDITS_USED", rows)
 }
 
@@ -39,8 +39,8 @@ func TestWarehouseCreditsAreTheSumsOfTheRows(t *testing.T) {
 	r.runUntil("2026-03-15 06:00")
 	r.expectSeries("snowflake_warehouse_idle_credits_yesterday", "warehouse", by{"ETL_WH": 11})
 
-	r.stop()
-	r.clock.Set(at("2026-03-16 00:00"))
+	r.Stop()
+	r.Clock.Set(at("2026-03-16 00:00"))
 	r.expectSeries("snowflake_warehouse_used_credits_today", "warehouse", nil)
 	r.expectSeries("snowflake_warehouse_used_credits_yesterday", "warehouse", by{"ETL_WH": 0.3, "ADAPTIVE": 0, "WH": 0, "CLOUD_SERVICES_ONLY": 0, "(unknown)": 2})
 }
@@ -58,5 +58,5 @@ func TestWarehouseThresholdsTakeAnyName(t *testing.T) {
 		"ETL_WH/etl": 40, "ETL_BIG/etl": 20, "BI/unassigned": 5, "my wh/[1].é/unassigned": 7, "not-used-yet/unassigned": 0, "PLANNED/unassigned": 9,
 	})
 	r.expectSeries("snowflake_warehouse_used_credits_today", "warehouse", by{"ETL_WH": 1, "ETL_BIG": 1, "BI": 1, "my wh/[1].é": 1, "not-used-yet": 0, "PLANNED": 0})
-	r.expectCount("logins for a change of thresholds", r.Stats().LoginAttempts, logins)
+	r.Expect("logins for a change of thresholds", r.Stats().LoginAttempts, logins)
 }

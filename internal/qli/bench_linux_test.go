@@ -73,7 +73,7 @@ func BenchmarkIngest(b *testing.B) {
 func cpuTime() (total time.Duration) {
 	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
 		var usage syscall.Rusage
-		must(0, syscall.Getrusage(who, &usage))
+		testkit.Must(0, syscall.Getrusage(who, &usage))
 		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
 	return total
@@ -81,23 +81,23 @@ func cpuTime() (total time.Duration) {
 
 // runAndWatchMemory reads /proc, since the rusage of a child starts from its parent's memory, which holds the sandbox.
 func runAndWatchMemory(b *testing.B, command *exec.Cmd) (output []byte, peakMiB float64) {
-	stdout := must(os.Create(filepath.Join(b.TempDir(), "stdout")))
+	stdout := testkit.Must(os.Create(filepath.Join(b.TempDir(), "stdout")))
 	defer stdout.Close()
 	command.Stdout = stdout
-	must(0, command.Start())
+	testkit.Must(0, command.Start())
 	ended := make(chan error)
 	go func() { ended <- command.Wait() }()
 	for highWater := regexp.MustCompile(`VmHWM:\s*(\d+) kB`); ; {
 		select {
 		case err := <-ended:
-			if output = must(os.ReadFile(stdout.Name())); err != nil {
+			if output = testkit.Must(os.ReadFile(stdout.Name())); err != nil {
 				b.Fatalf("%v: %s", err, output)
 			}
 			return output, peakMiB
 		case <-time.After(20 * time.Millisecond):
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)) // gone once the process is
 			if match := highWater.FindSubmatch(status); match != nil {
-				peakMiB = must(strconv.ParseFloat(string(match[1]), 64)) / 1024
+				peakMiB = testkit.Must(strconv.ParseFloat(string(match[1]), 64)) / 1024
 			}
 		}
 	}
@@ -108,9 +108,9 @@ func bareLoop(endpoint string, before time.Time, path string) (count int, err er
 	if err := os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"); err != nil {
 		return 0, err
 	}
-	address := must(url.Parse(endpoint))
+	address := testkit.Must(url.Parse(endpoint))
 	db := sql.OpenDB(gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, gosnowflake.Config{
-		Protocol: "http", Host: address.Hostname(), Port: must(strconv.Atoi(address.Port())), Account: "acme", User: "u", Password: sandbox.Password, Warehouse: "wh",
+		Protocol: "http", Host: address.Hostname(), Port: testkit.Must(strconv.Atoi(address.Port())), Account: "acme", User: "u", Password: sandbox.Password, Warehouse: "wh",
 		Params: map[string]*string{"timezone": new("UTC"), "client_telemetry_enabled": new("false")},
 	}))
 	defer db.Close()
@@ -120,9 +120,9 @@ FROM ` + queryHistory + ` WHERE START_TIME < '` + before.Format(time.RFC3339) + 
 		return 0, err
 	}
 	defer rows.Close()
-	file := must(os.Create(path))
+	file := testkit.Must(os.Create(path))
 	buffer := bufio.NewWriter(file)
-	zip := must(gzip.NewWriterLevel(buffer, gzip.BestSpeed))
+	zip := testkit.Must(gzip.NewWriterLevel(buffer, gzip.BestSpeed))
 	encoder := json.NewEncoder(zip)
 	var r struct {
 		UserName         string    `json:"userName"`

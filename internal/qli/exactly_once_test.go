@@ -120,20 +120,20 @@ func (r *rig) play(h history) {
 		}
 		r.insert(due...)
 	}
-	r.serve(r.clock.Now())
+	r.serve(r.Clock.Now())
 	for _, e := range h.episodes {
-		now := r.clock.Now()
+		now := r.Clock.Now()
 		r.ingester.SetBatchRows(h.batchRows)
 		switch e.kind {
 		case "serve":
-			r.fuse = e.fuse + 4 // the schedule looks at the clock that often before a job
+			r.fuse = e.fuse
 			for !r.serve(now.Add(e.length)) {
 				r.records() // each file is whole, wherever the job died
 			}
 		case "manual":
 			r.fuse = e.fuse
 			r.survives(func() {
-				must(r.ingester.Run(r.t.Context(), qli.Request{Range: &qli.Range{From: now.Add(-e.ago), To: now.Add(e.length - e.ago + time.Minute)}}))
+				testkit.Must(r.ingester.Run(r.T.Context(), qli.Request{Range: &qli.Range{From: now.Add(-e.ago), To: now.Add(e.length - e.ago + time.Minute)}}))
 			})
 		case "lose state":
 			// The newest file can stand in for the state only if nothing before it is owed.
@@ -145,5 +145,5 @@ func (r *rig) play(h history) {
 	}
 	r.moveTo(last)
 	config := r.account.Config
-	r.serve(config.Schedule.Next(r.clock.Now(), config.TimeZone))
+	r.serve(config.Schedule.Next(r.Clock.Now(), config.TimeZone))
 }

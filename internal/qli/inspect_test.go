@@ -30,16 +30,16 @@ func TestTrialMeasuresTheConfiguredSourceOverSevenWholeDays(t *testing.T) {
 	var trial *qli.Trial
 	expect(t, "scans", r.scans(func() { trial = r.account.Test(t.Context()) }), 1)
 	expect(t, "volume", trial.Volume, &qli.Volume{Range: *between("2026-03-03", "2026-03-10"), DailyQueries: 2.0 / 7, DailyTextBytes: 4})
-	expectPhrases(t, findings(trial), "ok access", "ok columns: cancelled, defaultDatabases, queryID,", "ok destination: @GOV.PUBLIC.LOGS/qli/", "ok volume")
+	testkit.ExpectPhrases(t, findings(trial), "ok access", "ok columns: cancelled, defaultDatabases, queryID,", "ok destination: @GOV.PUBLIC.LOGS/qli/", "ok volume")
 	expect(t, "files", len(r.files()), 0)
 
 	r.MustExec("CREATE VIEW GOV.PUBLIC.CATALOG_VIEW AS " + catalogSelect)
 	r.configure(toDirectory, fromView)
 	trial = r.account.Test(t.Context())
 	expect(t, "the view's volume", trial.Volume.DailyTextBytes, 8)
-	expectPhrases(t, findings(trial), "warning cost: startTime is text", "ok destination: "+r.output)
+	testkit.ExpectPhrases(t, findings(trial), "warning cost: startTime is text", "ok destination: "+r.output)
 	expect(t, "scans of a check", r.scans(func() { r.account.Check(t.Context(), func(fault.Outcome, string, string) {}) }), 0)
-	expect(t, "what is left beside the output", len(must(os.ReadDir(filepath.Dir(r.output)))), 0)
+	expect(t, "what is left beside the output", len(testkit.Must(os.ReadDir(filepath.Dir(r.output)))), 0)
 }
 
 func TestTrialWarnsAboveHalfAMillionQueriesADay(t *testing.T) {
@@ -47,7 +47,7 @@ func TestTrialWarnsAboveHalfAMillionQueriesADay(t *testing.T) {
 	for rows, want := range map[int]string{3_500_000: "ok volume: 500,000 queries", 3_500_007: "warning volume: 500,001 queries"} {
 		r.configure(fromQuery(fmt.Sprintf(`SELECT 'A' userName, 'A.B' defaultDatabases, 'x' queryString, 1 sessionID, 0 seconds, FALSE cancelled,
   CAST('2026-03-05' AS TIMESTAMP_LTZ) AS startTime, CURRENT_TIMESTAMP() AS sessionStartTime FROM TABLE(GENERATOR(ROWCOUNT => %d))`, rows)))
-		expectPhrases(t, findings(r.account.Test(t.Context())), want, "warning cost: the query has no bare STARTTIME")
+		testkit.ExpectPhrases(t, findings(r.account.Test(t.Context())), want, "warning cost: the query has no bare STARTTIME")
 	}
 }
 
@@ -55,7 +55,7 @@ func TestTrialNamesWhatIsWrong(t *testing.T) {
 	r := newRig(t, "2026-03-10 12:00", fromView, "stage: GOV.PUBLIC.ABSENT")
 	test := func(phrases ...string) {
 		t.Helper()
-		expectPhrases(t, findings(r.account.Test(t.Context())), phrases...)
+		testkit.ExpectPhrases(t, findings(r.account.Test(t.Context())), phrases...)
 	}
 	test("FAILED access", "GRANT SELECT ON VIEW GOV.PUBLIC.CATALOG_VIEW", "FAILED destination", "ON STAGE GOV.PUBLIC.ABSENT")
 	r.Run(timesView)
@@ -77,7 +77,7 @@ func TestPreviewCountsUsersAndSamplesEachInTurn(t *testing.T) {
 	}
 	texts := func(encoded []byte) (texts []string) {
 		var records []record
-		must(0, json.Unmarshal(encoded, &records))
+		testkit.Must(0, json.Unmarshal(encoded, &records))
 		for _, record := range records {
 			texts = append(texts, record["queryString"].(string))
 		}
@@ -86,16 +86,16 @@ func TestPreviewCountsUsersAndSamplesEachInTurn(t *testing.T) {
 	span := *between("2026-03-09 10:01", "2026-03-09 10:07")
 	for size, want := range map[int][]string{0: nil, 2: {"ANA6", "BEN5"}, 5: {"ANA6", "BEN5", "CY3", "ANA4", "BEN1"}} {
 		var preview *qli.Preview
-		expect(t, "scans", r.scans(func() { preview = must(r.account.Preview(t.Context(), span, size, "")) }), 1)
+		expect(t, "scans", r.scans(func() { preview = testkit.Must(r.account.Preview(t.Context(), span, size, "")) }), 1)
 		expect(t, "users", preview.Users, []qli.User{{Name: "ANA", Statements: 3}, {Name: "BEN", Statements: 2}, {Name: "CY", Statements: 1}})
 		expect(t, "statements", preview.Statements, 6)
-		expect(t, "sample", texts(must(json.Marshal(preview.Sample))), want)
+		expect(t, "sample", texts(testkit.Must(json.Marshal(preview.Sample))), want)
 	}
 
 	dir := t.TempDir()
 	out := filepath.Join(dir, "all.json")
-	expect(t, "downloaded", *must(r.account.Preview(t.Context(), span, 1, out)).Downloaded, 6)
-	expect(t, "mode", must(os.Stat(out)).Mode(), 0o600)
+	expect(t, "downloaded", *testkit.Must(r.account.Preview(t.Context(), span, 1, out)).Downloaded, 6)
+	expect(t, "mode", testkit.Must(os.Stat(out)).Mode(), 0o600)
 	logins := r.Stats().Logins
 	for _, bad := range []string{dir, filepath.Join(dir, "absent", "all.json")} {
 		if _, err := r.account.Preview(t.Context(), span, 1, bad); err == nil || r.Stats().Logins != logins {
@@ -106,15 +106,15 @@ func TestPreviewCountsUsersAndSamplesEachInTurn(t *testing.T) {
 	if _, err := r.account.Preview(t.Context(), span, 1, out); err == nil {
 		t.Error("a failed download gave no error")
 	}
-	expect(t, "the download", texts(must(os.ReadFile(out))), []string{"BEN1", "ANA2", "CY3", "ANA4", "BEN5", "ANA6"})
-	expect(t, "files beside it", len(must(os.ReadDir(dir))), 1)
+	expect(t, "the download", texts(testkit.Must(os.ReadFile(out))), []string{"BEN1", "ANA2", "CY3", "ANA4", "BEN5", "ANA6"})
+	expect(t, "files beside it", len(testkit.Must(os.ReadDir(dir))), 1)
 
 	r.SetFaults(sandbox.Faults{})
 	r.Run(timesView + "INSERT INTO GOV.PUBLIC.TIMES VALUES ('noon', NULL), (NULL, NULL)")
 	r.configure(fromView)
-	preview := must(r.account.Preview(t.Context(), span, 1, out))
+	preview := testkit.Must(r.account.Preview(t.Context(), span, 1, out))
 	expect(t, "statements, unreadable rows and sample", []int64{preview.Statements, preview.Unreadable, int64(len(preview.Sample))}, []int64{0, 2, 0})
-	expect(t, "an empty download", texts(must(os.ReadFile(out))), nil)
+	expect(t, "an empty download", texts(testkit.Must(os.ReadFile(out))), nil)
 }
 
 func (r *rig) access(id, user, start, direct, base, modified string) {
@@ -149,7 +149,7 @@ func TestInsightsFromAccessHistory(t *testing.T) {
 	r.access("later", "ANA", "2026-03-10", orders, orders, "")
 
 	span, once := *between("2026-03-09", "2026-03-10"), qli.Use{Queries: 1, Users: 1}
-	expect(t, "insights", must(r.account.Insights(t.Context(), span, 10)), &qli.Insights{
+	expect(t, "insights", testkit.Must(r.account.Insights(t.Context(), span, 10)), &qli.Insights{
 		Range:  span,
 		Users:  []qli.User{{Name: "ANA", Statements: 2}, {Name: "BEN", Statements: 1}},
 		Tables: []qli.Table{{Name: "S.CORE.USERS", Use: qli.Use{Queries: 3, Users: 2}}, {Name: "S.CORE.ORDERS_V", Use: once}, {Name: "S.RAW.ORDERS", Use: once}},
@@ -161,7 +161,7 @@ func TestInsightsFromAccessHistory(t *testing.T) {
 		Lineage: []qli.Flow{{From: "S.MART.TOTALS", To: "S.MART.REPORT", Use: once}, {From: "S.RAW.ORDERS", To: "S.MART.TOTALS", Use: once}},
 		Notes:   []string{},
 	})
-	top := must(r.account.Insights(t.Context(), span, 1))
+	top := testkit.Must(r.account.Insights(t.Context(), span, 1))
 	expect(t, "lengths at a limit of 1", []int{len(top.Users), len(top.Tables), len(top.Columns), len(top.Lineage)}, []int{1, 1, 1, 2})
 
 	var sources []string
@@ -169,10 +169,10 @@ func TestInsightsFromAccessHistory(t *testing.T) {
 		sources = append(sources, fmt.Sprintf(`{"objectName":"T%d"}`, i))
 	}
 	r.access("wide", "ANA", "2026-03-01", "", "", `{"objectDomain":"Table","objectName":"ALL","columns":[{"baseSources":[`+strings.Join(sources, ",")+`]}]}`)
-	wide := must(r.account.Insights(t.Context(), *between("2026-03-01", "2026-03-02"), 10))
+	wide := testkit.Must(r.account.Insights(t.Context(), *between("2026-03-01", "2026-03-02"), 10))
 	expect(t, "flows", len(wide.Lineage), 500)
-	expectPhrases(t, fmt.Sprint(wide.Notes), "Lineage is cut")
-	expectPhrases(t, fmt.Sprint(must(r.account.Insights(t.Context(), *between("2026-02-01", "2026-02-02"), 10)).Notes), "lags by up to 3 hours")
+	testkit.ExpectPhrases(t, fmt.Sprint(wide.Notes), "Lineage is cut")
+	testkit.ExpectPhrases(t, fmt.Sprint(testkit.Must(r.account.Insights(t.Context(), *between("2026-02-01", "2026-02-02"), 10)).Notes), "lags by up to 3 hours")
 
 	r.SetFaults(sandbox.Faults{Object: "ACCESS_HISTORY", Error: 630})
 	if _, err := r.account.Insights(t.Context(), span, 10); err == nil {
@@ -183,7 +183,7 @@ func TestInsightsFromAccessHistory(t *testing.T) {
 func TestInsightsOnStandardEditionAreTopUsers(t *testing.T) {
 	r := newRigWith(t, sandbox.Options{StandardEdition: true}, "2026-03-10 12:00")
 	r.add("2026-03-09 10:00")
-	found := must(r.account.Insights(t.Context(), *between("2026-03-09", "2026-03-10"), 10))
+	found := testkit.Must(r.account.Insights(t.Context(), *between("2026-03-09", "2026-03-10"), 10))
 	expect(t, "users", found.Users, []qli.User{{Name: "ANA", Statements: 1}})
-	expectPhrases(t, fmt.Sprint(found.Notes), "ACCESS_HISTORY is not available", "Enterprise Edition")
+	testkit.ExpectPhrases(t, fmt.Sprint(found.Notes), "ACCESS_HISTORY is not available", "Enterprise Edition")
 }

@@ -34,12 +34,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/state"
 )
 
-func TestMain(m *testing.M) {
-	if err := snowflake.SilenceDriver(); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 const (
 	day          = 24 * time.Hour
@@ -66,46 +60,25 @@ func fromQuery(sql string) string {
 	return "query: " + string(quoted)
 }
 
-func at(text string) time.Time {
-	for _, layout := range []string{time.DateTime, "2006-01-02 15:04", time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t
-		}
-	}
-	panic(text)
-}
+var at = testkit.At
 
 func between(from, to string) *qli.Range { return &qli.Range{From: at(from), To: at(to)} }
-
-func expect[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := gocmp.Diff(want, got, cmpopts.IgnoreUnexported(qli.Problem{})); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // rig is snowgauge and a sandbox account, in Los Angeles time, on one clock.
 type rig struct {
 	*testkit.Sandbox
-	t     *testing.T
-	clock *testkit.Clock
+	*testkit.Rig
 
 	// These take effect at the next configure.
 	endpoint, login string
 	settings        []string
 
-	storage, output string
-	db              *state.DB
+	output string
+	runner *job.Runner
+	// otherJobs run beside the ingestion.
+	otherJobs []job.Job
 	account         qli.Account
 	ingester        *qli.Ingester
-	log             bytes.Buffer
 	ids             int
 
 	// free is the disk's free bytes, of a terabyte.
@@ -114,6 +87,7 @@ type rig struct {
 	beforeTime func(time.Time)
 	// fuse counts down at each look at the clock or the disk. At 0 the goroutine dies, as the process would if it were killed.
 	fuse, deaths int
+	hasDied bool
 	// stopAt and stop end a serve.
 	stopAt time.Time
 	stop   func()
@@ -125,9 +99,9 @@ func newRig(t *testing.T, now string, settings ...string) *rig {
 
 func newRigWith(t *testing.T, options sandbox.Options, now string, settings ...string) *rig {
 	t.Parallel()
-	r := &rig{t: t, clock: testkit.NewClock(at(now)), output: filepath.Join(t.TempDir(), "output"), beforeTime: func(time.Time) {}}
+	r := &rig{Rig: testkit.NewRig(t, testkit.NewClock(at(now))), output: filepath.Join(t.TempDir(), "output"), beforeTime: func(time.Time) {}, stop: func() {}}
 	r.free = func() uint64 { return 1 << 39 }
-	options.Now = r.clock.Now
+	options.Now = r.Clock.Now
 	r.Sandbox = testkit.StartSandbox(t, options)
 	r.endpoint, r.login, r.settings = r.URL, "user: SNOWGAUGE, password: sandbox, role: SNOWGAUGE", settings
 	r.Run("CREATE DATABASE GOV; CREATE STAGE " + stageName)
@@ -142,10 +116,7 @@ func forBothDestinations(t *testing.T, test func(t *testing.T, destination strin
 }
 
 func (r *rig) loseState() {
-	r.storage = r.t.TempDir()
-	db := must(state.OpenBeside(r.t.Context(), r.storage))
-	r.t.Cleanup(func() { db.Close() })
-	r.db = db
+	r.OpenState(r.T.TempDir())
 	r.restart()
 }
 
@@ -153,16 +124,18 @@ func (r *rig) restart() { r.configure(r.settings...) }
 
 // configure starts afresh with these settings of the qli section, as a new process does.
 func (r *rig) configure(settings ...string) {
-	r.t.Helper()
+	r.T.Helper()
 	type account struct {
 		snowflake.Config
 		QLI qli.Config `yaml:"qli"`
 	}
-	loaded := testkit.MustLoadConfig[account](r.t, fmt.Sprintf("{identifier: acme-prod, endpoint: '%s', %s, warehouse: WH, suspend_warehouse: true, qli: {%s}}",
+	loaded := testkit.MustLoadConfig[account](r.T, fmt.Sprintf("{identifier: acme-prod, endpoint: '%s', %s, warehouse: WH, suspend_warehouse: true, qli: {%s}}",
 		r.endpoint, r.login, strings.Replace(strings.Join(settings, ", "), "OUTPUT", r.output, 1)))
 	r.settings = settings
-	r.account = qli.Account{Name: "prod", Config: &loaded.QLI, Client: snowflake.NewClient(&loaded.Config, r.clock), Clock: r}
-	r.ingester = qli.NewIngester(r.account, r.db.DB, r.storage, func(string) (uint64, uint64, error) {
+	r.runner = r.NewRunner("prod", &loaded.Config)
+	r.runner.Clock = idleClock{r}
+	r.account = qli.Account{Name: "prod", Config: &loaded.QLI, Client: r.runner.Client, Clock: fuseClock{r.Clock, r}}
+	r.ingester = qli.NewIngester(r.account, r.runner, r.Storage, func(string) (uint64, uint64, error) {
 		r.burnFuse()
 		return r.free(), 1 << 40, nil
 	})
@@ -171,31 +144,50 @@ func (r *rig) configure(settings ...string) {
 func (r *rig) burnFuse() {
 	if r.fuse > 0 {
 		if r.fuse--; r.fuse == 0 {
-			runtime.Goexit()
+			r.die()
 		}
 	}
 }
 
-// Now implements clock.Clock.
-func (r *rig) Now() time.Time {
-	r.burnFuse()
-	return r.clock.Now()
+// die ends the goroutine of a job, which thus records nothing more, and stops the runner.
+func (r *rig) die() {
+	r.hasDied = true
+	r.stop()
+	runtime.Goexit()
 }
 
-// SleepUntil implements clock.Clock: time passes whenever the schedule sleeps.
-func (r *rig) SleepUntil(ctx context.Context, t time.Time) error {
-	if t.After(r.stopAt) {
-		t = r.stopAt
-		r.stop()
+// fuseClock is the clock of the jobs.
+type fuseClock struct {
+	*testkit.Clock
+	rig *rig
+}
+
+func (c fuseClock) Now() time.Time {
+	c.rig.burnFuse()
+	return c.Clock.Now()
+}
+
+// idleClock is that of the runner: time passes whenever that sleeps.
+type idleClock struct{ rig *rig }
+
+func (c idleClock) Now() time.Time { return c.rig.Clock.Now() }
+
+func (c idleClock) SleepUntil(ctx context.Context, t time.Time) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	r.moveTo(t)
+	if t.After(c.rig.stopAt) {
+		t = c.rig.stopAt
+		c.rig.stop()
+	}
+	c.rig.moveTo(t)
 	return ctx.Err()
 }
 
 func (r *rig) moveTo(t time.Time) {
-	if t.After(r.clock.Now()) {
+	if t.After(r.Clock.Now()) {
 		r.beforeTime(t)
-		r.clock.Set(t)
+		r.Clock.Set(t)
 	}
 }
 
@@ -205,10 +197,9 @@ func (r *rig) survives(work func()) (survived bool) {
 	go func() {
 		defer close(ended)
 		work()
-		survived = true
 	}()
 	<-ended
-	if r.fuse = 0; !survived {
+	if survived, r.fuse, r.hasDied = !r.hasDied, 0, false; !survived {
 		r.deaths++
 		r.restart()
 	}
@@ -217,43 +208,40 @@ func (r *rig) survives(work func()) (survived bool) {
 
 // serve runs the schedule until a time, and reports whether it lived that long.
 func (r *rig) serve(until time.Time) bool {
-	ctx, stop := context.WithCancel(r.t.Context())
+	ctx, stop := context.WithCancel(r.T.Context())
 	defer stop()
 	r.stopAt, r.stop = until, stop
-	return r.survives(func() { r.ingester.RunSchedule(ctx, log.NewLogfmtLogger(&r.log)) })
+	return r.survives(func() { r.runner.Run(ctx, func() []job.Job { return append(slices.Clone(r.otherJobs), r.ingester.Scheduled()) }) })
 }
 
 // run runs a job, which must end with that status.
 func (r *rig) run(want qli.Status, request qli.Request) *qli.Job {
-	r.t.Helper()
-	job, err := r.ingester.Run(r.t.Context(), request)
+	r.T.Helper()
+	job, err := r.ingester.Run(r.T.Context(), request)
 	if err != nil {
-		r.t.Fatal(err)
+		r.T.Fatal(err)
 	}
 	if job.Status != want {
-		r.t.Fatalf("the job's status is %s, want %s: %+v", job.Status, want, job.Problems)
+		r.T.Fatalf("the job's status is %s, want %s: %+v", job.Status, want, job.Problems)
 	}
 	return job
 }
 
 func (r *rig) catchUp() *qli.Job {
-	r.t.Helper()
+	r.T.Helper()
 	return r.run(qli.Succeeded, qli.Request{})
 }
 
 // jobs returns the oldest first.
 func (r *rig) jobs() []qli.Job {
-	jobs := must(r.ingester.Jobs(r.t.Context(), 1000))
+	jobs := testkit.Must(r.ingester.Jobs(r.T.Context(), 1000))
 	slices.Reverse(jobs)
 	return jobs
 }
 
 func (r *rig) scrape() testkit.Samples {
-	registry := prometheus.NewPedanticRegistry()
-	registry.MustRegister(qli.NewMetrics([]*qli.Ingester{r.ingester}, log.NewNopLogger()))
-	answer := httptest.NewRecorder()
-	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/", nil))
-	return testkit.ParseMetrics(r.t, answer.Body)
+	_ = r.ingester.Refresh(r.T.Context()) // as `serve` does now and then
+	return testkit.Scrape(r.T, qli.Metrics{r.ingester})
 }
 
 // scans counts the statements that work sends which read rows of the source.
@@ -276,7 +264,7 @@ type query struct {
 }
 
 func (r *rig) insert(queries ...query) {
-	r.t.Helper()
+	r.T.Helper()
 	value := func(text, usual string) string {
 		if text == "-" {
 			return "NULL"
@@ -299,7 +287,7 @@ EXECUTION_STATUS, SESSION_ID, START_TIME, END_TIME, TOTAL_ELAPSED_TIME) VALUES `
 
 // add inserts a query for each start time, which is also its text.
 func (r *rig) add(starts ...string) {
-	r.t.Helper()
+	r.T.Helper()
 	var queries []query
 	for _, start := range starts {
 		queries = append(queries, query{start: at(start), text: start})
@@ -320,7 +308,7 @@ func (r *rig) files() map[string][]byte {
 	}
 	_ = fs.WalkDir(os.DirFS(r.output), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && path != ".snowgauge.lock" {
-			files[path] = must(os.ReadFile(filepath.Join(r.output, path)))
+			files[path] = testkit.Must(os.ReadFile(filepath.Join(r.output, path)))
 		}
 		return err // no directory holds no files
 	})
@@ -330,7 +318,7 @@ func (r *rig) files() map[string][]byte {
 func (r *rig) paths() []string { return slices.Sorted(maps.Keys(r.files())) }
 
 func (r *rig) put(path string, content []byte) {
-	r.t.Helper()
+	r.T.Helper()
 	var err error
 	if r.usesStage() {
 		err = r.PutFile(stageName, "qli/"+path, content)
@@ -338,28 +326,28 @@ func (r *rig) put(path string, content []byte) {
 		err = os.WriteFile(filepath.Join(r.output, path), content, 0o600)
 	}
 	if err != nil {
-		r.t.Fatal(err)
+		r.T.Fatal(err)
 	}
 }
 
 func unzip(content []byte) string {
-	return string(must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(content))))))
+	return string(testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(content))))))
 }
 
 type record = map[string]any
 
 // records returns the whole output in order. Each file must be whole, and each record in the file of its hour.
 func (r *rig) records() (records []record) {
-	r.t.Helper()
+	r.T.Helper()
 	files := r.files()
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		for line := range strings.Lines(unzip(files[path])) {
 			var decoded record
 			if err := json.Unmarshal([]byte(line), &decoded); err != nil || !strings.HasSuffix(line, "}\n") {
-				r.t.Fatalf("%s: %v in %q", path, err, line)
+				r.T.Fatalf("%s: %v in %q", path, err, line)
 			}
-			if start := must(time.Parse(time.RFC3339, decoded["startTime"].(string))); path != start.Format("2006-01-02/2006-01-02T15.jsonl.gz") {
-				r.t.Errorf("%s holds a query of %s", path, start)
+			if start := testkit.Must(time.Parse(time.RFC3339, decoded["startTime"].(string))); path != start.Format("2006-01-02/2006-01-02T15.jsonl.gz") {
+				r.T.Errorf("%s holds a query of %s", path, start)
 			}
 			records = append(records, decoded)
 		}
@@ -368,12 +356,12 @@ func (r *rig) records() (records []record) {
 }
 
 func (r *rig) expectTexts(want ...string) {
-	r.t.Helper()
+	r.T.Helper()
 	var got []string
 	for _, record := range r.records() {
 		got = append(got, record["queryString"].(string))
 	}
-	expect(r.t, "the output", got, want)
+	expect(r.T, "the output", got, want)
 }
 
 // expectProblem checks that the job has exactly one, and that it holds the phrases.
@@ -382,14 +370,14 @@ func expectProblem(t testing.TB, job *qli.Job, category string, phrases ...strin
 	if len(job.Problems) != 1 || job.Problems[0].Category != category || job.Problems[0].Hint == "" {
 		t.Fatalf("problems = %+v, want one of category %s, with a hint", job.Problems, category)
 	}
-	expectPhrases(t, job.Problems[0].Error(), phrases...)
+	testkit.ExpectPhrases(t, textOf(job.Problems[0]), phrases...)
 }
 
-func expectPhrases(t testing.TB, text string, phrases ...string) {
+func textOf(p qli.Problem) string { return p.Message + ". Fix: " + p.Hint }
+
+func expect[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is missing from:\n%s", phrase, text)
-		}
+	if diff := gocmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

@@ -130,7 +130,7 @@ func TestTheRootOfAnExternalStage(t *testing.T) {
 	r.MustExec("CREATE OR REPLACE STAGE " + stageName + " URL = 's3://bucket/2026/logs' FILE_FORMAT = (TYPE = CSV SKIP_HEADER = 1)")
 	r.add("2026-03-09 10:00", "2026-03-09 10:01", "2026-03-09 11:00")
 	const copied = "2026-copy/2026-03-09/2026-03-09T11.jsonl.gz"
-	must(0, r.PutFile(stageName, copied, []byte("not ours")))
+	testkit.Must(0, r.PutFile(stageName, copied, []byte("not ours")))
 	expect(t, "files", r.catchUp().Files, 2)
 	r.MustExec("DELETE FROM " + queryHistory + " WHERE QUERY_TEXT = '2026-03-09 10:00'")
 	r.loseState()
@@ -191,7 +191,7 @@ func TestRowsThatExpireBetweenCountAndReadShrinkNoFile(t *testing.T) {
 			r.MustExec("DELETE FROM " + queryHistory + " WHERE QUERY_TEXT < '2026-03-09 10:02'")
 		}})
 		expect(t, "kept", job.Kept, 1)
-		expectPhrases(t, job.Problems[1].Error(), "gave 1 row fewer", "the next job succeeds")
+		testkit.ExpectPhrases(t, textOf(job.Problems[1]), "gave 1 row fewer", "the next job succeeds")
 		expectProblem(t, r.catchUp(), "Kept")
 		r.expectTexts("2026-03-09 10:00", "2026-03-09 10:01")
 	})
@@ -300,7 +300,7 @@ func TestTheNextJobGoesOnFromAnInterruptedOne(t *testing.T) {
 		r.ingester.SetBatchRows(1)
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
-		job := must(r.ingester.Run(ctx, qli.Request{Range: january, Progress: func(done, _ int64) {
+		job := testkit.Must(r.ingester.Run(ctx, qli.Request{Range: january, Progress: func(done, _ int64) {
 			if done == 1 {
 				interrupt()
 			}
@@ -356,7 +356,7 @@ func TestASecondJobWaitsForTheFirst(t *testing.T) {
 	var waiting, files atomic.Int64
 	start := func(in *qli.Ingester) {
 		running.Go(func() {
-			job := must(in.Run(t.Context(), qli.Request{Waiting: func() { waiting.Add(1) }}))
+			job := testkit.Must(in.Run(t.Context(), qli.Request{Waiting: func() { waiting.Add(1) }}))
 			expect(t, "status", job.Status, qli.Succeeded)
 			files.Add(int64(job.Files))
 		})

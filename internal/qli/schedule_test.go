@@ -26,15 +26,15 @@ func (r *rig) timeline() (lines []string) {
 
 func TestDocumentedSchedules(t *testing.T) {
 	r := newRig(t, "2026-03-26 12:00") // a Thursday; Madrid's clocks go forward on the 29th
-	manual := string(must(os.ReadFile("../../docs/qli.md")))
+	manual := string(testkit.Must(os.ReadFile("../../docs/qli.md")))
 	for cron, want := range map[string][]string{
 		"30 */12 * * *": {"2026-03-26 23:30", "2026-03-27 11:30", "2026-03-27 23:30"},
 		"30 23 */2 * *": {"2026-03-27 22:30", "2026-03-29 21:30", "2026-03-31 21:30"},
 		"0 6 * * 0,3":   {"2026-03-29 04:00", "2026-04-01 04:00", "2026-04-05 04:00"},
 		"0 6 15 */3 *":  {"2026-04-15 04:00", "2026-07-15 04:00", "2026-10-15 04:00"},
 	} {
-		expectPhrases(t, manual, `"`+cron+`"`)
-		r.clock.Set(at("2026-03-26 12:00"))
+		testkit.ExpectPhrases(t, manual, `"`+cron+`"`)
+		r.Clock.Set(at("2026-03-26 12:00"))
 		r.settings = []string{toDirectory, "schedule: '" + cron + "'", "time_zone: Europe/Madrid"}
 		r.loseState()
 		r.serve(at(want[2]))
@@ -85,11 +85,11 @@ func TestACrashLoopWakesTheWarehouseThreeTimesASlot(t *testing.T) {
 	r := newRig(t, "2026-03-01 10:00", toDirectory, twiceADay)
 	r.add("2026-03-01 09:00")
 	r.free = func() uint64 {
-		runtime.Goexit()
+		r.die()
 		return 0
 	}
 	for !r.serve(at("2026-03-02 00:00")) {
-		r.moveTo(r.clock.Now().Add(10 * time.Second))
+		r.moveTo(r.Clock.Now().Add(10 * time.Second))
 	}
 	expect(t, "jobs", r.timeline(), []string{"03-01 12:30 Failed", "03-01 12:35 Failed", "03-01 13:05 Failed"})
 	expect(t, "statements on the warehouse", r.Stats().WarehouseStatements, 3)
@@ -116,14 +116,12 @@ func TestASlotWaitsForAManualJob(t *testing.T) {
 
 func TestAJobSharesAResumeWithWhatIsDueAtTheSameTime(t *testing.T) {
 	r := newRig(t, "2026-03-01 10:00", toDirectory, twiceADay)
-	// Another feature wakes first and has finished before the job logs in.
-	r.beforeTime = func(now time.Time) {
-		r.beforeTime = func(time.Time) {}
-		r.clock.Set(now)
-		session := must(r.account.Client.Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute}))
-		must(session.Exec(t.Context(), snowflake.Query{SQL: "SELECT COUNT(*) FROM " + queryHistory}))
-		must(0, session.Close(t.Context()))
-	}
+	r.otherJobs = []job.Job{{Name: "other", Schedule: r.account.Config.Schedule, NeedsWarehouse: true, Run: func(ctx context.Context, _ *job.Attempt) error {
+		return r.account.Client.Do(ctx, snowflake.SessionOptions{StatementTimeout: time.Minute}, func(session *snowflake.Session) error {
+			_, err := session.Exec(ctx, snowflake.Query{SQL: "SELECT COUNT(*) AS OTHER FROM " + queryHistory})
+			return err
+		})
+	}}}
 	r.serve(at("2026-03-01 23:00"))
 	expect(t, "jobs", r.timeline(), []string{"03-01 12:30 Succeeded"})
 	expect(t, "resumes and billed seconds", []float64{float64(r.Stats().Resumes), r.Stats().BilledSeconds}, []float64{1, 60})
@@ -146,11 +144,11 @@ func TestTheLogHoldsNeitherSQLNorRows(t *testing.T) {
 	r.configure(toDirectory, twiceADay, fromView)
 	r.serve(at("2026-03-02 01:00"))
 	for _, job := range r.jobs() {
-		expectPhrases(t, strings.ToLower(job.Problems[0].Message), "secret_word")
+		testkit.ExpectPhrases(t, strings.ToLower(job.Problems[0].Message), "secret_word")
 	}
-	expectPhrases(t, r.log.String(), "job=1 status=Failed", "category=Source code=904", `job=2 status="Partial Success"`)
-	if strings.Contains(strings.ToLower(r.log.String()), "secret_word") {
-		t.Errorf("the log quotes the source:\n%s", &r.log)
+	testkit.ExpectPhrases(t, r.Logged(), "job=1 status=Failed", "category=Source code=904", `job=2 status="Partial Success"`)
+	if strings.Contains(strings.ToLower(r.Logged()), "secret_word") {
+		t.Errorf("the log quotes the source:\n%s", r.Logged())
 	}
 }
 
@@ -195,7 +193,7 @@ func TestMetricsShowJobsAndHowFarIngestionIs(t *testing.T) {
 	r.run(qli.Succeeded, qli.Request{Range: between("2026-03-02", "2026-03-03"), Progress: func(done, _ int64) {
 		if done == 0 {
 			r.scrape().Expect(t, "snowgauge_qli_", want)
-			r.clock.Advance(90 * time.Second)
+			r.Clock.Advance(90 * time.Second)
 		}
 	}})
 	set("job_running", 0)
@@ -214,6 +212,7 @@ func TestMetricsShowJobsAndHowFarIngestionIs(t *testing.T) {
 	setTime("due", "2026-03-02 12:30")
 	r.scrape().Expect(t, "snowgauge_qli_", want)
 
-	r.db.Close()
-	r.scrape().Expect(t, "snowgauge_qli_", testkit.Samples{`snowgauge_qli_last_job_status{account="prod", status="failed"}`: 1})
+	// A state that cannot be read is no failed job.
+	r.DB.Close()
+	r.scrape().Expect(t, "snowgauge_qli_", want)
 }

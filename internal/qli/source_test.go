@@ -124,7 +124,7 @@ func TestDocumentedViewAndQueryMatchTheDefaultSource(t *testing.T) {
 	want := r.records()
 	expect(t, "rows", len(want), 3)
 
-	manual := string(must(os.ReadFile("../../docs/qli.md")))
+	manual := string(testkit.Must(os.ReadFile("../../docs/qli.md")))
 	r.MustExec(regexp.MustCompile(`(?s)CREATE VIEW .*?;`).FindString(manual))
 	custom := regexp.MustCompile("(?s)query: \\|\n(.*?)```").FindStringSubmatch(manual)[1]
 	for _, source := range []string{"view: GOV.PUBLIC.QUERY_LOG", fromQuery(custom)} {
@@ -221,7 +221,7 @@ CREATE VIEW GOV.PUBLIC.CATALOG_VIEW AS ` + catalogSelect + onlyUsers)
 		r.configure(c.settings...)
 		job := r.run(qli.Failed, qli.Request{})
 		expectProblem(t, job, "Access")
-		expectPhrases(t, job.Problems[0].Hint, c.grant)
+		testkit.ExpectPhrases(t, job.Problems[0].Hint, c.grant)
 		r.Run(strings.Join(regexp.MustCompile(`GRANT .*?;`).FindAllString(job.Problems[0].Hint, -1), " "))
 		r.catchUp()
 		r.loseState() // so that the files have to be counted
@@ -230,7 +230,7 @@ CREATE VIEW GOV.PUBLIC.CATALOG_VIEW AS ` + catalogSelect + onlyUsers)
 	}
 	r.MustExec("REVOKE CREATE FILE FORMAT ON SCHEMA GOV.PUBLIC FROM ROLE WATCHER")
 	r.configure(toStage)
-	expectPhrases(t, findings(r.account.Test(t.Context())), "FAILED destination", "GRANT CREATE FILE FORMAT ON SCHEMA GOV.PUBLIC TO ROLE WATCHER;")
+	testkit.ExpectPhrases(t, findings(r.account.Test(t.Context())), "FAILED destination", "GRANT CREATE FILE FORMAT ON SCHEMA GOV.PUBLIC TO ROLE WATCHER;")
 
 	r.configure(toDirectory, fromView)
 	r.SetFaults(sandbox.Faults{Error: 2037})

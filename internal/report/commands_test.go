@@ -19,11 +19,12 @@ func TestARunByHandIsRecordedAndLeavesTheScheduleAlone(t *testing.T) {
 	r.expectMetric(in, "success", map[string]float64{"row-1": 0, "row-3": 0})
 
 	r.update(1, "SQLQUERY = 'SELECT 1'")
-	command, _ := r.configure(withTable)
-	delivery, err := command.RunNow(t.Context(), in.db.DB, " ROW-1")
-	r.expectEqual("the delivery", fmt.Sprint(delivery, err), "row-1: 1 row; mailed to dba@example.com <nil>")
+	command := r.command(in.Rig, withTable)
+	delivery, err := command.RunNow(t.Context(), " ROW-1")
+	r.Expect("the delivery", fmt.Sprint(delivery, err), "row-1: 1 row; mailed to dba@example.com <nil>")
 	r.expectSent("s")
 	r.expectStatus(1, succeeded)
+	r.Expect("the error of a refresh", errors.Join(command.Client.Suspend(t.Context()), in.reports.Refresh(t.Context())), nil)
 	r.expectMetric(in, "success", map[string]float64{"row-1": 1, "row-3": 0})
 	r.runUntil("2026-03-02 11:00")
 	r.expectSent("s")
@@ -32,9 +33,9 @@ func TestARunByHandIsRecordedAndLeavesTheScheduleAlone(t *testing.T) {
 	for name, want := range map[string]string{
 		"row-1": "has been running since 2026-03-02 11:00:00", "row-2": "is switched off", "row-3": "is refused: FREQUENCY", "row-4": "no ROWNUMBER 4", "x": "choose from row-<ROWNUMBER>",
 	} {
-		_, err := command.RunNow(t.Context(), nil, name)
-		r.expectIn(fmt.Sprint(err), want)
-		r.expectEqual("whether "+name+" is unknown", errors.Is(err, report.ErrUnknown), name == "row-4" || name == "x")
+		_, err := command.RunNow(t.Context(), name)
+		testkit.ExpectPhrases(r.T, fmt.Sprint(err), want)
+		r.Expect("whether "+name+" is unknown", fault.From(err).Class == fault.Usage, name == "row-4" || name == "x")
 	}
 	r.expectSent()
 }
@@ -43,7 +44,7 @@ func TestADryRunPrintsAndChangesNothing(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
 	const sql = "SELECT -1 AS N, '=\x1b[2J' AS T, NULL AS X"
 	r.insert(row{"SQLQUERY": sql, "ISACTIVE": false}, row{"SQLQUERY": sql, "SEND_AS_BLOB_FILE": true})
-	command, _ := r.configure(withTable + items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
+	command := r.command(r.Rig, withTable + items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
 	dryRun := func(name string, to report.Printer) string {
 		var out bytes.Buffer
 		to.Out, to.Notes = &out, &out
@@ -52,14 +53,14 @@ func TestADryRunPrintsAndChangesNothing(t *testing.T) {
 		}
 		return out.String()
 	}
-	r.expectEqual("a table", dryRun("row-1", report.Printer{}),
+	r.Expect("a table", dryRun("row-1", report.Printer{}),
 		"N   T      X\n-1  =\ufffd[2J  NULL\nNothing was sent. A real run would send \"s\", with 1 row as table, to dba@example.com.\n")
-	r.expectIn(dryRun("row-2", report.Printer{}), "\"N\",\"T\",\"X\"\r\n-1,\"'=\x1b[2J\",\r\n")
-	r.expectIn(dryRun("row-2", report.Printer{IsTerminal: true}), "-1,\"'=\ufffd[2J\",\n")
-	r.expectIn(strings.Join(strings.Fields(dryRun("row-1", report.Printer{AsJSON: true})), ""), `"columns":["N","T","X"],"values":[["-1","=\u001b[2J",null]],"left_out":0}`)
-	r.expectIn(dryRun("purge", report.Printer{}), "cannot be run without effect")
+	testkit.ExpectPhrases(r.T, dryRun("row-2", report.Printer{}), "\"N\",\"T\",\"X\"\r\n-1,\"'=\x1b[2J\",\r\n")
+	testkit.ExpectPhrases(r.T, dryRun("row-2", report.Printer{IsTerminal: true}), "-1,\"'=\ufffd[2J\",\n")
+	testkit.ExpectPhrases(r.T, strings.Join(strings.Fields(dryRun("row-1", report.Printer{AsJSON: true})), ""), `"columns":["N","T","X"],"values":[["-1","=\u001b[2J",null]],"left_out":0}`)
+	testkit.ExpectPhrases(r.T, dryRun("purge", report.Printer{}), "cannot be run without effect")
 	r.expectSent()
-	r.expectEqual("writes", r.sent("UPDATE")+r.sent("COPY")+r.sent("DELETE"), 0)
+	r.Expect("writes", r.sent("UPDATE")+r.sent("COPY")+r.sent("DELETE"), 0)
 }
 
 func TestTheListContactsSnowflakeOnlyIfTheTableWasNeverRead(t *testing.T) {
@@ -68,25 +69,25 @@ func TestTheListContactsSnowflakeOnlyIfTheTableWasNeverRead(t *testing.T) {
 	settings := strings.Replace(withTable, "UTC", "Europe/Madrid", 1) + items(item("zero", "SELECT 1 WHERE FALSE", ""))
 	in := r.start(settings)
 	r.runUntil("2026-03-02 10:10")
-	command, _ := r.configure(settings)
+	command := r.command(in.Rig, settings)
 
 	logins := r.Stats().Logins
-	statuses, readAt, err := command.List(t.Context(), in.db.DB)
+	statuses, readAt, err := command.List(t.Context())
 	var out bytes.Buffer
 	if err := errors.Join(err, report.PrintStatuses(&out, statuses)); err != nil {
 		t.Fatal(err)
 	}
-	r.expectEqual("the list", out.String(), `REPORT  SCHEDULE     FORMAT  NEXT RUN              LAST RUN              RESULT   ROWS
-zero    Every_1      table   2026-03-02 12:00 CET  2026-03-02 11:00 CET  ok       0
-row-9   Every_1      table   -                     -                     refused  -
-row-10  Every_1      table   2026-03-02 12:00 CET  2026-03-02 11:00 CET  ok       1
-row-11  Daily_16:30  table   2026-03-02 16:30 CET  -                     not run  -
+	r.Expect("the list", out.String(), `REPORT  SCHEDULE     FORMAT  NEXT RUN              LAST RUN              RESULT   ROWS  CREDITS A DAY
+zero    Every_1      table   2026-03-02 12:00 CET  2026-03-02 11:00 CET  ok       0     0.00
+row-9   Every_1      table   -                     -                     refused  -     -
+row-10  Every_1      table   2026-03-02 12:00 CET  2026-03-02 11:00 CET  ok       1     0.00
+row-11  Daily_16:30  table   2026-03-02 16:30 CET  -                     not run  -     0.02
 
 row-9: EMAILTO: x@example.net is not among reports.allowed_recipients
 `)
-	r.expectEqual("the read and the logins", []any{readAt, r.Stats().Logins}, []any{at("2026-03-02 10:00"), logins})
+	r.Expect("the read and the logins", []any{readAt, r.Stats().Logins}, []any{at("2026-03-02 10:00"), logins})
 
-	statuses, _, err = command.List(t.Context(), nil)
+	statuses, _, err = r.command(r.Rig, settings).List(t.Context())
 	if err != nil || len(statuses) != 4 || statuses[2].Result != report.Succeeded {
 		t.Errorf("without state, got %v and %v", statuses, err)
 	}
@@ -98,27 +99,27 @@ func TestCheckNamesWhatWouldFailAndRunsNothing(t *testing.T) {
 		row{"SQLQUERY": "SELECT top 5 ifnull(QUERY_ID,'') as QUERY_ID FROM snowflake.account_usage.QUERY_HISTORY"})
 	r.Run(`CREATE OR REPLACE NOTIFICATION INTEGRATION MY_EMAIL TYPE = EMAIL ENABLED = TRUE ALLOWED_RECIPIENTS = ('dba@example.com');
 		GRANT USAGE ON INTEGRATION MY_EMAIL TO ROLE SNOWGAUGE`)
-	command, _ := r.configure(withTable + viaIntegration + items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
+	command := r.command(r.Rig, withTable + viaIntegration + items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
 	findings := func() (lines string) {
 		command.Check(t.Context(), func(outcome fault.Outcome, subject, text string) { lines += fmt.Sprintln(outcome, subject+":", text) })
 		return lines
 	}
 	found := findings()
-	r.expectIn(found, "ok reports table: "+table+" can be read and updated, and has 5 rows switched on", "ok integration", "ok reports stage",
+	testkit.ExpectPhrases(r.T, found, "ok reports table: "+table+" can be read and updated, and has 5 rows switched on", "ok integration", "ok reports stage",
 		"ok report purge: its SQL is not tried", "ok report row-1: its SQL compiles; the next slot is 2026-03-02 10:00 UTC",
 		"FAILED report row-2: would be refused: FREQUENCY", "FAILED report row-3: 002003", "warning report row-4: it runs 288 times in a day",
 		"FAILED report row-4: ann@example.com is not among the integration's")
-	r.expectEqual("failures", strings.Count(found, "FAILED"), 3)
+	r.Expect("failures", strings.Count(found, "FAILED"), 3)
 
 	r.Run("REVOKE UPDATE ON TABLE " + table + ` FROM ROLE SNOWGAUGE; REVOKE WRITE ON STAGE REPORT_FILES FROM ROLE REPORTER;
 		REVOKE USAGE ON INTEGRATION MY_EMAIL FROM ROLE SNOWGAUGE; REVOKE DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER FROM ROLE REPORTER`)
-	r.expectIn(findings(), "GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER TO ROLE REPORTER;",
+	testkit.ExpectPhrases(r.T, findings(), "GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER TO ROLE REPORTER;",
 		"GRANT SELECT, UPDATE ON TABLE "+table+" TO ROLE SNOWGAUGE;", "GRANT USAGE ON INTEGRATION MY_EMAIL TO ROLE SNOWGAUGE;",
 		"FAILED reports stage", "READ, WRITE for an internal stage")
 	r.Run("REVOKE ROLE REPORTER FROM USER SNOWGAUGE")
-	r.expectIn(findings(), "GRANT ROLE REPORTER TO USER snowgauge;")
+	testkit.ExpectPhrases(r.T, findings(), "GRANT ROLE REPORTER TO USER snowgauge;")
 
 	files, err := r.StagedFiles("MY_TEST_DB.PUBLIC.REPORT_FILES")
-	r.expectEqual("files, mails and queries", []any{len(files), err, len(r.Mails()), r.sent(orders) + r.sent("DELETE")}, []any{0, nil, 0, 0})
+	r.Expect("files, mails and queries", []any{len(files), err, len(r.Mails()), r.sent(orders) + r.sent("DELETE")}, []any{0, nil, 0, 0})
 	r.expectStatus(2, untouched)
 }

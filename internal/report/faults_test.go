@@ -23,17 +23,17 @@ func TestAPassingFailureIsRetriedAndWhatWasSentIsNotSentAgain(t *testing.T) {
 	in := r.start(withTable + ", items: [{name: item, schedule: '20 10 * * *', query: SELECT 1, email: dba@example.com, slack: finops}]")
 	r.inbox.FilterMail(refuseMail)
 	r.runUntil("2026-03-02 10:30")
-	r.expectEqual("the medium", r.expectSent("item")[0].Medium, standin.Slack)
+	r.Expect("the medium", r.expectSent("item")[0].Medium, standin.Slack)
 	r.expectStatus(1, "false false mail: …451…busy")
 	r.expectMetric(in, "success", map[string]float64{"item": 0, "row-1": 0})
 	r.expectMetric(in, "next_run_timestamp_seconds", map[string]float64{"item": unix("2026-03-02 10:20"), "row-1": unix("2026-03-02 10:20")})
 
 	r.inbox.FilterMail(nil)
 	r.runUntil("2026-03-02 10:31")
-	r.expectEqual("the medium", r.expectSent("item", "row")[0].Medium, standin.Mail)
+	r.Expect("the medium", r.expectSent("item", "row")[0].Medium, standin.Mail)
 	r.expectStatus(1, succeeded)
 	r.expectMetric(in, "success", map[string]float64{"item": 1, "row-1": 1})
-	r.expectEqual("resumes: two bursts, the slot and two retries", r.Stats().Resumes, 5)
+	r.Expect("resumes: two bursts, the slot and two retries", r.Stats().Resumes, 5)
 }
 
 func TestManyFailingReportsWakeTheWarehouseTwiceAnHour(t *testing.T) {
@@ -44,11 +44,11 @@ func TestManyFailingReportsWakeTheWarehouseTwiceAnHour(t *testing.T) {
 	in := r.start(withTable)
 	r.inbox.FilterMail(refuseMail)
 	r.runUntil("2026-03-02 10:59")
-	r.expectEqual("resumes: a burst, three slots and two retries", r.Stats().Resumes, 6)
+	r.Expect("resumes: a burst, three slots and two retries", r.Stats().Resumes, 6)
 	r.runUntil("2026-03-02 14:00")
-	r.expectEqual("resumes, with four bursts and one retry more", r.Stats().Resumes, 11)
-	r.expectEqual("attempts", r.sent(orders), 5*3)
-	r.expectEqual("the next run", r.scrape(in)[`snowgauge_report_next_run_timestamp_seconds{account="a", report="row-5"}`], unix("2026-03-03 10:40"))
+	r.Expect("resumes, with four bursts and one retry more", r.Stats().Resumes, 11)
+	r.Expect("attempts", r.sent(orders), 5*3)
+	r.Expect("the next run", r.scrape(in)[`snowgauge_report_next_run_timestamp_seconds{account="a", report="row-5"}`], unix("2026-03-03 10:40"))
 }
 
 func TestAMailThatReachedSomeIsAFailureAndIsNotRepeated(t *testing.T) {
@@ -56,7 +56,7 @@ func TestAMailThatReachedSomeIsAFailureAndIsNotRepeated(t *testing.T) {
 	r.insert(row{"EMAILTO": "unknown@example.com dba@example.com"})
 	r.start(withTable)
 	r.runUntil("2026-03-02 10:59")
-	r.expectEqual("the recipients", r.expectSent("s")[0].To, "dba@example.com")
+	r.Expect("the recipients", r.expectSent("s")[0].To, "dba@example.com")
 	r.expectStatus(1, "false false mail: …the others got the mail, but it was refused for unknown@example.com")
 }
 
@@ -74,7 +74,7 @@ func TestAStatusThatCannotBeWrittenIsRetriedWithoutTheMail(t *testing.T) {
 	r.runUntil("2026-03-02 10:21")
 	r.expectStatus(1, succeeded)
 	r.expectSent("s")
-	r.expectEqual("runs of the query", r.sent(orders), 1)
+	r.Expect("runs of the query", r.sent(orders), 1)
 }
 
 func TestAWriteIsMadeOnceHoweverOftenItsMailIsTried(t *testing.T) {
@@ -85,11 +85,11 @@ func TestAWriteIsMadeOnceHoweverOftenItsMailIsTried(t *testing.T) {
 	r.runUntil("2026-03-02 10:00")
 	r.inbox.FilterMail(nil)
 	r.runUntil("2026-03-02 10:59")
-	r.expectEqual("the result", cellsOf(r.expectSent("purge")[0].HTML), [][]string{{"number of rows deleted"}, {"1"}})
+	r.Expect("the result", cellsOf(r.expectSent("purge")[0].HTML), [][]string{{"number of rows deleted"}, {"1"}})
 
 	r.SetFaults(sandbox.Faults{Object: "ORDERS", Error: 604})
 	r.runUntil("2026-03-02 11:59")
-	r.expectEqual("deletions", r.sent("DELETE"), 2)
+	r.Expect("deletions", r.sent("DELETE"), 2)
 	r.expectMetric(in, "success", map[string]float64{"purge": 0})
 }
 
@@ -100,7 +100,7 @@ func TestASlowReportHoldsUpNoOtherAndTimesOut(t *testing.T) {
 	in := r.start(withTable)
 	r.SetFaults(sandbox.Faults{Object: "ORDERS", Delay: time.Hour})
 	for i, minute := range []string{"20", "21"} {
-		r.clock.Set(at("2026-03-02 10:" + minute))
+		r.Clock.Set(at("2026-03-02 10:" + minute))
 		testkit.Await(t, "a mail", func() bool { return len(r.inbox.Messages()) == i+1 && r.sent(orders) == 1 })
 	}
 	r.expectSent("beside", "later")
@@ -113,7 +113,7 @@ func TestASlowReportHoldsUpNoOtherAndTimesOut(t *testing.T) {
 	r.SetFaults(sandbox.Faults{Object: "ORDERS", Delay: time.Hour})
 	r.runUntil("2026-03-02 10:59")
 	r.expectStatus(4, "false false query: …the report's timeout of 1s")
-	r.expectEqual("runs of the slow queries", r.sent(orders), 2)
+	r.Expect("runs of the slow queries", r.sent(orders), 2)
 }
 
 func TestSlowReportsMakeRoomAndTheLastIsReadAsItRuns(t *testing.T) {
@@ -123,7 +123,7 @@ func TestSlowReportsMakeRoomAndTheLastIsReadAsItRuns(t *testing.T) {
 	}
 	r.start(withTable)
 	r.SetFaults(sandbox.Faults{Object: "ORDERS", Delay: time.Hour})
-	r.clock.Set(at("2026-03-02 10:20"))
+	r.Clock.Set(at("2026-03-02 10:20"))
 	testkit.Await(t, "four slow queries", func() bool { return r.sent(orders) == 4 })
 	// The round has read the table, and the last three rows wait for their turn.
 	r.Run("UPDATE " + table + " SET ISACTIVE = ROWNUMBER <> 5, SUBJECT = 'edited', EMAILTO = IFF(ROWNUMBER = 6, 'x@example.net', EMAILTO)")
@@ -147,7 +147,7 @@ func TestTwoInstancesSendEachOfAHundredSlotsOnce(t *testing.T) {
 		r.runUntil(fmt.Sprintf("2026-03-02 10:%02d", minute))
 		r.expectSent(want...)
 	}
-	if claims := r.sent(`UPDATE "MY_TEST_DB"."PUBLIC"."METADATA_EMAILNOTIFICATION" SET ISRUNNING = TRUE`); claims == 100 {
+	if claims := r.sent(`UPDATE "MY_TEST_DB"."PUBLIC"."METADATA_EMAILNOTIFICATION" SET ISRUNNING = TRUE`); claims == 25 { // one for the four rows of each slot
 		t.Error("the two never raced")
 	}
 	for _, in := range instances {
@@ -176,20 +176,10 @@ func TestAnotherInstancesClaimIsRespectedUntilItExpires(t *testing.T) {
 	r.expectSent("crashed")
 	r.expectStatus(1, succeeded)
 	r.expectMetric(in, "success", map[string]float64{"row-1": 1, "row-2": 1, "row-3": 0, "row-4": 1})
-	r.expectEqual("the other's success", r.scrape(in)[`snowgauge_report_last_success_timestamp_seconds{account="a", report="row-2"}`], unix("2026-03-02 10:52"))
-	r.expectEqual("resumes: four bursts and the slot", r.Stats().Resumes, 5)
+	r.Expect("the other's success", r.scrape(in)[`snowgauge_report_last_success_timestamp_seconds{account="a", report="row-2"}`], unix("2026-03-02 10:52"))
+	r.Expect("resumes: four bursts and the slot", r.Stats().Resumes, 5)
 }
 
-// crash leaves an instance with the state that it has at this moment, whatever it does while it stops.
-func (r *rig) crash(in *instance) {
-	r.t.Helper()
-	dir := r.t.TempDir()
-	if _, err := in.db.Exec("VACUUM INTO ?", filepath.Join(dir, "snowgauge.db")); err != nil {
-		r.t.Fatal(err)
-	}
-	in.halt()
-	in.db = r.openState(dir)
-}
 
 func TestACrashLoopMakesThreeAttempts(t *testing.T) {
 	r := newRig(t, "2026-03-02 10:00")
@@ -198,18 +188,18 @@ func TestACrashLoopMakesThreeAttempts(t *testing.T) {
 	r.SetFaults(sandbox.Faults{Object: "ORDERS", Delay: time.Hour})
 	attempts := []int{5, 6, 16}
 	for minute := 5; minute < 25; minute++ {
-		in.halt()
-		r.clock.Set(at(fmt.Sprintf("2026-03-02 10:%02d", minute)))
+		in.Stop()
+		r.Clock.Set(at(fmt.Sprintf("2026-03-02 10:%02d", minute)))
 		r.launch(in, withTable)
 		if i := slices.Index(attempts, minute); i >= 0 {
 			testkit.Await(t, "an attempt", func() bool { return r.sent(orders) == i+1 })
 		} else {
-			r.clock.AwaitSleepers(2)
+			r.Clock.AwaitSleepers(1)
 		}
-		r.crash(in)
+		in.Crash()
 	}
 	r.restart(in, withTable)
-	r.expectEqual("attempts", r.sent(orders), 3)
+	r.Expect("attempts", r.sent(orders), 3)
 	r.expectMetric(in, "success", map[string]float64{"row-1": 0})
 	r.expectStatus(1, "false false the run was interrupted")
 }
@@ -218,11 +208,11 @@ func TestWithADiskThatTakesNoWritesOnlySlotsSeenToBeginAreRun(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
 	settings := "role: reporter" + items(item("item", "SELECT 1", ""))
 	in := r.start(settings)
-	in.halt()
-	if _, err := in.db.Exec("PRAGMA query_only = TRUE"); err != nil {
+	in.Stop()
+	if _, err := in.DB.Exec("PRAGMA query_only = TRUE"); err != nil {
 		t.Fatal(err)
 	}
-	r.clock.Set(at("2026-03-02 10:30"))
+	r.Clock.Set(at("2026-03-02 10:30"))
 	r.restart(in, settings)
 	r.expectSent()
 	r.expectMetric(in, "success", map[string]float64{"item": 0})

@@ -46,22 +46,22 @@ func TestResultsArriveWholeAndInOrder(t *testing.T) {
 	mails := r.expectSent(titles...)
 	for i, n := range sizes {
 		_, want := countdown(n, 0)
-		r.expectEqual("the attachment", r.parseCSV(mails[3*i].Files[0].Content), want)
-		r.expectEqual("the staged file", r.parseCSV(r.download(mails[3*i+1].HTML)), want)
-		r.expectEqual("the table", cellsOf(mails[3*i+2].HTML), want)
+		r.Expect("the attachment", r.parseCSV(mails[3*i].Files[0].Content), want)
+		r.Expect("the staged file", r.parseCSV(r.download(mails[3*i+1].HTML)), want)
+		r.Expect("the table", cellsOf(mails[3*i+2].HTML), want)
 		var lines [][]string
 		for line := range strings.Lines(strings.Split(mails[3*i+2].Text, "\n\n")[2]) {
 			lines = append(lines, strings.Fields(line))
 		}
-		r.expectEqual("the plain text", lines, want)
+		r.Expect("the plain text", lines, want)
 		r.expectStatus(2*i+1, succeeded)
 		r.expectStatus(2*i+2, succeeded)
 	}
-	r.expectIn(mails[10].Text, "The file has 1,000 rows.", "/out/row-8_2026-03-02_1000_", "The link works until 2026-03-05 10:00 UTC")
-	r.expectEqual("the attachment's name", mails[0].Files[0].Name, "0_csv_2026-03-02_1000.csv")
-	r.expectEqual("runs of the queries", r.sent("SELECT N,"), 12)
-	r.expectEqual("rows", r.scrape(in)[`snowgauge_report_rows{account="a", report="row-8"}`], 1000.0)
-	r.expectEqual("the times", r.MustExec("SELECT DISTINCT TO_VARCHAR(LASTRUNDATETIME, 'YYYY-MM-DD HH24:MI') AS E, LEFT(LASTSTARTDATETIME, 20) AS S FROM "+table),
+	testkit.ExpectPhrases(r.T, mails[10].Text, "The file has 1,000 rows.", "/out/row-8_2026-03-02_1000_", "The link works until 2026-03-05 10:00 UTC")
+	r.Expect("the attachment's name", mails[0].Files[0].Name, "0_csv_2026-03-02_1000.csv")
+	r.Expect("runs of the queries", r.sent("SELECT N,"), 12)
+	r.Expect("rows", r.scrape(in)[`snowgauge_report_rows{account="a", report="row-8"}`], 1000.0)
+	r.Expect("the times", r.MustExec("SELECT DISTINCT TO_VARCHAR(LASTRUNDATETIME, 'YYYY-MM-DD HH24:MI') AS E, LEFT(LASTSTARTDATETIME, 20) AS S FROM "+table),
 		[]map[string]any{{"E": "2026-03-02 10:00", "S": "2026-03-02 10:00:00."}})
 }
 
@@ -89,10 +89,10 @@ func TestAStagedFileIsInTheQuerysOrderOrIsNotSent(t *testing.T) {
 		for _, record := range r.parseCSV(r.download(m.HTML)) {
 			firsts = append(firsts, record[0])
 		}
-		r.expectEqual(cases[i].sql, strings.Join(firsts, " "), cases[i].want)
+		r.Expect(cases[i].sql, strings.Join(firsts, " "), cases[i].want)
 	}
 	r.expectStatus(7, "false false unload: the file would not be in the order of the query's ORDER BY")
-	r.expectEqual("unloads", r.sent("COPY"), 6)
+	r.Expect("unloads", r.sent("COPY"), 6)
 }
 
 func TestWhatDoesNotFitIsCounted(t *testing.T) {
@@ -105,13 +105,13 @@ func TestWhatDoesNotFitIsCounted(t *testing.T) {
 
 	mails := r.expectSent("many", "wide", "x")
 	// Such a row is 9,000 bytes in each of the mail's two parts, so all would make 18 MB.
-	r.expectIn(mails[2].Text, "465 of 1,000 rows")
-	r.expectEqual("the table", cellsOf(mails[0].HTML), manyCells[:5001])
-	r.expectIn(mails[0].Text, "5,000 of 12,000 rows. 7,000 rows did not fit")
-	r.expectEqual("counts by Snowflake", r.sent("SELECT COUNT(*)"), 1)
+	testkit.ExpectPhrases(r.T, mails[2].Text, "465 of 1,000 rows")
+	r.Expect("the table", cellsOf(mails[0].HTML), manyCells[:5001])
+	testkit.ExpectPhrases(r.T, mails[0].Text, "5,000 of 12,000 rows. 7,000 rows did not fit")
+	r.Expect("counts by Snowflake", r.sent("SELECT COUNT(*)"), 1)
 	// A line has 8,012 bytes, and the first two more: 873 fit in 7,000,000.
-	r.expectEqual("the attachment", r.parseCSV(mails[1].Files[0].Content), wideCells[:874])
-	r.expectIn(mails[1].HTML, "The attached file has 873 of 1,000 rows. 127 rows did not fit")
+	r.Expect("the attachment", r.parseCSV(mails[1].Files[0].Content), wideCells[:874])
+	testkit.ExpectPhrases(r.T, mails[1].HTML, "The attached file has 873 of 1,000 rows. 127 rows did not fit")
 }
 
 func TestSlackAndTheIntegrationCarryWhatFits(t *testing.T) {
@@ -124,18 +124,18 @@ func TestSlackAndTheIntegrationCarryWhatFits(t *testing.T) {
 
 	posts := r.expectSent("large", "small")
 	shown := strings.Count(posts[0].Text, " | n")
-	r.expectIn(posts[0].Text, "N | NOTE\n1000 | n1000x", fmt.Sprintf("%d of 1,000 rows", 1000-shown))
-	r.expectIn(posts[1].Text, "N | NOTE\n5 | n5\n4 | n4\n3 | n3\n2 | n2\n1 | n1", "/out/small_2026-03-02_1000_")
+	testkit.ExpectPhrases(r.T, posts[0].Text, "N | NOTE\n1000 | n1000x", fmt.Sprintf("%d of 1,000 rows", 1000-shown))
+	testkit.ExpectPhrases(r.T, posts[1].Text, "N | NOTE\n5 | n5\n4 | n4\n3 | n3\n2 | n2\n1 | n1", "/out/small_2026-03-02_1000_")
 
 	bodies := map[string]string{}
 	for _, m := range r.Mails() {
 		bodies[m.Subject] = m.Body
 	}
-	r.expectEqual("the row's table", cellsOf(bodies["It's "+strings.Repeat("é", 251)]), smallCells)
-	r.expectEqual("the file", r.parseCSV(r.download(bodies["small"])), smallCells)
+	r.Expect("the row's table", cellsOf(bodies["It's "+strings.Repeat("é", 251)]), smallCells)
+	r.Expect("the file", r.parseCSV(r.download(bodies["small"])), smallCells)
 	cells := cellsOf(bodies["large"])
-	r.expectEqual("the table", cells, largeCells[:len(cells)])
-	r.expectIn(bodies["large"], fmt.Sprintf("%d of 1,000 rows. %d rows did not fit", len(cells)-1, 1001-len(cells)))
+	r.Expect("the table", cells, largeCells[:len(cells)])
+	testkit.ExpectPhrases(r.T, bodies["large"], fmt.Sprintf("%d of 1,000 rows. %d rows did not fit", len(cells)-1, 1001-len(cells)))
 	if size := len(bodies["large"]); size > 128_000 || size < 127_700 {
 		t.Errorf("the body has %d bytes", size)
 	}
@@ -162,22 +162,22 @@ func TestOddTextChangesNothingButItself(t *testing.T) {
 	oneLine := strings.ReplaceAll(oddText, "\n", " ")
 	sent := r.expectSent("csv", "csv", oneLine, "stage")
 	want := [][]string{{`</style><i>'"x`, "N"}, {oddText, "1"}}
-	r.expectEqual("the attachment", r.parseCSV(sent[0].Files[0].Content), want)
-	r.expectEqual("Slack's mentions", sent[1].Mentions(), []string{})
-	r.expectEqual("the table", cellsOf(sent[2].HTML), want)
-	r.expectEqual("the staged file", r.parseCSV(r.download(sent[3].HTML)), want)
-	r.expectIn(sent[2].Text, "\n\n"+oddText+"\n\n")
-	r.expectEqual("tags", []int{strings.Count(sent[2].HTML, "</style>"), strings.Count(sent[2].HTML, "<b>"), strings.Count(sent[2].HTML, "<i>")}, []int{2, 0, 0})
+	r.Expect("the attachment", r.parseCSV(sent[0].Files[0].Content), want)
+	r.Expect("Slack's mentions", sent[1].Mentions(), []string{})
+	r.Expect("the table", cellsOf(sent[2].HTML), want)
+	r.Expect("the staged file", r.parseCSV(r.download(sent[3].HTML)), want)
+	testkit.ExpectPhrases(r.T, sent[2].Text, "\n\n"+oddText+"\n\n")
+	r.Expect("tags", []int{strings.Count(sent[2].HTML, "</style>"), strings.Count(sent[2].HTML, "<b>"), strings.Count(sent[2].HTML, "<i>")}, []int{2, 0, 0})
 	r.expectStatus(3, `false false query: …it's ~~ C:\new\ ? :1 …<b>&amp;</b> "é日本😀"`)
 	r.expectStatus(4, `<nil> false FREQUENCY: "it's ~~ \\ ? <b> é" is not a schedule`)
-	if logged := in.logged(); regexp.MustCompile(`~~|@|SELECT|hunter2`).MatchString(logged) || !strings.Contains(logged, `report=row-3 err="query: Snowflake's error`) {
+	if logged := in.Logged(); regexp.MustCompile(`~~|@|SELECT|hunter2`).MatchString(logged) || !strings.Contains(logged, `report=row-3 err="query: Snowflake's error`) {
 		t.Errorf("the log is:\n%s", logged)
 	}
 }
 
 // threeWays returns a query's result as an attachment, a staged file and a table.
 func (r *rig) threeWays(zone, sql string) []standin.Message {
-	r.t.Helper()
+	r.T.Helper()
 	r.start(strings.Replace(withTable, "UTC", zone, 1) + items(item("csv", sql, "format: csv"), item("stage", sql, "format: stage"), item("table", sql, "")))
 	r.runUntil("2026-03-02 10:00")
 	return r.expectSent("csv", "stage", "table")
@@ -193,11 +193,11 @@ func TestValuesAreShownExactly(t *testing.T) {
 		"2026-01-02", "03:04:00", "2026-01-02 03:04:50.123456", "2026-07-02 05:00:00 +02:00",
 	}
 	for _, file := range [][]byte{mails[0].Files[0].Content, r.download(mails[1].HTML)} {
-		r.expectEqual("the file", r.parseCSV(file)[1], want)
-		r.expectIn(string(file), `,,"","NULL",`)
+		r.Expect("the file", r.parseCSV(file)[1], want)
+		testkit.ExpectPhrases(r.T, string(file), `,,"","NULL",`)
 	}
 	want[4] = "<i>NULL</i>"
-	r.expectEqual("the table", cellsOf(mails[2].HTML)[1], want)
+	r.Expect("the table", cellsOf(mails[2].HTML)[1], want)
 }
 
 func TestNeitherCSVHasAFormula(t *testing.T) {
@@ -208,10 +208,10 @@ func TestNeitherCSVHasAFormula(t *testing.T) {
 	for i, text := range []string{"first", "'=1+1", "'+1", "'-1+1", "'@SUM(A1)", "' \t=1\n+1", "'＝1", "-5.5", "a=1"} {
 		want = append(want, []string{strconv.Itoa(-i - 1), text, text})
 	}
-	r.expectEqual("the attachment", r.parseCSV(mails[0].Files[0].Content), want)
+	r.Expect("the attachment", r.parseCSV(mails[0].Files[0].Content), want)
 	want[0][2] = "NOTE_2"
-	r.expectEqual("the staged file", r.parseCSV(r.download(mails[1].HTML)), want)
-	r.expectEqual("a cell of the table", cellsOf(mails[2].HTML)[2][1], "=1+1")
+	r.Expect("the staged file", r.parseCSV(r.download(mails[1].HTML)), want)
+	r.Expect("a cell of the table", cellsOf(mails[2].HTML)[2][1], "=1+1")
 }
 
 func TestColumnListsShowAndEmptyResults(t *testing.T) {
@@ -223,13 +223,13 @@ func TestColumnListsShowAndEmptyResults(t *testing.T) {
 	r.runUntil("2026-03-02 10:00")
 
 	mails := r.expectSent("Report row-3", "by name", "by position", "empty")
-	r.expectEqual("SHOW", cellsOf(mails[0].HTML), [][]string{{"NAME"}, {"SNOWGAUGE_WH"}})
-	r.expectEqual("by name", cellsOf(mails[1].HTML), [][]string{{"note", "Order_ID"}, {"first", "1"}})
-	r.expectEqual("by position", cellsOf(mails[2].HTML), [][]string{{"Number"}, {"1"}})
-	r.expectIn(mails[3].Text, "The query returned no rows.")
+	r.Expect("SHOW", cellsOf(mails[0].HTML), [][]string{{"NAME"}, {"SNOWGAUGE_WH"}})
+	r.Expect("by name", cellsOf(mails[1].HTML), [][]string{{"note", "Order_ID"}, {"first", "1"}})
+	r.Expect("by position", cellsOf(mails[2].HTML), [][]string{{"Number"}, {"1"}})
+	testkit.ExpectPhrases(r.T, mails[3].Text, "The query returned no rows.")
 	r.expectStatus(4, succeeded)
 	r.expectStatus(5, succeeded)
-	r.expectEqual("unloads", r.sent("COPY"), 0)
+	r.Expect("unloads", r.sent("COPY"), 0)
 }
 
 func TestALinkToS3StatesItsShorterLife(t *testing.T) {
@@ -240,8 +240,8 @@ func TestALinkToS3StatesItsShorterLife(t *testing.T) {
 	r.start(strings.Replace(withTable, "REPORT_FILES", "BUCKET", 1))
 	r.runUntil("2026-03-02 10:59")
 	m := r.expectSent("s")[0]
-	r.expectIn(m.HTML, "works until 2026-03-02 11:00 UTC")
-	r.expectEqual("the file", r.parseCSV(r.download(m.HTML)), [][]string{{"ORDER_ID", "NOTE"}, {"1", "first"}})
+	testkit.ExpectPhrases(r.T, m.HTML, "works until 2026-03-02 11:00 UTC")
+	r.Expect("the file", r.parseCSV(r.download(m.HTML)), [][]string{{"ORDER_ID", "NOTE"}, {"1", "first"}})
 }
 
 func TestTheManualsExamples(t *testing.T) {
@@ -261,7 +261,7 @@ func TestTheManualsExamples(t *testing.T) {
 
 	const duplicates = "Orders that were loaded more than once"
 	sent := r.expectSent(duplicates, duplicates, "Queries over five minutes")
-	r.expectEqual("the duplicates", r.parseCSV(sent[0].Files[0].Content), [][]string{{"ORDER_ID", "COPIES"}, {"1", "2"}})
-	r.expectEqual("the slow queries", cellsOf(sent[2].HTML)[1:], [][]string{{"slow", "ANN", "<i>NULL</i>", "7"}})
-	r.expectEqual("rows of the log", len(r.MustExec("SELECT * FROM LOAD_LOG")), 1)
+	r.Expect("the duplicates", r.parseCSV(sent[0].Files[0].Content), [][]string{{"ORDER_ID", "COPIES"}, {"1", "2"}})
+	r.Expect("the slow queries", cellsOf(sent[2].HTML)[1:], [][]string{{"slow", "ANN", "<i>NULL</i>", "7"}})
+	r.Expect("rows of the log", len(r.MustExec("SELECT * FROM LOAD_LOG")), 1)
 }

@@ -37,12 +37,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/state"
 )
 
-func TestMain(m *testing.M) {
-	if err := snowflake.SilenceDriver(); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 const (
 	table = "MY_TEST_DB.PUBLIC.METADATA_EMAILNOTIFICATION"
@@ -54,8 +48,8 @@ const (
 // rig is a sandbox account that was set up as the manual says, a mail server and Slack, on one clock.
 type rig struct {
 	*testkit.Sandbox
-	t         *testing.T
-	clock     *testkit.Clock
+	// Rig has the state of the commands that run without an instance.
+	*testkit.Rig
 	inbox     *standin.Server
 	instances []*instance
 	seen      int
@@ -63,23 +57,12 @@ type rig struct {
 
 // instance is what one snowgauge process runs of an account.
 type instance struct {
-	*report.Account
-	db       *state.DB
-	registry *prometheus.Registry
-	// stop is nil unless it is running.
-	stop func()
-
-	logMu sync.Mutex
-	log   bytes.Buffer
+	*testkit.Rig
+	reports *report.Account
+	gauges *collector.Exporter
 }
 
-func at(text string) time.Time {
-	t, err := time.Parse("2006-01-02 15:04", text)
-	if err != nil {
-		panic(err)
-	}
-	return t
-}
+var at, unix = testkit.At, testkit.Unix
 
 // manual returns the code blocks of docs/reports.md in one language.
 func manual(t *testing.T, language string) (blocks []string) {
@@ -95,8 +78,8 @@ func manual(t *testing.T, language string) (blocks []string) {
 
 func newRig(t *testing.T, now string) *rig {
 	t.Parallel()
-	r := &rig{t: t, clock: testkit.NewClock(at(now))}
-	r.Sandbox = testkit.StartSandbox(t, sandbox.Options{Now: r.clock.Now})
+	r := &rig{Rig: testkit.NewRig(t, testkit.NewClock(at(now)))}
+	r.Sandbox = testkit.StartSandbox(t, sandbox.Options{Now: r.Clock.Now})
 	var err error
 	if r.inbox, err = standin.Start("127.0.0.1:0", "127.0.0.1:0"); err != nil {
 		t.Fatal(err)
@@ -115,7 +98,7 @@ func newRig(t *testing.T, now string) *rig {
 type row map[string]any
 
 func (r *rig) insert(rows ...row) {
-	r.t.Helper()
+	r.T.Helper()
 	for _, given := range rows {
 		values := row{"SQLQUERY": "SELECT * FROM ORDERS", "FREQUENCY": "Every_1", "EMAILTO": "dba@example.com", "SUBJECT": "s", "ISACTIVE": true}
 		maps.Copy(values, given)
@@ -133,7 +116,7 @@ func (r *rig) insert(rows ...row) {
 }
 
 func (r *rig) update(number int, change string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.MustExec(fmt.Sprintf("UPDATE %s SET %s WHERE ROWNUMBER = %d", table, change, number))
 }
 
@@ -144,107 +127,69 @@ type settings struct {
 	Slack   slack.Destinations `yaml:"slack"`
 }
 
-func (r *rig) configure(reports string) (*report.Account, *collector.Account) {
-	r.t.Helper()
-	s := testkit.MustLoadConfig[settings](r.t, fmt.Sprintf(`
+func (r *rig) configure(on *testkit.Rig, reports string) (*report.Account, *collector.Account) {
+	r.T.Helper()
+	s := testkit.MustLoadConfig[settings](r.T, fmt.Sprintf(`
 {name: a, identifier: acme-a, endpoint: '%s', user: snowgauge, password: hunter2, role: snowgauge, warehouse: snowgauge_wh, suspend_warehouse: true,
  smtp: {address: '%s', from: from@example.com, username: u, password: %s, ca_file: '%s'},
  slack: [{name: finops, webhook_url: '%s'}], reports: {%s}}`, r.URL, r.inbox.SMTPAddress(), standin.SMTPPassword,
-		testkit.WriteFile(r.t, r.t.TempDir(), "ca.pem", string(r.inbox.SMTPCertificate())), r.inbox.WebhookURL("finops"), reports))
+		testkit.WriteFile(r.T, r.T.TempDir(), "ca.pem", string(r.inbox.SMTPCertificate())), r.inbox.WebhookURL("finops"), reports))
 	// The read of the table is all that a burst has.
 	s.Collectors = map[string]collector.SourceConfig{}
 	for _, name := range strings.Fields("warehouses monitors credits warehouse_credits tasks loads logins metering warehouse_load storage database_storage clustering pipes replication queries qli") {
 		s.Collectors[name] = collector.SourceConfig{Enabled: new(false)}
 	}
 	return &report.Account{
-		Name: s.Name, Config: &s.Reports, Connection: &s.Config, Client: snowflake.NewClient(&s.Config, r.clock),
-		SMTP: &s.SMTP, Slack: slack.NewClient(s.Slack, clock.System{}), Clock: r.clock,
+		Store: testkit.Must(report.OpenStore(r.T.Context(), on.NewRunner(s.Name, &s.Config))), Config: &s.Reports, RefreshInterval: s.RefreshInterval,
+		SMTP: &s.SMTP, Slack: slack.NewClient(s.Slack, clock.System{}),
 	}, &s.Account
 }
 
-func (r *rig) openState(dir string) *state.DB {
-	db, err := state.Open(r.t.Context(), dir)
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	r.t.Cleanup(func() { db.Close() })
-	return db
+// command returns the reports as a command has them, beside an instance or with the rig's own state.
+func (r *rig) command(on *testkit.Rig, reports string) *report.Account {
+	account, _ := r.configure(on, reports)
+	return account
 }
 
 // start adds an instance with a state of its own, and waits until all are idle.
 func (r *rig) start(reports string) *instance {
-	r.t.Helper()
-	in := &instance{db: r.openState(r.t.TempDir())}
+	r.T.Helper()
+	in := &instance{Rig: testkit.NewRig(r.T, r.Clock)}
 	r.instances = append(r.instances, in)
 	r.restart(in, reports)
 	return in
 }
 
 func (r *rig) restart(in *instance, reports string) {
-	r.t.Helper()
+	r.T.Helper()
 	r.launch(in, reports)
-	r.clock.AwaitSleepers(r.sleepers())
+	r.Clock.AwaitSleepers(r.sleepers())
 }
 
 // launch wires an instance as `serve` does.
 func (r *rig) launch(in *instance, reports string) {
-	r.t.Helper()
-	in.halt()
-	logger := log.LoggerFunc(func(keyvals ...any) error {
-		in.logMu.Lock()
-		defer in.logMu.Unlock()
-		return log.NewLogfmtLogger(&in.log).Log(keyvals...)
+	r.T.Helper()
+	in.Stop()
+	reporting, account := r.configure(in.Rig, reports)
+	reporting.Recover(r.T.Context())
+	store := testkit.Must(collector.OpenStore(r.T.Context(), reporting.Runner))
+	gauges := testkit.Must(collector.NewExporter(r.T.Context(), store, account, nil))
+	in.reports, in.gauges = reporting, gauges
+	in.Go(func(ctx context.Context) {
+		reporting.Run(ctx, func() []job.Job { return append(gauges.Jobs(), reporting.Jobs()...) })
 	})
-	var account *collector.Account
-	in.Account, account = r.configure(reports)
-	scheduler, err := report.NewScheduler(r.t.Context(), in.Account, in.db.DB, logger)
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	target := collector.Target{Account: account, Client: in.Client}
-	if in.Config.Table != nil {
-		target.Guests = []collector.Guest{{Name: "reports", Variant: scheduler.TableVariant(), Read: scheduler.ReadTable}}
-	}
-	gauges, err := collector.New(r.t.Context(), []collector.Target{target}, nil, in.db.DB, r.clock, logger)
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	in.registry = prometheus.NewPedanticRegistry()
-	in.registry.MustRegister(gauges, report.Metrics{scheduler})
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { gauges.Run(ctx) })
-	running.Go(func() { scheduler.Run(ctx) })
-	in.stop = func() {
-		cancel()
-		running.Wait()
-	}
-	r.t.Cleanup(in.halt)
-}
-
-func (in *instance) halt() {
-	if in.stop != nil {
-		in.stop()
-		in.stop = nil
-	}
-}
-
-func (in *instance) logged() string {
-	in.logMu.Lock()
-	defer in.logMu.Unlock()
-	return in.log.String()
 }
 
 func (r *rig) sleepers() (n int) {
 	for _, in := range r.instances {
-		if in.stop != nil {
-			n += 2
+		if in.IsRunning() {
+			n++
 		}
 	}
 	return n
 }
 
-func (r *rig) runUntil(end string) { r.clock.RunUntil(at(end), r.sleepers()) }
+func (r *rig) runUntil(end string) { r.Clock.RunUntil(at(end), r.sleepers()) }
 
 // arrived returns the messages since the last call, by title.
 func (r *rig) arrived() []standin.Message {
@@ -256,7 +201,7 @@ func (r *rig) arrived() []standin.Message {
 
 // expectSent compares the titles of the messages since the last call, and returns those.
 func (r *rig) expectSent(want ...string) []standin.Message {
-	r.t.Helper()
+	r.T.Helper()
 	messages := r.arrived()
 	var got []string
 	for _, m := range messages {
@@ -264,24 +209,24 @@ func (r *rig) expectSent(want ...string) []standin.Message {
 	}
 	if !slices.Equal(got, want) {
 		for _, in := range r.instances {
-			r.t.Log(in.logged())
+			r.T.Log(in.Logged())
 		}
-		r.t.Fatalf("by %s, %q arrived, want %q; the rows: %v", r.clock.Now().Format(time.DateTime), got, want, r.MustExec("SELECT LASTRUNERROR FROM "+table))
+		r.T.Fatalf("by %s, %q arrived, want %q; the rows: %v", r.Clock.Now().Format(time.DateTime), got, want, r.MustExec("SELECT LASTRUNERROR FROM "+table))
 	}
 	return messages
 }
 
 // expectStatus compares the start of "running status error" for the rows with that number.
 func (r *rig) expectStatus(number any, want string) {
-	r.t.Helper()
+	r.T.Helper()
 	rows := r.MustExec(fmt.Sprintf("SELECT ISRUNNING, LASTRUNSTATUS, LASTRUNERROR FROM %s WHERE ROWNUMBER IS NOT DISTINCT FROM %v", table, number))
 	if len(rows) == 0 {
-		r.t.Errorf("there is no row %v", number)
+		r.T.Errorf("there is no row %v", number)
 	}
 	for _, values := range rows {
 		got := fmt.Sprintf("%v %v %v", values["ISRUNNING"], values["LASTRUNSTATUS"], values["LASTRUNERROR"])
 		if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(want), "…", ".*")).MatchString(got) {
-			r.t.Errorf("row %v has the status %q, want %q", number, got, want)
+			r.T.Errorf("row %v has the status %q, want %q", number, got, want)
 		}
 	}
 }
@@ -293,18 +238,17 @@ const (
 
 // expectMetric compares all series of snowgauge_report_<name>, by report.
 func (r *rig) expectMetric(in *instance, name string, want map[string]float64) {
-	r.t.Helper()
+	r.T.Helper()
 	series := testkit.Samples{}
 	for report, value := range want {
 		series[fmt.Sprintf(`snowgauge_report_%s{account="a", report=%q}`, name, report)] = value
 	}
-	r.scrape(in).Expect(r.t, "snowgauge_report_"+name+"{", series)
+	r.scrape(in).Expect(r.T, "snowgauge_report_"+name+"{", series)
 }
 
 func (r *rig) scrape(in *instance) testkit.Samples {
-	response := httptest.NewRecorder()
-	promhttp.HandlerFor(in.registry, promhttp.HandlerOpts{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	return testkit.ParseMetrics(r.t, response.Body)
+	health := func() map[string][]cost.Collector { return map[string][]cost.Collector{"a": in.reports.Collectors()} }
+	return testkit.Scrape(r.T, report.Metrics{in.reports}, collector.Health(health))
 }
 
 // sent counts the statements that begin with prefix.
@@ -315,22 +259,6 @@ func (r *rig) sent(prefix string) (n int) {
 		}
 	}
 	return n
-}
-
-func (r *rig) expectEqual(what string, got, want any) {
-	r.t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		r.t.Errorf("%s at %s (-want +got):\n%.3000s", what, r.clock.Now().Format(time.DateTime), diff)
-	}
-}
-
-func (r *rig) expectIn(text string, phrases ...string) {
-	r.t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			r.t.Errorf("%q is not in:\n%.3000s", phrase, text)
-		}
-	}
 }
 
 var (
@@ -351,25 +279,25 @@ func cellsOf(page string) (rows [][]string) {
 }
 
 func (r *rig) parseCSV(content []byte) [][]string {
-	r.t.Helper()
+	r.T.Helper()
 	records, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(content, []byte("\uFEFF")))).ReadAll()
 	if err != nil {
-		r.t.Fatal(err)
+		r.T.Fatal(err)
 	}
 	return records
 }
 
 // download follows the link in a mail.
 func (r *rig) download(page string) []byte {
-	r.t.Helper()
+	r.T.Helper()
 	response, err := http.Get(html.UnescapeString(regexp.MustCompile(`href="([^"]*)"`).FindStringSubmatch(page)[1]))
 	if err != nil {
-		r.t.Fatal(err)
+		r.T.Fatal(err)
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
 	if err != nil || response.StatusCode != http.StatusOK {
-		r.t.Fatalf("the link gives %s, %v", response.Status, err)
+		r.T.Fatalf("the link gives %s, %v", response.Status, err)
 	}
 	return content
 }

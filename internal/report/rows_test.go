@@ -6,7 +6,6 @@ import (
 	"testing"
 )
 
-func unix(text string) float64 { return float64(at(text).Unix()) }
 
 func TestABadRowGetsItsReasonAndStopsNoOther(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
@@ -46,9 +45,9 @@ func TestABadRowGetsItsReasonAndStopsNoOther(t *testing.T) {
 	r.expectStatus(20, "<nil> false ROWNUMBER: several active rows")
 	r.expectStatus("NULL", "<nil> false ROWNUMBER: it is NULL")
 	r.expectMetric(in, "success", success)
-	r.expectEqual("resumes, with no retry", r.Stats().Resumes, 2)
-	r.expectEqual("refusals written", r.sent(`UPDATE "MY_TEST_DB"."PUBLIC"."METADATA_EMAILNOTIFICATION" SET LASTRUNSTATUS`), 6)
-	if logged := in.logged(); strings.Contains(logged, "@") || strings.Contains(logged, "SALARIES") || strings.Count(logged, "is refused") != 6 {
+	r.Expect("resumes, with no retry", r.Stats().Resumes, 2)
+	r.Expect("refusals written", r.sent(`UPDATE "MY_TEST_DB"."PUBLIC"."METADATA_EMAILNOTIFICATION" SET LASTRUNSTATUS`), 6)
+	if logged := in.Logged(); strings.Contains(logged, "@") || strings.Contains(logged, "SALARIES") || strings.Count(logged, "is refused") != 6 {
 		t.Errorf("the log is:\n%s", logged)
 	}
 
@@ -69,7 +68,7 @@ func TestAPastedRowRunsLikeATypedOneOrSaysWhyNot(t *testing.T) {
 	r.runUntil("2026-03-02 10:00")
 
 	m := r.expectSent("Ann’s orders")[0]
-	r.expectEqual("the mail", []any{m.To, cellsOf(m.HTML)}, []any{"Ann@Example.com, dba@example.com", [][]string{{"net, eur", "Order ID"}, {"‘a’\u00a0–", "1"}}})
+	r.Expect("the mail", []any{m.To, cellsOf(m.HTML)}, []any{"Ann@Example.com, dba@example.com", [][]string{{"net, eur", "Order ID"}, {"‘a’\u00a0–", "1"}}})
 	r.expectStatus(2, "<nil> false SQLQUERY: it has the typographic quote ‘; write ' around text")
 }
 
@@ -89,7 +88,7 @@ func TestARowRunsAsItIsNowAndNotAsItWasRead(t *testing.T) {
 
 	r.runUntil("2026-03-02 16:30")
 	m := r.expectSent("3", "6")[0]
-	r.expectEqual("the edited row's mail", []any{m.To, cellsOf(m.HTML)}, []any{"new@example.com", [][]string{{"N"}, {"42"}}})
+	r.Expect("the edited row's mail", []any{m.To, cellsOf(m.HTML)}, []any{"new@example.com", [][]string{{"N"}, {"42"}}})
 	r.expectStatus(1, untouched)
 	r.expectStatus(4, "<nil> false EMAILTO")
 	r.expectMetric(in, "next_run_timestamp_seconds", map[string]float64{
@@ -127,12 +126,12 @@ func TestSlotsFollowTheZoneAcrossAChangeOfTheClocks(t *testing.T) {
 		row{"SUBJECT": "sunday", "FREQUENCY": "WEEKLY_7_04:00"}, row{"SUBJECT": "passed", "FREQUENCY": "Daily_00:05"})
 	r.start(strings.Replace(withTable, "UTC", "Europe/Madrid", 1))
 	r.runUntil("2026-10-25 00:30")
-	r.expectEqual("the SQL's time", cellsOf(r.expectSent("twice on the wall")[0].HTML)[1], []string{"2026-10-25 02:30:00 +02:00"})
+	r.Expect("the SQL's time", cellsOf(r.expectSent("twice on the wall")[0].HTML)[1], []string{"2026-10-25 02:30:00 +02:00"})
 	r.runUntil("2026-10-25 02:59")
 	r.expectSent()
 	r.runUntil("2026-10-25 03:00")
 	r.expectSent("sunday")
-	r.expectEqual("the end", r.MustExec("SELECT TO_VARCHAR(LASTRUNDATETIME, 'HH24:MI') AS T FROM " + table + " WHERE ROWNUMBER = 2")[0]["T"], "04:00")
+	r.Expect("the end", r.MustExec("SELECT TO_VARCHAR(LASTRUNDATETIME, 'HH24:MI') AS T FROM " + table + " WHERE ROWNUMBER = 2")[0]["T"], "04:00")
 }
 
 func TestARestartWakesNothingAndMissedSlotsRunOnce(t *testing.T) {
@@ -145,12 +144,12 @@ func TestARestartWakesNothingAndMissedSlotsRunOnce(t *testing.T) {
 
 	before := r.Stats().Statements
 	r.restart(in, settings)
-	r.expectEqual("statements", r.Stats().Statements, before)
+	r.Expect("statements", r.Stats().Statements, before)
 	r.expectMetric(in, "last_success_timestamp_seconds", map[string]float64{"item": unix("2026-03-02 10:00"), "row-1": unix("2026-03-02 10:00")})
 	r.expectMetric(in, "duration_seconds", map[string]float64{"item": 0, "row-1": 0})
 
-	in.halt()
-	r.clock.Set(at("2026-03-05 10:20"))
+	in.Stop()
+	r.Clock.Set(at("2026-03-05 10:20"))
 	r.restart(in, settings)
 	r.runUntil("2026-03-05 10:59")
 	r.expectSent("item", "row")
@@ -168,9 +167,9 @@ func TestADailyReportCostsOneResume(t *testing.T) {
 	r.runUntil("2026-03-02 23:59")
 	r.expectSent("s", "s", "s")
 	stats := r.Stats()
-	r.expectEqual("resumes, of which 24 are bursts", stats.Resumes, 25)
-	r.expectEqual("suspensions", r.sent("ALTER WAREHOUSE"), 25)
-	r.expectEqual("open sessions", stats.OpenSessions, 0)
+	r.Expect("resumes, of which 24 are bursts", stats.Resumes, 25)
+	r.Expect("suspensions", r.sent("ALTER WAREHOUSE"), 25)
+	r.Expect("open sessions", stats.OpenSessions, 0)
 }
 
 func TestOneReportsSettingsReachNoOther(t *testing.T) {
@@ -179,9 +178,9 @@ func TestOneReportsSettingsReachNoOther(t *testing.T) {
 	r.start(withTable + ", items: [{name: a, schedule: Every_1, query: \"ALTER SESSION SET TIMEZONE = 'Asia/Tokyo'\", allow_writes: true}," +
 		"{name: b, schedule: Every_1, query: USE SECONDARY ROLES ALL, allow_writes: true}]")
 	r.runUntil("2026-03-02 10:01")
-	r.expectEqual("the row's session", cellsOf(r.expectSent("s")[0].HTML)[1], []string{"2026-03-02 10:01:00 +00:00", "REPORTER"})
-	r.expectEqual("logins with the role", r.sent("USE SECONDARY ROLES NONE"), 3)
-	r.expectEqual("changes of settings", r.sent("ALTER SESSION")+r.sent("USE SECONDARY ROLES ALL"), 2)
+	r.Expect("the row's session", cellsOf(r.expectSent("s")[0].HTML)[1], []string{"2026-03-02 10:01:00 +00:00", "REPORTER"})
+	r.Expect("logins with the role", r.sent("USE SECONDARY ROLES NONE"), 3)
+	r.Expect("changes of settings", r.sent("ALTER SESSION")+r.sent("USE SECONDARY ROLES ALL"), 2)
 }
 
 func TestATableThatCannotBeUsedShowsAsAFailingCollector(t *testing.T) {
@@ -193,13 +192,13 @@ func TestATableThatCannotBeUsedShowsAsAFailingCollector(t *testing.T) {
 	r.expectSent("item")
 	r.expectMetric(in, "success", map[string]float64{"item": 1, "row-1": 0})
 	r.scrape(in).Expect(t, "snowgauge_collector_success", map[string]float64{`snowgauge_collector_success{account="a", collector="reports"}`: 0})
-	r.expectIn(in.logged(), "the table has no column EMAILTO")
+	testkit.ExpectPhrases(r.T, in.Logged(), "the table has no column EMAILTO")
 }
 
 func TestRowsBeyondTheLimitAreIgnoredAloud(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
 	r.Run("INSERT INTO " + table + ` (SQLQUERY, FREQUENCY, EMAILTO, ISACTIVE) SELECT 'SELECT 1', 'Daily_9:00', 'dba@example.com', TRUE FROM TABLE(GENERATOR(ROWCOUNT => 1001))`)
 	in := r.start(withTable)
-	r.expectEqual("scheduled rows", len(r.scrape(in).Only("snowgauge_report_next_run")), 1000)
-	r.expectIn(in.logged(), "more than 1000 active rows")
+	r.Expect("scheduled rows", len(r.scrape(in).Only("snowgauge_report_next_run")), 1000)
+	testkit.ExpectPhrases(r.T, in.Logged(), "more than 1000 active rows")
 }

@@ -20,19 +20,23 @@ import (
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-func TestMain(m *testing.M) {
-	if err := snowflake.SilenceDriver(); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 const admin = "user: watcher\npassword: sandbox\n"
 
 func newClient(t *testing.T, endpoint, settings string) *snowflake.Client {
 	t.Helper()
 	config := testkit.MustLoadConfig[snowflake.Config](t, "identifier: acme-prod\nrole: viewer\nwarehouse: wh\nendpoint: "+endpoint+"\n"+settings)
-	return snowflake.NewClient(&config, clock.System{})
+	return snowflake.NewClient(&config, clock.System{}, snowflake.BackOff{})
+}
+
+// backingOff returns the same account's client as `serve` has it.
+func backingOff(t *testing.T, client *snowflake.Client) *snowflake.Client {
+	return testkit.NewRig(t, testkit.NewClock(time.Now())).NewRunner("a", client.Config).Client
+}
+
+// lend runs work on a session of the pool.
+func lend(t *testing.T, client *snowflake.Client, role snowflake.Name, work func(context.Context, *snowflake.Session) error) error {
+	return client.Do(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute, Role: role}, func(s *snowflake.Session) error { return work(t.Context(), s) })
 }
 
 func login(t *testing.T, client *snowflake.Client) *snowflake.Session {
@@ -99,7 +103,7 @@ func TestEveryWayToLogIn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			session := login(t, newClient(t, account.URL, settings))
-			defer session.Close(t.Context())
+			defer session.Close()
 			if err := readView(t.Context(), session); err != nil {
 				t.Fatal(err)
 			}
@@ -120,7 +124,7 @@ func TestEveryWayToLogIn(t *testing.T) {
 func TestExpiredTokensAreRenewed(t *testing.T) {
 	account := testkit.StartSandbox(t, sandbox.Options{})
 	session := login(t, newClient(t, account.URL, admin))
-	defer session.Close(t.Context())
+	defer session.Close()
 	account.ExpireTokens()
 	if err := readView(t.Context(), session); err != nil || account.Stats().Logins != 1 {
 		t.Errorf("expired token: got %v after %d logins, want 1", err, account.Stats().Logins)
@@ -133,11 +137,12 @@ func TestExpiredTokensAreRenewed(t *testing.T) {
 
 func TestRefusalAfterExpiryIsNotRepeated(t *testing.T) {
 	account := testkit.StartSandbox(t, sandbox.Options{})
-	session := login(t, newClient(t, account.URL, admin+"suspend_warehouse: true"))
+	client := backingOff(t, newClient(t, account.URL, admin+"suspend_warehouse: true"))
+	session := login(t, client)
 	account.ExpireSessions()
 	account.SetFaults(sandbox.Faults{LoginError: 390100})
-	for _, err := range []error{readView(t.Context(), session), readView(t.Context(), session), session.Close(t.Context())} {
-		if err == nil || snowflake.AsError(err).Kind != snowflake.RefusedPassword {
+	for _, err := range []error{readView(t.Context(), session), readView(t.Context(), session), client.Suspend(t.Context())} {
+		if err == nil || fault.From(err).Class != fault.Refused {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -146,7 +151,7 @@ func TestRefusalAfterExpiryIsNotRepeated(t *testing.T) {
 	}
 }
 
-func TestLastSessionSuspendsTheWarehouse(t *testing.T) {
+func TestSuspendingTheWarehouse(t *testing.T) {
 	account := testkit.StartSandbox(t, sandbox.Options{})
 	expectState := func(want string) {
 		t.Helper()
@@ -161,52 +166,42 @@ func TestLastSessionSuspendsTheWarehouse(t *testing.T) {
 		}
 	}
 	client := newClient(t, account.URL, admin+"suspend_warehouse: true")
-	first, second := login(t, client), login(t, client)
-	must(readView(t.Context(), first))
-	must(first.Close(t.Context()))
+	must(lend(t, client, nil, readView))
+	must(lend(t, client, nil, readView))
 	expectState("STARTED")
 	canceled, cancel := context.WithCancel(t.Context())
 	cancel()
-	must(second.Close(canceled))
+	must(client.Suspend(canceled))
 	expectState("SUSPENDED")
+	if stats := account.Stats(); stats.Logins != 1 || stats.OpenSessions != 0 {
+		t.Errorf("two pieces of work and the suspension gave %+v", stats)
+	}
 
-	overtaken := login(t, client)
-	must(readView(t.Context(), overtaken))
+	must(lend(t, client, nil, readView))
 	account.Run("ALTER WAREHOUSE WH SUSPEND")
-	must(overtaken.Close(t.Context()))
+	must(client.Suspend(t.Context()))
 
-	shared := login(t, newClient(t, account.URL, admin))
-	must(readView(t.Context(), shared))
-	must(shared.Close(t.Context()))
+	shared := newClient(t, account.URL, admin)
+	must(lend(t, shared, nil, readView))
+	must(shared.Suspend(t.Context()))
 	expectState("STARTED")
 }
 
-func TestJobsThatAreDueTogetherShareOneResume(t *testing.T) {
+func TestAJobsOwnRoleSharesTheResumeButNoSession(t *testing.T) {
 	account := accountWithUser(t)
 	account.Run(`GRANT OPERATE ON WAREHOUSE WH TO ROLE VIEWER; CREATE ROLE JOB; GRANT ROLE JOB TO USER WATCHER;
 		GRANT USAGE ON WAREHOUSE WH TO ROLE JOB; ALTER USER WATCHER SET DEFAULT_SECONDARY_ROLES = ('ALL')`)
 	client := newClient(t, account.URL, "user: watcher\npassword: pa55 & w0rd\nsuspend_warehouse: true")
 	state := func() any { return account.MustExec("SHOW WAREHOUSES LIKE 'WH'")[0]["state"] }
-	due := client.Book(time.Now())
-	client.Book(time.Now().Add(time.Hour))
-	live, err := client.Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute, Live: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer live.Close(t.Context())
+	defer login(t, client).Close() // as the live collectors keep one
 
-	burst := login(t, client)
-	if err := errors.Join(readView(t.Context(), burst), burst.Close(t.Context())); err != nil || state() != "STARTED" {
+	if err := lend(t, client, nil, readView); err != nil || state() != "STARTED" {
 		t.Fatalf("with a job still to come: %v, %v", state(), err)
 	}
-	job, err := client.Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute, Role: snowflake.Name{"JOB"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := readView(t.Context(), job); !strings.Contains(fmt.Sprint(err), "USAGE_VIEWER TO ROLE JOB;") {
+	if err := lend(t, client, snowflake.Name{"JOB"}, readView); !strings.Contains(fmt.Sprint(err), "USAGE_VIEWER TO ROLE JOB;") {
 		t.Errorf("the job has its user's other roles: %v", err)
 	}
-	if err := errors.Join(due.Release(t.Context()), job.Close(t.Context())); err != nil || state() != "SUSPENDED" || account.Stats().Resumes != 1 {
+	if err := client.Suspend(t.Context()); err != nil || state() != "SUSPENDED" || account.Stats().Resumes != 1 {
 		t.Errorf("after the job: %v, %d resumes, %v", state(), account.Stats().Resumes, err)
 	}
 }
@@ -214,12 +209,10 @@ func TestJobsThatAreDueTogetherShareOneResume(t *testing.T) {
 func TestJobsShareTheWaitAfterARefusedLogin(t *testing.T) {
 	account := accountWithUser(t)
 	options := snowflake.SessionOptions{StatementTimeout: time.Minute}
-	backingOff := func(password string) *snowflake.Client {
-		client := newClient(t, account.URL, "user: watcher\npassword: "+password)
-		client.BackOff(time.Minute, nil, func(*snowflake.Refusal) {})
-		return client
+	withPassword := func(password string) *snowflake.Client {
+		return backingOff(t, newClient(t, account.URL, "user: watcher\npassword: "+password))
 	}
-	client := backingOff("wrong")
+	client := withPassword("wrong")
 	var jobs sync.WaitGroup
 	for range 6 {
 		jobs.Go(func() {
@@ -232,19 +225,19 @@ func TestJobsShareTheWaitAfterARefusedLogin(t *testing.T) {
 		t.Errorf("%d logins were tried, want 1", account.Stats().LoginAttempts)
 	}
 
-	client, options.Role = backingOff("pa55 & w0rd"), snowflake.Name{"MISSPELT"}
-	if _, err := client.Login(t.Context(), options); !strings.Contains(fmt.Sprint(err), "GRANT ROLE MISSPELT TO USER") || client.Refusal() != nil {
-		t.Errorf("a job's own role: got %v and the refusal %v", err, client.Refusal())
+	client, options.Role = withPassword("pa55 & w0rd"), snowflake.Name{"MISSPELT"}
+	if _, err := client.Login(t.Context(), options); !strings.Contains(fmt.Sprint(err), "GRANT ROLE MISSPELT TO USER") || client.Refusal(t.Context()) != nil {
+		t.Errorf("a job's own role: got %v and the refusal %v", err, client.Refusal(t.Context()))
 	}
 	// A role that exists and is not granted, one that an OAuth token leaves out, and a bad session parameter.
 	for _, code := range []int{390186, 390317, 1008} {
 		account.SetFaults(sandbox.Faults{LoginError: code})
-		if _, err := client.Login(t.Context(), options); err == nil || client.Refusal() != nil {
-			t.Errorf("a job's own error %d: got %v and the refusal %v", code, err, client.Refusal())
+		if _, err := client.Login(t.Context(), options); err == nil || client.Refusal(t.Context()) != nil {
+			t.Errorf("a job's own error %d: got %v and the refusal %v", code, err, client.Refusal(t.Context()))
 		}
 	}
 	account.SetFaults(sandbox.Faults{LoginError: 390100})
-	if _, err := client.Login(t.Context(), options); err == nil || client.Refusal() == nil {
+	if _, err := client.Login(t.Context(), options); err == nil || client.Refusal(t.Context()) == nil {
 		t.Errorf("a job's wrong password: got %v, and the others do not wait", err)
 	}
 }
@@ -258,22 +251,22 @@ func TestSecretRotatedDuringARefusedLoginIsTriedAtOnce(t *testing.T) {
 	}))
 	defer rotating.Close()
 	client := newClient(t, rotating.URL, "oauth: {token_file: "+testkit.WriteFile(t, dir, "token", "old")+"}")
-	client.BackOff(time.Hour, nil, func(*snowflake.Refusal) {})
-	expectLoginError(t, client, snowflake.Refused, "OAuth token")
-	if err := login(t, client).Close(t.Context()); err != nil {
-		t.Error(err)
-	}
+	client = backingOff(t, client)
+	expectLoginError(t, client, fault.Refused, "OAuth token")
+	login(t, client).Close()
 }
 
 func TestStatementErrorsHaveHints(t *testing.T) {
 	account := testkit.StartSandbox(t, sandbox.Options{})
 	session := login(t, newClient(t, account.URL, admin))
-	defer session.Close(t.Context())
-	for kind, hints := range map[snowflake.Kind]map[int]string{
-		snowflake.Lasting: {
+	defer session.Close()
+	for kind, hints := range map[fault.Class]map[int]string{
+		fault.Denied: {
 			2003:  "run: GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;",
 			3001:  "run: GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;",
 			606:   "GRANT USAGE ON WAREHOUSE WH TO ROLE VIEWER;",
+		},
+		fault.Permanent: {
 			1003:  "cannot parse",
 			904:   "a column is missing",
 			90073: "resource monitor",
@@ -281,7 +274,7 @@ func TestStatementErrorsHaveHints(t *testing.T) {
 			8:     "one statement",
 			979:   "", 2140: "", 100051: "",
 		},
-		snowflake.Passing: {630: "raise query_timeout", 604: "canceled", 625: "SHOW LOCKS", 390111: "logs in again", 390114: "logs in again", 603: ""},
+		fault.Transient: {630: "raise query_timeout", 604: "canceled", 625: "SHOW LOCKS", 390111: "logs in again", 390114: "logs in again", 603: ""},
 	} {
 		for code, hint := range hints {
 			account.SetFaults(sandbox.Faults{Error: code})
@@ -289,32 +282,33 @@ func TestStatementErrorsHaveHints(t *testing.T) {
 			if err == nil {
 				t.Fatalf("%d: no error", code)
 			}
-			if got := snowflake.AsError(err); got.Code != code || got.Kind != kind || !strings.Contains(got.Hint, hint) || strings.Contains(got.Error(), "\n") {
-				t.Errorf("%d: got %#v; want kind %d and %q", code, got, kind, hint)
+			if got := fault.From(err); got.Code != code || got.Class != kind || !strings.Contains(got.Hint, hint) || strings.Contains(got.Error(), "\n") {
+				t.Errorf("%d: got %#v; want class %s and %q", code, got, kind, hint)
 			}
 		}
 	}
 }
 
-func expectLoginError(t *testing.T, client *snowflake.Client, kind snowflake.Kind, text string) (cause string) {
+func expectLoginError(t *testing.T, client *snowflake.Client, kind fault.Class, text string) error {
 	t.Helper()
 	_, err := client.Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
 	if err == nil {
 		t.Fatalf("logged in; want %q", text)
 	}
-	failure := snowflake.AsError(err)
-	if failure.Kind != kind || !strings.Contains(failure.Error(), text) {
-		t.Errorf("got %#v; want kind %d and %q", failure, kind, text)
+	failure := fault.From(err)
+	if failure.Class != kind || !strings.Contains(failure.Error(), text) {
+		t.Errorf("got %#v; want class %s and %q", failure, kind, text)
 	}
-	return failure.Cause()
+	return failure
 }
 
 func TestRefusalsHaveHints(t *testing.T) {
 	account := testkit.StartSandbox(t, sandbox.Options{})
 	client := newClient(t, account.URL, admin)
-	for kind, hints := range map[snowflake.Kind]map[int]string{
-		snowflake.RefusedPassword: {390100: "check user and password", 390102: "MINS_TO_UNLOCK"},
-		snowflake.Refused: {
+	for kind, hints := range map[fault.Class]map[int]string{
+		fault.Refused: {
+390100: "check user and password",
+390102: "MINS_TO_UNLOCK",
 			390144: "SYSTEM$GET_LOGIN_FAILURE_DETAILS",
 			394400: "rotate the token",
 			390303: "security integration",
@@ -338,13 +332,14 @@ func TestWrongAddress(t *testing.T) {
 	for _, status := range []int{http.StatusForbidden, http.StatusNotFound} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
 		client := newClient(t, server.URL, admin)
-		first := expectLoginError(t, client, snowflake.Refused, "check identifier and endpoint")
-		if second := expectLoginError(t, client, snowflake.Refused, ""); first != second {
-			t.Errorf("one fault has two causes: %q and %q", first, second)
-		}
+		rig := testkit.NewRig(t, testkit.NewClock(time.Now()))
+		logger := fault.NewLog(rig.Logger)
+		logger.Note("login", expectLoginError(t, client, fault.Refused, "check identifier and endpoint"))
+		logger.Note("login", expectLoginError(t, client, fault.Refused, ""))
+		rig.ExpectLogged("login failed", 1) // one fault has one cause
 		server.Close()
 		if status == http.StatusNotFound {
-			expectLoginError(t, client, snowflake.Passing, "connection refused. Fix: check the identifier, the network path")
+			expectLoginError(t, client, fault.Transient, "connection refused. Fix: check the identifier, the network path")
 		}
 	}
 }
@@ -369,7 +364,7 @@ func TestEchoedSecretsAreRemoved(t *testing.T) {
 	defer echo.Close()
 	for _, settings := range []string{"user: u\npassword: %q", "user: u\ntoken: %q", "oauth: {token: %q}", "oauth: {client_id: c, client_secret: %q, token_url: '" + echo.URL + "'}"} {
 		_, err := newClient(t, echo.URL, fmt.Sprintf(settings, secret)).Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
-		if err == nil || !snowflake.AsError(err).IsRefusal() || strings.Contains(err.Error(), "hunter2") || strings.ContainsAny(err.Error(), "\x1b\n") {
+		if err == nil || fault.From(err).Class != fault.Refused || strings.Contains(err.Error(), "hunter2") || strings.ContainsAny(err.Error(), "\x1b\n") {
 			t.Errorf("%s: got %q", settings, err)
 		}
 	}

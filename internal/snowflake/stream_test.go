@@ -55,7 +55,7 @@ func expectStreamLikeQuery(t *testing.T, session *snowflake.Session, sql string,
 func TestStreamGivesWhatTheDriverGives(t *testing.T) {
 	t.Parallel()
 	session := login(t, newClient(t, testkit.StartSandbox(t, sandbox.Options{}).URL, admin))
-	defer session.Close(t.Context())
+	defer session.Close()
 	for sql, rows := range map[string]int{
 		`SELECT -7, CAST('-1234567890123456789012345678.0123456789' AS NUMBER(38, 10)), CAST(-0.05 AS NUMBER(10, 2)), CAST(0.1 AS FLOAT), NULL, '', 'é', TRUE,
 			TO_BINARY('00FF'), PARSE_JSON('{"a":1}'), '9999-12-31'::DATE, '03:04:05.5'::TIME, '1969-12-31 23:59:59.25'::TIMESTAMP_NTZ,

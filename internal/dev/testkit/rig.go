@@ -74,6 +74,12 @@ func (r *Rig) OpenState(dir string) {
 	r.Storage, r.DB = dir, db
 }
 
+// NewRunner restores an account's runner from the state, as a new process does.
+func (r *Rig) NewRunner(account string, config *snowflake.Config) *job.Runner {
+	client := snowflake.NewClient(config, r.Clock, snowflake.BackOff{DB: r.DB.DB, Account: account, FirstWait: 5 * time.Minute})
+	return Must(job.NewRunner(r.T.Context(), account, client, r.DB.DB, r.Clock, r.Logger))
+}
+
 // Go runs a task until Stop, or until the test ends.
 func (r *Rig) Go(task func(context.Context)) {
 	if r.stop == nil {

@@ -17,9 +17,14 @@ type Sandbox struct {
 	t testing.TB
 }
 
+var silenceDriver = sync.OnceValue(snowflake.SilenceDriver)
+
 // StartSandbox serves an account until the test ends.
 func StartSandbox(t testing.TB, options sandbox.Options) *Sandbox {
 	t.Helper()
+	if err := silenceDriver(); err != nil {
+		t.Fatal(err)
+	}
 	server, err := sandbox.New(options)
 	if err != nil {
 		t.Fatalf("start the sandbox: %v", err)
