@@ -54,15 +54,19 @@ func (s *Server) run(ctx context.Context, session account.Session, plan *account
 	}
 
 	if plan.NeedsWarehouse && !session.Console {
-		faults, faultsChanged := s.currentFaults()
-		faults = faults.limitedTo(plan.Tables)
-		lease, err := s.occupy(ctx, &session, plan, faults)
+		lease, err := s.occupy(ctx, &session, plan)
 		if err != nil {
 			return out, err
 		}
 		defer s.release(lease)
+		select {
+		case <-lease.Started:
+		case <-ctx.Done():
+			return out, context.Cause(ctx)
+		}
 		out.warehouseSize = lease.Size
-		if err := faults.afterResume(ctx, faultsChanged); err != nil {
+		faults, faultsChanged := s.countStart()
+		if err := faults.limitedTo(plan.Tables).afterResume(ctx, faultsChanged); err != nil {
 			return out, err
 		}
 	}
@@ -108,29 +112,34 @@ func (s *Server) prepare(ctx context.Context, plan *account.Plan) error {
 	return err
 }
 
-// occupy takes the session's warehouse, but only for a statement that compiles.
-func (s *Server) occupy(ctx context.Context, session *account.Session, plan *account.Plan, faults Faults) (account.Lease, error) {
+// occupy asks for a place on the session's warehouse, but only for a statement that compiles.
+func (s *Server) occupy(ctx context.Context, session *account.Session, plan *account.Plan) (*account.Lease, error) {
 	statement := plan.Query
 	if statement == "" {
 		statement = plan.Steps[0]
 	}
 	if err := s.engine.Compile(ctx, statement); err != nil {
-		return account.Lease{}, err
+		return nil, err
 	}
-	if err := faults.beforeResume(); err != nil {
-		return account.Lease{}, err
+	faults, _ := s.currentFaults()
+	if err := faults.limitedTo(plan.Tables).beforeResume(); err != nil {
+		return nil, err
 	}
 	now := s.now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	lease, err := s.account.Occupy(session, now)
-	if err == nil {
-		s.stats.WarehouseStatements++
-	}
-	return lease, err
+	return s.account.Occupy(session, now)
 }
 
-func (s *Server) release(lease account.Lease) {
+// countStart also returns the faults, so that whoever changes them on seeing the count is too late for this statement.
+func (s *Server) countStart() (f Faults, changed <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stats.WarehouseStatements++
+	return s.faults, s.faultsChanged
+}
+
+func (s *Server) release(lease *account.Lease) {
 	now := s.now()
 	s.mu.Lock()
 	defer s.mu.Unlock()

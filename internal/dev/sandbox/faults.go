@@ -26,7 +26,7 @@ type Faults struct {
 	// Object limits Delay and Error to statements on a table, view or stage with this last name part.
 	// Without it they apply to every statement that needs a warehouse.
 	Object string
-	// Delay is the real time that a statement takes once it has resumed the warehouse.
+	// Delay is the real time that a statement takes once it has its place on the warehouse.
 	// An abort, a logout or the session's statement timeout ends it early.
 	Delay time.Duration
 	// Error fails a statement with this number, after any Delay. The numbers that Snowflake reports

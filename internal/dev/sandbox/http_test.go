@@ -102,7 +102,7 @@ func TestDriverStatementsAreRecorded(t *testing.T) {
 	var stats map[string]int
 	err = json.NewDecoder(response.Body).Decode(&stats)
 	if diff := cmp.Diff(map[string]int{
-		"logins": 1, "login_attempts": 1, "open_sessions": 1, "statements": 3, "warehouse_statements": 2, "resumes": 1, "billed_seconds": 60,
+		"logins": 1, "login_attempts": 1, "open_sessions": 1, "statements": 3, "warehouse_statements": 2, "resumes": 1, "billed_seconds": 60, "longest_run_seconds": 60,
 	}, stats); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}

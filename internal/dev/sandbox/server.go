@@ -38,6 +38,8 @@ type Options struct {
 	StatementLog io.Writer
 	// Now drives SQL's current time, auto-suspend, billing and the age of tokens. It may stand still or jump.
 	Now func() time.Time
+	// StatementTime is what a statement on a warehouse is billed for, even while the clock stands still. Zero means 2 s.
+	StatementTime time.Duration
 	// TimeZone is that of sessions which ask for none.
 	TimeZone string
 }
@@ -91,6 +93,7 @@ func New(o Options) (*Server, error) {
 	}
 	s.account = account.New(e, account.Options{
 		Zone: zone, StandardEdition: o.StandardEdition, OldDateFormats: o.OldDateFormats, PastResult: s.pastResult,
+		StatementTime: o.StatementTime,
 	})
 	if s.now == nil {
 		s.now = time.Now

@@ -31,6 +31,8 @@ type Stats struct {
 	Resumes             int `json:"resumes"`
 	// BilledSeconds includes what running warehouses have cost so far, whatever their size.
 	BilledSeconds float64 `json:"billed_seconds"`
+	// LongestRunSeconds is the most that one resume has been billed.
+	LongestRunSeconds float64 `json:"longest_run_seconds"`
 }
 
 // Statement is a driver's statement, in the session as it was when the statement arrived.
@@ -57,6 +59,7 @@ func (s *Server) Stats() Stats {
 	stats := s.stats
 	resumes, billed := s.account.Usage(now)
 	stats.Resumes, stats.BilledSeconds = resumes, billed.Seconds()
+	stats.LongestRunSeconds = s.account.LongestRun(now).Seconds()
 	for token, sess := range s.sessions {
 		if token == sess.masterToken && now.Before(sess.masterExpires) {
 			stats.OpenSessions++

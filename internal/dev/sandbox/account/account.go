@@ -84,6 +84,8 @@ type Options struct {
 	Zone            *time.Location
 	StandardEdition bool
 	OldDateFormats  bool
+	// StatementTime is the least that a statement is billed for. Zero means 2 s.
+	StatementTime time.Duration
 	// PastResult returns the result of a statement of that user, if it is still kept.
 	PastResult func(user, queryID string) (Input, bool)
 }

@@ -1,6 +1,8 @@
 package account
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox/sferr"
@@ -8,15 +10,17 @@ import (
 )
 
 const (
-	minimumBill = time.Minute
-	// statementTime is what a statement occupies a warehouse for, even while the clock stands still.
-	statementTime = 2 * time.Second
+	minimumBill          = time.Minute
+	defaultStatementTime = 2 * time.Second
+	// maxRunning is Snowflake's default MAX_CONCURRENCY_LEVEL.
+	maxRunning = 8
 )
 
 // meter adds up what drivers have caused, over all warehouses.
 type meter struct {
 	resumes int
 	billed  time.Duration // of the runs that have ended
+	longest time.Duration // of the same
 }
 
 // warehouse has no timer: whoever looks at it first calls settle, which applies an auto-suspend that was due.
@@ -28,8 +32,10 @@ type warehouse struct {
 	started              bool
 	suspending           bool // it stops when the running statements have ended
 	running              int
-	busyUntil            time.Time
-	billing              bool // false while only the console has used this run
+	queue                []*Lease
+	busyUntil            time.Time // the billed end of all statements
+	finishedUntil        time.Time // the billed end of those that have really finished
+	billing              bool      // false while only the console has used this run
 	billedFrom           time.Time
 }
 
@@ -46,51 +52,90 @@ func (a *Account) Usage(now time.Time) (resumes int, billed time.Duration) {
 	return a.meter.resumes, billed + a.meter.billed
 }
 
-// Lease is one statement's use of a warehouse.
-type Lease struct {
-	// Size is the warehouse's, as SHOW WAREHOUSES spells it.
-	Size      string
-	warehouse *warehouse
+// LongestRun returns the most that one resume has been billed up to now.
+func (a *Account) LongestRun(now time.Time) (longest time.Duration) {
+	for _, w := range a.warehouses {
+		w.settle(now)
+		longest = max(longest, w.bill(now))
+	}
+	return max(longest, a.meter.longest)
 }
 
-// Occupy starts a statement on the session's warehouse, and resumes that if need be.
-func (a *Account) Occupy(s *Session, now time.Time) (Lease, error) {
+// Lease is one statement's use of a warehouse, from when it asks for a place.
+type Lease struct {
+	// Size is the warehouse's, as SHOW WAREHOUSES spells it.
+	Size string
+	// Started is closed once the statement has its place.
+	Started chan struct{}
+
+	warehouse     *warehouse
+	statementTime time.Duration
+	billedUntil   time.Time
+}
+
+// Occupy starts or queues a statement on the session's warehouse, and resumes that if need be.
+func (a *Account) Occupy(s *Session, now time.Time) (*Lease, error) {
 	o := named(kindWarehouse, s.Warehouse)
 	if !a.accessOf(s).canUse(o) {
-		return Lease{}, sferr.Numbered(sferr.NoWarehouse)
+		return nil, sferr.Numbered(sferr.NoWarehouse)
 	}
 	w := a.warehouses[o]
 	w.settle(now)
 	if !w.started {
 		if !w.autoResume {
-			return Lease{}, sferr.New(sferr.NoWarehouse, "Warehouse '%s' is suspended and does not resume automatically.", o.name)
+			return nil, sferr.New(sferr.NoWarehouse, "Warehouse '%s' is suspended and does not resume automatically.", o.name)
 		}
 		if err := a.withinQuota(s.Warehouse, w, now); err != nil {
-			return Lease{}, err
+			return nil, err
 		}
 		w.resume(now, true)
 	}
 	if !w.billing {
 		w.billing, w.billedFrom = true, now
 	}
-	w.running++
 	w.suspending = false
-	w.busyUntil = clock.Later(w.busyUntil, now).Add(statementTime)
-	return Lease{w.size, w}, nil
+	lease := &Lease{
+		Size: w.size, Started: make(chan struct{}),
+		warehouse: w, statementTime: cmp.Or(a.options.StatementTime, defaultStatementTime),
+	}
+	w.queue = append(w.queue, lease)
+	w.startNext(now)
+	return lease, nil
 }
 
-// Release ends the statement.
-func (l Lease) Release(now time.Time) {
+// startNext gives a free place to the statement that has waited longest. The clock may stand still, so on the bill
+// a statement follows those that have really finished, and overlaps those that have not.
+func (w *warehouse) startNext(now time.Time) {
+	if len(w.queue) == 0 || w.running == maxRunning {
+		return
+	}
+	next := w.queue[0]
+	w.queue = w.queue[1:]
+	w.running++
+	next.billedUntil = clock.Later(w.finishedUntil, now).Add(next.statementTime)
+	w.busyUntil = clock.Later(w.busyUntil, next.billedUntil)
+	close(next.Started)
+}
+
+// Release ends the statement, or its wait.
+func (l *Lease) Release(now time.Time) {
 	w := l.warehouse
+	if i := slices.Index(w.queue, l); i >= 0 {
+		w.queue = slices.Delete(w.queue, i, i+1)
+		return
+	}
 	w.running--
-	w.busyUntil = clock.Later(w.busyUntil, now)
+	w.finishedUntil = clock.Later(w.finishedUntil, clock.Later(l.billedUntil, now))
+	w.busyUntil = clock.Later(w.busyUntil, w.finishedUntil)
+	w.startNext(now)
 	if w.suspending {
 		w.suspend(now)
 	}
 }
 
 func (w *warehouse) resume(now time.Time, billing bool) {
-	w.started, w.resumedOn, w.busyUntil = true, now, now
+	w.started, w.resumedOn = true, now
+	w.busyUntil, w.finishedUntil = now, now
 	w.billing, w.billedFrom = billing, now
 	if billing {
 		w.meter.resumes++
@@ -116,6 +161,7 @@ func (w *warehouse) settle(now time.Time) {
 
 func (w *warehouse) end(at time.Time) {
 	w.meter.billed += w.bill(at)
+	w.meter.longest = max(w.meter.longest, w.bill(at))
 	w.started, w.billing = false, false
 }
 

@@ -96,7 +96,8 @@ func (r *request) warehouseRow(name string, w *warehouse) []cell {
 	cells := []cell{
 		textCell("name", name), textCell("state", state), textCell("type", w.warehouseType), textCell("size", w.size),
 		numberCell("min_cluster_count", w.minClusters), numberCell("max_cluster_count", w.maxClusters),
-		numberCell("started_clusters", clusters), numberCell("running", int64(w.running)+load.running), numberCell("queued", load.queued),
+		numberCell("started_clusters", clusters),
+		numberCell("running", int64(w.running)+load.running), numberCell("queued", int64(len(w.queue))+load.queued),
 		textCell("is_default", "N"), textCell("is_current", current), autoSuspend,
 		textCell("auto_resume", strconv.FormatBool(w.autoResume)),
 		textCell("available", available), textCell("provisioning", zero), textCell("quiescing", zero), textCell("other", zero),
