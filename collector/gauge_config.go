@@ -1,7 +1,6 @@
 package collector
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -48,10 +47,11 @@ func (g *Gauge) Validate(report config.Report) {
 	if g.Help == "" {
 		report("help", "is required: a sentence that says what the gauge measures")
 	}
-	var err error
-	if g.Query, err = oneQuery(g.Query); err != nil {
+	query, err := sqltext.Query(g.Query)
+	if err != nil {
 		report("query", "%v", err)
 	}
+	g.Query = query.String()
 	g.validateColumns(report)
 	if g.MaxSeries < len(g.Values) || g.MaxSeries > maxGaugeSeries {
 		report("max_series", "must be between %d and %d", max(1, len(g.Values)), maxGaugeSeries)
@@ -82,26 +82,6 @@ func (g *Gauge) validateColumns(report config.Report) {
 	}
 	validate("labels", g.Labels, "account", "job", "instance", "le", "quantile")
 	validate("values", g.Values)
-}
-
-// oneQuery returns sql without what surrounds it, if it is one SELECT.
-func oneQuery(sql string) (string, error) {
-	tokens, err := sqltext.Statement(sql)
-	if err != nil {
-		return "", err
-	}
-	words := slices.DeleteFunc(slices.Clone(tokens), func(t sqltext.Token) bool { return t.IsBlank() || t.Is("(") })
-	if len(words) == 0 || (!words[0].Is("SELECT") && !words[0].Is("WITH")) {
-		return "", errors.New("must be a query, which starts with SELECT or WITH")
-	}
-	// WITH can also lead up to a procedure or a change.
-	for i, word := range words[1:] {
-		isChange := words[i].Is(")") && slices.ContainsFunc([]string{"INSERT", "UPDATE", "DELETE", "MERGE"}, word.Is)
-		if isChange || (words[i].Is("AS") && word.Is("PROCEDURE")) {
-			return "", fmt.Errorf("must only read, and so cannot hold %s", strings.ToUpper(word.Text))
-		}
-	}
-	return sqltext.Join(tokens), nil
 }
 
 // metricNames has a name for each of Values.

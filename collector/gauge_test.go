@@ -105,6 +105,8 @@ func TestBadGaugeSettings(t *testing.T) {
 		"name: my-gauge":                  "name: is required: letters, digits and _",
 		"query: DELETE FROM t":            "query: must be a query, which starts with SELECT or WITH",
 		"query: '/* SELECT */ CALL p()'":  "query: must be a query",
+		"query: SHOW TABLES":              "query: must be a query",
+		"query: SELECT SYSTEM$WAIT(1)":    "query: must only read, and so cannot hold SYSTEM$WAIT",
 		"query: '('":                      "query: must be a query",
 		"query: 'SELECT 1; DROP TABLE t'": "query: there is more than one statement",
 		"query: SELECT 1 ->> DROP USER u": "query: ->> chains several statements",

@@ -23,6 +23,8 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"{schedule: '0 * * * *'}":           "schedule: needs directory or stage",
 		"{directory: d, retention: 400m}":   "retention: must be at least 1d",
 		"{query: 'SELECT 1; DROP TABLE t'}": "query: there is more than one statement",
+		"{query: SHOW TABLES}":              "query: must be a SELECT",
+		"{query: SELECT SYSTEM$WAIT(1)}":    "query: must only read",
 		"{query: 'DELETE FROM t'}":          "query: must be a SELECT",
 		"{query: \"SELECT 'x FROM t\"}":     "query: a string, a quoted name or a comment is not closed",
 		"{query: 'SELECT TRIM(startTime) FROM v WHERE t BETWEEN starttime AND endtime'}": "write the placeholder as STARTTIME",

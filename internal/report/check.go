@@ -11,6 +11,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 // Check tries each grant that the reports need, and has Snowflake compile their SQL. It runs no report, and changes no row.
@@ -121,10 +122,10 @@ func (a *Account) checkRole(ctx context.Context, reports []*definition, report f
 	}
 	for _, d := range reports {
 		finding := "is not tried, since it is no query"
-		if w := wordsOf(d.statement); isQuery(w) {
+		if w := sqltext.Split(d.statement); w.IsQuery() {
 			finding = "compiles"
 			err := try(func(ctx context.Context) error {
-				_, err := session.Exec(ctx, snowflake.Query{SQL: "EXPLAIN USING TEXT " + d.ordering().statement, Needs: w.needs(), NoWarehouse: true})
+				_, err := session.Exec(ctx, snowflake.Query{SQL: "EXPLAIN USING TEXT " + d.ordering().statement, Needs: needs(w), NoWarehouse: true})
 				return err
 			})
 			if err != nil {

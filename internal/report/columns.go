@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 // column is one that a report shows.
@@ -21,7 +22,7 @@ type column struct {
 var nextHeading = regexp.MustCompile(`(?:"((?:[^"]|"")*)"|'([^']*)'|\[([^\]]*)\]|\x60([^\x60]*)\x60) *(?:[,;\t\r\n]|$)|([^,;\s][^,;\t\r\n]*)`)
 
 func splitHeadings(list string) (headings []string) {
-	for _, match := range nextHeading.FindAllStringSubmatch(plainQuotes.Replace(asSeen(list)), -1) {
+	for _, match := range nextHeading.FindAllStringSubmatch(plainQuotes.Replace(sqltext.AsSeen(list)), -1) {
 		if heading := strings.TrimSpace(strings.ReplaceAll(match[1], `""`, `"`) + strings.Join(match[2:], "")); heading != "" {
 			headings = append(headings, heading)
 		}
@@ -62,7 +63,7 @@ func chooseColumns(list string, result []snowflake.Column) ([]column, error) {
 // matchByName returns each name's place in the result, or -1. Where several columns have a name, they are taken in turn.
 func matchByName(names []string, result []snowflake.Column) []int {
 	loosely := func(name string) string {
-		return strings.ToUpper(strings.Join(strings.Fields(plainQuotes.Replace(asSeen(name))), "_"))
+		return strings.ToUpper(strings.Join(strings.Fields(plainQuotes.Replace(sqltext.AsSeen(name))), "_"))
 	}
 	exact, loose := map[string][]int{}, map[string][]int{}
 	for i, c := range result {

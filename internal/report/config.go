@@ -11,6 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 // Config is an account's `reports` section.
@@ -155,10 +156,11 @@ func (i *Item) Validate(report config.Report) {
 	if !i.Schedule.IsSet() {
 		report("schedule", `is required, such as Every_2, "Daily_16:30" or "30 16 * * 5"`)
 	}
-	var err error
-	if i.statement, err = oneStatement(i.Query); err != nil {
+	statement, err := sqltext.Statement(i.Query)
+	i.statement = statement.String()
+	if err != nil {
 		report("query", "%v", err)
-	} else if err := checkOnlyReads(i.statement); err != nil && !i.AllowWrites {
+	} else if err := statement.CheckOnlyReads(); err != nil && !i.AllowWrites {
 		report("query", "%v; set allow_writes: true if that is meant", err)
 	}
 	if i.recipients, err = parseRecipients(strings.Join(i.Email, ",")); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 // definition is a report, whether it is an item or a row. It never changes.
@@ -72,12 +73,11 @@ func (c *Config) defineRow(row rowContent) *definition {
 		note("ROWNUMBER", errors.New("several active rows have this one; give each its own"))
 	}
 	var err error
-	d.schedule, err = job.ParseSchedule(asSeen(row.Frequency))
+	d.schedule, err = job.ParseSchedule(sqltext.AsSeen(row.Frequency))
 	note("FREQUENCY", err)
-	if d.statement, err = oneStatement(row.Query); err == nil {
-		err = checkOnlyReads(d.statement)
-	}
-	note("SQLQUERY", err)
+	statement, err := sqltext.Statement(row.Query)
+	d.statement = statement.String()
+	note("SQLQUERY", cmp.Or(err, statement.CheckOnlyReads()))
 	if d.recipients, err = parseRecipients(row.EmailTo); err == nil && len(d.recipients) == 0 {
 		err = errors.New("it names nobody")
 	}

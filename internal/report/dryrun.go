@@ -9,6 +9,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 // maxPrintedRunes is the width at which a cell is cut in a table for the terminal.
@@ -75,7 +76,7 @@ func (to Printer) printCSV(ctx context.Context, session *snowflake.Session, d *d
 	}
 	var line []byte
 	read := session.Stream
-	if !isQuery(wordsOf(d.statement)) { // SHOW does not answer in Arrow
+	if !sqltext.Split(d.statement).IsQuery() { // SHOW does not answer in Arrow
 		read = session.Query
 	}
 	err := r.stream(ctx, read, d, d.ordering(), func(row []cell) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 var errOrderLost = errors.New("the file would not be in the order of the query's ORDER BY; select each key as a column with a name of its own, and sort by those names")
@@ -41,42 +42,42 @@ func (d *definition) ordering() ordering {
 
 func orderingOf(statement string) ordering {
 	o := ordering{statement: statement}
-	w := wordsOf(statement)
-	if w.is(0, "SHOW") { // its documented order
+	all := sqltext.Split(statement)
+	if all.Is(0, "SHOW") { // its documented order
 		for _, name := range []string{"database_name", "schema_name", "name"} {
 			o.keys = append(o.keys, sortKey{name: name, isOptional: true})
 		}
 		return o
-	} else if !isQuery(w) {
+	} else if !all.IsQuery() {
 		return o
 	}
-	w = w.withoutBrackets()
-	orderBy := w.clause(0, "ORDER")
-	if !w.is(orderBy+1, "BY") {
+	w := withoutBrackets(all)
+	orderBy := w.Clause(0, "ORDER")
+	if !w.Is(orderBy+1, "BY") {
 		return o
 	}
-	terms := w[orderBy+2 : w.clause(min(orderBy+3, len(w)), "LIMIT", "OFFSET", "FETCH", "FOR")]
-	var list words // without one, ORDER BY sees only the result's columns
-	if !w.hasSetOperator() {
-		list = w.selectList()
+	terms := w[orderBy+2 : w.Clause(min(orderBy+3, len(w)), "LIMIT", "OFFSET", "FETCH", "FOR")]
+	var list sqltext.Tokens // without one, ORDER BY sees only the result's columns
+	if !hasSetOperator(w) {
+		list = selectList(w)
 	}
 	outputs := outputsOf(list)
 
 	var additions strings.Builder
-	for _, term := range terms.split() {
+	for _, term := range terms.Items() {
 		key, term := cutDirection(term)
 		if len(term) == 0 {
 			return ordering{statement: statement} // it does not compile
 		}
-		position, err := strconv.Atoi(term.in(statement))
+		position, err := strconv.Atoi(term.String())
 		switch {
-		case len(term) == 1 && term.is(0, "ALL"):
+		case len(term) == 1 && term.Is(0, "ALL"):
 		case err == nil:
 			key.position = position
-		case len(term) == 1 && term[0].name() != "" && (len(list) == 0 || outputs.names[term[0].name()]):
-			key.name = term[0].name()
+		case len(term) == 1 && term[0].Name() != "" && (len(list) == 0 || outputs.names[term[0].Name()]):
+			key.name = term[0].Name()
 		default:
-			text, hasAlias := outputs.selectable(term, statement)
+			text, hasAlias := outputs.selectable(term)
 			o.added, o.needsProof = o.added+1, o.needsProof || hasAlias
 			key.name = fmt.Sprintf("SNOWGAUGE_SORT_%d", o.added)
 			fmt.Fprintf(&additions, ", %s AS %s", text, key.name)
@@ -84,23 +85,23 @@ func orderingOf(statement string) ordering {
 		o.keys = append(o.keys, key)
 	}
 	if o.added > 0 && len(list) == 0 {
-		o.statement = fmt.Sprintf("SELECT *%s FROM (%s) ORDER BY %s", &additions, statement, terms.in(statement))
+		o.statement = fmt.Sprintf("SELECT *%s FROM (%s) ORDER BY %s", &additions, statement, terms)
 	} else if o.added > 0 {
-		end := list[len(list)-1].end
-		o.statement = statement[:end] + additions.String() + statement[end:]
+		list[len(list)-1].Text += additions.String() // list is a stretch of all
+		o.statement = all.String()
 	}
 	return o
 }
 
-func (w words) hasSetOperator() bool {
-	return w.clause(0, "UNION", "INTERSECT", "EXCEPT", "MINUS") < len(w)
+func hasSetOperator(w sqltext.Tokens) bool {
+	return w.Clause(0, "UNION", "INTERSECT", "EXCEPT", "MINUS") < len(w)
 }
 
 // withoutBrackets returns the query within (query), or within WITH ... (query).
-func (w words) withoutBrackets() words {
-	for len(w) > 2 && w.is(len(w)-1, ")") && w.clause(0, "SELECT", "ORDER") == len(w) && !w.hasSetOperator() {
+func withoutBrackets(w sqltext.Tokens) sqltext.Tokens {
+	for len(w) > 2 && w.Is(len(w)-1, ")") && w.Clause(0, "SELECT", "ORDER") == len(w) && !hasSetOperator(w) {
 		open := len(w) - 2
-		for open > 0 && w[open].depth > w[0].depth {
+		for open > 0 && w[open].Depth > w[0].Depth {
 			open--
 		}
 		w = w[open+1 : len(w)-1]
@@ -108,16 +109,16 @@ func (w words) withoutBrackets() words {
 	return w
 }
 
-func cutDirection(term words) (key sortKey, expression words) {
+func cutDirection(term sqltext.Tokens) (key sortKey, expression sqltext.Tokens) {
 	end := len(term)
-	if term.is(end-2, "NULLS") && term.is(end-1, "FIRST", "LAST") {
+	if term.Is(end-2, "NULLS") && term.Is(end-1, "FIRST", "LAST") {
 		end -= 2
 	}
-	if term.is(end-1, "ASC", "DESC") {
+	if term.Is(end-1, "ASC", "DESC") {
 		end--
 	}
 	for _, w := range term[end:] {
-		key.direction += " " + w.name()
+		key.direction += " " + w.Name()
 	}
 	return key, term[:end]
 }

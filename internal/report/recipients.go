@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
+	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
 
 // No quotes, % or !, with which a relay can be told to pass a mail on to another domain than the one that is allowed.
@@ -18,7 +19,7 @@ var nextRecipient = regexp.MustCompile(`(?:"[^"]*"|[^\s,;<>@"][^\r\n,;<>@"]*)?[ 
 // parseRecipients reads addresses that are separated by commas, semicolons or spaces, each once.
 func parseRecipients(list string) ([]mail.Address, error) {
 	var recipients []mail.Address
-	for _, match := range nextRecipient.FindAllStringSubmatch(plainQuotes.Replace(asSeen(list)), -1) {
+	for _, match := range nextRecipient.FindAllStringSubmatch(plainQuotes.Replace(sqltext.AsSeen(list)), -1) {
 		address := strings.TrimPrefix(strings.Trim(match[1]+match[2], `"'`), "mailto:")
 		if !strings.Contains(address, "@") {
 			return nil, fmt.Errorf(`%.100q is not a mail address; with a name, write Ann Lee <ann@example.com> or "Lee, Ann" <ann@example.com>`, match[0])

@@ -43,11 +43,11 @@ type result struct {
 }
 
 // needs is all that can be said of the grants for SQL that is not parsed.
-func (w words) needs() []string {
+func needs(w sqltext.Tokens) []string {
 	for i := range w {
-		if !w.is(i-2, "ACCOUNT_USAGE") {
+		if !w.Is(i-2, "ACCOUNT_USAGE") {
 			continue
-		} else if w.is(i, "QUERY_HISTORY", "ACCESS_HISTORY") {
+		} else if w.Is(i, "QUERY_HISTORY", "ACCESS_HISTORY") {
 			return []string{"DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER"}
 		}
 		return []string{"DATABASE ROLE SNOWFLAKE.<the view's role, such as USAGE_VIEWER>"}
@@ -67,9 +67,9 @@ func (r *result) stream(ctx context.Context, read reader, d *definition, order o
 	if order.needsProof {
 		r.keys = sha256.New()
 	}
-	w := wordsOf(order.statement)
+	w := sqltext.Split(order.statement)
 	query := snowflake.Query{
-		SQL: order.statement, ID: &r.id, Needs: w.needs(), NoWarehouse: w.is(0, "SHOW"),
+		SQL: order.statement, ID: &r.id, Needs: needs(w), NoWarehouse: w.Is(0, "SHOW"),
 		Columns: func(all []snowflake.Column) (err error) {
 			r.all = all
 			if r.sortedBy, err = order.in(all); err != nil {

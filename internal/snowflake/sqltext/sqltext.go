@@ -1,11 +1,15 @@
-// Package sqltext cuts Snowflake's SQL into words, strings and comments, and quotes text for it. It parses nothing.
+// Package sqltext cuts Snowflake's SQL into tokens, checks that it only reads, and quotes text for it.
 package sqltext
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Kind is what a token is.
@@ -13,11 +17,10 @@ type Kind int
 
 // A Word is a keyword, an unquoted name or a number. A Symbol is any one other character.
 const (
-	Space Kind = iota
-	Comment
-	String
+	String Kind = iota
 	QuotedName
 	Word
+	unclosed
 	Symbol
 )
 
@@ -25,69 +28,88 @@ const (
 type Token struct {
 	Kind Kind
 	Text string
+	// Depth counts the brackets around it. A bracket is outside itself.
+	Depth int
+	// blanks are the spaces and comments in front of it.
+	blanks string
 }
 
-// One group for each Kind, in order, but for Symbol.
-var next = regexp.MustCompile(`^(?s)(?:([\s\pZ\x{FEFF}]+)|((?:--|//)[^\r\n]*|/\*.*?\*/)|('(?:[^'\\]|\\.|'')*'|\$\$.*?\$\$)|("(?:[^"]|"")*")|([\pL\pN_][\pL\pN_$]*)|.)`)
+// next has one group for the blanks, and then one for each Kind, in order.
+var next = regexp.MustCompile(`^(?s)((?:\s|(?:--|//)[^\r\n]*|/\*.*?\*/)*)` +
+	`(?:('(?:[^'\\]|\\.|'')*'|\$\$.*?\$\$)|("(?:[^"]|"")*")|([\pL\pN_][\pL\pN_$]*)|((?:['"]|/\*|\$\$).*)|(.)|$)`)
 
-// Split returns tokens that add up to sql.
-func Split(sql string) ([]Token, error) {
-	var tokens []Token
-	for sql != "" {
-		match := next.FindStringSubmatchIndex(sql)
-		kind := Space
-		for kind < Symbol && match[2+2*kind] < 0 {
-			kind++
+// Split returns the tokens of sql, which it does not check.
+func Split(sql string) (tokens Tokens) {
+	for depth := 0; ; {
+		match := next.FindStringSubmatch(sql)
+		blanks, text := match[1], match[0][len(match[1]):]
+		if text == "" {
+			return tokens
 		}
-		if kind == Symbol && (sql[0] == '\'' || sql[0] == '"' || strings.HasPrefix(sql, "/*") || strings.HasPrefix(sql, "$$")) {
-			return nil, errors.New("a string, a quoted name or a comment is not closed")
+		if strings.Contains(")]}", text) {
+			depth--
 		}
-		tokens, sql = append(tokens, Token{kind, sql[:match[1]]}), sql[match[1]:]
+		tokens = append(tokens, Token{Kind(slices.Index(match[2:], text)), text, depth, blanks})
+		if strings.Contains("([{", text) {
+			depth++
+		}
+		sql = sql[len(match[0]):]
 	}
-	return tokens, nil
 }
 
-// IsBlank reports whether the token means nothing.
-func (t Token) IsBlank() bool { return t.Kind == Space || t.Kind == Comment }
-
-// Is reports whether the token is that word, in any letter case, or that symbol.
-func (t Token) Is(text string) bool {
-	return (t.Kind == Word || t.Kind == Symbol) && strings.EqualFold(t.Text, text)
-}
-
-// Statement returns the tokens of the one statement in sql, without the blanks around it and the semicolons after it.
-func Statement(sql string) ([]Token, error) {
-	tokens, err := Split(sql)
-	if err != nil {
-		return nil, err
+// Statement returns the one statement in sql, without the comments around it and the semicolons after it.
+// Outside strings, quoted names and comments, it reads sql as that looks.
+func Statement(sql string) (Tokens, error) {
+	tokens := Split(sql)
+	for i, token := range tokens {
+		if token.Kind == Symbol {
+			tokens[i].Text = AsSeen(token.Text)
+		}
 	}
-	for len(tokens) > 0 && tokens[0].IsBlank() {
-		tokens = tokens[1:]
-	}
-	for len(tokens) > 0 && (tokens[len(tokens)-1].IsBlank() || tokens[len(tokens)-1].Is(";")) {
+	tokens = Split(tokens.String()) // what an invisible mark kept apart may be one token now
+	for tokens.Is(len(tokens)-1, ";") {
 		tokens = tokens[:len(tokens)-1]
 	}
 	if len(tokens) == 0 {
 		return nil, errors.New("there is no statement")
 	}
 	for i, token := range tokens {
-		if token.Is(";") {
+		r, _ := utf8.DecodeRuneInString(token.Text)
+		switch {
+		case token.Kind == unclosed && strings.ContainsAny(token.Text, "“”„‘’"):
+			return nil, errors.New(notClosed + `; a typographic quote closes nothing, so write ' or "`)
+		case token.Kind == unclosed:
+			return nil, errors.New(notClosed)
+		case r == ';':
 			return nil, errors.New("there is more than one statement")
-		}
-		if token.Is("-") && i+2 < len(tokens) && tokens[i+1].Is(">") && tokens[i+2].Is(">") {
+		case r == '-' && tokens.Is(i+1, ">") && tokens.Is(i+2, ">"):
 			return nil, errors.New("->> chains several statements")
+		case r > unicode.MaxASCII && unicode.Is(unicode.Quotation_Mark, r):
+			return nil, fmt.Errorf(`it has the typographic quote %c; write ' around text, and " around a name`, r)
+		case r > unicode.MaxASCII && unicode.Is(unicode.Dash, r):
+			return nil, fmt.Errorf("it has the typographic dash %c; write - for a minus, and -- for a comment", r)
+		case unicode.In(r, unicode.Cf, unicode.Z):
+			return nil, fmt.Errorf("it has the invisible character %U; remove it", r)
 		}
 	}
 	return tokens, nil
 }
 
-// Join puts tokens together again.
-func Join(tokens []Token) string {
-	var sql strings.Builder
-	for _, token := range tokens {
-		sql.WriteString(token.Text)
-	}
-	return sql.String()
+const notClosed = "a string, a quoted name or a comment is not closed"
+
+// AsSeen returns text as it looks: without a BOM or other invisible marks, and with plain spaces and line breaks.
+func AsSeen(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.Is(unicode.Cf, r):
+			return -1
+		case unicode.Is(unicode.Zs, r):
+			return ' '
+		case unicode.In(r, unicode.Zl, unicode.Zp):
+			return '\n'
+		}
+		return r
+	}, text)
 }
 
 var escaper = strings.NewReplacer(`\`, `\\`, `'`, `''`)

@@ -23,7 +23,7 @@ func TestStatement(t *testing.T) {
 		"select 1 /* x":                                 "a string, a quoted name or a comment is not closed",
 	} {
 		tokens, err := sqltext.Statement(sql)
-		got := sqltext.Join(tokens)
+		got := tokens.String()
 		if err != nil {
 			got = fmt.Sprint(err)
 		}
@@ -37,8 +37,8 @@ func TestQuotedTextIsOneString(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		quoted := sqltext.Quote(rapid.StringMatching(`['\\";$\n*/é-]*`).Draw(t, "text"))
 		want := []sqltext.Token{{Kind: sqltext.String, Text: quoted}, {Kind: sqltext.Symbol, Text: ","}, {Kind: sqltext.Word, Text: "x"}}
-		if got, err := sqltext.Split(quoted + ",x"); err != nil || !slices.Equal(got, want) {
-			t.Fatalf("got %v, %v", got, err)
+		if got := sqltext.Split(quoted + ",x"); !slices.Equal(got, want) {
+			t.Fatalf("got %v", got)
 		}
 	})
 }
