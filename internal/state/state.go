@@ -13,14 +13,13 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // registers the "sqlite" driver
+
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 const (
 	fileName = "snowgauge.db"
 	lockName = "serve.lock"
-
-	busyTimeout = "busy_timeout(10000)"
 )
 
 // Each file is one format version, in order of name. A released one never changes.
@@ -31,7 +30,8 @@ var migrations embed.FS
 // DB is the state on a storage path.
 type DB struct {
 	*sql.DB
-	lock *flock.Flock // not held by OpenBeside
+	lock   *flock.Flock // held only by Open
+	format int          // as it was found
 }
 
 // Open locks dir, creating it if need be, and brings its state up to the current format.
@@ -44,6 +44,20 @@ func OpenBeside(ctx context.Context, dir string) (*DB, error) {
 	return openBeside(ctx, dir, migrations)
 }
 
+// OpenAsIs opens an existing state of this or an older format. It neither takes the lock nor migrates.
+func OpenAsIs(ctx context.Context, dir string) (*DB, error) {
+	return openAsIs(ctx, dir, migrations)
+}
+
+// OpenMemory returns an empty state of the current format, which touches no disk.
+func OpenMemory(ctx context.Context) (*DB, error) {
+	db, err := connect(":memory:", "memory")
+	if err != nil {
+		return nil, err
+	}
+	return db, db.migrate(ctx, "", migrations)
+}
+
 // Exists reports whether dir holds any state, so that a command need not create it only to read it.
 func Exists(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, fileName))
@@ -52,13 +66,9 @@ func Exists(dir string) bool {
 
 func openBeside(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
 	if Exists(dir) {
-		path := filepath.Join(dir, fileName)
-		db, err := connect(ctx, path, steps)
-		if err != nil {
-			return nil, fmt.Errorf("open %s: %w", path, err)
-		}
-		if isCurrent(ctx, db, steps) {
-			return &DB{DB: db, lock: flock.New(filepath.Join(dir, lockName))}, nil
+		db, err := openAsIs(ctx, dir, steps)
+		if err != nil || db.format == len(namesOf(steps)) {
+			return db, err
 		}
 		if err := db.Close(); err != nil {
 			return nil, err
@@ -72,55 +82,69 @@ func openBeside(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
 }
 
 func open(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
+	path := filepath.Join(dir, fileName)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("create the storage path: %w", err)
+		return nil, explain(path, err)
+	}
+	// SQLite would make the file readable by all. Its journals copy this file's mode.
+	if err := touch(path, os.O_CREATE); err != nil {
+		return nil, explain(path, err)
 	}
 	lock := flock.New(filepath.Join(dir, lockName))
 	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("lock the storage path: %w", err)
+		return nil, explain(path, err)
 	} else if !locked {
-		return nil, fmt.Errorf("another snowgauge is using %s; stop it, or give this one its own --storage.path", dir)
-	}
-	path := filepath.Join(dir, fileName)
-	db, err := connect(ctx, path, steps)
-	if err == nil {
-		if err = migrate(ctx, db, path, steps); err != nil {
-			err = errors.Join(err, db.Close())
+		return nil, &fault.Error{
+			Class:   fault.Permanent,
+			Message: "another snowgauge is using " + dir,
+			Hint:    "stop it, or give this one its own --storage.path",
 		}
 	}
+	db, err := openAsIs(ctx, dir, steps)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), lock.Unlock())
+		return nil, errors.Join(err, lock.Unlock())
 	}
-	return &DB{DB: db, lock: lock}, nil
+	db.lock = lock
+	if err := db.migrate(ctx, path, steps); err != nil {
+		return nil, errors.Join(explain(path, err), db.Close())
+	}
+	return db, nil
 }
 
-func connect(ctx context.Context, path string, steps fs.FS) (*sql.DB, error) {
-	path, err := filepath.Abs(path)
+func openAsIs(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
+	path := filepath.Join(dir, fileName)
+	format, err := inspect(ctx, path)
 	if err != nil {
-		return nil, err
+		return nil, explain(path, err)
 	}
-	// SQLite would make the file readable by all. Its journals copy this file's mode.
-	if err := createOwnerOnly(path, 0); err != nil {
-		return nil, err
+	if newest := len(namesOf(steps)); format > newest {
+		return nil, &fault.Error{
+			Class:   fault.Permanent,
+			Message: fmt.Sprintf("%s has format %d, from a newer snowgauge; this one reads up to %d", path, format, newest),
+			Hint:    "upgrade, or restore " + backupPath(path, newest),
+		}
 	}
-	if err := checkBeforeRecovery(ctx, path, steps); err != nil {
-		return nil, err
+	db, err := connect(path, "rw")
+	if err == nil {
+		db.format = format
 	}
-	options := url.Values{"_pragma": {busyTimeout, "synchronous(FULL)"}, "_txlock": {"immediate"}}
-	db, err := sql.Open("sqlite", address(path, options))
+	return db, err
+}
+
+// connect takes one of SQLite's modes. It reads nothing yet.
+func connect(path, mode string) (*DB, error) {
+	const options = "&_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_txlock=immediate"
+	db, err := sql.Open("sqlite", "file:"+url.PathEscape(path)+"?mode="+mode+options)
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	return db, nil
+	return &DB{DB: db, lock: new(flock.Flock)}, nil
 }
 
-func address(path string, options url.Values) string {
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()
-}
-
-func createOwnerOnly(path string, flags int) error {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|flags, 0o600)
+// touch opens a file for writing and closes it. One that it creates is its owner's alone.
+func touch(path string, flags int) error {
+	file, err := os.OpenFile(path, os.O_RDWR|flags, 0o600)
 	if err != nil {
 		return err
 	}

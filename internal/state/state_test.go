@@ -3,6 +3,7 @@ package state
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 func formats(scripts ...string) fstest.MapFS {
@@ -206,5 +209,77 @@ func TestANewerFileThatAKillLeftIsLeftAloneToo(t *testing.T) {
 	}
 	if got := ask(t, killed, formats(createNotes, addAuthor), "SELECT text FROM notes"); got != "kept" {
 		t.Errorf("its own release reads %q", got)
+	}
+}
+
+func TestAnOlderStateIsOpenedAsItIsBesideServe(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if _, err := OpenAsIs(t.Context(), "."); err == nil || Exists(".") {
+		t.Fatalf("without a state: %v; one was created: %v", err, Exists("."))
+	}
+	serve, err := open(t.Context(), ".", formats(createNotes))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer serve.Close()
+	db, err := OpenAsIs(t.Context(), ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = db.Exec("UPDATE notes SET text = 'changed'")
+	if err := errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	var got string
+	err = serve.QueryRow("SELECT text || ' in format ' || user_version FROM notes, pragma_user_version").Scan(&got)
+	if err != nil || got != "changed in format 1" {
+		t.Errorf("serve reads %q, %v", got, err)
+	}
+}
+
+func TestEachStateInMemoryIsNewAndLeavesNoFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for range 2 {
+		db, err := OpenMemory(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer db.Close()
+		var format int
+		if err := db.QueryRow("PRAGMA user_version").Scan(&format); err != nil || format != len(namesOf(migrations)) {
+			t.Errorf("it has format %d, %v", format, err)
+		}
+		if _, err := db.Exec(createNotes); err != nil {
+			t.Error(err)
+		}
+	}
+	if files, err := os.ReadDir("."); err != nil || len(files) > 0 {
+		t.Errorf("it left %v, %v", files, err)
+	}
+}
+
+// wantHint also checks that err does not advise to give up a sound file.
+func wantHint(t *testing.T, when string, err error, want string) {
+	t.Helper()
+	if !strings.Contains(fault.From(err).Hint, want) || strings.Contains(err.Error(), "restore") {
+		t.Errorf("%s: got %v; want the hint %q", when, err, want)
+	}
+}
+
+func TestALockedFileIsNotCalledDamaged(t *testing.T) {
+	t.Parallel() // SQLite waits for 10 s
+	dir := t.TempDir()
+	other, err := openBeside(t.Context(), dir, formats(createNotes))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer other.Close()
+	if _, err := other.Exec("PRAGMA locking_mode = EXCLUSIVE; DELETE FROM notes"); err != nil {
+		t.Fatal(err)
+	}
+	_, err = open(t.Context(), dir, formats(createNotes))
+	wantHint(t, "locked", err, "has locked the file")
+	if !fault.IsTransient(err) {
+		t.Errorf("%v is not transient", err)
 	}
 }
