@@ -5,7 +5,7 @@ GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 NFPM_VERSION := v2.48.0
 NFPM := .tools/nfpm-$(NFPM_VERSION)/nfpm
 PYTHON := .tools/python/bin/python
-DEBIAN_PEERS := .tools/debian-12/bin
+DEBIAN_TOOLS := .tools/debian-12/bin
 # Tests that need more than Go has, or more time, each under a build tag and a target of its own.
 TEST_TAGS := live,interop,browser,soak,install
 
@@ -22,7 +22,7 @@ export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
 # Property tests try the same inputs on every run; RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build sandbox demo peers mixin examples dist test test-install test-browser test-live interop soak bench lint FORCE
+.PHONY: build sandbox demo tools mixin examples dist test test-install test-browser test-live interop soak bench lint FORCE
 
 GO_BUILD = CGO_ENABLED=0 go build -tags $(TAGS) -ldflags '$(LDFLAGS)'
 # $(call e2e,TAG,PATTERN,TIMEOUT) runs the end-to-end tests that are under a build tag.
@@ -38,15 +38,16 @@ demo: build sandbox
 	@exec ./snowgauge-sandbox demo $(if $(filter-out 0,$(ONCE)),--once) $(DEMO_FLAGS)
 
 # Prometheus, Alertmanager and their tools: from PATH, else built once into .tools/.
-peers:
+tools:
 	go run ./internal/dev/tools/install
 
 mixin:
-	go run ./mixin/render
+	go run ./internal/dev/mixin
 
 # The teams get Block Kit, and the default team Alertmanager's own Slack messages, so that the demo shows both.
 EXAMPLE_ROUTING := --block-kit --plain=finops --secrets-dir=secrets --templates=templates/*.tmpl
 examples: build
+	rm -f examples/templates/*.tmpl && cp internal/routing/templates/*.tmpl examples/templates/
 	./snowgauge alertmanager-config --config.file=examples/snowgauge.yml $(EXAMPLE_ROUTING) > examples/alertmanager.yml
 
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
@@ -67,7 +68,7 @@ $(DIST)/snowgauge-$(VERSION).%.tar.gz: FORCE
 $(DIST)/snowgauge_$(VERSION)_%.deb: $(DIST)/snowgauge-$(VERSION).linux-%.tar.gz $(NFPM)
 	ARCH=$* VERSION=$(VERSION) RELEASE=$(<:.tar.gz=) $(NFPM) package --config packaging/debian/nfpm.yml --packager deb --target $@
 
-test: peers
+test: tools
 	go test -race -tags $(TAGS) -timeout 25m ./...
 
 test-install:
@@ -78,11 +79,11 @@ test-browser:
 	$(call e2e,browser,^TestBrowser,10m)
 
 # Needs Python, Java, Maven and Debian's apt; see CONTRIBUTING.md.
-interop: $(PYTHON) $(DEBIAN_PEERS)
+interop: $(PYTHON) $(DEBIAN_TOOLS)
 	$(PYTHON) -m mypy --strict --cache-dir=.tools/mypy interop/snowflake
 	$(call e2e,interop,^TestInterop,25m)
-	PATH='$(abspath $(DEBIAN_PEERS))':"$$PATH" go test -race -tags $(TAGS) -count=1 ./mixin/...
-	PATH='$(abspath $(DEBIAN_PEERS))':"$$PATH" $(call e2e,interop,^TestExample|^TestRouting|^TestTheWholeChain,10m)
+	PATH='$(abspath $(DEBIAN_TOOLS))':"$$PATH" go test -race -tags $(TAGS) -count=1 ./internal/dev/mixin
+	PATH='$(abspath $(DEBIAN_TOOLS))':"$$PATH" $(call e2e,interop,^TestExample|^TestRouting|^TestTheWholeChain,10m)
 
 SOAK ?= 10m
 soak:
@@ -113,5 +114,5 @@ $(PYTHON): .tools/python/installed
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
-$(DEBIAN_PEERS): interop/debian-peers.sh
+$(DEBIAN_TOOLS): interop/debian-tools.sh
 	rm -rf $(@D) && $< $(@D) || { rm -rf $(@D); exit 1; }

@@ -87,15 +87,15 @@ type builder struct {
 	problems   []error
 }
 
-func newBuilder(settings Settings, options Options) (*builder, error) {
-	texts, err := loadTexts(options.Templates == "")
+func newBuilder(settings Settings, options Options) *builder {
+	texts := loadTexts(options.Templates == "")
 	b := &builder{Settings: settings, Options: options, texts: texts, files: map[string]string{}}
 	for _, name := range options.Plain {
 		if settings.Slack.Find(name) == nil {
 			b.problem("--plain: %q is not the name of a destination under slack", name)
 		}
 	}
-	return b, err
+	return b
 }
 
 func (b *builder) problem(format string, args ...any) {

@@ -57,10 +57,7 @@ func Write(settings Settings, options Options) ([]byte, error) {
 	if fallback == nil {
 		return nil, errors.New("teams: none has default: true; one team must be alerted of whatever no other owns, such as credits")
 	}
-	b, err := newBuilder(settings, options)
-	if err != nil {
-		return nil, err
-	}
+	b := newBuilder(settings, options)
 	config := file{Route: b.routes(fallback), InhibitRules: inhibitRules()}
 	if err := errors.Join(b.problems...); err != nil {
 		return nil, err

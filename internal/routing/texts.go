@@ -1,16 +1,17 @@
 package routing
 
 import (
+	"embed"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/snowgauge/snowgauge/examples/templates"
 )
+
+//go:embed templates/*.tmpl
+var templates embed.FS
 
 var (
 	// The files close a definition with the one "end" that trims on both sides.
@@ -25,23 +26,20 @@ type texts struct {
 	written     map[string]*yaml.Node
 }
 
-func loadTexts(inline bool) (*texts, error) {
+func loadTexts(inline bool) *texts {
 	t := &texts{written: map[string]*yaml.Node{}}
 	if !inline {
-		return t, nil
+		return t
 	}
 	t.definitions = map[string]string{}
-	names, err := fs.Glob(templates.Files, "*.tmpl")
-	for _, name := range names {
-		source, err := templates.Files.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
+	files, _ := templates.ReadDir("templates") // what is embedded can always be read
+	for _, file := range files {
+		source, _ := templates.ReadFile("templates/" + file.Name())
 		for _, match := range definition.FindAllStringSubmatch(string(source), -1) {
 			t.definitions[match[1]] = match[0]
 		}
 	}
-	return t, err
+	return t
 }
 
 // use returns a value that renders a template. Calls come in the order of the output, since

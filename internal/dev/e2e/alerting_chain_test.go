@@ -21,7 +21,7 @@ import (
 func queryPrometheus(t *testing.T, prometheus demo.Port, expr string) model.Vector {
 	t.Helper()
 	var reply struct{ Data struct{ Result model.Vector } }
-	callPeer(t, prometheus.URL()+"/api/v1/query?query="+url.QueryEscape(expr), nil, &reply)
+	callTool(t, prometheus.URL()+"/api/v1/query?query="+url.QueryEscape(expr), nil, &reply)
 	return reply.Data.Result
 }
 
@@ -30,7 +30,7 @@ func queryPrometheus(t *testing.T, prometheus demo.Port, expr string) model.Vect
 func TestTheWholeChain(t *testing.T) {
 	t.Parallel()
 	snowgauge := snowgaugeBinary(t)
-	alertmanagerPath, prometheusPath := peerPath(t, tools.Alertmanager), peerPath(t, tools.Prometheus)
+	alertmanagerPath, prometheusPath := toolPath(t, tools.Alertmanager), toolPath(t, tools.Prometheus)
 
 	// Only today has warnings. Midnight is the business of the mixin's scenarios.
 	awaitADayWithTimeLeft()

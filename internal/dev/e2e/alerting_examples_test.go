@@ -39,18 +39,18 @@ func startExampleAlertmanager(t *testing.T) (alertingRig, string) {
 	t.Helper()
 	port := unusedPorts(t, 1)[0]
 	rig := newAlertingRig(t, demo.Addresses{Alertmanager: port.Address(), Receiver: unusedPorts(t, 1)[0].Address()})
-	rig.start(demo.Alertmanager(peerPath(t, tools.Alertmanager), port))
+	rig.start(demo.Alertmanager(toolPath(t, tools.Alertmanager), port))
 	return rig, port.URL() + "/api/v2/alerts"
 }
 
-func runPeerTool(t *testing.T, program string, args ...string) string {
+func runTool(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	return runProgram(t, "", nil, peerPath(t, program), args...)
+	return runProgram(t, "", nil, toolPath(t, program), args...)
 }
 
 func TestExamplesAreValidWhereTheyLie(t *testing.T) {
-	wantPhrases(t, "promtool's report", runPeerTool(t, tools.Promtool, "check", "config", checkoutDir+"/examples/prometheus.yml"), "1 rule files found")
-	wantPhrases(t, "amtool's report", runPeerTool(t, tools.Amtool, "check-config", exampleRouting), "1 templates")
+	wantPhrases(t, "promtool's report", runTool(t, tools.Promtool, "check", "config", checkoutDir+"/examples/prometheus.yml"), "1 rule files found")
+	wantPhrases(t, "amtool's report", runTool(t, tools.Amtool, "check-config", exampleRouting), "1 templates")
 }
 
 func TestExampleRoutingIsWhatTheCommandPrints(t *testing.T) {
@@ -73,14 +73,14 @@ func TestExampleRouteSendsEachBreachAloneAndMutesOnlyItsOwnWarning(t *testing.T)
 	}
 	want := map[string]int{}
 	send := func(title string, alerts ...postedAlert) {
-		callPeer(t, alertsURL, alerts, nil)
+		callTool(t, alertsURL, alerts, nil)
 		rig.await(title)
 		want[title] = 1
 	}
 
 	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-01, PIPE", over("prod", "PIPE", "2026-03-01"))
 	send("[warning] SnowflakeUnreachable: prod", overdueAlert("SnowflakeUnreachable", "warning", "account", "prod"))
-	callPeer(t, alertsURL, []postedAlert{
+	callTool(t, alertsURL, []postedAlert{
 		near("prod", "PIPE", "2026-03-01"),
 		overdueAlert("SnowgaugeSourceStale", "warning", "account", "prod", "collector", "qli"),
 	}, nil)
@@ -108,7 +108,7 @@ func TestExampleTemplatesKeepEveryLabelAndAnnotationText(t *testing.T) {
 	)
 	alert := overdueAlert(hostile, hostile, "account", hostile)
 	alert.Annotations = map[string]string{"summary": hostile, "description": hostile, "runbook_url": "javascript:alert(1)"}
-	callPeer(t, alertsURL, []postedAlert{alert}, nil)
+	callTool(t, alertsURL, []postedAlert{alert}, nil)
 
 	slack, mail := rig.await("[firing] ")
 	title := "[firing] " + escaped + ": " + escaped
@@ -151,7 +151,7 @@ func TestExampleTemplatesTellResolvedFromFiring(t *testing.T) {
 		if err := os.WriteFile(file, data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		got := runPeerTool(t, tools.Amtool, "template", "render", "--template.glob="+checkoutDir+"/examples/templates/*.tmpl", "--template.data="+file,
+		got := runTool(t, tools.Amtool, "template", "render", "--template.glob="+checkoutDir+"/examples/templates/*.tmpl", "--template.data="+file,
 			`--template.text={{ template "snowgauge.slack.color" . }} {{ template "snowgauge.slack.title" . }}{{ "\n" }}{{ template "snowgauge.slack.text" . }}`)
 		if got != c.want {
 			t.Errorf("a %s group reads %q, want %q", c.status, got, c.want)

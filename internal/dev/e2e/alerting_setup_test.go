@@ -18,7 +18,7 @@ import (
 
 const checkoutDir = "../../.."
 
-func peerPath(t *testing.T, program string) string {
+func toolPath(t *testing.T, program string) string {
 	t.Helper()
 	path, err := tools.Find(t.Context(), checkoutDir, program, t.Output())
 	if err != nil {
@@ -118,8 +118,8 @@ func (r alertingRig) tally(medium standin.Medium) map[string]int {
 	return counts
 }
 
-// callPeer sends body, unless it is nil, as JSON, and decodes the reply into reply, unless that is.
-func callPeer(t *testing.T, url string, body, reply any) {
+// callTool sends body, unless it is nil, as JSON, and decodes the reply into reply, unless that is.
+func callTool(t *testing.T, url string, body, reply any) {
 	t.Helper()
 	method, encoded := http.MethodGet, new(strings.Builder)
 	if body != nil {

@@ -87,7 +87,7 @@ smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
 	e := exporterStart(t, dir, nil)
 	e.awaitBurst()
 	testkit.Await(t, "the live source", func() bool { return len(e.scrape().Only("snowflake_warehouse_burn_credits")) > 0 })
-	callPeer(t, e.receiverURL()+"/api/v1/bulletins", map[string]any{
+	callTool(t, e.receiverURL()+"/api/v1/bulletins", map[string]any{
 		"platform": "nifi", "bulletinId": 1, "bulletinLevel": "ERROR", "bulletinGroupPath": "NiFi Flow / t1", "bulletinMessage": "bulletin-words",
 	}, nil)
 

@@ -38,7 +38,7 @@ func TestComposeStepsGiveConfigsThatLoad(t *testing.T) {
 
 	routes := runProgram(t, dir, nil, snowgaugeBinary(t), "alertmanager-config", "--config.file=config/snowgauge.yml", "--secrets-dir=/etc/secrets")
 	write("secrets/alertmanager.yml", routes)
-	runProgram(t, dir, nil, peerPath(t, tools.Amtool), "check-config", "secrets/alertmanager.yml")
+	runProgram(t, dir, nil, toolPath(t, tools.Amtool), "check-config", "secrets/alertmanager.yml")
 	wantPhrases(t, "Alertmanager's config", routes, "/etc/secrets/slack.url")
 	wantPhrases(t, "compose.yml", read(checkoutDir+"/examples/compose/compose.yml"),
 		"./config:/etc/snowgauge:ro", "./secrets:/etc/secrets:ro", "--config.file=/etc/secrets/alertmanager.yml")

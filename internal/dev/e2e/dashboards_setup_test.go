@@ -150,6 +150,6 @@ scrape_configs:
 		t.Fatal(err)
 	}
 	port := unusedPorts(t, 1)[0]
-	alertingRig{t: t, workspace: workspace}.start(demo.Prometheus(peerPath(t, tools.Prometheus), port))
+	alertingRig{t: t, workspace: workspace}.start(demo.Prometheus(toolPath(t, tools.Prometheus), port))
 	return port.URL()
 }

@@ -61,7 +61,7 @@ func dashboardsExposingMessages(t *testing.T) *exporter {
 		t.Fatal(err)
 	}
 	e := exporterStart(t, dir, nil, "serve")
-	callPeer(t, e.receiverURL()+"/api/v1/bulletins", json.RawMessage(`{"platform": "extra", "bulletinId": 1, "bulletinLevel": "ERROR",
+	callTool(t, e.receiverURL()+"/api/v1/bulletins", json.RawMessage(`{"platform": "extra", "bulletinId": 1, "bulletinLevel": "ERROR",
 		"bulletinGroupPath": "NiFi Flow / solo / Ingest", "bulletinGroupName": "Ingest", "bulletinSourceId": "s1",
 		"bulletinSourceName": "Store \"a\\b\"", "bulletinSourceType": "PROCESSOR", "bulletinMessage": "disk full"}`), nil)
 	return e

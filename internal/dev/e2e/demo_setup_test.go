@@ -59,11 +59,11 @@ func (d *demoRun) putOnPath(name, script string) {
 	d.check(os.WriteFile(filepath.Join(d.bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 }
 
-// withPeers puts the real programs on PATH, each noting its process id beside itself.
-func (d *demoRun) withPeers(programs ...string) {
+// withTools puts the real programs on PATH, each noting its process id beside itself.
+func (d *demoRun) withTools(programs ...string) {
 	d.t.Helper()
 	for _, program := range programs {
-		d.putOnPath(program, fmt.Sprintf(`echo $$ > "$0.pid"; exec '%s' "$@"`, peerPath(d.t, program)))
+		d.putOnPath(program, fmt.Sprintf(`echo $$ > "$0.pid"; exec '%s' "$@"`, toolPath(d.t, program)))
 	}
 }
 

@@ -25,7 +25,7 @@ func TestDemo(t *testing.T) {
 		"once fails when interrupted":                         demoOnceInterrupted,
 		"Ctrl-C":                                              demoStopsOn(syscall.SIGINT),
 		"a closed terminal":                                   demoStopsOn(syscall.SIGHUP),
-		"Ctrl-C during the build of a peer":                   demoStopsDuringBuild,
+		"Ctrl-C during the build of a tool":                   demoStopsDuringBuild,
 		"a child that dies ends it":                           demoChildDies,
 		"a child that cannot start is quoted":                 demoChildCannotStart,
 		"busy ports are named before anything starts":         demoBusyPorts,
@@ -39,7 +39,7 @@ func TestDemo(t *testing.T) {
 func TestDemoTellsEachTeamOfItsOwn(t *testing.T) {
 	t.Parallel()
 	d := newDemoRun(t)
-	d.withPeers(tools.Prometheus, tools.Alertmanager)
+	d.withTools(tools.Prometheus, tools.Alertmanager)
 	d.start()
 	for _, pattern := range []string{
 		`Slack to #t1-alerts.*\n(  \|.*\n)*?.*duplicate key in ORDERS`,
@@ -60,7 +60,7 @@ func TestDemoTellsEachTeamOfItsOwn(t *testing.T) {
 }
 
 func demoOnceSucceeds(t *testing.T, d *demoRun) {
-	d.withPeers(tools.Prometheus, tools.Alertmanager)
+	d.withTools(tools.Prometheus, tools.Alertmanager)
 	d.start("--once")
 	d.finish(0, "Mail to dba@example.com", d.ports.Sandbox.URL(), d.ports.Snowgauge.URL(), d.ports.Prometheus.URL(), d.ports.Alertmanager.URL(), d.ports.Inbox.URL(),
 		"The breach reached Slack and mail")
@@ -77,22 +77,22 @@ func demoOnceSucceeds(t *testing.T, d *demoRun) {
 }
 
 func demoOnceNeedsBoth(t *testing.T, d *demoRun) {
-	d.withPeers(tools.Alertmanager)
+	d.withTools(tools.Alertmanager)
 	d.editExample("alertmanager.yml", "secrets/smtp.password", "secrets/t1.token") // a wrong password
 	// The breach is posted before Prometheus is let start, so Slack has it however short the timeout.
 	gate := filepath.Join(d.bin, "gate")
 	d.check(syscall.Mkfifo(gate, 0o600))
-	d.putOnPath(tools.Prometheus, fmt.Sprintf(`echo > "$0.waiting"; read -r _ < '%s'; exec '%s' "$@"`, gate, peerPath(t, tools.Prometheus)))
+	d.putOnPath(tools.Prometheus, fmt.Sprintf(`echo > "$0.waiting"; read -r _ < '%s'; exec '%s' "$@"`, gate, toolPath(t, tools.Prometheus)))
 	d.start("--once", "--timeout=1s")
 	d.awaitFile("prometheus.waiting")
-	callPeer(t, d.ports.Alertmanager.URL()+"/api/v2/alerts", []postedAlert{overdueAlert("SnowflakeCreditsOverThreshold", "critical")}, nil)
+	callTool(t, d.ports.Alertmanager.URL()+"/api/v2/alerts", []postedAlert{overdueAlert("SnowflakeCreditsOverThreshold", "critical")}, nil)
 	testkit.Await(t, "the breach on the inbox page", func() bool { return strings.Contains(d.get(d.ports.Inbox.URL()), "SnowflakeCreditsOverThreshold") })
 	d.check(os.WriteFile(gate, []byte("\n"), 0o600))
 	d.finish(1, "Slack to #snowflake-alerts", "the breach did not reach Mail within 1s")
 }
 
 func demoOnceInterrupted(_ *testing.T, d *demoRun) {
-	d.withPeers(tools.Prometheus, tools.Alertmanager)
+	d.withTools(tools.Prometheus, tools.Alertmanager)
 	d.editExample("prometheus.yml", "- ../mixin/dist/alerts.yml", "[]")
 	d.start("--once")
 	d.awaitOutput(demoIsUp)
@@ -102,7 +102,7 @@ func demoOnceInterrupted(_ *testing.T, d *demoRun) {
 
 func demoStopsOn(signal syscall.Signal) func(*testing.T, *demoRun) {
 	return func(_ *testing.T, d *demoRun) {
-		d.withPeers(tools.Prometheus, tools.Alertmanager)
+		d.withTools(tools.Prometheus, tools.Alertmanager)
 		d.start()
 		d.awaitOutput(demoIsUp)
 		d.signal(signal)
@@ -121,7 +121,7 @@ func demoStopsDuringBuild(t *testing.T, d *demoRun) {
 }
 
 func demoChildDies(_ *testing.T, d *demoRun) {
-	d.withPeers(tools.Prometheus, tools.Alertmanager)
+	d.withTools(tools.Prometheus, tools.Alertmanager)
 	d.start()
 	d.awaitOutput(demoIsUp)
 	content, err := os.ReadFile(filepath.Join(d.bin, "alertmanager.pid"))

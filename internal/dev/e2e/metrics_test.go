@@ -13,7 +13,7 @@ import (
 // metricsExpectValidAndDocumented takes a scrape of the demo, which has every feature on.
 func metricsExpectValidAndDocumented(t *testing.T, scrape string) {
 	t.Helper()
-	lint := exec.CommandContext(t.Context(), peerPath(t, tools.Promtool), "check", "metrics")
+	lint := exec.CommandContext(t.Context(), toolPath(t, tools.Promtool), "check", "metrics")
 	lint.Stdin = strings.NewReader(scrape)
 	if output, err := lint.CombinedOutput(); err != nil || len(output) > 0 {
 		t.Errorf("promtool: %v\n%s", err, output)

@@ -50,8 +50,8 @@ func routingStart(t *testing.T, downFor string, flags ...string) routingSite {
 	edit("../mixin/dist/alerts.yml", `(?s)(SnowgaugeDown.*?\bfor"?: )\S+`, "${1}"+downFor)
 
 	site := routingSite{alertingRig: rig, receiver: receiver, prometheus: prometheus, snowgauge: rig.start(demo.Snowgauge("snowgauge", snowgaugeBinary(t), web))}
-	rig.start(demo.Alertmanager(peerPath(t, tools.Alertmanager), alertmanager))
-	rig.start(demo.Prometheus(peerPath(t, tools.Prometheus), prometheus))
+	rig.start(demo.Alertmanager(toolPath(t, tools.Alertmanager), alertmanager))
+	rig.start(demo.Prometheus(toolPath(t, tools.Prometheus), prometheus))
 	testkit.Await(t, "the first scrape", func() bool { return len(queryPrometheus(t, prometheus, `up{team="t2"} == 1`)) == 1 })
 	return site
 }

@@ -118,7 +118,7 @@ receivers:
 		cluster = []string{"--cluster.listen-address="}
 	}
 	alertingRig{t: r.t, workspace: workspace}.start(demo.Program{
-		Name: "alertmanager", Path: peerPath(r.t, tools.Alertmanager), ReadyURL: port.URL() + "/-/ready",
+		Name: "alertmanager", Path: toolPath(r.t, tools.Alertmanager), ReadyURL: port.URL() + "/-/ready",
 		Args: append([]string{"--web.listen-address=" + port.Address(), "--web.external-url=" + port.URL()}, cluster...),
 	})
 	return slackAlertmanager{t: r.t, url: port.URL()}
@@ -135,7 +135,7 @@ func (a slackAlertmanager) set(lasts time.Duration, to, name string, hosts ...st
 			"startsAt":    time.Now().Add(-time.Minute), "endsAt": time.Now().Add(lasts),
 		})
 	}
-	callPeer(a.t, a.url+"/api/v2/alerts", alerts, nil)
+	callTool(a.t, a.url+"/api/v2/alerts", alerts, nil)
 }
 
 func (a slackAlertmanager) awaitMetric(series string, least float64) {

@@ -1,4 +1,4 @@
-(import '../../mixin.libsonnet') + {
+(import '../../../../mixin/mixin.libsonnet') + {
   _config+:: {
     // A pattern, with a percent sign and a backslash to upset careless formatting.
     snowgaugeSelector: @'job=~"finops.*", zone!~"50%d\\d"',

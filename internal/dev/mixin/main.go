@@ -1,4 +1,4 @@
-// Command render turns the mixin, or a file that imports and tunes it, into the
+// Command mixin turns the mixin, or a file that imports and tunes it, into the
 // rule file that Prometheus loads and the dashboards that Grafana does.
 package main
 
@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	app := kingpin.New("render", "Render the snowgauge mixin. Run it from the top of the checkout.")
+	app := kingpin.New("mixin", "Render the snowgauge mixin. Run it from the top of the checkout.")
 	mixin := app.Flag("mixin", "The mixin, or a file that imports it and overrides _config.").Default("mixin/mixin.libsonnet").String()
 	dir := app.Flag("out", "The folder to write alerts.yml, prometheusrule.yml and dashboards/ to.").Default("mixin/dist").String()
 	kingpin.MustParse(app.Parse(os.Args[1:]))

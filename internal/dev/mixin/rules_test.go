@@ -18,7 +18,7 @@ import (
 
 func promtool(t *testing.T, args ...string) {
 	t.Helper()
-	program, err := tools.Find(t.Context(), "../..", tools.Promtool, t.Output())
+	program, err := tools.Find(t.Context(), "../../..", tools.Promtool, t.Output())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func read(t *testing.T, path string) string {
 
 func scenarioFiles(t *testing.T) []string {
 	t.Helper()
-	files, err := filepath.Glob("../tests/*.yml")
+	files, err := filepath.Glob("../../../mixin/tests/*.yml")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found no scenarios: %v", err)
 	}
@@ -47,11 +47,11 @@ func scenarioFiles(t *testing.T) []string {
 }
 
 func TestDistIsCurrent(t *testing.T) {
-	rendered, err := render("../mixin.libsonnet")
+	rendered, err := render("../../../mixin/mixin.libsonnet")
 	if err != nil {
 		t.Fatal(err)
 	}
-	dist := map[string]string{"alerts.yml": read(t, "../dist/alerts.yml"), "prometheusrule.yml": read(t, "../dist/prometheusrule.yml")}
+	dist := map[string]string{"alerts.yml": read(t, "../../../mixin/dist/alerts.yml"), "prometheusrule.yml": read(t, "../../../mixin/dist/prometheusrule.yml")}
 	for name, content := range renderedDashboards(t) {
 		dist[filepath.Join("dashboards", name)] = content
 	}
@@ -63,8 +63,8 @@ func TestDistIsCurrent(t *testing.T) {
 func TestTheOperatorsResourceHoldsTheSameRules(t *testing.T) {
 	var rules, resource map[string]any
 	if err := errors.Join(
-		yaml.Unmarshal([]byte(read(t, "../dist/alerts.yml")), &rules),
-		yaml.Unmarshal([]byte(read(t, "../dist/prometheusrule.yml")), &resource),
+		yaml.Unmarshal([]byte(read(t, "../../../mixin/dist/alerts.yml")), &rules),
+		yaml.Unmarshal([]byte(read(t, "../../../mixin/dist/prometheusrule.yml")), &resource),
 	); err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +80,7 @@ func TestTheOperatorsResourceHoldsTheSameRules(t *testing.T) {
 }
 
 func TestPromtoolAcceptsTheRules(t *testing.T) {
-	promtool(t, "check", "rules", "--lint=all", "--lint-fatal", "../dist/alerts.yml")
+	promtool(t, "check", "rules", "--lint=all", "--lint-fatal", "../../../mixin/dist/alerts.yml")
 }
 
 func TestScenarios(t *testing.T) {
@@ -115,7 +115,7 @@ func TestEverySettingTakesEffect(t *testing.T) {
 }
 
 func TestABadSettingIsNamed(t *testing.T) {
-	mixin, err := filepath.Abs("../mixin.libsonnet")
+	mixin, err := filepath.Abs("../../../mixin/mixin.libsonnet")
 	if err != nil {
 		t.Fatal(err)
 	}

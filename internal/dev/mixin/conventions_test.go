@@ -23,7 +23,7 @@ type rule struct {
 func renderedGroups(t *testing.T) []ruleGroup {
 	t.Helper()
 	var file struct{ Groups []ruleGroup }
-	if err := yaml.Unmarshal([]byte(read(t, "../dist/alerts.yml")), &file); err != nil || len(file.Groups) == 0 {
+	if err := yaml.Unmarshal([]byte(read(t, "../../../mixin/dist/alerts.yml")), &file); err != nil || len(file.Groups) == 0 {
 		t.Fatalf("found no rule groups: %v", err)
 	}
 	return file.Groups
@@ -68,7 +68,7 @@ func TestEachAlertLinksToItsRunbook(t *testing.T) {
 			t.Errorf("%s links to %s, want a URL that ends in %s", r.Alert, url, want)
 		}
 	}
-	for line := range strings.Lines(read(t, "../../docs/runbooks.md")) {
+	for line := range strings.Lines(read(t, "../../../docs/runbooks.md")) {
 		if name, ok := strings.CutPrefix(line, "## "); ok {
 			sections = append(sections, strings.TrimSpace(name))
 		}
@@ -82,7 +82,7 @@ func TestEachAlertLinksToItsRunbook(t *testing.T) {
 
 // Routes match snowgauge's alerts by these first words, and everything.yml shows which carry `team`.
 func TestEachAlertIsNamedListedAndRouted(t *testing.T) {
-	manual, everything := read(t, "../../docs/alerting.md"), read(t, "../tests/everything.yml")
+	manual, everything := read(t, "../../../docs/alerting.md"), read(t, "../../../mixin/tests/everything.yml")
 	for _, r := range renderedRules(t) {
 		if !regexp.MustCompile(`^(Snowflake|Snowgauge|Nifi)[A-Z]`).MatchString(r.Alert) {
 			t.Errorf("%s does not start with Snowflake, Snowgauge or Nifi", r.Alert)
@@ -128,11 +128,11 @@ func TestEachAlertIsTestedFiringAndSilent(t *testing.T) {
 }
 
 func TestEachSettingIsDocumentedAndTested(t *testing.T) {
-	settings := regexp.MustCompile(`(?m)^    (\w+): '?(.*?)'?,$`).FindAllStringSubmatch(read(t, "../config.libsonnet"), -1)
+	settings := regexp.MustCompile(`(?m)^    (\w+): '?(.*?)'?,$`).FindAllStringSubmatch(read(t, "../../../mixin/config.libsonnet"), -1)
 	if len(settings) == 0 {
 		t.Fatal("found no settings")
 	}
-	manual, tuned := read(t, "../../docs/alerting.md"), read(t, "testdata/tuned.libsonnet")
+	manual, tuned := read(t, "../../../docs/alerting.md"), read(t, "testdata/tuned.libsonnet")
 	for _, setting := range settings {
 		name, value := setting[1], setting[2]
 		if row := "| `" + name + "` | `" + value + "` |"; !strings.Contains(manual, row) {

@@ -46,7 +46,7 @@ type panel struct {
 // renderedDashboards returns the JSON of each dashboard by its file name.
 func renderedDashboards(t *testing.T) map[string]string {
 	t.Helper()
-	paths, err := filepath.Glob("../dist/dashboards/*")
+	paths, err := filepath.Glob("../../../mixin/dist/dashboards/*")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no dashboards: %v", err)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // No test starts the containers. These check what the files say of one another.
-const composeDir = "../../examples/compose"
+const composeDir = "../../../examples/compose"
 
 type composeFile struct {
 	Name     string
