@@ -73,6 +73,9 @@
     // Longer than unreachableFor, so that the cause fires first and can inhibit it.
     sourceStaleFor: '20m',
 
+    // Time to correct a typing mistake and reload again.
+    reloadFailedFor: '5m',
+
     // Longer than a restart takes. It is also how long snowgauge must be back
     // before the alert resolves, so that a crash loop is one alert.
     downFor: '5m',

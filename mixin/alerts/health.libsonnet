@@ -1,11 +1,12 @@
 // Alerts on the monitoring itself. One healthy replica is enough to keep the other
-// alerts true, so each of these fires only when no replica does the job.
+// alerts true, so most of these fire only when no replica does the job.
 {
   local config = $._config,
   local alert = (import '../lib/alert.libsonnet')(config),
   local promql = (import '../lib/promql.libsonnet')(config),
 
   local lastSuccessMetric = 'snowgauge_collector_last_success_timestamp_seconds',
+  local reloadedMetric = 'snowgauge_config_last_reload_successful',
 
   prometheusAlerts+:: {
     groups+: [{
@@ -27,9 +28,9 @@
             promql.age(lastSuccessMetric),
             promql.select('snowgauge_collector_max_age_seconds'),
           ]) + '> 1\n',
-          summary='A source of Snowflake data is stale.',
+          summary='A collector of Snowflake data is stale.',
           description=std.join('', [
-            'The {{ $labels.collector }} source of account {{ $labels.account }} is failing',
+            'The {{ $labels.collector }} collector of account {{ $labels.account }} is failing',
             // A range, since the alert outlasts the series.
             '{{ range %s }}' % alert.query('max(last_over_time(' + lastSuccessMetric + '{%s}[1d]))', ['account', 'collector']),
             '{{ if .Value }}, and last succeeded at ' + alert.time('.Value'),
@@ -37,6 +38,20 @@
             "Alerts that rest on it cannot be trusted. snowgauge's log names the cause.",
           ]),
         ) { 'for': config.sourceStaleFor },
+
+        alert.rule(
+          name='SnowgaugeReloadFailed',
+          severity='warning',
+          // One replica is enough: it now differs from the others, and may not survive a restart.
+          expr=promql.lastKnown('min by (job) (%s)' % promql.select(reloadedMetric)) + '== 0\n',
+          summary='A changed configuration could not be loaded.',
+          description=std.join('', [
+            'snowgauge (job {{ $labels.job }}) failed to reload its configuration, and goes on with the one it had. ',
+            'Its log names the cause. Fix that and reload again, since a restart may fail too.',
+            '{{ with %s | sortByLabel "instance" }}' % alert.query(reloadedMetric + '{%s} == 0', ['job']),
+            ' Failed on:{{ range . }} {{ .Labels.instance }}{{ end }}.{{ end }}',
+          ]),
+        ) { 'for': config.reloadFailedFor },
 
         alert.rule(
           name='SnowgaugeDown',
@@ -50,21 +65,21 @@
               (last_over_time(%(up)s[%(memory)s]) or absent_over_time(%(up)s[%(memory)s]))
               unless on (job) %(up)s == 1
               or
-              (last_over_time(%(sources)s[%(memory)s]) and on (job, instance) %(up)s == 0)
-              unless on (account) %(sources)s
+              (last_over_time(%(collectors)s[%(memory)s]) and on (job, instance) %(up)s == 0)
+              unless on (account) %(collectors)s
               or
               (last_over_time(%(nifi)s[%(memory)s]) and on (job, instance) %(up)s == 0)
               unless on (job) %(nifi)s
               or
-              (%(sources)s and on (job, instance) %(standby)s == 1)
-              unless on (account) (%(sources)s and on (job, instance) %(standby)s == 0)
+              (%(collectors)s and on (job, instance) %(standby)s == 1)
+              unless on (account) (%(collectors)s and on (job, instance) %(standby)s == 0)
               or
-              (%(standby)s == 1 unless on (job, instance) %(sources)s)
+              (%(standby)s == 1 unless on (job, instance) %(collectors)s)
               unless on (job) %(standby)s == 0
             )
           ||| % {
             up: promql.select('up'),
-            sources: promql.select('snowgauge_collector_interval_seconds'),
+            collectors: promql.select('snowgauge_collector_interval_seconds'),
             nifi: promql.select('snowgauge_nifi_records_total'),
             standby: promql.select('snowgauge_standby'),
             memory: config.downMemory,

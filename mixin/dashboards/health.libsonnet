@@ -5,7 +5,7 @@
   local q = (import '../lib/scope.libsonnet')($._config, []),
 
   local account = ['account'],
-  local source = ['account', 'collector', 'instance'],
+  local collector = ['account', 'collector', 'instance'],
   local report = ['account', 'report'],
   local state(bad, good) = panel.words({ '0': bad, '1': good }) + panel.colours('red', [[1, 'green']]),
   local failedOrOK = { '0': 'failed', '1': 'ok' },
@@ -15,7 +15,7 @@
     'health.json': dashboard.new(
       uid='snowgauge-health',
       title='snowgauge / Health and jobs',
-      description="snowgauge's replicas, sources, reports, ingestion and deliveries, and what it costs.",
+      description="snowgauge's replicas, collectors, reports, ingestion and deliveries, and what it costs.",
       from='now-24h',
       variables=[],
       panels=[
@@ -32,20 +32,20 @@
           '{{warehouse}} ({{account}})',
         ),
 
-        dashboard.row('Sources'),
-        panel.table('Sources', 'A source is stale from a staleness of 100%. One that fails keeps its last good values.', source, [
+        dashboard.row('Collectors'),
+        panel.table('Collectors', 'A collector is stale from a staleness of 100%. One that fails keeps its last good values.', collector, [
           panel.column('Staleness', 'percentunit', '(time() - (%s > 0)) / %s or Inf * (%s == bool 0) > 0' % [
-            q.gauge('snowgauge_collector_last_success_timestamp_seconds', source),
-            q.gauge('snowgauge_collector_max_age_seconds', source),
-            q.gauge('snowgauge_collector_last_success_timestamp_seconds', source),
+            q.gauge('snowgauge_collector_last_success_timestamp_seconds', collector),
+            q.gauge('snowgauge_collector_max_age_seconds', collector),
+            q.gauge('snowgauge_collector_last_success_timestamp_seconds', collector),
           ]),
-          panel.column('Last read', 'none', q.gauge('snowgauge_collector_success', source), failedOrOK),
-          when('Last success', 'snowgauge_collector_last_success_timestamp_seconds', source),
-          panel.column('Took', 's', q.gauge('snowgauge_collector_duration_seconds', source)),
-          panel.column('Interval', 's', q.gauge('snowgauge_collector_interval_seconds', source)),
+          panel.column('Last read', 'none', q.gauge('snowgauge_collector_success', collector), failedOrOK),
+          when('Last success', 'snowgauge_collector_last_success_timestamp_seconds', collector),
+          panel.column('Took', 's', q.gauge('snowgauge_collector_duration_seconds', collector)),
+          panel.column('Interval', 's', q.gauge('snowgauge_collector_interval_seconds', collector)),
           panel.column('Rows left out', 'none', '%s or 0 * %s' % [
-            q.gauge('snowgauge_collector_truncated', source),
-            q.gauge('snowgauge_collector_success', source),
+            q.gauge('snowgauge_collector_truncated', collector),
+            q.gauge('snowgauge_collector_success', collector),
           ], { '0': 'no', '1': 'yes' }),
         ]),
         panel.graph('Statements an hour', 'Sent by each replica. Most are SHOW commands, which need no warehouse.', 'short', [

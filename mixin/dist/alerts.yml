@@ -479,9 +479,9 @@ groups:
           severity: warning
       - alert: SnowgaugeSourceStale
         annotations:
-          description: The {{ $labels.collector }} source of account {{ $labels.account }} is failing{{ range printf "max(last_over_time(snowgauge_collector_last_success_timestamp_seconds{account=%q,collector=%q,%s}[1d]))" $labels.account $labels.collector "job=\"snowgauge\"" | query }}{{ if .Value }}, and last succeeded at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ else }}, and has never succeeded{{ end }}{{ end }}. Alerts that rest on it cannot be trusted. snowgauge's log names the cause.
+          description: The {{ $labels.collector }} collector of account {{ $labels.account }} is failing{{ range printf "max(last_over_time(snowgauge_collector_last_success_timestamp_seconds{account=%q,collector=%q,%s}[1d]))" $labels.account $labels.collector "job=\"snowgauge\"" | query }}{{ if .Value }}, and last succeeded at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ else }}, and has never succeeded{{ end }}{{ end }}. Alerts that rest on it cannot be trusted. snowgauge's log names the cause.
           runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugesourcestale
-          summary: A source of Snowflake data is stale.
+          summary: A collector of Snowflake data is stale.
         expr: |
           (
             min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"})
@@ -494,6 +494,21 @@ groups:
           )
           > 1
         for: 20m
+        labels:
+          severity: warning
+      - alert: SnowgaugeReloadFailed
+        annotations:
+          description: snowgauge (job {{ $labels.job }}) failed to reload its configuration, and goes on with the one it had. Its log names the cause. Fix that and reload again, since a restart may fail too.{{ with printf "snowgauge_config_last_reload_successful{job=%q,%s} == 0" $labels.job "job=\"snowgauge\"" | query | sortByLabel "instance" }} Failed on:{{ range . }} {{ .Labels.instance }}{{ end }}.{{ end }}
+          runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugereloadfailed
+          summary: A changed configuration could not be loaded.
+        expr: |
+          (
+            min by (job) (snowgauge_config_last_reload_successful{job="snowgauge"})
+            or
+            last_over_time((min by (job) (snowgauge_config_last_reload_successful{job="snowgauge"}))[1h:1m])
+          )
+          == 0
+        for: 5m
         labels:
           severity: warning
       - alert: SnowgaugeDown

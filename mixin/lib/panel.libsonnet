@@ -88,7 +88,7 @@ local named(words) = {
 
   graph(title, description, unit, queries)::
     panel('timeseries', title, description, unit, queries, instant=false) {
-      // The gauges change in steps, when their source is read.
+      // The gauges change in steps, when their collector is read.
       fieldConfig+: { defaults+: { custom: { drawStyle: 'line', lineInterpolation: 'stepAfter', showPoints: 'never', axisSoftMin: 0 } } },
       options: {
         legend: { showLegend: true, displayMode: 'list', placement: 'bottom', calcs: [] },

@@ -21,7 +21,7 @@ tests:
         exp_samples:
           - {labels: '{job="snowgauge"}', value: 15}
 
-  - name: a daily source is stale once its next read is an hour overdue
+  - name: a daily collector is stale once its next read is an hour overdue
     interval: 15m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="storage", job="snowgauge", instance="a"}', values: '_ 900x104'}

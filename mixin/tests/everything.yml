@@ -38,6 +38,8 @@ tests:
       - {series: 'snowflake_qli_queries_daily_average{account="prod", team="sre", job="snowgauge", instance="b"}', values: '600000x199 stale _x49 600000x20'}
       - {series: 'snowflake_up{account="prod", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowflake_up{account="prod", team="sre", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowgauge_config_last_reload_successful{team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowgauge_config_last_reload_successful{team="sre", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="warehouses", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="warehouses", team="sre", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="warehouses", team="sre", job="snowgauge", instance="a"}', values: '300x199 stale _x49 300x20'}
@@ -98,6 +100,7 @@ tests:
           - {labels: '{alertname="SnowgaugeIngestionPartial"}', value: 1}
           - {labels: '{alertname="SnowgaugeNifiRefusing"}', value: 1}
           - {labels: '{alertname="SnowgaugeOwnCostHigh"}', value: 1}
+          - {labels: '{alertname="SnowgaugeReloadFailed"}', value: 1}
           - {labels: '{alertname="SnowgaugeReportFailed"}', value: 1}
           - {labels: '{alertname="SnowgaugeReportOverdue"}', value: 1}
           - {labels: '{alertname="SnowgaugeSlackFailing"}', value: 1}

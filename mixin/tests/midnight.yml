@@ -130,7 +130,7 @@ tests:
         exp_samples:
           - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}
 
-  - name: a stale source, which knows nothing of the new day, keeps its breach
+  - name: a stale collector, which knows nothing of the new day, keeps its breach
     interval: 1m
     input_series:
       - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x9 stale'}

@@ -1,4 +1,4 @@
-# A source is stale. Time starts at 1970-01-01 00:00, so a timestamp of 600 is minute 10.
+# A collector is stale. Time starts at 1970-01-01 00:00, so a timestamp of 600 is minute 10.
 #
 # The ALERTS_FOR_STATE query lists every alert that was ever active, with the minute
 # at which it last became so. One that resolved and came back shows a later minute.
@@ -20,12 +20,12 @@ tests:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: &SourceStale
-                summary: A source of Snowflake data is stale.
+                summary: A collector of Snowflake data is stale.
                 runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugesourcestale
-              description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
       - {eval_time: 160m, alertname: SnowgaugeSourceStale, exp_alerts: []}
 
-  - name: each source and account is held to its own age
+  - name: each collector and account is held to its own age
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x10 600x60'}
@@ -41,7 +41,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: *SourceStale
-              description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
 
   - name: one missed refresh raises nothing
     interval: 1m
@@ -61,7 +61,7 @@ tests:
     promql_expr_test:
       - {eval_time: 200m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
 
-  - name: a source that has never succeeded says so, 20 minutes after the start
+  - name: a collector that has never succeeded says so, 20 minutes after the start
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '_x180 0x20'}
@@ -74,7 +74,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: *SourceStale
-              description: 'The credits source of account prod is failing, and has never succeeded. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and has never succeeded. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
 
   - name: a slow first refresh raises nothing
     interval: 1m
@@ -98,21 +98,21 @@ tests:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: *SourceStale
-              description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
       - eval_time: 150m
         alertname: SnowgaugeSourceStale
         exp_alerts:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: *SourceStale
-              description: 'The credits source of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
     promql_expr_test:
       - eval_time: 150m
         expr: max by (account, collector) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeSourceStale"}[1w])) / 60
         exp_samples:
           - {labels: '{account="prod", collector="credits"}', value: 41}
 
-  - name: a healthy source that is switched off, or whose snowgauge stops, does not turn stale
+  - name: a healthy collector that is switched off, or whose snowgauge stops, does not turn stale
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '0+60x19 stale'}
@@ -120,7 +120,7 @@ tests:
     promql_expr_test:
       - {eval_time: 120m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w])', exp_samples: []}
 
-  - name: a source that is read more often than it is scraped is not stale between scrapes
+  - name: a collector that is read more often than it is scraped is not stale between scrapes
     interval: 4m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '0+240x10'}
@@ -128,7 +128,7 @@ tests:
     promql_expr_test:
       - {eval_time: 40m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSourceStale"}[1w])', exp_samples: []}
 
-  - name: a failing source that is switched off resolves at once
+  - name: a failing collector that is switched off resolves at once
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="tasks", job="snowgauge", instance="a"}', values: '0x39 stale'}
@@ -139,7 +139,7 @@ tests:
       - {eval_time: 39m, expr: 'count(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"})', exp_samples: [{labels: '{}', value: 1}]}
       - {eval_time: 40m, expr: 'ALERTS{alertname="SnowgaugeSourceStale"}', exp_samples: []}
 
-  - name: a live source fires 25 minutes after its last read
+  - name: a live collector fires 25 minutes after its last read
     interval: 1m
     input_series:
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="warehouses", job="snowgauge", instance="a"}', values: '0+60x10 600x29 2460+60x9'}

@@ -9,7 +9,8 @@ description: |
   Prometheus exporter for Snowflake and Apache NiFi
   Exports Snowflake's credits against thresholds and NiFi's bulletins by team,
   and sends Slack messages and scheduled SQL reports.
-depends: [ca-certificates, passwd]
+# procps has the /bin/kill with which the unit reloads.
+depends: [ca-certificates, passwd, procps]
 umask: 0o022
 contents:
   - {src: "${RELEASE}/snowgauge", dst: /usr/bin/snowgauge, expand: true}

@@ -60,6 +60,7 @@ func TestInstallFromThePackages(t *testing.T) {
 		runProgram(t, root, nil, "dpkg-deb", "--extract", checked(fmt.Sprintf("snowgauge_%s_%s.deb", version, runtime.GOARCH)), ".")
 		unit := cliRead(t, root, "usr/lib/systemd/system/snowgauge.service")
 		wantPhrases(t, "the unit", unit, "\nUser=snowgauge\n", "\nProtectSystem=strict\n", "\nNoNewPrivileges=yes\n")
+		wantPhrases(t, "the unit", unit, "\nExecReload=/bin/kill -HUP $MAINPID\n", "\nRestart=always\n")
 		installScrapeCredits(t, filepath.Join(root, regexp.MustCompile(`ExecStart=(\S+)`).FindStringSubmatch(unit)[1]))
 	}
 }

@@ -36,6 +36,7 @@
     queryLogDailyLimit: 1000,
     unreachableFor: '2m',
     sourceStaleFor: '1m',
+    reloadFailedFor: '1m',
     downFor: '1m',
     downMemory: '30m',
   },

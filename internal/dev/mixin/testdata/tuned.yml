@@ -103,3 +103,13 @@ tests:
           - {labels: '{alertname="SnowgaugeReportOverdue"}', value: 16} # from minute 5
           - {labels: '{alertname="SnowgaugeIngestionFailed"}', value: 12} # from minute 9
           - {labels: '{alertname="SnowgaugeIngestionBehind"}', value: 13} # from minute 8
+
+  - name: a failed reload waits for reloadFailedFor
+    interval: 1m
+    input_series:
+      - {series: 'snowgauge_config_last_reload_successful{job="finops"}', values: '1 0 0'}
+    promql_expr_test:
+      - eval_time: 2m
+        expr: count(ALERTS{alertname="SnowgaugeReloadFailed", alertstate="firing"})
+        exp_samples:
+          - {labels: '{}', value: 1}
