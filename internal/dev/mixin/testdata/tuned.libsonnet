@@ -1,4 +1,4 @@
-(import '../../mixin.libsonnet') + {
+(import '../../../../mixin/mixin.libsonnet') + {
   _config+:: {
     // A pattern, with a percent sign and a backslash to upset careless formatting.
     snowgaugeSelector: @'job=~"finops.*", zone!~"50%d\\d"',
@@ -36,6 +36,7 @@
     queryLogDailyLimit: 1000,
     unreachableFor: '2m',
     sourceStaleFor: '1m',
+    reloadFailedFor: '1m',
     downFor: '1m',
     downMemory: '30m',
   },
