@@ -1,8 +1,9 @@
 package collector_test
 
 import (
-	"context"
+	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -12,10 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 func TestPassingFaultIsRetriedWithinTheInterval(t *testing.T) {

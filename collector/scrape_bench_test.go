@@ -20,7 +20,7 @@ func BenchmarkScrapeWhileSnowflakeHangs(b *testing.B) {
 		r.start("query_timeout: 1h", "thresholds: {services: {'*': 10}}")
 	}
 	hung.SetFaults(sandbox.Faults{Delay: time.Hour})
-	hung.clock.Advance(time.Hour)
+	hung.Clock.Advance(time.Hour)
 	testkit.Await(b, "the statement that hangs", func() bool { return hung.Stats().Resumes == 2 })
 
 	spent := map[*rig]time.Duration{}

@@ -58,4 +58,3 @@ func (r *rig) usage() cost.Account {
 	r.T.Helper()
 	return r.exporters[0].Usage()
 }
-

@@ -2,8 +2,7 @@ package collector_test
 
 import (
 	"context"
-	"errors"
-	"slices"
+	"fmt"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -68,7 +68,7 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 		Collectors: []cost.Collector{
 			{Name: "warehouses", ReadAt: at("2026-03-31 22:01"), Interval: time.Minute, MaxAge: 5 * time.Minute},
 			{Name: "credits", ReadAt: read, Interval: time.Hour, MaxAge: 2 * time.Hour},
-{Name: "warehouse_credits", ReadAt: read, Interval: time.Hour, MaxAge: 2 * time.Hour},
+			{Name: "warehouse_credits", ReadAt: read, Interval: time.Hour, MaxAge: 2 * time.Hour},
 		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

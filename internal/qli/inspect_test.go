@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/qli"
 )

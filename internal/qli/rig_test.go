@@ -10,8 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -20,20 +18,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-kit/log"
 	gocmp "github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
-	"github.com/snowgauge/snowgauge/internal/state"
 )
-
 
 const (
 	day          = 24 * time.Hour
@@ -77,9 +70,9 @@ type rig struct {
 	runner *job.Runner
 	// otherJobs run beside the ingestion.
 	otherJobs []job.Job
-	account         qli.Account
-	ingester        *qli.Ingester
-	ids             int
+	account   qli.Account
+	ingester  *qli.Ingester
+	ids       int
 
 	// free is the disk's free bytes, of a terabyte.
 	free func() uint64
@@ -87,7 +80,7 @@ type rig struct {
 	beforeTime func(time.Time)
 	// fuse counts down at each look at the clock or the disk. At 0 the goroutine dies, as the process would if it were killed.
 	fuse, deaths int
-	hasDied bool
+	hasDied      bool
 	// stopAt and stop end a serve.
 	stopAt time.Time
 	stop   func()
@@ -211,7 +204,9 @@ func (r *rig) serve(until time.Time) bool {
 	ctx, stop := context.WithCancel(r.T.Context())
 	defer stop()
 	r.stopAt, r.stop = until, stop
-	return r.survives(func() { r.runner.Run(ctx, func() []job.Job { return append(slices.Clone(r.otherJobs), r.ingester.Scheduled()) }) })
+	return r.survives(func() {
+		r.runner.Run(ctx, func() []job.Job { return append(slices.Clone(r.otherJobs), r.ingester.Scheduled()) })
+	})
 }
 
 // run runs a job, which must end with that status.

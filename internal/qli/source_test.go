@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/qli"
 )
 

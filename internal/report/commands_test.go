@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/report"
 )
@@ -44,7 +45,7 @@ func TestADryRunPrintsAndChangesNothing(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
 	const sql = "SELECT -1 AS N, '=\x1b[2J' AS T, NULL AS X"
 	r.insert(row{"SQLQUERY": sql, "ISACTIVE": false}, row{"SQLQUERY": sql, "SEND_AS_BLOB_FILE": true})
-	command := r.command(r.Rig, withTable + items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
+	command := r.command(r.Rig, withTable+items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
 	dryRun := func(name string, to report.Printer) string {
 		var out bytes.Buffer
 		to.Out, to.Notes = &out, &out
@@ -99,7 +100,7 @@ func TestCheckNamesWhatWouldFailAndRunsNothing(t *testing.T) {
 		row{"SQLQUERY": "SELECT top 5 ifnull(QUERY_ID,'') as QUERY_ID FROM snowflake.account_usage.QUERY_HISTORY"})
 	r.Run(`CREATE OR REPLACE NOTIFICATION INTEGRATION MY_EMAIL TYPE = EMAIL ENABLED = TRUE ALLOWED_RECIPIENTS = ('dba@example.com');
 		GRANT USAGE ON INTEGRATION MY_EMAIL TO ROLE SNOWGAUGE`)
-	command := r.command(r.Rig, withTable + viaIntegration + items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
+	command := r.command(r.Rig, withTable+viaIntegration+items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
 	findings := func() (lines string) {
 		command.Check(t.Context(), func(outcome fault.Outcome, subject, text string) { lines += fmt.Sprintln(outcome, subject+":", text) })
 		return lines

@@ -3,7 +3,6 @@ package report_test
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -179,7 +178,6 @@ func TestAnotherInstancesClaimIsRespectedUntilItExpires(t *testing.T) {
 	r.Expect("the other's success", r.scrape(in)[`snowgauge_report_last_success_timestamp_seconds{account="a", report="row-2"}`], unix("2026-03-02 10:52"))
 	r.Expect("resumes: four bursts and the slot", r.Stats().Resumes, 5)
 }
-
 
 func TestACrashLoopMakesThreeAttempts(t *testing.T) {
 	r := newRig(t, "2026-03-02 10:00")

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 // countdown selects the numbers from n down to 1, each with a text, in an order that the result does not show.

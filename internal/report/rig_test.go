@@ -9,34 +9,25 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/go-kit/log"
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-
 	"github.com/snowgauge/snowgauge/collector"
+	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/report"
-	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
-	"github.com/snowgauge/snowgauge/internal/state"
 )
-
 
 const (
 	table = "MY_TEST_DB.PUBLIC.METADATA_EMAILNOTIFICATION"
@@ -59,7 +50,7 @@ type rig struct {
 type instance struct {
 	*testkit.Rig
 	reports *report.Account
-	gauges *collector.Exporter
+	gauges  *collector.Exporter
 }
 
 var at, unix = testkit.At, testkit.Unix
@@ -135,9 +126,9 @@ func (r *rig) configure(on *testkit.Rig, reports string) (*report.Account, *coll
  slack: [{name: finops, webhook_url: '%s'}], reports: {%s}}`, r.URL, r.inbox.SMTPAddress(), standin.SMTPPassword,
 		testkit.WriteFile(r.T, r.T.TempDir(), "ca.pem", string(r.inbox.SMTPCertificate())), r.inbox.WebhookURL("finops"), reports))
 	// The read of the table is all that a burst has.
-	s.Collectors = map[string]collector.SourceConfig{}
+	s.Collectors = map[string]collector.Override{}
 	for _, name := range strings.Fields("warehouses monitors credits warehouse_credits tasks loads logins metering warehouse_load storage database_storage clustering pipes replication queries qli") {
-		s.Collectors[name] = collector.SourceConfig{Enabled: new(false)}
+		s.Collectors[name] = collector.Override{Enabled: new(false)}
 	}
 	return &report.Account{
 		Store: testkit.Must(report.OpenStore(r.T.Context(), on.NewRunner(s.Name, &s.Config))), Config: &s.Reports, RefreshInterval: s.RefreshInterval,

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-)
 
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+)
 
 func TestABadRowGetsItsReasonAndStopsNoOther(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")

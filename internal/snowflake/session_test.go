@@ -3,12 +3,10 @@ package snowflake_test
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -16,10 +14,10 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
-
 
 const admin = "user: watcher\npassword: sandbox\n"
 
@@ -262,9 +260,9 @@ func TestStatementErrorsHaveHints(t *testing.T) {
 	defer session.Close()
 	for kind, hints := range map[fault.Class]map[int]string{
 		fault.Denied: {
-			2003:  "run: GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;",
-			3001:  "run: GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;",
-			606:   "GRANT USAGE ON WAREHOUSE WH TO ROLE VIEWER;",
+			2003: "run: GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;",
+			3001: "run: GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE VIEWER;",
+			606:  "GRANT USAGE ON WAREHOUSE WH TO ROLE VIEWER;",
 		},
 		fault.Permanent: {
 			1003:  "cannot parse",
@@ -307,8 +305,8 @@ func TestRefusalsHaveHints(t *testing.T) {
 	client := newClient(t, account.URL, admin)
 	for kind, hints := range map[fault.Class]map[int]string{
 		fault.Refused: {
-390100: "check user and password",
-390102: "MINS_TO_UNLOCK",
+			390100: "check user and password",
+			390102: "MINS_TO_UNLOCK",
 			390144: "SYSTEM$GET_LOGIN_FAILURE_DETAILS",
 			394400: "rotate the token",
 			390303: "security integration",

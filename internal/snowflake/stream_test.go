@@ -20,6 +20,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -71,7 +72,7 @@ func TestStreamGivesWhatTheDriverGives(t *testing.T) {
 	if err := session.Stream(t.Context(), snowflake.Query{SQL: "SELECT 1"}, func(snowflake.Row) error { return enough }); !errors.Is(err, enough) {
 		t.Errorf("the reader's error became %v", err)
 	}
-	if _, err := linesOf(t.Context(), session.Stream, "SELECT FROM WHERE"); snowflake.AsError(err).Code != 1003 {
+	if _, err := linesOf(t.Context(), session.Stream, "SELECT FROM WHERE"); fault.From(err).Code != 1003 {
 		t.Errorf("bad SQL gives %v", err)
 	}
 }

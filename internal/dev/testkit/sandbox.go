@@ -3,9 +3,11 @@ package testkit
 import (
 	"context"
 	"net/http/httptest"
+	"sync"
 	"testing"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 // Sandbox is a sandbox that listens on 127.0.0.1.
