@@ -46,11 +46,11 @@ func Split(sql string) (tokens Tokens) {
 		if text == "" {
 			return tokens
 		}
-		if strings.Contains(")]}", text) {
+		if text == ")" || text == "]" || text == "}" {
 			depth--
 		}
 		tokens = append(tokens, Token{Kind(slices.Index(match[2:], text)), text, depth, blanks})
-		if strings.Contains("([{", text) {
+		if text == "(" || text == "[" || text == "{" {
 			depth++
 		}
 		sql = sql[len(match[0]):]
