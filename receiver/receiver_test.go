@@ -9,11 +9,10 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 func TestCertificateAndKeyAsWindowsSavesThem(t *testing.T) {
-	issued := sitetositetest.NewAuthority(t).Issue(t, "gauge")
+	issued := testkit.NewAuthority(t).Issue(t, "gauge")
 	resaved := func(path string) string {
 		text, err := os.ReadFile(path)
 		if err != nil {

@@ -28,7 +28,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/state"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 const storedConfig = "testdata/snowgauge.yml"
@@ -93,7 +92,7 @@ func (s *server) notify(t *testing.T, status string) {
 
 // postRecords returns the receiver's reply to a recording's first flowfile.
 func (s *server) postRecords(t *testing.T, capture string) string {
-	records, err := json.Marshal(sitetositetest.Load(t, capture).Transactions[0].FlowFiles[0].Records)
+	records, err := json.Marshal(testkit.LoadCapture(t, capture).Transactions[0].FlowFiles[0].Records)
 	must(t, err)
 	return call(t, s.receiver, http.MethodPost, "/api/v1/bulletins", "", string(records))
 }

@@ -6,16 +6,15 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 func (r *rig) replay(names ...string) {
 	r.t.Helper()
 	for _, name := range names {
-		sitetositetest.Load(r.t, name).Replay(r.t, r.url, nil)
+		testkit.LoadCapture(r.t, name).Replay(r.t, r.url, nil)
 	}
 }
 
@@ -42,7 +41,7 @@ func sixBulletins() sums {
 
 func TestEveryCaptureGivesItsCounts(t *testing.T) {
 	t.Parallel()
-	for _, capture := range sitetositetest.Captures(t) {
+	for _, capture := range testkit.Captures(t) {
 		t.Run(capture.Name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, usualTeams)

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 )
 
 // storm makes up one error for each of count components.

@@ -10,12 +10,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 // addRecorded seeds with each record of a capture, and with its first two in both layouts.
 func addRecorded(f *testing.F, capture string) {
-	recorded := sitetositetest.Load(f, capture).Transactions[0].FlowFiles[0].Records
+	recorded := testkit.LoadCapture(f, capture).Transactions[0].FlowFiles[0].Records
 	var texts []string
 	for _, record := range recorded {
 		var compact bytes.Buffer

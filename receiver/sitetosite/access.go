@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/receiver"
-	"github.com/snowgauge/snowgauge/receiver/internal/quota"
 )
 
 // caller is what is known of a sender.
@@ -28,7 +27,7 @@ func (s *Server) admitRequest(r *http.Request) error {
 	if r.Header.Get("Origin") != "" || r.Header.Get("Sec-Fetch-Site") != "" {
 		return refuse(denied, "a browser may not send over Site-to-Site")
 	}
-	return s.admit(caller{quota.AddressOf(r.RemoteAddr), receiver.IsLocal(r), r.TLS})
+	return s.admit(caller{receiver.AddressOf(r.RemoteAddr), receiver.IsLocal(r), r.TLS})
 }
 
 // admit returns nil if the caller may send, or else what the operator has to set.

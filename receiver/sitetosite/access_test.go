@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 // expectAdmission wants a delivery, or else a refusal in the one place where NiFi shows the text.
@@ -54,7 +54,7 @@ func TestAdmissionByAddress(t *testing.T) {
 
 func TestAdmissionByCertificate(t *testing.T) {
 	overBoth(t, func(t *testing.T, transport string, o sender.Options) {
-		ca, other := sitetositetest.NewAuthority(t), sitetositetest.NewAuthority(t)
+		ca, other := testkit.NewAuthority(t), testkit.NewAuthority(t)
 		node := ca.Client(ca.Issue(t, "nifi-1"))
 		stolen := ca.Issue(t, "nifi-1")
 		stolen.Pair.PrivateKey = other.Issue(t, "thief").Pair.PrivateKey
@@ -93,7 +93,7 @@ func TestAdmissionByCertificate(t *testing.T) {
 
 func TestSubjectsAsToolsPrintThem(t *testing.T) {
 	t.Parallel()
-	ca := sitetositetest.NewAuthority(t)
+	ca := testkit.NewAuthority(t)
 	node := ca.Client(ca.Issue(t, "", func(c *x509.Certificate) {
 		c.Subject = pkix.Name{CommonName: "NiFi-1", Organization: []string{"Acme, Inc."},
 			ExtraNames: []pkix.AttributeTypeAndValue{{Type: asn1.ObjectIdentifier{0, 9, 2342, 19200300, 100, 1, 25}, Value: "example"}}}

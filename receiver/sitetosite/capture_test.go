@@ -7,16 +7,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func TestCapturesReplay(t *testing.T) {
 	t.Parallel()
-	captures := sitetositetest.Captures(t)
+	captures := testkit.Captures(t)
 	if len(captures) != 11 {
 		t.Fatalf("found %d captures, want 11", len(captures))
 	}
-	ca := sitetositetest.NewAuthority(t)
+	ca := testkit.NewAuthority(t)
 	for name, open := range map[string]func(*testing.T) *site{
 		"plain": func(t *testing.T) *site { return start(t, "") },
 		"TLS":   func(t *testing.T) *site { return startTLS(t, ca, "") },
@@ -38,7 +38,7 @@ func TestCapturesReplay(t *testing.T) {
 	}
 }
 
-func expectRecorded(t *testing.T, s *site, capture sitetositetest.Capture) {
+func expectRecorded(t *testing.T, s *site, capture testkit.Capture) {
 	stored := s.transactions()
 	if len(stored) != len(capture.Transactions) {
 		t.Fatalf("stored %d transactions, recorded %d", len(stored), len(capture.Transactions))

@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // chunkReader undoes NiFi's compression. Each packet is wrapped on its own, in chunks of: a mark,

@@ -9,11 +9,10 @@ import (
 
 	"github.com/go-kit/log"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 func TestRawListensBesideTheReceiverByDefault(t *testing.T) {
@@ -33,7 +32,7 @@ func TestRawListensBesideTheReceiverByDefault(t *testing.T) {
 
 func TestConfigProblemsNameTheirKey(t *testing.T) {
 	t.Parallel()
-	ca := sitetositetest.NewAuthority(t)
+	ca := testkit.NewAuthority(t)
 	withCA := "client_ca_file: " + ca.CertFile
 	for text, want := range map[string]string{
 		"input_ports: []":                              "nifi.input_ports: is empty",
@@ -60,15 +59,15 @@ func TestConfigProblemsNameTheirKey(t *testing.T) {
 
 func TestCAFileAsWindowsSavesIt(t *testing.T) {
 	t.Parallel()
-	first, second := sitetositetest.NewAuthority(t), sitetositetest.NewAuthority(t)
+	first, second := testkit.NewAuthority(t), testkit.NewAuthority(t)
 	bundle := "\uFEFF"
-	for _, ca := range []sitetositetest.Authority{first, second} {
+	for _, ca := range []testkit.Authority{first, second} {
 		text, err := os.ReadFile(ca.CertFile)
 		must(t, err)
 		bundle += strings.ReplaceAll(string(text)+"Bag Attributes\n", "\n", "\r\n")
 	}
 	s := startTLS(t, first, "client_ca_file: "+testkit.WriteFile(t, t.TempDir(), "ca.pem", bundle))
-	for _, ca := range []sitetositetest.Authority{first, second} {
+	for _, ca := range []testkit.Authority{first, second} {
 		must(t, s.send(sender.Options{TLS: first.Client(ca.Issue(t, "nifi-1"))}, files("a")...))
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func portOf(address string) int { return int(netip.MustParseAddrPort(address).Port()) }
@@ -33,7 +33,7 @@ func TestDiscoveryListsEveryPortUnderALastingID(t *testing.T) {
 
 func TestAdvertisedHTTPAddress(t *testing.T) {
 	t.Parallel()
-	ca := sitetositetest.NewAuthority(t)
+	ca := testkit.NewAuthority(t)
 	for _, c := range []struct {
 		tls               bool
 		config, hostField string
@@ -88,7 +88,7 @@ func TestAdvertisedRawAddress(t *testing.T) {
 
 func TestDeliveryThroughAProxyThatEndsTLS(t *testing.T) {
 	overBoth(t, func(t *testing.T, transport string, o sender.Options) {
-		ca := sitetositetest.NewAuthority(t)
+		ca := testkit.NewAuthority(t)
 		web, raw := ca.Proxy(t), ca.Proxy(t)
 		s := start(t, fmt.Sprintf("advertised_url: 'https://%s', advertised_raw_address: '%s', allowed_networks: 127.0.0.1", web.Address, raw.Address))
 		web.PassTo(strings.TrimPrefix(s.url, "http://"))

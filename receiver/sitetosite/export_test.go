@@ -4,7 +4,7 @@ import (
 	"context"
 	"net"
 
-	"github.com/snowgauge/snowgauge/receiver/internal/quota"
+	"github.com/snowgauge/snowgauge/receiver"
 )
 
 // WrapListener lets a test make connections on loopback seem to come from elsewhere.
@@ -17,7 +17,7 @@ func (s *Server) Converse(conn net.Conn) { s.converse(context.Background(), conn
 type Held struct{ Bytes, Transactions, Connections, Addresses, IDs int }
 
 func (s *Server) Held() (h Held) {
-	for q, into := range map[*quota.Quota]*int{s.memory: &h.Bytes, s.transactions: &h.Transactions, s.connections: &h.Connections, s.strangers: &h.Connections} {
+	for q, into := range map[*receiver.Quota]*int{s.memory: &h.Bytes, s.transactions: &h.Transactions, s.connections: &h.Connections, s.strangers: &h.Connections} {
 		used, addresses := q.Held()
 		*into += used
 		h.Addresses += addresses

@@ -13,9 +13,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 // dribble gives at most a few bytes at each read, as a network may.
@@ -73,7 +73,7 @@ func TestFramingProperty(t *testing.T) {
 }
 
 func FuzzFraming(f *testing.F) {
-	for _, capture := range sitetositetest.Captures(f) {
+	for _, capture := range testkit.Captures(f) {
 		if capture.Transport == "HTTP" {
 			f.Add(capture.File(f, "body-1.bin"), capture.Compressed)
 		}
@@ -118,10 +118,10 @@ func (s *script) LocalAddr() net.Addr         { return &net.TCPAddr{IP: net.IPv4
 func (s *script) RemoteAddr() net.Addr        { return s.LocalAddr() }
 
 func FuzzRawConversation(f *testing.F) {
-	for _, capture := range sitetositetest.Captures(f) {
+	for _, capture := range testkit.Captures(f) {
 		if capture.Transport == "RAW" {
 			f.Add(capture.File(f, "peers.client.bin"))
-			f.Add(bytes.ReplaceAll(capture.File(f, "send.client.bin"), []byte(sitetositetest.RecordedPortID), []byte(bulletinPort)))
+			f.Add(bytes.ReplaceAll(capture.File(f, "send.client.bin"), []byte(testkit.RecordedPortID), []byte(bulletinPort)))
 		}
 	}
 	greeting := func(compressed bool) string {
@@ -151,7 +151,7 @@ func FuzzRawConversation(f *testing.F) {
 
 // BenchmarkFraming reads a thousand bulletins, and compares that with copying and summing the same plain bytes.
 func BenchmarkFraming(b *testing.B) {
-	records := sitetositetest.Load(b, "http-plain").Transactions[0].FlowFiles[0].Records
+	records := testkit.LoadCapture(b, "http-plain").Transactions[0].FlowFiles[0].Records
 	var content []byte
 	for i := range 1000 {
 		content = append(content, records[i%len(records)]...)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // wrongPort answers someone who has put the RAW port into a Destination URL. Up to 2.6, NiFi shows the status line.

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/snowgauge/snowgauge/receiver/internal/quota"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 const apiRoot = "/nifi-api"
@@ -39,7 +39,7 @@ func (s *Server) step(handle func(http.ResponseWriter, *http.Request) error) htt
 			err = s.checkPort(r.PathValue("port"))
 		}
 		if err != nil {
-			s.tally.record(overHTTP, quota.AddressOf(r.RemoteAddr), err)
+			s.tally.record(overHTTP, receiver.AddressOf(r.RemoteAddr), err)
 		} else if err = handle(w, r); err == nil {
 			return
 		}
@@ -50,7 +50,7 @@ func (s *Server) step(handle func(http.ResponseWriter, *http.Request) error) htt
 }
 
 func (s *Server) create(w http.ResponseWriter, r *http.Request) error {
-	sender := quota.AddressOf(r.RemoteAddr)
+	sender := receiver.AddressOf(r.RemoteAddr)
 	t, err := s.begin(overHTTP, sender)
 	if err != nil {
 		s.tally.record(overHTTP, sender, err)

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 // overEachHTTP runs a test with HTTP/1.1, and with the HTTP/2 that NiFi speaks over TLS from 2.7 on.
@@ -22,7 +22,7 @@ func overEachHTTP(t *testing.T, test func(*testing.T, *site)) {
 			if version == "HTTP/1.1" {
 				s = start(t, "")
 			} else {
-				s = startTLS(t, sitetositetest.NewAuthority(t), "")
+				s = startTLS(t, testkit.NewAuthority(t), "")
 			}
 			if got := s.request("GET", "/site-to-site", "").Proto; got != version {
 				t.Fatalf("the test speaks %s", got)

@@ -3,7 +3,7 @@ package sitetosite
 import (
 	"time"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // What one transaction may hold. Sizes are those after decompression.

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 // badUpload is refused at its last byte or before, so no further byte may be waited for.
@@ -205,7 +205,7 @@ func TestStrangersDoNotUseUpTheConnections(t *testing.T) {
 
 func TestCertifiedSenderPastItsConnectionsHearsOfBackPressure(t *testing.T) {
 	t.Parallel()
-	ca := sitetositetest.NewAuthority(t)
+	ca := testkit.NewAuthority(t)
 	s := startTLS(t, ca, "client_ca_file: "+ca.CertFile)
 	settings := ca.Client(ca.Issue(t, "nifi-1"))
 	settings.ServerName = "localhost"

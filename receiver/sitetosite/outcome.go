@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // outcome is how a transaction ended, or why it never began.

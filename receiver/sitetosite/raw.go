@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-kit/log/level"
 
-	"github.com/snowgauge/snowgauge/receiver/internal/quota"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // conversation is one connection of the RAW transport: a greeting, then any number of requests.
@@ -24,7 +24,7 @@ type conversation struct {
 	source       leasedReader
 	in           *bufio.Reader
 	// seat is the quota in which the connection counts.
-	seat *quota.Quota
+	seat *receiver.Quota
 
 	// The rest is from the greeting.
 	dialled    string
@@ -37,7 +37,7 @@ type conversation struct {
 func (s *Server) converse(ctx context.Context, socket net.Conn) {
 	defer socket.Close()
 	defer context.AfterFunc(ctx, func() { socket.Close() })()
-	address := quota.AddressOf(socket.RemoteAddr().String())
+	address := receiver.AddressOf(socket.RemoteAddr().String())
 	c := &conversation{server: s, caller: caller{address: address, local: address.IsLoopback()}, socket: socket, conn: socket, seat: s.strangers}
 	if s.admit(c.caller) == nil {
 		c.seat = s.connections

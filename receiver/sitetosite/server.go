@@ -22,8 +22,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/receiver"
-	"github.com/snowgauge/snowgauge/receiver/internal/quota"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // acceptPause is the wait after a connection could not be accepted, as when descriptors run out.
@@ -63,7 +62,7 @@ type Server struct {
 	tls      *tls.Config
 	listener net.Listener
 
-	memory, transactions, connections, strangers *quota.Quota
+	memory, transactions, connections, strangers *receiver.Quota
 	open                                         openTransactions
 }
 
@@ -72,10 +71,10 @@ func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, lo
 	c.setDefaults(listener)
 	s := &Server{
 		config: c, sink: sink, clock: clk, logger: logger, tally: newTally(clk, logger),
-		memory:       quota.New(maxBufferedBytes, maxBufferedBytesPerSender),
-		transactions: quota.New(maxTransactions, maxTransactionsPerSender),
-		connections:  quota.New(maxConnections, maxConnectionsPerSender),
-		strangers:    quota.New(maxConnections, maxConnectionsPerSender),
+		memory:       receiver.NewQuota(maxBufferedBytes, maxBufferedBytesPerSender),
+		transactions: receiver.NewQuota(maxTransactions, maxTransactionsPerSender),
+		connections:  receiver.NewQuota(maxConnections, maxConnectionsPerSender),
+		strangers:    receiver.NewQuota(maxConnections, maxConnectionsPerSender),
 		open:         openTransactions{byID: map[string]*leasedTransaction{}},
 	}
 	s.Handler, s.Collector = s.routes(), s.tally.counts

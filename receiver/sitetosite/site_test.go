@@ -21,11 +21,10 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -58,7 +57,7 @@ type site struct {
 // start serves the `nifi` section on plain listeners.
 func start(t testing.TB, nifi string) *site { return startWith(t, "", nifi) }
 
-func startTLS(t testing.TB, ca sitetositetest.Authority, nifi string) *site {
+func startTLS(t testing.TB, ca testkit.Authority, nifi string) *site {
 	own := ca.Issue(t, "snowgauge")
 	s := startWith(t, fmt.Sprintf("tls: {cert_file: %q, key_file: %q}", own.CertFile, own.KeyFile), nifi)
 	s.tls = ca.Client()

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
 )
 
 // The tests spell the protocol out for themselves, so that they share no mistake with the server.

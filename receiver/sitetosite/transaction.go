@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"sync"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // transaction is what the two transports share: an upload, then a commit or nothing.

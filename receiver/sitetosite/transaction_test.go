@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
 )
 
 func TestFlowFilesArriveWhole(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
 )
 
 type record = map[string]any

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 // TestInteropNifi has Apache's own Site-to-Site client send to the real binary.
@@ -23,7 +22,7 @@ func TestInteropNifi(t *testing.T) {
 	for _, release := range []string{"1.28.1", "2.6.0"} {
 		t.Run(release, func(t *testing.T) {
 			c := interopNifiStart(t, jdk, release)
-			ca := sitetositetest.NewAuthority(t)
+			ca := testkit.NewAuthority(t)
 			own, node := ca.Issue(t, "snowgauge"), ca.Issue(t, "nifi-1")
 			secured := fmt.Sprintf("tls: {cert_file: %q, key_file: %q}", own.CertFile, own.KeyFile)
 			mutual := fmt.Sprintf("client_ca_file: %q, allowed_subjects: ['CN=nifi-1, OU=NIFI']", ca.CertFile)
@@ -87,7 +86,7 @@ func interopNifiTasks(e *exporter, task interopNifiTask) (tasks []interopNifiTas
 // interopNifiBulletins returns the six recorded bulletins, that many times over with new ids.
 func interopNifiBulletins(t *testing.T, platform string, times int) []byte {
 	var bulletins []map[string]any
-	for _, record := range sitetositetest.Load(t, "http-plain").Transactions[0].FlowFiles[0].Records {
+	for _, record := range testkit.LoadCapture(t, "http-plain").Transactions[0].FlowFiles[0].Records {
 		var bulletin map[string]any
 		interopNifiMust(t, json.Unmarshal(record, &bulletin))
 		for range times {

@@ -12,10 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 const nifiBatchSize = 40
@@ -136,7 +135,7 @@ func TestNifiIsReceivedWithoutItsSection(t *testing.T) {
 	t.Parallel()
 	dir := nifiSite(t)
 	e := exporterStart(t, dir, nil)
-	sitetositetest.Load(t, "raw-compressed").Replay(t, e.receiverURL(), nil)
+	testkit.LoadCapture(t, "raw-compressed").Replay(t, e.receiverURL(), nil)
 	if err := nifiPost(t.Context(), e.receiverURL(), `{"bulletinId":"confidential"}`); err == nil {
 		t.Error("a malformed post was taken")
 	}

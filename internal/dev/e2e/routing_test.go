@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/dev/demo"
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/dev/tools"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
 )
 
 // routingSite is the example without its Snowflake account, on a config that `alertmanager-config` has just printed.

@@ -1,5 +1,4 @@
-// Package sitetositetest replays traffic that was recorded from NiFi's own client, and makes certificates for tests.
-package sitetositetest
+package testkit
 
 import (
 	"encoding/json"
@@ -16,19 +15,19 @@ type Capture struct {
 	Transport  string
 	Compressed bool
 	// Transactions leaves out one that was cancelled before any data, and has both attempts of a resend.
-	Transactions []Transaction
+	Transactions []CapturedTransaction
 	// Turns has, for each RAW connection, how many bytes one side sent before the other spoke.
 	Turns map[string][]struct{ Client, Server int }
 }
 
-// Transaction is what NiFi sent, and the checksum with which it agreed.
-type Transaction struct {
+// CapturedTransaction is what NiFi sent, and the checksum with which it agreed.
+type CapturedTransaction struct {
 	CRC       string `json:"crc32"`
-	FlowFiles []FlowFile
+	FlowFiles []CapturedFlowFile
 }
 
-// FlowFile describes a recorded flowfile.
-type FlowFile struct {
+// CapturedFlowFile describes a recorded flowfile.
+type CapturedFlowFile struct {
 	Attributes    map[string]string
 	ContentLength int
 	ContentSHA256 string
@@ -36,42 +35,43 @@ type FlowFile struct {
 	Records []json.RawMessage
 }
 
-// folder is found from this source file, so that tests of any package can read the captures.
-func folder() string {
+// capturesDir is found from this source file, so that tests of any package can read the captures.
+func capturesDir() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "testdata")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..", "receiver", "sitetosite", "testdata")
 }
 
 // Captures returns them all, by name.
 func Captures(t testing.TB) (captures []Capture) {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(folder(), "*", "expected.json"))
+	paths, err := filepath.Glob(filepath.Join(capturesDir(), "*", "expected.json"))
 	if len(paths) == 0 {
-		t.Fatalf("no captures in %s (%v)", folder(), err)
+		t.Fatalf("no captures in %s (%v)", capturesDir(), err)
 	}
 	for _, path := range paths {
-		captures = append(captures, Load(t, filepath.Base(filepath.Dir(path))))
+		captures = append(captures, LoadCapture(t, filepath.Base(filepath.Dir(path))))
 	}
 	return captures
 }
 
-// Load returns the capture of that name, such as "http-resend".
-func Load(t testing.TB, name string) Capture {
+// LoadCapture returns the capture of that name, such as "http-resend".
+func LoadCapture(t testing.TB, name string) Capture {
 	t.Helper()
 	c := Capture{Name: name}
-	must(t, json.Unmarshal(c.File(t, "expected.json"), &c))
+	NoError(t, json.Unmarshal(c.File(t, "expected.json"), &c))
 	return c
 }
 
 // File returns one of the capture's files.
 func (c Capture) File(t testing.TB, name string) []byte {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join(folder(), c.Name, name))
-	must(t, err)
+	content, err := os.ReadFile(filepath.Join(capturesDir(), c.Name, name))
+	NoError(t, err)
 	return content
 }
 
-func must(t testing.TB, err error) {
+// NoError ends the test at an error.
+func NoError(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

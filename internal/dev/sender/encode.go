@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // Encode returns each flowfile as it travels, and the checksum of them all.

@@ -1,4 +1,4 @@
-package sitetositetest
+package testkit
 
 import (
 	"crypto/ecdsa"
@@ -42,7 +42,7 @@ func (a Authority) Intermediate(t testing.TB) Authority {
 func (a Authority) Issue(t testing.TB, name string, changes ...func(*x509.Certificate)) Certificate {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	NoError(t, err)
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: name, OrganizationalUnit: []string{"NIFI"}},
 		NotBefore:   time.Now().Add(-time.Hour),
@@ -60,9 +60,9 @@ func (a Authority) Issue(t testing.TB, name string, changes ...func(*x509.Certif
 		issuer, signer = template, key
 	}
 	signed, err := x509.CreateCertificate(rand.Reader, template, issuer, key.Public(), signer)
-	must(t, err)
+	NoError(t, err)
 	keyBytes, err := x509.MarshalPKCS8PrivateKey(key)
-	must(t, err)
+	NoError(t, err)
 
 	dir := t.TempDir()
 	c := Certificate{
@@ -70,7 +70,7 @@ func (a Authority) Issue(t testing.TB, name string, changes ...func(*x509.Certif
 		KeyFile:  writePEM(t, filepath.Join(dir, "key.pem"), "PRIVATE KEY", keyBytes),
 	}
 	c.Pair, err = tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
-	must(t, err)
+	NoError(t, err)
 	return c
 }
 
@@ -91,6 +91,6 @@ func writePEM(t testing.TB, path, kind string, blocks ...[]byte) string {
 	for _, block := range blocks {
 		text = append(text, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: block})...)
 	}
-	must(t, os.WriteFile(path, text, 0o600))
+	NoError(t, os.WriteFile(path, text, 0o600))
 	return path
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 const maxAnswerBytes = 1 << 20

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // timeout bounds a transaction. It is NiFi's default for each step.

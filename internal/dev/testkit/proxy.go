@@ -1,4 +1,4 @@
-package sitetositetest
+package testkit
 
 import (
 	"context"
@@ -24,7 +24,7 @@ type Proxy struct {
 func (a Authority) Proxy(t testing.TB) *Proxy {
 	t.Helper()
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{a.Issue(t, "proxy").Pair}})
-	must(t, err)
+	NoError(t, err)
 	p := &Proxy{Address: listener.Addr().String(), t: t, listener: listener}
 	t.Cleanup(func() {
 		listener.Close()
@@ -48,7 +48,7 @@ func (p *Proxy) PassTo(address string) {
 			}
 			context.AfterFunc(p.t.Context(), func() { inner.Close() })
 			p.running.Go(func() { pump(outer, inner) })
-			p.running.Go(func() { pump(inner, io.TeeReader(outer, counter{&p.passed})) })
+			p.running.Go(func() { pump(inner, io.TeeReader(outer, byteCounter{&p.passed})) })
 		}
 	})
 }
@@ -61,9 +61,9 @@ func pump(to net.Conn, from io.Reader) {
 	_, _ = io.Copy(to, from) // either end may hang up
 }
 
-type counter struct{ *atomic.Int64 }
+type byteCounter struct{ *atomic.Int64 }
 
-func (c counter) Write(p []byte) (int, error) {
+func (c byteCounter) Write(p []byte) (int, error) {
 	c.Add(int64(len(p)))
 	return len(p), nil
 }

@@ -1,4 +1,4 @@
-package sitetositetest
+package testkit
 
 import (
 	"bufio"
@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // What the captures were recorded against.
@@ -26,8 +26,6 @@ const (
 	recordedHTTPAddress = "127.0.0.1:28480"
 	recordedRawAddress  = "127.0.0.1:28481"
 )
-
-const patience = time.Minute
 
 // replay is a capture on its way to one server.
 type replay struct {
@@ -47,13 +45,13 @@ type replay struct {
 func (c Capture) Replay(t testing.TB, receiverURL string, settings *tls.Config) {
 	t.Helper()
 	destination, err := url.Parse(receiverURL)
-	must(t, err)
+	NoError(t, err)
 	r := &replay{Capture: c, t: t, destination: destination, tls: settings}
 	conn := r.dial(destination.Host)
 	defer conn.Close()
 	answers := bufio.NewReader(conn)
-	requests, err := filepath.Glob(filepath.Join(folder(), c.Name, "?-*.request"))
-	must(t, err)
+	requests, err := filepath.Glob(filepath.Join(capturesDir(), c.Name, "?-*.request"))
+	NoError(t, err)
 	for _, path := range requests {
 		r.exchange(conn, answers, strings.TrimSuffix(filepath.Base(path), ".request"))
 	}
@@ -70,8 +68,8 @@ func (r *replay) dial(address string) (conn net.Conn) {
 	} else {
 		conn, err = net.Dial("tcp", address)
 	}
-	must(r.t, err)
-	must(r.t, conn.SetDeadline(time.Now().Add(patience)))
+	NoError(r.t, err)
+	NoError(r.t, conn.SetDeadline(time.Now().Add(Patience)))
 	return conn
 }
 
@@ -86,7 +84,7 @@ func (r *replay) exchange(conn net.Conn, answers *bufio.Reader, step string) {
 		text = strings.ReplaceAll(text, RecordedPortID, r.site.InputPorts[0].ID)
 	}
 	_, err := conn.Write(append([]byte(text+"\r\n\r\n"), body...))
-	must(r.t, err)
+	NoError(r.t, err)
 
 	got, want := r.readAnswer(answers), r.readAnswer(bufio.NewReader(bytes.NewReader(r.File(r.t, step+".response"))))
 	if want.status == http.StatusInternalServerError {
@@ -131,10 +129,10 @@ type answer struct {
 
 func (r *replay) readAnswer(from *bufio.Reader) answer {
 	response, err := http.ReadResponse(from, nil)
-	must(r.t, err)
+	NoError(r.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	must(r.t, err)
+	NoError(r.t, err)
 	return answer{response.StatusCode, response.Header, string(body)}
 }
 
@@ -153,7 +151,7 @@ func (r *replay) converse(name string) {
 
 	for i, turn := range r.Turns[name] {
 		_, err := io.WriteString(conn, local.Replace(string(client.Next(turn.Client))))
-		must(r.t, err)
+		NoError(r.t, err)
 		want := local.Replace(string(server.Next(turn.Server)))
 		got := make([]byte, len(want))
 		if _, err := io.ReadFull(conn, got); err != nil || string(got) != want {
