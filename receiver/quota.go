@@ -63,30 +63,30 @@ func (q *Quota) Held() (used, addresses int) {
 // One address gets a share that is enough for a proxy, and cannot shut out the others.
 const maxConnections, maxConnectionsPerAddress = 1024, 256
 
-// sharedListener closes connections past the limits at once. In the kernel's queue, they would hold up everyone's.
-type sharedListener struct {
+// limitedListener closes connections past the limits at once. In the kernel's queue, they would hold up everyone's.
+type limitedListener struct {
 	*net.TCPListener
-	seats   *Quota
+	quota   *Quota
 	logger  *slog.Logger
 	warning rate.Sometimes
 }
 
 func share(listener *net.TCPListener, logger *slog.Logger) net.Listener {
-	return &sharedListener{listener, NewQuota(maxConnections, maxConnectionsPerAddress), logger, rate.Sometimes{Interval: time.Minute}}
+	return &limitedListener{listener, NewQuota(maxConnections, maxConnectionsPerAddress), logger, rate.Sometimes{Interval: time.Minute}}
 }
 
-func (l *sharedListener) Accept() (net.Conn, error) {
+func (l *limitedListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.AcceptTCP()
 		if err != nil {
 			return nil, err
 		}
 		address := AddressOf(conn.RemoteAddr().String())
-		if l.seats.Take(address, 1) {
-			return &seatedConn{conn, sync.OnceFunc(func() { l.seats.Give(address, 1) })}, nil
+		if l.quota.Take(address, 1) {
+			return &countedConn{conn, sync.OnceFunc(func() { l.quota.Give(address, 1) })}, nil
 		}
 		l.warning.Do(func() {
-			open, addresses := l.seats.Held()
+			open, addresses := l.quota.Held()
 			l.logger.Warn("the receiver has too many connections, and closes new ones", "from", address.String(),
 				"open", open, "addresses", addresses, "limit", maxConnections, "limit_per_address", maxConnectionsPerAddress)
 		})
@@ -94,13 +94,13 @@ func (l *sharedListener) Accept() (net.Conn, error) {
 	}
 }
 
-// seatedConn keeps CloseWrite, with which net/http gets a refusal to a sender that still uploads.
-type seatedConn struct {
+// countedConn keeps CloseWrite, with which net/http gets a refusal to a sender that still uploads.
+type countedConn struct {
 	*net.TCPConn
-	leave func()
+	release func()
 }
 
-func (c *seatedConn) Close() error {
-	c.leave()
+func (c *countedConn) Close() error {
+	c.release()
 	return c.TCPConn.Close()
 }

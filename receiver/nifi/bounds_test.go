@@ -42,31 +42,31 @@ func TestAStormOnOneNodeDoesNotMakeAnothersResendLookNew(t *testing.T) {
 
 func TestAFloodOfGroupsDoesNotPushOutAnotherTeams(t *testing.T) {
 	t.Parallel()
-	l := newLedger()
-	l.reindex()
+	m := newModel()
+	m.reindex()
 	now := time.UnixMilli(1e12)
-	teach := func(path string, ids ...string) {
+	addGroups := func(path string, ids ...string) {
 		now = now.Add(time.Second)
 		b := &batch{Received: now, Claims: []claim{{Team: "t1", Groups: []string{"t1"}}, {Team: "lodger", Groups: []string{"claimed"}}}}
 		for _, id := range ids {
 			b.Statuses = append(b.Statuses, status{Millis: now.UnixMilli(), Type: typeGroup, ID: id, Name: id, Parent: groupRef{Path: "NiFi Flow / " + path}})
 		}
-		l.apply(b)
+		m.apply(b)
 	}
-	teach("t1", "quiet")
-	teach("noisy", "claimed", "first")
+	addGroups("t1", "quiet")
+	addGroups("noisy", "claimed", "first")
 	for round := range 3 {
 		ids := make([]string, 7000)
 		for i := range ids {
 			ids[i] = fmt.Sprint(round, "-", i)
 		}
-		teach("noisy", ids...)
+		addGroups("noisy", ids...)
 	}
-	if len(l.Directory.Groups) > maxGroups || len(l.Directory.idsByPath) > maxGroups {
-		t.Errorf("%d groups and %d paths are kept", len(l.Directory.Groups), len(l.Directory.idsByPath))
+	if len(m.Directory.Groups) > maxGroups || len(m.Directory.idsByPath) > maxGroups {
+		t.Errorf("%d groups and %d paths are kept", len(m.Directory.Groups), len(m.Directory.idsByPath))
 	}
 	for id, want := range map[string]string{"quiet": "t1", "claimed": "noisy", "2-6999": "noisy", "first": ""} {
-		if got := l.Directory.place("", groupRef{ID: id}, l.teams).Top; got != want {
+		if got := m.Directory.place("", groupRef{ID: id}, m.teams).Top; got != want {
 			t.Errorf("%s is in %q, want %q", id, got, want)
 		}
 	}

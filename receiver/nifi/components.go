@@ -27,14 +27,14 @@ const (
 	maxLatestBytes = 2 << 10
 )
 
-// allowance is what a cap applies to. Chatter at other levels cannot take the room of errors.
-type allowance struct{ Team, Level string }
+// capKey is what a cap applies to. Chatter at other levels cannot take the room of errors.
+type capKey struct{ Team, Level string }
 
-func allowanceOf(s series) allowance {
+func capKeyOf(s series) capKey {
 	if !isAlertedOn(s.Level) {
 		s.Level = ""
 	}
-	return allowance{s.Team, s.Level}
+	return capKey{s.Team, s.Level}
 }
 
 // source is a component's identity: its id or, for NiFi's own bulletins, its type and name.
@@ -74,7 +74,7 @@ func (c *component) labels(key componentKey) []string {
 	return []string{s.Platform, s.Team, s.Level, tidy(b.Group.Name), b.SourceType, b.sourceName(), b.SourceID}
 }
 
-type components map[allowance]map[componentKey]*component
+type components map[capKey]map[componentKey]*component
 
 func (cs components) all() iter.Seq2[componentKey, *component] {
 	return func(yield func(componentKey, *component) bool) {
@@ -89,10 +89,10 @@ func (cs components) all() iter.Seq2[componentKey, *component] {
 }
 
 func (cs components) add(key componentKey, e *entry, count uint64) {
-	held := cs[allowanceOf(key.Series)]
+	held := cs[capKeyOf(key.Series)]
 	if held == nil {
 		held = map[componentKey]*component{}
-		cs[allowanceOf(key.Series)] = held
+		cs[capKeyOf(key.Series)] = held
 	}
 	c := held[key]
 	if c == nil && len(held) >= maxComponents {

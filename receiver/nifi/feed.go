@@ -28,8 +28,6 @@ type entry struct {
 	owner      string
 }
 
-func (e *entry) judge(teams team.List) { e.owner = e.Place.owner(teams) }
-
 // isWithheld reports whether the text was one team's, whose claim has since ended. It is then
 // no longer that team's to read, and was never another's.
 func (e *entry) isWithheld() bool {

@@ -147,9 +147,9 @@ func (r *Receiver) answer(reader *team.Team, q feedQuery) feedAnswer {
 	var entries []*entry
 	var dropped int64
 	var issued bool
-	r.read(func(l *ledger) {
-		entries, dropped = l.Feeds.of(reader)
-		issued = l.Feeds.issued(q.after)
+	r.read(func(m *model) {
+		entries, dropped = m.Feeds.of(reader)
+		issued = m.Feeds.issued(q.after)
 	})
 	if !issued {
 		q.after = 0

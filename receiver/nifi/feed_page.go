@@ -98,7 +98,7 @@ func tabs(entries []*entry, q feedQuery) []tab {
 func (r *Receiver) servePage(w http.ResponseWriter, reader *team.Team, q feedQuery) {
 	var entries []*entry
 	var dropped int64
-	r.read(func(l *ledger) { entries, dropped = l.Feeds.of(reader) })
+	r.read(func(m *model) { entries, dropped = m.Feeds.of(reader) })
 	p := page{Team: reader, Now: r.clock.Now(), Tabs: tabs(entries, q), IsNarrowed: len(entries) > 0, HasDropped: dropped > 0}
 
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return q.skips(e) || (q.before != 0 && e.Serial >= q.before) })

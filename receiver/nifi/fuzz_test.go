@@ -87,15 +87,15 @@ func checkRecords(t *testing.T, content []byte) {
 		return
 	}
 	now := time.UnixMilli(2e12)
-	r := &Receiver{config: &Config{ExposeMessages: true}, clock: testkit.NewClock(now), metrics: newMetrics(), ledger: newLedger()}
-	r.ledger.reindex()
-	fresh := r.ledger.Resends.unseen(parsed.bulletins)
+	r := &Receiver{config: &Config{ExposeMessages: true}, clock: testkit.NewClock(now), metrics: newMetrics(), model: newModel()}
+	r.model.reindex()
+	fresh := r.model.Resends.unseen(parsed.bulletins)
 	claims := []claim{{Team: "t1", Groups: []string{"t1", "g"}}, {Team: "t2"}}
 	for range 2 {
-		r.apply(&batch{Received: now, Claims: claims, Bulletins: r.ledger.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses})
+		r.apply(&batch{Received: now, Claims: claims, Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses})
 	}
 	total := 0
-	for labels, count := range r.ledger.Totals {
+	for labels, count := range r.model.Totals {
 		if total += int(count); strings.EqualFold(strings.TrimSpace(labels.Team), "t2") {
 			t.Errorf("t2 claims nothing, yet there is the label %q", labels.Team)
 		}
@@ -109,7 +109,7 @@ func checkRecords(t *testing.T, content []byte) {
 		t.Error(err)
 	}
 	var all []*entry
-	for _, f := range r.ledger.Feeds.ByTeam {
+	for _, f := range r.model.Feeds.ByTeam {
 		all = append(all, f.Entries...)
 	}
 	if _, err := json.Marshal(r.items(all)); err != nil {

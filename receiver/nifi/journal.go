@@ -18,7 +18,7 @@ const (
 	maxJournalBatches = 1000
 )
 
-// journal keeps the ledger on disk at the cost of one row for each batch.
+// journal keeps the model on disk at the cost of one row for each batch.
 type journal struct {
 	db *sql.DB
 	// serial is that of the last batch that is known to be stored.
@@ -28,20 +28,20 @@ type journal struct {
 }
 
 // load reads the checkpoint and applies the later batches.
-func (j *journal) load(ctx context.Context) (*ledger, error) {
-	l := newLedger()
+func (j *journal) load(ctx context.Context) (*model, error) {
+	m := newModel()
 	var stored []byte
 	err := j.db.QueryRowContext(ctx, "SELECT serial, ledger FROM nifi_checkpoint").Scan(&j.serial, &stored)
 	if err == nil {
-		err = decode(stored, l)
+		err = decode(stored, m)
 	}
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
 	}
 	j.checkpointBytes = len(stored)
-	l.reindex()
+	m.reindex()
 
-	return l, state.Each(ctx, j.db, func(rows *sql.Rows) error {
+	return m, state.Each(ctx, j.db, func(rows *sql.Rows) error {
 		var b batch
 		if err := rows.Scan(&j.serial, &stored); err != nil {
 			return err
@@ -49,7 +49,7 @@ func (j *journal) load(ctx context.Context) (*ledger, error) {
 		if err := decode(stored, &b); err != nil {
 			return fmt.Errorf("batch %d: %w", j.serial, err)
 		}
-		l.apply(&b)
+		m.apply(&b)
 		j.batches, j.bytes = j.batches+1, j.bytes+len(stored)
 		return nil
 	}, "SELECT serial, batch FROM nifi_journal WHERE serial > ? ORDER BY serial", j.serial)
@@ -73,7 +73,7 @@ func (j *journal) isLong() bool {
 	return j.batches >= maxJournalBatches || j.bytes >= max(minJournalBytes, 4*j.checkpointBytes)
 }
 
-// checkpoint replaces the journal with an encoded ledger. One that fails is not due again at once.
+// checkpoint replaces the journal with an encoded model. One that fails is not due again at once.
 func (j *journal) checkpoint(ctx context.Context, stored []byte) error {
 	j.batches, j.bytes, j.checkpointBytes = 0, 0, len(stored)
 	return state.Update(ctx, j.db, func(tx *state.Tx) {

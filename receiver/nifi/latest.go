@@ -27,13 +27,13 @@ func (r *Receiver) LatestBulletin(labels map[string]string) (Latest, bool) {
 	}
 	var e *entry
 	var owner string
-	r.read(func(l *ledger) {
-		if e = l.Components.latest(wanted); e == nil {
+	r.read(func(m *model) {
+		if e = m.Components.latest(wanted); e == nil {
 			return
 		}
 		if owner = e.owner; owner == "" {
 			// The group may have been learned since.
-			owner = l.Directory.place(e.Bulletin.Platform, e.Bulletin.Group, l.teams).owner(l.teams)
+			owner = m.Directory.place(e.Bulletin.Platform, e.Bulletin.Group, m.teams).owner(m.teams)
 		}
 	})
 	if e == nil || e.isWithheld() {
@@ -45,14 +45,14 @@ func (r *Receiver) LatestBulletin(labels map[string]string) (Latest, bool) {
 
 // latest falls back on the same source under another team label.
 func (cs components) latest(wanted componentKey) (found *entry) {
-	if c := cs[allowanceOf(wanted.Series)][wanted]; c != nil {
+	if c := cs[capKeyOf(wanted.Series)][wanted]; c != nil {
 		return c.Latest
 	}
 	if wanted.Source.ID == overflowID {
 		return nil
 	}
-	for allowance, held := range cs {
-		wanted.Series.Team = allowance.Team
+	for key, held := range cs {
+		wanted.Series.Team = key.Team
 		if c := held[wanted]; c != nil && (found == nil || c.Latest.Serial > found.Serial) {
 			found = c.Latest
 		}

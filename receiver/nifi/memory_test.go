@@ -20,7 +20,7 @@ func liveHeap() float64 {
 
 // flood applies the bulletins with ids from first up to end. Each is from a component
 // of its own, each group has five components, and ten teams share the groups.
-func flood(b *testing.B, l *ledger, first, end int) {
+func flood(b *testing.B, m *model, first, end int) {
 	const batchSize = 25_000
 	uuid := func(n int) string { return "6513270e-269e-4d37-b2a7-" + strconv.Itoa(1e11+n) }
 	cause := strings.Repeat("x", 200)
@@ -38,25 +38,25 @@ func flood(b *testing.B, l *ledger, first, end int) {
 				b.Fatal(err)
 			}
 		}
-		l.apply(&batch{Received: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC), Bulletins: fresh})
+		m.apply(&batch{Received: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC), Bulletins: fresh})
 	}
 }
 
 // BenchmarkMemory compares the live heap once the caps are full with that after ten times the bulletins and
-// components. The target for heap-ratio is 1.5 or less. It feeds the ledger, which is all that outlasts
+// components. The target for heap-ratio is 1.5 or less. It feeds the model, which is all that outlasts
 // a commit: parsing and the disk would take most of the time, and BenchmarkIngest measures those.
 func BenchmarkMemory(b *testing.B) {
 	const full = maxResendKeys // the last cap to be reached
 	for b.Loop() {
 		empty := liveHeap()
-		l := newLedger()
-		l.reindex()
-		flood(b, l, 0, full)
+		m := newModel()
+		m.reindex()
+		flood(b, m, 0, full)
 		atFull := liveHeap() - empty
-		flood(b, l, full, 10*full)
+		flood(b, m, full, 10*full)
 		atTenTimes := liveHeap() - empty
 
-		if got := l.Totals[series{defaultPlatform, "t1", levelError}]; got != full {
+		if got := m.Totals[series{defaultPlatform, "t1", levelError}]; got != full {
 			b.Fatalf("one of the ten teams has %d bulletins, want %d", got, full)
 		}
 		b.ReportMetric(atTenTimes/atFull, "heap-ratio")

@@ -89,9 +89,9 @@ func (r *Receiver) Collect(out chan<- prometheus.Metric) {
 	r.metrics.records.Collect(out)
 	r.metrics.refused.Collect(out)
 	s := &scrape{metrics: r.metrics, teamLabels: map[string]bool{}}
-	r.read(func(l *ledger) {
-		s.addBulletins(l, r.config.ExposeMessages)
-		s.addStatuses(l)
+	r.read(func(m *model) {
+		s.addBulletins(m, r.config.ExposeMessages)
+		s.addStatuses(m)
 	})
 	for _, t := range r.teams {
 		s.teamLabels[string(t.Name)] = true
@@ -110,7 +110,7 @@ func (r *Receiver) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-// scrape gathers values quickly, so that the ledger is soon free again.
+// scrape gathers values quickly, so that the model is soon free again.
 type scrape struct {
 	*metrics
 	samples    []sample
@@ -132,12 +132,12 @@ func (s *scrape) counter(desc *prometheus.Desc, value uint64, labels ...string) 
 	s.samples = append(s.samples, sample{desc, prometheus.CounterValue, float64(value), labels})
 }
 
-func (s *scrape) addBulletins(l *ledger, exposeMessages bool) {
-	for labels, total := range l.Totals {
+func (s *scrape) addBulletins(m *model, exposeMessages bool) {
+	for labels, total := range m.Totals {
 		s.counter(s.bulletins, total, labels.Platform, labels.Team, labels.Level)
 		s.teamLabels[labels.Team] = true
 	}
-	for key, c := range l.Components.all() {
+	for key, c := range m.Components.all() {
 		labels := c.labels(key)
 		s.counter(s.componentBulletins, c.Count, labels...)
 		s.gauge(s.lastBulletin, float64(c.Latest.Received)/1000, labels...)
@@ -149,11 +149,11 @@ func (s *scrape) addBulletins(l *ledger, exposeMessages bool) {
 	}
 }
 
-func (s *scrape) addStatuses(l *ledger) {
-	for key, n := range l.Nodes {
+func (s *scrape) addStatuses(m *model) {
+	for key, n := range m.Nodes {
 		s.gauge(s.lastReport, web.TimeGauge(n.Received), key.Platform, key.Name)
 	}
-	for platform, byTeam := range l.flows() {
+	for platform, byTeam := range m.flows() {
 		for label, f := range byTeam {
 			s.addFlow(platform, label, f)
 		}

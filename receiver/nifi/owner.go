@@ -50,7 +50,7 @@ func teamsOf(claims []claim) team.List {
 	return teams
 }
 
-// place is where a component was. It holds facts about NiFi only, so that another config can judge it afresh.
+// place is where a component was. It holds facts about NiFi only, so that another config can assign its owner anew.
 type place struct {
 	Platform string
 	// Lineage has the ids of the groups around the component, innermost first, and the
@@ -74,10 +74,10 @@ func (p place) owner(teams team.List) string {
 func (d *directory) place(platform string, ref groupRef, teams team.List) place {
 	key := groupKey(platform, ref.ID)
 	if ref.Path != "" {
-		return d.climb(place{Platform: platform}, key, d.exactPath(key, ref), teams)
+		return d.addAncestors(place{Platform: platform}, key, d.exactPath(key, ref), teams)
 	}
 	if known := d.Groups[key]; known != nil {
-		return d.climb(place{Platform: platform}, key, known.Path, teams)
+		return d.addAncestors(place{Platform: platform}, key, known.Path, teams)
 	}
 	if key.Text == "" {
 		return place{Platform: platform}
@@ -85,9 +85,9 @@ func (d *directory) place(platform string, ref groupRef, teams team.List) place 
 	return place{Platform: platform, Lineage: []string{key.Text}}
 }
 
-// climb adds to p the group at path and those above it. It follows ids where status records
+// addAncestors adds to p the group at path and those above it. It follows ids where status records
 // gave them, and otherwise takes the one known group that has each path.
-func (d *directory) climb(p place, key scoped, path string, teams team.List) place {
+func (d *directory) addAncestors(p place, key scoped, path string, teams team.List) place {
 	at, inner := scoped{key.Platform, path}, len(p.Lineage)
 	if ids := d.idsByPath[at]; key.Text == "" && len(ids) == 1 {
 		key.Text = ids[0]
@@ -104,17 +104,17 @@ func (d *directory) climb(p place, key scoped, path string, teams team.List) pla
 			p.Top = topName(path)
 			p.Lineage = append(p.Lineage, p.Top)
 		}
-		p = d.climb(p, parent, parentPath(path), teams)
+		p = d.addAncestors(p, parent, parentPath(path), teams)
 	}
-	if key.Text == "" && len(d.idsByPath[at]) > 1 && d.isDisputed(at, place{Platform: p.Platform, Lineage: p.Lineage[inner:]}, teams) {
+	if key.Text == "" && len(d.idsByPath[at]) > 1 && d.isAmbiguous(at, place{Platform: p.Platform, Lineage: p.Lineage[inner:]}, teams) {
 		return place{Platform: p.Platform, Lineage: p.Lineage[:inner]}
 	}
 	return p
 }
 
-// isDisputed reports whether one of several groups with the same path is claimed by its id,
+// isAmbiguous reports whether one of several groups with the same path is claimed by its id,
 // and by another team than the one that owns what surrounds them.
-func (d *directory) isDisputed(at scoped, around place, teams team.List) bool {
+func (d *directory) isAmbiguous(at scoped, around place, teams team.List) bool {
 	for _, t := range teams {
 		for _, id := range t.NifiGroups {
 			if known := d.Groups[groupKey(at.Platform, id)]; known != nil && known.Path == at.Text {
@@ -127,10 +127,10 @@ func (d *directory) isDisputed(at scoped, around place, teams team.List) bool {
 	return false
 }
 
-// spellings holds the values of a label that have been admitted, each as it was first spelt.
-type spellings map[string]string
+// labelValues holds the values of a label that have been admitted, each as it was first spelt.
+type labelValues map[string]string
 
-func (s spellings) admit(value string, limit int, otherwise string) string {
+func (s labelValues) admit(value string, limit int, otherwise string) string {
 	if first, admitted := s[fold(value)]; admitted {
 		return first
 	}
@@ -142,29 +142,29 @@ func (s spellings) admit(value string, limit int, otherwise string) string {
 }
 
 // teamLabel never gives a listed team's name to what that team does not own.
-func (l *ledger) teamLabel(p place, owner string) string {
+func (m *model) teamLabel(p place, owner string) string {
 	if owner != "" {
 		return owner
 	}
 	name := tidy(p.Top)
-	if name == "" || config.Name(team.Unassigned).Is(name) || l.teams.Find(name) != nil {
+	if name == "" || config.Name(team.Unassigned).Is(name) || m.teams.Find(name) != nil {
 		return team.Unassigned
 	}
-	return l.UnlistedTeams.admit(name, maxUnlistedTeams, team.Unassigned)
+	return m.UnlistedTeams.admit(name, maxUnlistedTeams, team.Unassigned)
 }
 
-func (l *ledger) platformLabel(platform string) string {
-	for _, t := range l.teams {
+func (m *model) platformLabel(platform string) string {
+	for _, t := range m.teams {
 		if slices.ContainsFunc(t.NifiPlatforms, func(listed string) bool { return config.Name(listed).Is(platform) }) {
-			return l.Platforms.admit(platform, len(l.Platforms)+1, "")
+			return m.Platforms.admit(platform, len(m.Platforms)+1, "")
 		}
 	}
-	return l.Platforms.admit(platform, maxPlatforms, otherPlatform)
+	return m.Platforms.admit(platform, maxPlatforms, otherPlatform)
 }
 
-func (l *ledger) levelLabel(level string) string {
+func (m *model) levelLabel(level string) string {
 	if isAlertedOn(level) || level == "INFO" || level == "DEBUG" {
 		return level
 	}
-	return l.UnusualLevels.admit(level, maxUnusualLevels, otherLevel)
+	return m.UnusualLevels.admit(level, maxUnusualLevels, otherLevel)
 }

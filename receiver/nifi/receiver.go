@@ -1,6 +1,6 @@
 // Package nifi turns NiFi's bulletins and statuses into metrics by team, and gives each team a feed of its bulletins.
 //
-// All that is known is a ledger in memory. A batch is checked against it for resends, appended
+// All that is known is a model in memory. A batch is checked against it for resends, appended
 // to a journal on disk, and only then applied. A start replays the journal over the last checkpoint.
 package nifi
 
@@ -35,11 +35,11 @@ type Receiver struct {
 	// posts has a slot for each JSON post that is being read.
 	posts chan struct{}
 
-	// committing guards journal and ledger.Resends, so that readers need not wait for the disk.
+	// committing guards journal and model.Resends, so that readers need not wait for the disk.
 	committing sync.Mutex
 	journal    journal
 	mu         sync.Mutex
-	ledger     *ledger
+	model      *model
 }
 
 // New reads what earlier runs have stored.
@@ -49,10 +49,10 @@ func New(ctx context.Context, c *Config, listener *receiver.Config, teams team.L
 		metrics: newMetrics(), page: newPageTemplate(), posts: make(chan struct{}, maxPosts), journal: journal{db: db},
 	}
 	var err error
-	if r.ledger, err = r.journal.load(ctx); err != nil {
+	if r.model, err = r.journal.load(ctx); err != nil {
 		return nil, fmt.Errorf("read the stored NiFi state: %w", err)
 	}
-	r.ledger.adopt(claimsOf(teams))
+	r.model.setClaims(claimsOf(teams))
 	return r, nil
 }
 
@@ -101,7 +101,7 @@ func (r *Receiver) commit(ctx context.Context, parsed *records) (receipt, error)
 	r.committing.Lock()
 	defer r.committing.Unlock()
 
-	b := &batch{Received: r.clock.Now(), Claims: claimsOf(r.teams), Bulletins: r.ledger.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses}
+	b := &batch{Received: r.clock.Now(), Claims: claimsOf(r.teams), Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses}
 	repeatedStatuses := 0
 	if len(b.Bulletins)+len(b.Statuses) > 0 {
 		if err := r.journal.append(ctx, b); err != nil {
@@ -127,7 +127,7 @@ func (r *Receiver) checkpointIfDue(ctx context.Context) {
 		return
 	}
 	r.mu.Lock()
-	stored, err := encode(r.ledger)
+	stored, err := encode(r.model)
 	r.mu.Unlock()
 	if err == nil {
 		err = r.journal.checkpoint(ctx, stored)
@@ -141,13 +141,13 @@ func (r *Receiver) checkpointIfDue(ctx context.Context) {
 func (r *Receiver) apply(b *batch) (repeatedStatuses int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.ledger.apply(b)
+	return r.model.apply(b)
 }
 
-// read shows the ledger as it is now. Entries may be used afterwards, since they no longer change.
-func (r *Receiver) read(view func(*ledger)) {
+// read shows the model as it is now. Entries may be used afterwards, since they no longer change.
+func (r *Receiver) read(view func(*model)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.ledger.expire(r.clock.Now())
-	view(r.ledger)
+	r.model.expire(r.clock.Now())
+	view(r.model)
 }

@@ -54,7 +54,7 @@ type part struct {
 }
 
 // partsOf keeps the order of the batch, and leaves out a component that a part has already.
-func (l *ledger) partsOf(statuses []status) []*part {
+func (m *model) partsOf(statuses []status) []*part {
 	type identity struct {
 		node   nodeKey
 		millis int64
@@ -67,7 +67,7 @@ func (l *ledger) partsOf(statuses []status) []*part {
 	byIdentity, seen := map[identity]*part{}, map[member]bool{}
 	for i := range statuses {
 		s := &statuses[i]
-		id := identity{nodeKey{l.platformLabel(s.Platform), s.Node}, s.Millis}
+		id := identity{nodeKey{m.platformLabel(s.Platform), s.Node}, s.Millis}
 		p := byIdentity[id]
 		if p == nil {
 			p = &part{node: id.node, millis: id.millis}
@@ -81,10 +81,10 @@ func (l *ledger) partsOf(statuses []status) []*part {
 	return parts
 }
 
-func (l *ledger) applyStatuses(statuses []status, received time.Time) (repeated int) {
+func (m *model) applyStatuses(statuses []status, received time.Time) (repeated int) {
 	repeated = len(statuses)
-	for _, p := range l.partsOf(statuses) {
-		n := l.node(p.node)
+	for _, p := range m.partsOf(statuses) {
+		n := m.node(p.node)
 		if n.isPast(p, received) {
 			continue
 		}
@@ -95,7 +95,7 @@ func (l *ledger) applyStatuses(statuses []status, received time.Time) (repeated 
 			continue
 		}
 		repeated -= len(p.records)
-		l.extend(n.Current, p)
+		m.extend(n.Current, p)
 		if n.Previous != nil && n.Previous.Members == n.Current.Members {
 			n.Previous = nil // it has the same components, so it is whole
 		}
@@ -103,19 +103,19 @@ func (l *ledger) applyStatuses(statuses []status, received time.Time) (repeated 
 	return repeated
 }
 
-func (l *ledger) node(key nodeKey) *node {
-	if l.Nodes[key] == nil {
-		if len(l.Nodes) >= maxNodes {
-			delete(l.Nodes, l.longestSilent())
+func (m *model) node(key nodeKey) *node {
+	if m.Nodes[key] == nil {
+		if len(m.Nodes) >= maxNodes {
+			delete(m.Nodes, m.longestSilent())
 		}
-		l.Nodes[key] = &node{}
+		m.Nodes[key] = &node{}
 	}
-	return l.Nodes[key]
+	return m.Nodes[key]
 }
 
-func (l *ledger) longestSilent() (found nodeKey) {
+func (m *model) longestSilent() (found nodeKey) {
 	var oldest *node
-	for key, n := range l.Nodes {
+	for key, n := range m.Nodes {
 		if oldest == nil || n.Received.Before(oldest.Received) || (n.Received.Equal(oldest.Received) && key.Name < found.Name) {
 			found, oldest = key, n
 		}
@@ -129,7 +129,7 @@ func (n *node) isPast(p *part, now time.Time) bool {
 	return n.Current != nil && p.millis < n.Current.Millis && now.Sub(n.Received) < settleTime
 }
 
-func (l *ledger) extend(into *snapshot, p *part) {
+func (m *model) extend(into *snapshot, p *part) {
 	into.Members += p.members
 	if len(into.Parts) < maxParts {
 		into.Parts[p.members] = true
@@ -139,8 +139,8 @@ func (l *ledger) extend(into *snapshot, p *part) {
 		if s.Type == typeGroup || s.Type == typeRoot {
 			holder = groupRef{ID: s.ID}
 		}
-		where := l.Directory.place(s.Platform, holder, l.teams)
-		flowOf(into.Teams, l.teamLabel(where, where.owner(l.teams))).add(s)
+		where := m.Directory.place(s.Platform, holder, m.teams)
+		flowOf(into.Teams, m.teamLabel(where, where.owner(m.teams))).add(s)
 	}
 	for _, f := range into.Teams {
 		f.trim()
@@ -148,9 +148,9 @@ func (l *ledger) extend(into *snapshot, p *part) {
 }
 
 // lastReports returns when each platform last heard from any node.
-func (l *ledger) lastReports() map[string]time.Time {
+func (m *model) lastReports() map[string]time.Time {
 	last := map[string]time.Time{}
-	for key, n := range l.Nodes {
+	for key, n := range m.Nodes {
 		if n.Received.After(last[key.Platform]) {
 			last[key.Platform] = n.Received
 		}
@@ -158,9 +158,9 @@ func (l *ledger) lastReports() map[string]time.Time {
 	return last
 }
 
-func (l *ledger) expireNodes(now time.Time) {
-	last := l.lastReports()
-	maps.DeleteFunc(l.Nodes, func(key nodeKey, n *node) bool {
+func (m *model) expireNodes(now time.Time) {
+	last := m.lastReports()
+	maps.DeleteFunc(m.Nodes, func(key nodeKey, n *node) bool {
 		silence, leftBehind := now.Sub(n.Received), last[key.Platform].Sub(n.Received) > maxLag
 		if silence >= settleTime {
 			n.Previous = nil
@@ -170,10 +170,10 @@ func (l *ledger) expireNodes(now time.Time) {
 }
 
 // flows returns each team's flow over all nodes, by platform and team.
-func (l *ledger) flows() map[string]map[string]*flow {
-	last := l.lastReports()
+func (m *model) flows() map[string]map[string]*flow {
+	last := m.lastReports()
 	byPlatform := map[string]map[string]*flow{}
-	for key, n := range l.Nodes {
+	for key, n := range m.Nodes {
 		if n.Current == nil || last[key.Platform].Sub(n.Received) > maxLag {
 			continue
 		}

@@ -10,14 +10,14 @@ import (
 // WrapListener lets a test make connections on loopback seem to come from elsewhere.
 func (s *Server) WrapListener(wrap func(net.Listener) net.Listener) { s.listener = wrap(s.listener) }
 
-// Converse serves one RAW connection.
-func (s *Server) Converse(conn net.Conn) { s.converse(context.Background(), conn) }
+// ServeRaw serves one RAW connection.
+func (s *Server) ServeRaw(conn net.Conn) { s.serveRaw(context.Background(), conn) }
 
 // Held is what a server holds for its senders.
 type Held struct{ Bytes, Transactions, Connections, Addresses, IDs int }
 
 func (s *Server) Held() (h Held) {
-	for q, into := range map[*receiver.Quota]*int{s.memory: &h.Bytes, s.transactions: &h.Transactions, s.connections: &h.Connections, s.strangers: &h.Connections} {
+	for q, into := range map[*receiver.Quota]*int{s.memory: &h.Bytes, s.transactions: &h.Transactions, s.connections: &h.Connections, s.unadmitted: &h.Connections} {
 		used, addresses := q.Held()
 		*into += used
 		h.Addresses += addresses

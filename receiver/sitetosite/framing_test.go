@@ -137,7 +137,7 @@ func FuzzRawConversation(f *testing.F) {
 		for _, s := range []*site{admitting, refusing} {
 			s.with(func() { s.stored, s.log = nil, nil })
 			conn := &script{said: bytes.NewReader(said)}
-			s.Converse(conn)
+			s.ServeRaw(conn)
 			if held := s.Held(); held != (sitetosite.Held{}) {
 				t.Fatalf("the server still holds %+v", held)
 			}

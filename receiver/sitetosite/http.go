@@ -116,7 +116,7 @@ func (s *Server) conclude(w http.ResponseWriter, r *http.Request) error {
 		return refuse(corrupt, "the request has no responseCode from 0 to 255")
 	}
 	t, err := s.open.find(r.PathValue("id"))
-	if reason := withdrawal(wire.Code(code)); reason != nil {
+	if reason := abortReason(wire.Code(code)); reason != nil {
 		if err == nil { // else it is dropped already, as the sender wishes
 			t.abort(reason)
 		}

@@ -31,8 +31,8 @@ const (
 	// transactionTTL is how long a transaction may be silent. NiFi is told so, and then sends signs of life.
 	transactionTTL     = 30 * time.Second
 	maxTransactionTime = 2 * time.Minute
-	// greetingTimeout is for the TLS and Site-to-Site handshakes of a RAW connection, together.
-	greetingTimeout = 10 * time.Second
+	// handshakeTimeout is for the TLS and Site-to-Site handshakes of a RAW connection, together.
+	handshakeTimeout = 10 * time.Second
 	// A RAW connection may be idle for twice its sender's timeout, within these bounds.
 	// NiFi reuses a connection without testing it, so closing one early would fail a run.
 	minIdleTimeout, maxIdleTimeout = 2 * time.Minute, 10 * time.Minute

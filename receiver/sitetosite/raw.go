@@ -15,18 +15,18 @@ import (
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
-// conversation is one connection of the RAW transport: a greeting, then any number of requests.
-type conversation struct {
+// rawConn is one connection of the RAW transport: a handshake, then any number of requests.
+type rawConn struct {
 	server *Server
 	caller caller
 	// conn is socket, or TLS on top of it.
 	socket, conn net.Conn
 	source       leasedReader
 	in           *bufio.Reader
-	// seat is the quota in which the connection counts.
-	seat *receiver.Quota
+	// quota is the quota in which the connection counts.
+	quota *receiver.Quota
 
-	// The rest is from the greeting.
+	// The rest is from the handshake.
 	dialled    string
 	compressed bool
 	idle       time.Duration
@@ -34,30 +34,30 @@ type conversation struct {
 	mayUpload bool
 }
 
-func (s *Server) converse(ctx context.Context, socket net.Conn) {
+func (s *Server) serveRaw(ctx context.Context, socket net.Conn) {
 	defer socket.Close()
 	defer context.AfterFunc(ctx, func() { socket.Close() })()
 	address := receiver.AddressOf(socket.RemoteAddr().String())
-	c := &conversation{server: s, caller: caller{address: address, local: address.IsLoopback()}, socket: socket, conn: socket, seat: s.strangers}
+	c := &rawConn{server: s, caller: caller{address: address, local: address.IsLoopback()}, socket: socket, conn: socket, quota: s.unadmitted}
 	if s.admit(c.caller) == nil {
-		c.seat = s.connections
+		c.quota = s.connections
 	}
-	if !c.seat.Take(address, 1) {
+	if !c.quota.Take(address, 1) {
 		s.tally.record(overRaw, address, tooManyConnections())
 		return
 	}
-	defer func() { c.seat.Give(address, 1) }()
+	defer func() { c.quota.Give(address, 1) }()
 
 	if s.tls != nil {
 		c.conn = tls.Server(socket, s.tls)
 	}
 	c.source.Reader = endless{c.conn}
 	c.in = bufio.NewReader(&c.source)
-	c.allow(greetingTimeout, greetingTimeout, nil)
+	c.setLease(handshakeTimeout, handshakeTimeout, nil)
 	defer func() { c.source.lease.stop() }()
 	defer c.conn.Close()
 
-	err := c.greet()
+	err := c.handshake()
 	for err == nil {
 		err = c.serveRequest()
 	}
@@ -70,8 +70,8 @@ func tooManyConnections() error {
 	return refuse(busy, "too many RAW connections are open; the limit is %d, and %d from one address", maxConnections, maxConnectionsPerSender)
 }
 
-// allow gives the sender a new lease, whose expiry closes the connection and aborts t, if there is one.
-func (c *conversation) allow(silence, lifetime time.Duration, t *transaction) {
+// setLease gives the sender a new lease, whose expiry closes the connection and aborts t, if there is one.
+func (c *rawConn) setLease(silence, lifetime time.Duration, t *transaction) {
 	if c.source.lease != nil {
 		c.source.lease.stop()
 	}
@@ -83,7 +83,7 @@ func (c *conversation) allow(silence, lifetime time.Duration, t *transaction) {
 	})
 }
 
-func (c *conversation) write(data []byte) error {
+func (c *rawConn) write(data []byte) error {
 	if _, err := c.conn.Write(data); err != nil {
 		return refuse(abandoned, "the connection broke: %v", err)
 	}
@@ -91,9 +91,9 @@ func (c *conversation) write(data []byte) error {
 }
 
 // serveRequest returns io.EOF when the sender has finished.
-func (c *conversation) serveRequest() error {
-	if c.seat == c.server.connections { // a stranger has only the time of the greeting
-		c.allow(c.idle, c.idle, nil)
+func (c *rawConn) serveRequest() error {
+	if c.quota == c.server.connections { // a stranger has only the time of the handshake
+		c.setLease(c.idle, c.idle, nil)
 	}
 	switch request, err := wire.ReadText(c.in); {
 	case err != nil:
@@ -111,7 +111,7 @@ func (c *conversation) serveRequest() error {
 	}
 }
 
-func (c *conversation) listPeers() error {
+func (c *rawConn) listPeers() error {
 	peer := c.server.rawPeer(c.dialled, c.socket.LocalAddr().String())
 	var secure byte
 	if peer.Secure {
@@ -121,8 +121,8 @@ func (c *conversation) listPeers() error {
 	return c.write(wire.AppendInt(append(list, secure), peer.FlowFiles))
 }
 
-// receive serves one transaction. An error ends the conversation.
-func (c *conversation) receive() error {
+// receive serves one transaction. An error ends the connection.
+func (c *rawConn) receive() error {
 	t, err := c.server.begin(overRaw, c.caller.address)
 	if err != nil {
 		c.server.tally.record(overRaw, c.caller.address, err)
@@ -132,12 +132,12 @@ func (c *conversation) receive() error {
 	if err == nil || asRefusal(err).outcome == cancelled {
 		return nil
 	}
-	c.allow(transactionTTL, maxTransactionTime, nil)
+	c.setLease(transactionTTL, maxTransactionTime, nil)
 	return c.hangUp(wire.Abort, err)
 }
 
-func (c *conversation) transact(t *transaction) error {
-	c.allow(transactionTTL, maxTransactionTime, t)
+func (c *rawConn) transact(t *transaction) error {
+	c.setLease(transactionTTL, maxTransactionTime, t)
 	checksum, err := t.upload(c.in, c.compressed, c.readPackets)
 	if err != nil {
 		return err
@@ -150,7 +150,7 @@ func (c *conversation) transact(t *transaction) error {
 	if err != nil {
 		return err
 	}
-	if reason := withdrawal(code); reason != nil {
+	if reason := abortReason(code); reason != nil {
 		return reason
 	}
 	if _, err := t.finish(); err != nil {
@@ -159,7 +159,7 @@ func (c *conversation) transact(t *transaction) error {
 	return c.write(wire.AppendCode(nil, wire.Finished, ""))
 }
 
-func (c *conversation) readPackets(d *decoder) error {
+func (c *rawConn) readPackets(d *decoder) error {
 	for {
 		// NiFi's Verify button cancels before the first packet. No packet starts like a code.
 		if start, err := c.in.Peek(len(wire.CodeMark)); err != nil {
@@ -175,7 +175,7 @@ func (c *conversation) readPackets(d *decoder) error {
 		case code == wire.Finish:
 			return nil
 		case code == wire.Cancel:
-			return withdrawal(code)
+			return abortReason(code)
 		case code != wire.Continue:
 			return refuse(corrupt, "the code %d has no place in an upload", code)
 		}
@@ -193,9 +193,9 @@ func (e endless) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// hangUp tells the sender why the conversation ends. It reads on until the sender closes, since NiFi
+// hangUp tells the sender why the connection ends. It reads on until the sender closes, since NiFi
 // listens only after its whole upload, and closing on unread data would destroy the answer.
-func (c *conversation) hangUp(code wire.Code, reason error) error {
+func (c *rawConn) hangUp(code wire.Code, reason error) error {
 	_, result := asRefusal(reason).answer()
 	if c.write(wire.AppendCode(nil, code, result.Message)) == nil {
 		_, _ = io.CopyN(io.Discard, c.in, maxDiscardedBytes) // however that ends, the connection is closed

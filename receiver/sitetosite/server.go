@@ -62,8 +62,8 @@ type Server struct {
 	tls      *tls.Config
 	listener net.Listener
 
-	memory, transactions, connections, strangers *receiver.Quota
-	open                                         openTransactions
+	memory, transactions, connections, unadmitted *receiver.Quota
+	open                                          openTransactions
 }
 
 // Listen opens the RAW address, and fills in its port if that was 0.
@@ -74,7 +74,7 @@ func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, lo
 		memory:       receiver.NewQuota(maxBufferedBytes, maxBufferedBytesPerSender),
 		transactions: receiver.NewQuota(maxTransactions, maxTransactionsPerSender),
 		connections:  receiver.NewQuota(maxConnections, maxConnectionsPerSender),
-		strangers:    receiver.NewQuota(maxConnections, maxConnectionsPerSender),
+		unadmitted:   receiver.NewQuota(maxConnections, maxConnectionsPerSender),
 		open:         openTransactions{byID: map[string]*leasedTransaction{}},
 	}
 	s.Handler, s.Collector = s.routes(), s.tally.counts
@@ -107,15 +107,15 @@ func (s *Server) Close() error { return s.listener.Close() }
 
 // Serve answers RAW until ctx is done, and then drops the transactions of both transports that are not being committed.
 func (s *Server) Serve(ctx context.Context) error {
-	var conversations sync.WaitGroup
-	defer conversations.Wait()
+	var serving sync.WaitGroup
+	defer serving.Wait()
 	defer s.open.close()
 	defer context.AfterFunc(ctx, func() { s.listener.Close() })()
 	for {
 		conn, err := s.listener.Accept()
 		switch {
 		case err == nil:
-			conversations.Go(func() { s.converse(ctx, conn) })
+			serving.Go(func() { s.serveRaw(ctx, conn) })
 		case errors.Is(err, net.ErrClosed):
 			return nil
 		default:

@@ -142,8 +142,8 @@ func (t *transaction) release() {
 	t.server.transactions.Give(t.sender, 1)
 }
 
-// withdrawal returns nil for the one code by which a sender commits, or else why it does not.
-func withdrawal(code wire.Code) error {
+// abortReason returns nil for the one code by which a sender commits, or else why it does not.
+func abortReason(code wire.Code) error {
 	switch code {
 	case wire.Confirm:
 		return nil

@@ -15,8 +15,8 @@ import (
 const wrongPort = "HTTP/1.1 400 This is snowgauge's RAW port. Put the port of receiver.listen_address into the Destination URL, for either transport\r\n" +
 	"Connection: close\r\nContent-Length: 0\r\n\r\n"
 
-// greet opens a RAW conversation: it agrees on the protocol, reads the sender's properties, and admits or refuses it.
-func (c *conversation) greet() error {
+// handshake opens a RAW connection: it agrees on the protocol, reads the sender's properties, and admits or refuses it.
+func (c *rawConn) handshake() error {
 	magic := make([]byte, len(wire.Magic))
 	if _, err := io.ReadFull(c.in, magic); err != nil {
 		return err
@@ -39,14 +39,14 @@ func (c *conversation) greet() error {
 	timeout, _ := strconv.ParseInt(properties[wire.ExpirationProperty], 10, 32) // without one, the shortest applies
 	c.idle = min(max(2*time.Duration(timeout)*time.Millisecond, minIdleTimeout), maxIdleTimeout)
 
-	err = c.takeSeat()
+	err = c.admit()
 	port, named := properties[wire.PortProperty]
 	if named {
 		if err == nil {
 			err = c.server.checkPort(port)
 		}
 		if err != nil {
-			return c.turnAway(err)
+			return c.reject(err)
 		}
 	}
 	c.mayUpload = named
@@ -54,7 +54,7 @@ func (c *conversation) greet() error {
 }
 
 // negotiate hears proposals until one is the name and version that we speak.
-func (c *conversation) negotiate(name string, version int) error {
+func (c *rawConn) negotiate(name string, version int) error {
 	for {
 		proposedName, err := wire.ReadText(c.in)
 		if err != nil {
@@ -77,7 +77,7 @@ func (c *conversation) negotiate(name string, version int) error {
 }
 
 // readProperties keeps only those that matter here, so that a stranger can make us hold little.
-func (c *conversation) readProperties() (properties map[string]string, err error) {
+func (c *rawConn) readProperties() (properties map[string]string, err error) {
 	if _, err = wire.ReadText(c.in); err != nil { // the sender's id for the connection
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (c *conversation) readProperties() (properties map[string]string, err error
 		return nil, err
 	}
 	if count < 0 || count > maxProperties {
-		return nil, c.turnAway(refuse(tooLarge, "the handshake has %d properties; the limit is %d", count, maxProperties))
+		return nil, c.reject(refuse(tooLarge, "the handshake has %d properties; the limit is %d", count, maxProperties))
 	}
 	properties = map[string]string{}
 	for range count {
@@ -108,9 +108,9 @@ func (c *conversation) readProperties() (properties map[string]string, err error
 	return properties, nil
 }
 
-// takeSeat admits the caller, whose certificate is known by now, and moves it from among the strangers.
-func (c *conversation) takeSeat() error {
-	if c.seat == c.server.connections {
+// admit admits the caller, whose certificate is known by now, and moves it to the quota of admitted connections.
+func (c *rawConn) admit() error {
+	if c.quota == c.server.connections {
 		return nil
 	}
 	if secured, ok := c.conn.(*tls.Conn); ok {
@@ -122,12 +122,12 @@ func (c *conversation) takeSeat() error {
 	if !c.server.connections.Take(c.caller.address, 1) {
 		return tooManyConnections()
 	}
-	c.seat.Give(c.caller.address, 1)
-	c.seat = c.server.connections
+	c.quota.Give(c.caller.address, 1)
+	c.quota = c.server.connections
 	return nil
 }
 
-func (c *conversation) turnAway(reason error) error {
+func (c *rawConn) reject(reason error) error {
 	c.server.tally.record(overRaw, c.caller.address, reason)
 	_, result := asRefusal(reason).answer()
 	return c.hangUp(result.Code, reason)

@@ -1,0 +1,120 @@
+package nifi
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/team"
+)
+
+// batch is a committed transaction, without its resends. It holds all that its effect
+// depends on, so that the journal gives the same totals whenever it is replayed.
+type batch struct {
+	Received  time.Time
+	Claims    []claim
+	Bulletins []bulletin
+	Statuses  []status
+}
+
+// series is the labels of nifi_bulletins_total.
+type series struct{ Platform, Team, Level string }
+
+// model is all that is known of NiFi. The exported fields, here and in its parts, are what is stored.
+type model struct {
+	Claims []claim
+	teams  team.List // made from Claims
+
+	Resends   resends
+	Directory directory
+
+	UnlistedTeams, Platforms, UnusualLevels labelValues
+
+	Totals     map[series]uint64
+	Components components
+	Feeds      feeds
+	Nodes      map[nodeKey]*node
+}
+
+func newModel() *model {
+	return &model{
+		Directory:     directory{Groups: map[scoped]*group{}, RootNames: map[string]string{}},
+		UnlistedTeams: labelValues{}, Platforms: labelValues{}, UnusualLevels: labelValues{},
+		Totals: map[series]uint64{}, Components: components{},
+		Feeds: feeds{ByTeam: map[string]*feed{}}, Nodes: map[nodeKey]*node{},
+	}
+}
+
+// reindex rebuilds what is not stored.
+func (m *model) reindex() {
+	m.Resends.reindex()
+	m.Directory.reindex()
+	m.assignOwners()
+}
+
+// assignOwners decides anew whose each stored message is.
+func (m *model) assignOwners() {
+	m.teams = teamsOf(m.Claims)
+	for _, f := range m.Feeds.ByTeam {
+		for _, e := range f.Entries {
+			e.owner = e.Place.owner(m.teams)
+		}
+	}
+	for _, c := range m.Components.all() {
+		c.Latest.owner = c.Latest.Place.owner(m.teams)
+	}
+}
+
+// setClaims changes to other teams. Totals keep the labels that they were counted under,
+// but nothing that can alert stays with a team that no longer owns it.
+func (m *model) setClaims(claims []claim) {
+	if slices.EqualFunc(m.Claims, claims, claim.equal) {
+		return
+	}
+	m.Claims = claims
+	m.assignOwners()
+	m.Components = m.Components.relabelled(func(e *entry) string { return m.teamLabel(e.Place, e.owner) })
+	for _, n := range m.Nodes {
+		n.Current, n.Previous = nil, nil
+	}
+}
+
+// apply returns how many of the batch's status records had been seen before.
+func (m *model) apply(b *batch) (repeatedStatuses int) {
+	m.setClaims(b.Claims)
+	m.expire(b.Received)
+	m.Resends.remember(b.Bulletins)
+	m.Directory.learn(b)
+	m.Components.makeRoom(b.Received)
+
+	// NiFi sends the newest first.
+	inOrder := make([]*bulletin, len(b.Bulletins))
+	for i := range b.Bulletins {
+		inOrder[i] = &b.Bulletins[i]
+	}
+	slices.SortStableFunc(inOrder, func(a, b *bulletin) int { return cmp.Or(cmp.Compare(a.Millis, b.Millis), cmp.Compare(a.ID, b.ID)) })
+	for _, bulletin := range inOrder {
+		m.count(bulletin, b.Received)
+	}
+	repeatedStatuses = m.applyStatuses(b.Statuses, b.Received)
+
+	m.Directory.trim(func(key scoped) bool { return m.teams.OfNifiGroup(key.Platform, key.Text) != nil })
+	return repeatedStatuses
+}
+
+func (m *model) count(b *bulletin, received time.Time) {
+	e := &entry{Bulletin: *b, Received: received.UnixMilli(), Place: m.Directory.place(b.Platform, b.Group, m.teams)}
+	e.owner = e.Place.owner(m.teams)
+	e.FirstOwner = e.owner
+	labels := series{m.platformLabel(b.Platform), m.teamLabel(e.Place, e.owner), m.levelLabel(b.Level)}
+	m.Totals[labels]++
+	m.Feeds.add(labels.Team, e)
+	m.Components.add(componentKey{labels, sourceOf(b.SourceID, b.SourceType, b.sourceName())}, e, 1)
+}
+
+// expire need not be journalled: the next batch would drop the same, and more.
+func (m *model) expire(now time.Time) {
+	m.Components.expire(now)
+	m.Feeds.expire(now)
+	m.expireNodes(now)
+}
