@@ -24,7 +24,9 @@ func TestOneAddressCannotHoldEveryConnection(t *testing.T) {
 	var log bytes.Buffer
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(ctx, slog.New(slog.NewTextHandler(&log, nil))) }()
+	go func() {
+		stopped <- server.Serve(ctx, http.NotFoundHandler(), nil, slog.New(slog.NewTextHandler(&log, nil)))
+	}()
 
 	// connect returns a connection that has been answered and stays open, or nil.
 	connect := func(host byte) *net.TCPConn {

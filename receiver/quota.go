@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/netip"
 	"sync"
-	"time"
 
 	"golang.org/x/time/rate"
 )
@@ -69,10 +68,6 @@ type limitedListener struct {
 	quota   *Quota
 	logger  *slog.Logger
 	warning rate.Sometimes
-}
-
-func share(listener *net.TCPListener, logger *slog.Logger) net.Listener {
-	return &limitedListener{listener, NewQuota(maxConnections, maxConnectionsPerAddress), logger, rate.Sometimes{Interval: time.Minute}}
 }
 
 func (l *limitedListener) Accept() (net.Conn, error) {

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/web"
 )
@@ -104,35 +106,39 @@ func (c *Config) URL(path ...string) string {
 	return base.JoinPath(path...).String()
 }
 
-// Server is the open listener. Features add their routes before Serve.
+// Server is the open listener.
 type Server struct {
-	*http.ServeMux
-	// ClientCAs, if set before Serve, makes a TLS listener ask for a client certificate.
-	ClientCAs *x509.CertPool
-
 	config   *Config
-	listener *net.TCPListener
+	listener net.Listener
 }
 
 // Listen opens the address, and fills in its port if that was 0.
 func Listen(c *Config) (*Server, error) {
-	listener, err := net.Listen("tcp", string(c.ListenAddress))
+	listener, err := ListenTCP(&c.ListenAddress)
 	if err != nil {
 		return nil, fmt.Errorf("receiver.listen_address: %w", err)
 	}
-	host, _ := c.ListenAddress.Split()
-	c.ListenAddress = config.HostPort(net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)))
-	return &Server{ServeMux: http.NewServeMux(), config: c, listener: listener.(*net.TCPListener)}, nil
+	return &Server{config: c, listener: listener}, nil
+}
+
+// ListenTCP opens an address, and fills in its port if that was 0.
+func ListenTCP(address *config.HostPort) (net.Listener, error) {
+	listener, err := net.Listen("tcp", string(*address))
+	if err == nil {
+		host, _ := address.Split()
+		*address = config.HostPort(net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)))
+	}
+	return listener, err
 }
 
 // Close frees the address of a server that has not been served.
 func (s *Server) Close() error { return s.listener.Close() }
 
-// Serve answers until ctx is done.
-func (s *Server) Serve(ctx context.Context, logger *slog.Logger) error {
+// Serve answers until ctx is done. With clientCAs, a TLS listener asks for a client certificate.
+func (s *Server) Serve(ctx context.Context, handler http.Handler, clientCAs *x509.CertPool, logger *slog.Logger) error {
 	server := &http.Server{
-		Handler:           s.ServeMux,
-		TLSConfig:         s.config.TLSConfig(s.ClientCAs),
+		Handler:           handler,
+		TLSConfig:         s.config.TLSConfig(clientCAs),
 		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: 10 * time.Second,
@@ -140,7 +146,10 @@ func (s *Server) Serve(ctx context.Context, logger *slog.Logger) error {
 		WriteTimeout:      transferTimeout,
 		IdleTimeout:       idleTimeout,
 	}
-	listener := share(s.listener, logger)
+	listener := &limitedListener{
+		TCPListener: s.listener.(*net.TCPListener), quota: NewQuota(maxConnections, maxConnectionsPerAddress),
+		logger: logger, warning: rate.Sometimes{Interval: time.Minute},
+	}
 	return web.Run(ctx, server, func() error {
 		if server.TLSConfig != nil {
 			return server.ServeTLS(listener, "", "")

@@ -30,13 +30,15 @@ func (s *server) addNifi(ctx context.Context) (err error) {
 	if s.nifi, err = nifi.New(ctx, s.Nifi, s.Receiver, s.Teams, s.db, s.clock, s.logger); err != nil {
 		return err
 	}
-	s.nifi.Mount(s.receiver.ServeMux)
+	s.nifi.Mount(s.mux)
 	transport, err := sitetosite.Listen(&s.Nifi.Config, s.Receiver, s.nifi, s.clock, s.logger)
 	if err != nil {
 		return err
 	}
-	transport.Mount(s.receiver)
-	s.tasks = append(s.tasks, transport.Serve)
+	transport.Mount(s.mux)
+	s.tasks = append(s.tasks, transport.Serve, func(ctx context.Context) error {
+		return s.receiver.Serve(ctx, s.mux, transport.ClientCAs, s.slogger)
+	})
 	return errors.Join(s.registry.Register(s.nifi), s.registry.Register(transport))
 }
 

@@ -44,6 +44,7 @@ type server struct {
 	// receiver and nifi are nil while they are off.
 	receiver *receiver.Server
 	nifi     *nifi.Receiver
+	mux      *http.ServeMux
 
 	// tasks start once the web listener is open, so that a start that fails costs nothing.
 	// They return when their context is done, and an error from one stops the process.
@@ -99,7 +100,7 @@ func (s *server) addReceiver(context.Context) (err error) {
 		return err
 	}
 	level.Info(s.logger).Log("msg", "receiving", "receiver", s.Receiver.ListenAddress, "tls", s.Receiver.TLS != nil)
-	s.tasks = append(s.tasks, func(ctx context.Context) error { return s.receiver.Serve(ctx, s.slogger) })
+	s.mux = http.NewServeMux()
 	return nil
 }
 

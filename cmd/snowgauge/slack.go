@@ -25,7 +25,7 @@ func (s *server) addSlack(context.Context) error {
 		}
 	}
 	if s.receiver != nil {
-		s.receiver.Handle(webhook.Route, webhook.New(webhook.Options{
+		s.mux.Handle(webhook.Route, webhook.New(webhook.Options{
 			Token: s.Receiver.WebhookToken, Destinations: s.Slack, Teams: s.Teams, Slack: s.slack,
 			Usage: s.gauges.Usage, Bulletin: s.latestBulletin,
 			DB: s.db, Clock: s.clock, Logger: s.logger, Registry: s.registry,

@@ -80,13 +80,13 @@ func (s *server) shown(t *testing.T) stored {
 		return ofThisProcess.MatchString(series) || strings.Contains(series, "feed_info")
 	})
 	for team, token := range map[string]string{"t1": "one", "t2": "two", "rest": "rest"} {
-		now.Feeds[team] = call(t, s.receiver, http.MethodGet, "/api/v1/teams/"+team+"/bulletins", token, "")
+		now.Feeds[team] = call(t, s.mux, http.MethodGet, "/api/v1/teams/"+team+"/bulletins", token, "")
 	}
 	return now
 }
 
 func (s *server) notify(t *testing.T, status string) {
-	call(t, s.receiver, http.MethodPost, "/api/v1/slack/bot", "", fmt.Sprintf(`{"version": "4", "groupKey": "g", "receiver": "r", "status": %q,
+	call(t, s.mux, http.MethodPost, "/api/v1/slack/bot", "", fmt.Sprintf(`{"version": "4", "groupKey": "g", "receiver": "r", "status": %q,
 		"alerts": [{"status": %[1]q, "labels": {"alertname": "A"}, "startsAt": "2026-01-01T00:00:00Z"}]}`, status))
 }
 
@@ -94,7 +94,7 @@ func (s *server) notify(t *testing.T, status string) {
 func (s *server) postRecords(t *testing.T, capture string) string {
 	records, err := json.Marshal(testkit.LoadCapture(t, capture).Transactions[0].FlowFiles[0].Records)
 	must(t, err)
-	return call(t, s.receiver, http.MethodPost, "/api/v1/bulletins", "", string(records))
+	return call(t, s.mux, http.MethodPost, "/api/v1/bulletins", "", string(records))
 }
 
 // saveState uses every feature once, and keeps the state under its format's number.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/internal/web"
 )
 
@@ -148,4 +149,58 @@ func (cs components) makeRoom(now time.Time) {
 func dropIdle(held map[componentKey]*component, since time.Time) {
 	limit := since.UnixMilli()
 	maps.DeleteFunc(held, func(_ componentKey, c *component) bool { return c.Latest.Received < limit })
+}
+
+// Latest is the last bulletin of a component at one level.
+type Latest struct {
+	// Message is at most 2 KiB long.
+	Message, Level string
+	Time           time.Time
+	// Link opens the component in NiFi. It is "" unless the config says where that is.
+	Link string
+	// Owner is the listed team whose text this is. Nil means none, and so it may be anyone's.
+	Owner *team.Team
+}
+
+// LatestBulletin returns the bulletin behind an alert that has the labels of a component's series.
+// The team label, which anything on the way may have changed, only chooses between the series of a
+// component that has had several owners, and between overflow series. It never decides Owner.
+func (r *Receiver) LatestBulletin(labels map[string]string) (Latest, bool) {
+	wanted := componentKey{
+		series{labels["platform"], labels["team"], labels["level"]},
+		sourceOf(labels["source_id"], labels["source_type"], labels["source_name"]),
+	}
+	var e *entry
+	var owner string
+	r.withModel(func(m *model) {
+		if e = m.Components.latest(wanted); e == nil {
+			return
+		}
+		if owner = e.owner; owner == "" {
+			// The group may have been learned since.
+			owner = m.Directory.place(e.Bulletin.Platform, e.Bulletin.Group, m.teams).owner(m.teams)
+		}
+	})
+	if e == nil || e.isWithheld() {
+		return Latest{}, false
+	}
+	b := &e.Bulletin
+	return Latest{Message: b.Message, Level: b.Level, Time: e.raised(), Link: r.config.link(b), Owner: r.teams.Find(owner)}, true
+}
+
+// latest falls back on the same source under another team label.
+func (cs components) latest(wanted componentKey) (found *entry) {
+	if c := cs[capKeyOf(wanted.Series)][wanted]; c != nil {
+		return c.Latest
+	}
+	if wanted.Source.ID == overflowID {
+		return nil
+	}
+	for key, held := range cs {
+		wanted.Series.Team = key.Team
+		if c := held[wanted]; c != nil && (found == nil || c.Latest.Serial > found.Serial) {
+			found = c.Latest
+		}
+	}
+	return found
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
@@ -78,6 +79,58 @@ func (c *Config) Complete(listener *receiver.Config, teams team.List, report con
 		}
 		if listener.WebhookToken.Equal(t.Token) {
 			report(webhook, "is the same as that of team %q, so that team could write to every Slack destination; give each its own", t.Name)
+		}
+	}
+}
+
+// Check says what to enter in NiFi, and warns of set-ups in which something would reach nobody. It contacts nothing.
+func Check(c *Config, listener *receiver.Config, teams team.List, report fault.Report) {
+	destination := listener.URL("nifi")
+	if c.AdvertisedURL.URL != nil {
+		destination = c.AdvertisedURL.Scheme + "://" + c.AdvertisedURL.Host + "/nifi"
+	}
+	report(fault.Passed, "nifi", fmt.Sprintf("give both reporting tasks the Destination URL %s and an Input Port Name of %s; RAW listens on %s",
+		destination, strings.Join(c.InputPorts, " or "), c.RawListenAddress))
+	checkReach(c, listener, report)
+	checkTeams(listener, teams, report)
+}
+
+func isPrivate(address config.HostPort) bool {
+	host, _ := address.Split()
+	return config.IsLoopback(host)
+}
+
+func checkReach(c *Config, listener *receiver.Config, report fault.Report) {
+	admitsOthers := c.ClientCAFile != "" || len(c.AllowedNetworks) > 0
+	isProxied, isPublic := c.AdvertisedURL.URL != nil, !isPrivate(listener.ListenAddress)
+	switch {
+	case !admitsOthers && (isPublic || isProxied):
+		report(fault.Warning, "nifi", "no NiFi on another machine is admitted over Site-to-Site; set nifi.client_ca_file or nifi.allowed_networks")
+	case admitsOthers && !isPublic && !isProxied:
+		report(fault.Warning, "nifi", fmt.Sprintf("receiver.listen_address is %s, which other machines cannot reach; change it, or set nifi.advertised_url if there is a proxy", listener.ListenAddress))
+	case isPublic && isPrivate(c.RawListenAddress) && c.AdvertisedRawAddress == "":
+		report(fault.Warning, "nifi", fmt.Sprintf("nifi.raw_listen_address is %s, which other machines cannot reach; change it, or set the tasks' Transport Protocol to HTTP", c.RawListenAddress))
+	}
+}
+
+func checkTeams(listener *receiver.Config, teams team.List, report fault.Report) {
+	if len(teams) == 0 {
+		report(fault.Warning, "teams", "none is listed, so nobody can read the text of bulletins; list one with default: true and a token_file")
+	} else if teams.Default() == nil {
+		report(fault.Warning, "teams", "none has default: true, so nobody is told of NiFi's own bulletins, or of groups that no team lists")
+	}
+	for i := range teams {
+		t, subject := &teams[i], fmt.Sprintf("team %q", teams[i].Name)
+		for _, group := range t.NifiGroups {
+			if strings.Contains(group, separator) {
+				report(fault.Warning, subject, fmt.Sprintf("%q in nifi_groups looks like a path, and would match only a group of that very name; give a root-level group's name alone, or any group's id", group))
+			}
+		}
+		switch {
+		case t.Token.IsSet():
+			report(fault.Passed, subject, "its token opens "+FeedURL(listener, t))
+		case t.Default || len(t.NifiGroups) > 0:
+			report(fault.Warning, subject, "has no token_file, so its feed of bulletins is closed and its alerts have no link to it")
 		}
 	}
 }

@@ -147,7 +147,7 @@ func (r *Receiver) answer(reader *team.Team, q feedQuery) feedAnswer {
 	var entries []*entry
 	var dropped int64
 	var issued bool
-	r.read(func(m *model) {
+	r.withModel(func(m *model) {
 		entries, dropped = m.Feeds.of(reader)
 		issued = m.Feeds.issued(q.after)
 	})

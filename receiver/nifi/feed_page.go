@@ -20,17 +20,15 @@ var pageSource string
 // foldedLines is how much of a message shows until the reader asks for the rest.
 const foldedLines = 6
 
-func newPageTemplate() *template.Template {
-	return template.Must(template.New("feed").Funcs(template.FuncMap{
-		"ago":   ago,
-		"words": func(constant string) string { return strings.ToLower(strings.ReplaceAll(constant, "_", " ")) },
-		"parts": func(message string) []string {
-			lines := strings.SplitN(strings.TrimSpace(message), "\n", foldedLines+1)
-			shown := min(len(lines), foldedLines)
-			return append([]string{strings.Join(lines[:shown], "\n")}, lines[shown:]...)
-		},
-	}).Parse(pageSource))
-}
+var pageTemplate = template.Must(template.New("feed").Funcs(template.FuncMap{
+	"ago":   ago,
+	"words": func(constant string) string { return strings.ToLower(strings.ReplaceAll(constant, "_", " ")) },
+	"parts": func(message string) []string {
+		lines := strings.SplitN(strings.TrimSpace(message), "\n", foldedLines+1)
+		shown := min(len(lines), foldedLines)
+		return append([]string{strings.Join(lines[:shown], "\n")}, lines[shown:]...)
+	},
+}).Parse(pageSource))
 
 func ago(now, then time.Time) string {
 	switch age := now.Sub(then); {
@@ -98,7 +96,7 @@ func tabs(entries []*entry, q feedQuery) []tab {
 func (r *Receiver) servePage(w http.ResponseWriter, reader *team.Team, q feedQuery) {
 	var entries []*entry
 	var dropped int64
-	r.read(func(m *model) { entries, dropped = m.Feeds.of(reader) })
+	r.withModel(func(m *model) { entries, dropped = m.Feeds.of(reader) })
 	p := page{Team: reader, Now: r.clock.Now(), Tabs: tabs(entries, q), IsNarrowed: len(entries) > 0, HasDropped: dropped > 0}
 
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return q.skips(e) || (q.before != 0 && e.Serial >= q.before) })
@@ -118,5 +116,5 @@ func (r *Receiver) servePage(w http.ResponseWriter, reader *team.Team, q feedQue
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
 	w.Header().Set("Referrer-Policy", "no-referrer")
-	_ = r.page.Execute(w, p) // fails only if the reader has left
+	_ = pageTemplate.Execute(w, p) // fails only if the reader has left
 }

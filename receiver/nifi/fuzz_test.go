@@ -92,7 +92,7 @@ func checkRecords(t *testing.T, content []byte) {
 	fresh := r.model.Resends.unseen(parsed.bulletins)
 	claims := []claim{{Team: "t1", Groups: []string{"t1", "g"}}, {Team: "t2"}}
 	for range 2 {
-		r.apply(&batch{Received: now, Claims: claims, Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses})
+		r.model.apply(&batch{Received: now, Claims: claims, Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses})
 	}
 	total := 0
 	for labels, count := range r.model.Totals {

@@ -42,7 +42,7 @@ func newMetrics() *metrics {
 	}
 	m.count(kindBulletin, 0, 0, 0)
 	m.count(kindStatus, 0, 0, 0)
-	for _, reason := range []string{reasonFormat, reasonSize, reasonStorage} {
+	for reason := range statusByReason {
 		m.refused.WithLabelValues(reason)
 	}
 
@@ -73,8 +73,6 @@ func (m *metrics) count(kind string, accepted, duplicates, rejected int) {
 	m.records.WithLabelValues(kind, "rejected").Add(float64(rejected))
 }
 
-func (m *metrics) refuse(reason string) { m.refused.WithLabelValues(reason).Inc() }
-
 // Describe implements prometheus.Collector.
 func (r *Receiver) Describe(descs chan<- *prometheus.Desc) {
 	r.metrics.records.Describe(descs)
@@ -89,7 +87,7 @@ func (r *Receiver) Collect(out chan<- prometheus.Metric) {
 	r.metrics.records.Collect(out)
 	r.metrics.refused.Collect(out)
 	s := &scrape{metrics: r.metrics, teamLabels: map[string]bool{}}
-	r.read(func(m *model) {
+	r.withModel(func(m *model) {
 		s.addBulletins(m, r.config.ExposeMessages)
 		s.addStatuses(m)
 	})

@@ -72,17 +72,16 @@ func (p place) owner(teams team.List) string {
 
 // place finds a record's group by its path, or else by its id. A group's name alone says nothing.
 func (d *directory) place(platform string, ref groupRef, teams team.List) place {
-	key := groupKey(platform, ref.ID)
-	if ref.Path != "" {
-		return d.addAncestors(place{Platform: platform}, key, d.exactPath(key, ref), teams)
+	p, key := place{Platform: platform}, groupKey(platform, ref.ID)
+	switch known := d.Groups[key]; {
+	case ref.Path != "":
+		return d.addAncestors(p, key, d.exactPath(key, ref), teams)
+	case known != nil:
+		return d.addAncestors(p, key, known.Path, teams)
+	case key.Text != "":
+		p.Lineage = []string{key.Text}
 	}
-	if known := d.Groups[key]; known != nil {
-		return d.addAncestors(place{Platform: platform}, key, known.Path, teams)
-	}
-	if key.Text == "" {
-		return place{Platform: platform}
-	}
-	return place{Platform: platform, Lineage: []string{key.Text}}
+	return p
 }
 
 // addAncestors adds to p the group at path and those above it. It follows ids where status records

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-kit/log/level"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
@@ -20,10 +21,11 @@ const (
 	maxPosts = 8
 )
 
-// refusal is why a post was not taken, with its status. InvokeHTTP retries only a 5xx.
-type refusal struct {
-	status int
-	cause  error
+// statusByReason answers a post that is refused. InvokeHTTP retries only a 5xx.
+var statusByReason = map[string]int{
+	reasonFormat:  http.StatusBadRequest,
+	reasonSize:    http.StatusRequestEntityTooLarge,
+	reasonStorage: http.StatusServiceUnavailable,
 }
 
 func (r *Receiver) servePost(w http.ResponseWriter, request *http.Request) {
@@ -33,11 +35,12 @@ func (r *Receiver) servePost(w http.ResponseWriter, request *http.Request) {
 	case <-request.Context().Done():
 		return
 	}
-	taken, refused := r.takePost(w, request)
+	taken, err := r.takePost(w, request)
 	switch {
-	case refused != nil:
-		level.Warn(r.logger).Log("msg", "refused a post of NiFi records", "from", request.RemoteAddr, "err", refused.cause)
-		writeError(w, refused.status, refused.cause.Error())
+	case err != nil:
+		r.countRefusal(err)
+		level.Warn(r.logger).Log("msg", "refused a post of NiFi records", "from", request.RemoteAddr, "err", err)
+		writeError(w, statusByReason[fault.From(err).Reason], err.Error())
 	case taken.Rejected > 0 && taken.Accepted+taken.Duplicates == 0:
 		writeJSON(w, http.StatusBadRequest, taken)
 	default:
@@ -45,27 +48,20 @@ func (r *Receiver) servePost(w http.ResponseWriter, request *http.Request) {
 	}
 }
 
-func (r *Receiver) takePost(w http.ResponseWriter, request *http.Request) (receipt, *refusal) {
+func (r *Receiver) takePost(w http.ResponseWriter, request *http.Request) (receipt, error) {
 	content, err := readBody(w, request)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		r.metrics.refuse(reasonSize)
-		return receipt{}, &refusal{http.StatusRequestEntityTooLarge, fmt.Errorf("the body is larger than the limit of %d MiB", maxPostBytes>>20)}
+		return receipt{}, refuse(reasonSize, "the body is larger than the limit of %d MiB", maxPostBytes>>20)
 	} else if err != nil {
-		r.metrics.refuse(reasonFormat)
-		return receipt{}, &refusal{http.StatusBadRequest, fmt.Errorf("read the body: %w", err)}
+		return receipt{}, refuse(reasonFormat, "read the body: %v", err)
 	}
 	parsed := &records{}
-	switch err := r.parse(parsed, content); {
-	case errors.Is(err, errFormat):
-		return receipt{}, &refusal{http.StatusBadRequest, fmt.Errorf("%w (a gzipped body needs the header Content-Encoding: gzip)", err)}
-	case err != nil:
-		return receipt{}, &refusal{http.StatusRequestEntityTooLarge, err}
+	if err := parsed.parse(content); errors.Is(err, errFormat) {
+		return receipt{}, fmt.Errorf("%w (a gzipped body needs the header Content-Encoding: gzip)", err)
+	} else if err != nil {
+		return receipt{}, err
 	}
-	taken, err := r.commit(request.Context(), parsed)
-	if err != nil {
-		return receipt{}, &refusal{http.StatusServiceUnavailable, err}
-	}
-	return taken, nil
+	return r.commit(request.Context(), parsed)
 }
 
 func readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {

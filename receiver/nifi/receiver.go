@@ -7,9 +7,7 @@ package nifi
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"html/template"
 	"net/http"
 	"strings"
 	"sync"
@@ -17,6 +15,7 @@ import (
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
@@ -31,7 +30,6 @@ type Receiver struct {
 	clock    clock.Clock
 	logger   log.Logger
 	metrics  *metrics
-	page     *template.Template
 	// posts has a slot for each JSON post that is being read.
 	posts chan struct{}
 
@@ -46,7 +44,7 @@ type Receiver struct {
 func New(ctx context.Context, c *Config, listener *receiver.Config, teams team.List, db *sql.DB, clk clock.Clock, logger log.Logger) (*Receiver, error) {
 	r := &Receiver{
 		config: c, listener: listener, teams: teams, clock: clk, logger: logger,
-		metrics: newMetrics(), page: newPageTemplate(), posts: make(chan struct{}, maxPosts), journal: journal{db: db},
+		metrics: newMetrics(), posts: make(chan struct{}, maxPosts), journal: journal{db: db},
 	}
 	var err error
 	if r.model, err = r.journal.load(ctx); err != nil {
@@ -66,22 +64,20 @@ func (r *Receiver) Mount(mux *http.ServeMux) {
 func (r *Receiver) Offer(_ context.Context, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
 	parsed := &records{}
 	for _, file := range files {
-		if err := r.parse(parsed, file.Content); err != nil {
-			return nil, err
+		if err := parsed.parse(file.Content); err != nil {
+			return nil, r.countRefusal(err)
 		}
 	}
 	return func(ctx context.Context) error {
 		_, err := r.commit(ctx, parsed)
-		return err
+		return r.countRefusal(err)
 	}, nil
 }
 
-func (r *Receiver) parse(into *records, content []byte) error {
-	err := into.parse(content)
-	if errors.Is(err, errFormat) {
-		r.metrics.refuse(reasonFormat)
-	} else if err != nil {
-		r.metrics.refuse(reasonSize)
+// countRefusal returns err, which may be nil.
+func (r *Receiver) countRefusal(err error) error {
+	if err != nil {
+		r.metrics.refused.WithLabelValues(fault.From(err).Reason).Inc()
 	}
 	return err
 }
@@ -105,10 +101,11 @@ func (r *Receiver) commit(ctx context.Context, parsed *records) (receipt, error)
 	repeatedStatuses := 0
 	if len(b.Bulletins)+len(b.Statuses) > 0 {
 		if err := r.journal.append(ctx, b); err != nil {
-			r.metrics.refuse(reasonStorage)
-			return receipt{}, fmt.Errorf("snowgauge cannot store the records: %w", err)
+			return receipt{}, &fault.Error{
+				Class: fault.Transient, Reason: reasonStorage, Message: "snowgauge cannot store the records: " + err.Error(),
+			}
 		}
-		repeatedStatuses = r.apply(b)
+		r.withModel(func(m *model) { repeatedStatuses = m.apply(b) })
 		r.checkpointIfDue(ctx)
 	}
 
@@ -137,17 +134,10 @@ func (r *Receiver) checkpointIfDue(ctx context.Context) {
 	}
 }
 
-// apply is called with committing held.
-func (r *Receiver) apply(b *batch) (repeatedStatuses int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.model.apply(b)
-}
-
-// read shows the model as it is now. Entries may be used afterwards, since they no longer change.
-func (r *Receiver) read(view func(*model)) {
+// withModel lends the model as it is now. Entries may be used afterwards, since they no longer change.
+func (r *Receiver) withModel(use func(*model)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.model.expire(r.clock.Now())
-	view(r.model)
+	use(r.model)
 }

@@ -91,13 +91,14 @@ func (r *rig) restart(text string) {
 	r.must(err)
 	transport, err := sitetosite.Listen(&s.Nifi.Config, &s.Receiver, r.receiver, r.clock, log.NewNopLogger())
 	r.must(err)
-	r.receiver.Mount(listener.ServeMux)
-	transport.Mount(listener)
+	mux := http.NewServeMux()
+	r.receiver.Mount(mux)
+	transport.Mount(mux)
 	r.url, r.db, r.registry = "http://"+string(s.Receiver.ListenAddress), db, prometheus.NewPedanticRegistry()
 	r.registry.MustRegister(r.receiver)
 
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = listener.Serve(ctx, slog.New(slog.DiscardHandler)) })
+	serving.Go(func() { _ = listener.Serve(ctx, mux, nil, slog.New(slog.DiscardHandler)) })
 	serving.Go(func() { _ = transport.Serve(ctx) })
 	r.stop = sync.OnceFunc(func() {
 		cancel()

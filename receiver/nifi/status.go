@@ -1,7 +1,9 @@
 package nifi
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 	"time"
 )
 
@@ -113,14 +115,10 @@ func (m *model) node(key nodeKey) *node {
 	return m.Nodes[key]
 }
 
-func (m *model) longestSilent() (found nodeKey) {
-	var oldest *node
-	for key, n := range m.Nodes {
-		if oldest == nil || n.Received.Before(oldest.Received) || (n.Received.Equal(oldest.Received) && key.Name < found.Name) {
-			found, oldest = key, n
-		}
-	}
-	return found
+func (m *model) longestSilent() nodeKey {
+	return slices.MinFunc(slices.Collect(maps.Keys(m.Nodes)), func(a, b nodeKey) int {
+		return cmp.Or(m.Nodes[a].Received.Compare(m.Nodes[b].Received), cmp.Compare(a.Name, b.Name))
+	})
 }
 
 // isPast reports whether p is a straggler of an earlier snapshot. An earlier time that

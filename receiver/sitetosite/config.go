@@ -61,16 +61,6 @@ func (c *Config) Validate(report config.Report) {
 // Complete fills in the defaults and checks what depends on the receiver's section.
 // It has to see that section as it was written, before receiver.Listen replaces a port of 0.
 func (c *Config) Complete(listener *receiver.Config, report config.Report) {
-	c.setDefaults(listener)
-	if c.ClientCAFile != "" && listener.TLS == nil {
-		report("client_ca_file", "needs receiver.tls; behind a proxy that ends TLS, list the proxy in allowed_networks instead")
-	}
-	if _, port := c.RawListenAddress.Split(); port != 0 && c.RawListenAddress == listener.ListenAddress {
-		report("raw_listen_address", "is %s, like receiver.listen_address; each needs a port of its own", c.RawListenAddress)
-	}
-}
-
-func (c *Config) setDefaults(listener *receiver.Config) {
 	if c.InputPorts == nil {
 		c.InputPorts = []string{"S2SBulletin", "S2SStatus"}
 	}
@@ -79,12 +69,14 @@ func (c *Config) setDefaults(listener *receiver.Config) {
 		if port != 0 {
 			port = defaultRawPort
 		}
-		c.RawListenAddress = hostPort(host, port)
+		c.RawListenAddress = config.HostPort(net.JoinHostPort(host, strconv.Itoa(port)))
 	}
-}
-
-func hostPort(host string, port int) config.HostPort {
-	return config.HostPort(net.JoinHostPort(host, strconv.Itoa(port)))
+	if c.ClientCAFile != "" && listener.TLS == nil {
+		report("client_ca_file", "needs receiver.tls; behind a proxy that ends TLS, list the proxy in allowed_networks instead")
+	}
+	if _, port := c.RawListenAddress.Split(); port != 0 && c.RawListenAddress == listener.ListenAddress {
+		report("raw_listen_address", "is %s, like receiver.listen_address; each needs a port of its own", c.RawListenAddress)
+	}
 }
 
 // clientCAs returns nil without client_ca_file.

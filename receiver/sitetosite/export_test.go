@@ -1,7 +1,6 @@
 package sitetosite
 
 import (
-	"context"
 	"net"
 
 	"github.com/snowgauge/snowgauge/receiver"
@@ -11,7 +10,7 @@ import (
 func (s *Server) WrapListener(wrap func(net.Listener) net.Listener) { s.listener = wrap(s.listener) }
 
 // ServeRaw serves one RAW connection.
-func (s *Server) ServeRaw(conn net.Conn) { s.serveRaw(context.Background(), conn) }
+func (s *Server) ServeRaw(conn net.Conn) { s.serveRaw(conn) }
 
 // Held is what a server holds for its senders.
 type Held struct{ Bytes, Transactions, Connections, Addresses, IDs int }
@@ -22,9 +21,9 @@ func (s *Server) Held() (h Held) {
 		*into += used
 		h.Addresses += addresses
 	}
-	s.open.mu.Lock()
-	defer s.open.mu.Unlock()
-	h.IDs = len(s.open.byID)
+	for range s.open.Range {
+		h.IDs++
+	}
 	return h
 }
 

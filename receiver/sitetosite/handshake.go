@@ -128,7 +128,7 @@ func (c *rawConn) admit() error {
 }
 
 func (c *rawConn) reject(reason error) error {
-	c.server.tally.record(overRaw, c.caller.address, reason)
-	_, result := asRefusal(reason).answer()
+	c.server.record(overRaw, c.caller.address, reason)
+	_, result := answerTo(reason)
 	return c.hangUp(result.Code, reason)
 }

@@ -3,6 +3,7 @@ package sitetosite
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"io"
@@ -18,16 +19,15 @@ import (
 
 const apiRoot = "/nifi-api"
 
-func (s *Server) routes() http.Handler {
+// Mount adds the HTTP transport, and the discovery with which RAW begins too.
+func (s *Server) Mount(mux *http.ServeMux) {
 	const transactions = apiRoot + "/data-transfer/input-ports/{port}/transactions"
-	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+apiRoot+"/site-to-site", s.serveSite)
 	mux.HandleFunc("GET "+apiRoot+"/site-to-site/peers", s.servePeers)
 	mux.Handle("POST "+transactions, s.step(s.create))
 	mux.Handle("POST "+transactions+"/{id}/flow-files", s.step(s.upload))
 	mux.Handle("PUT "+transactions+"/{id}", s.step(s.extend))
 	mux.Handle("DELETE "+transactions+"/{id}", s.step(s.conclude))
-	return mux
 }
 
 // step admits a request of a transaction, and answers the error that handle returns.
@@ -39,27 +39,30 @@ func (s *Server) step(handle func(http.ResponseWriter, *http.Request) error) htt
 			err = s.checkPort(r.PathValue("port"))
 		}
 		if err != nil {
-			s.tally.record(overHTTP, receiver.AddressOf(r.RemoteAddr), err)
+			s.record(overHTTP, receiver.AddressOf(r.RemoteAddr), err)
 		} else if err = handle(w, r); err == nil {
 			return
 		}
 		s.discardBody(w, r)
-		status, result := asRefusal(err).answer()
+		status, result := answerTo(err)
 		writeJSON(w, status, result)
 	})
 }
 
 func (s *Server) create(w http.ResponseWriter, r *http.Request) error {
-	sender := receiver.AddressOf(r.RemoteAddr)
-	t, err := s.begin(overHTTP, sender)
-	if err != nil {
-		s.tally.record(overHTTP, sender, err)
-		return err
-	}
-	id, err := s.open.add(t)
+	t, err := s.begin(overHTTP, receiver.AddressOf(r.RemoteAddr))
 	if err != nil {
 		return err
 	}
+	id := rand.Text() // which nobody can guess
+	t.lease = newLease(s.clock, transactionTTL, maxTransactionTime, t.abort)
+	s.open.Store(id, t)
+	unwatch := context.AfterFunc(s.running, func() { t.abort(refuse(abandoned, "it is stopping")) })
+	context.AfterFunc(t.ctx, func() {
+		unwatch()
+		t.lease.stop()
+		s.open.Delete(id)
+	})
 	// NiFi appends such a Location to the API's address as it reaches it, so it is right behind any proxy.
 	w.Header().Set("Location", strings.TrimPrefix(r.URL.Path, apiRoot)+"/"+id)
 	w.Header().Set(wire.IntentHeader, "transaction-url")
@@ -68,12 +71,24 @@ func (s *Server) create(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// find returns the request's transaction, and counts as a sign of life.
+func (s *Server) find(r *http.Request) (*transaction, error) {
+	found, _ := s.open.Load(r.PathValue("id"))
+	t, _ := found.(*transaction)
+	if t == nil || t.ctx.Err() != nil {
+		return nil, refuse(abandoned, "the transaction is unknown: it has ended, or was silent for %s, or snowgauge has restarted, "+
+			"or a load balancer spreads its steps over several instances", transactionTTL)
+	}
+	t.lease.renew()
+	return t, nil
+}
+
 func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
-	t, err := s.open.find(r.PathValue("id"))
+	t, err := s.find(r)
 	if err != nil {
 		return err
 	}
-	body := bufio.NewReader(&leasedReader{r.Body, t.lease})
+	body := bufio.NewReader(&leasedReader{Reader: r.Body, lease: t.lease})
 	compressed := strings.EqualFold(r.Header.Get(wire.CompressionHeader), "true")
 	checksum, err := t.upload(body, compressed, func(d *decoder) error {
 		// NiFi blocks until its upload is answered, also when it has cancelled the transaction meanwhile.
@@ -102,7 +117,7 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) extend(w http.ResponseWriter, r *http.Request) error {
-	if _, err := s.open.find(r.PathValue("id")); err != nil {
+	if _, err := s.find(r); err != nil {
 		return err
 	}
 	writeJSON(w, http.StatusOK, wire.Result{Code: wire.Continue})
@@ -115,7 +130,7 @@ func (s *Server) conclude(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return refuse(corrupt, "the request has no responseCode from 0 to 255")
 	}
-	t, err := s.open.find(r.PathValue("id"))
+	t, err := s.find(r)
 	if reason := abortReason(wire.Code(code)); reason != nil {
 		if err == nil { // else it is dropped already, as the sender wishes
 			t.abort(reason)
@@ -138,7 +153,7 @@ func (s *Server) discardBody(w http.ResponseWriter, r *http.Request) {
 	defer disarm()
 	lease := newLease(s.clock, transactionTTL, maxTransactionTime, func(error) { interrupt() })
 	defer lease.stop()
-	_, _ = io.CopyN(io.Discard, &leasedReader{r.Body, lease}, maxDiscardedBytes) // however that ends, the answer is the same
+	_, _ = io.CopyN(io.Discard, &leasedReader{Reader: r.Body, lease: lease}, maxDiscardedBytes) // however that ends, the answer is the same
 }
 
 // interrupter returns a function with which another goroutine makes reads of the request's

@@ -1,35 +1,30 @@
 package sitetosite
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
-	"sync"
 	"time"
 
-	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
-// outcome is how a transaction ended, or why it never began.
-type outcome string
-
+// The outcomes say how a transaction ended, or why it never began. They are the Reason of its error.
 const (
-	committed   outcome = "committed"
-	cancelled   outcome = "cancelled"
-	abandoned   outcome = "abandoned"
-	corrupt     outcome = "corrupt"
-	tooLarge    outcome = "too_large"
-	busy        outcome = "busy"
-	denied      outcome = "denied"
-	unknownPort outcome = "unknown_port"
-	refused     outcome = "refused"
-	notStored   outcome = "not_stored"
+	committed   = "committed"
+	cancelled   = "cancelled"
+	abandoned   = "abandoned"
+	corrupt     = "corrupt"
+	tooLarge    = "too_large"
+	busy        = "busy"
+	denied      = "denied"
+	unknownPort = "unknown_port"
+	refused     = "refused"
+	notStored   = "not_stored"
 )
 
 // The values of the transport label.
@@ -41,31 +36,26 @@ const (
 // logInterval keeps a sender that fails without pause from flooding the log.
 const logInterval = 10 * time.Second
 
-// refusal is an ending other than a commit. Its message is for NiFi's operator, and for the log.
-type refusal struct {
-	outcome outcome
-	message string
-}
-
-func (r *refusal) Error() string { return r.message }
-
-func refuse(o outcome, format string, args ...any) error {
-	return &refusal{o, fmt.Sprintf(format, args...)}
+// refuse returns an ending other than a commit. Its message is for NiFi's operator, and for the log.
+// It is transient, since NiFi tries again at its next run whatever the outcome.
+func refuse(outcome, format string, args ...any) error {
+	return &fault.Error{Class: fault.Transient, Reason: outcome, Message: fmt.Sprintf(format, args...)}
 }
 
 // asRefusal takes any other error for a fault in the data.
-func asRefusal(err error) *refusal {
-	if r, ok := errors.AsType[*refusal](err); ok {
-		return r
+func asRefusal(err error) *fault.Error {
+	if refusal := fault.From(err); refusal.Reason != "" {
+		return refusal
 	}
-	return &refusal{corrupt, "the data is damaged or cut short: " + err.Error()}
+	return fault.From(refuse(corrupt, "the data is damaged or cut short: %v", err))
 }
 
-// answer returns what to tell the sender. NiFi tries again at its next run, and meanwhile
-// shows the message, unless it takes the refusal for back pressure or RAW has no room for text.
-func (r *refusal) answer() (status int, result wire.Result) {
-	status, result = http.StatusBadRequest, wire.Result{Code: wire.Abort, Message: "snowgauge: " + r.message}
-	switch r.outcome {
+// answerTo returns what to tell the sender. NiFi shows the message, unless it
+// takes the refusal for back pressure or RAW has no room for text.
+func answerTo(err error) (status int, result wire.Result) {
+	refusal := asRefusal(err)
+	status, result = http.StatusBadRequest, wire.Result{Code: wire.Abort, Message: "snowgauge: " + refusal.Message}
+	switch refusal.Reason {
 	case denied:
 		status, result.Code = http.StatusForbidden, wire.Unauthorized
 	case unknownPort:
@@ -82,47 +72,38 @@ func (r *refusal) answer() (status int, result wire.Result) {
 	return status, result
 }
 
-// tally counts and logs how transactions end.
-type tally struct {
-	counts *prometheus.CounterVec
-	clock  clock.Clock
-	logger log.Logger
-
-	mu     sync.Mutex
-	logged map[outcome]time.Time
-}
-
-func newTally(clk clock.Clock, logger log.Logger) *tally {
+func newOutcomeCounter() *prometheus.CounterVec {
 	counts := prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "snowgauge_nifi_transactions_total",
 		Help: "Site-to-Site transactions, by how they ended or why they were not begun.",
 	}, []string{"transport", "outcome"})
-	for _, o := range []outcome{committed, cancelled, abandoned, corrupt, tooLarge, busy, denied, unknownPort, refused, notStored} {
-		counts.WithLabelValues(overHTTP, string(o))
-		counts.WithLabelValues(overRaw, string(o))
+	for _, o := range []string{committed, cancelled, abandoned, corrupt, tooLarge, busy, denied, unknownPort, refused, notStored} {
+		counts.WithLabelValues(overHTTP, o)
+		counts.WithLabelValues(overRaw, o)
 	}
-	return &tally{counts: counts, clock: clk, logger: logger, logged: map[outcome]time.Time{}}
+	return counts
 }
 
-// record takes nil for a commit.
-func (t *tally) record(transport string, sender netip.Addr, ending error) {
-	o := committed
+// record counts and logs how a transaction ended. It takes nil for a commit.
+func (s *Server) record(transport string, sender netip.Addr, ending error) {
+	outcome := committed
 	if ending != nil {
-		o = asRefusal(ending).outcome
+		outcome = asRefusal(ending).Reason
 	}
-	if o != committed && o != cancelled && t.isDue(o) {
-		level.Warn(t.logger).Log("msg", "a Site-to-Site transaction failed", "transport", transport, "sender", sender, "outcome", o, "err", asRefusal(ending))
+	if outcome != committed && outcome != cancelled && s.isLogDue(outcome) {
+		level.Warn(s.logger).Log("msg", "a Site-to-Site transaction failed",
+			"transport", transport, "sender", sender, "outcome", outcome, "err", asRefusal(ending))
 	}
-	t.counts.WithLabelValues(transport, string(o)).Inc()
+	s.outcomes.WithLabelValues(transport, outcome).Inc()
 }
 
-func (t *tally) isDue(o outcome) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	now := t.clock.Now()
-	if now.Sub(t.logged[o]).Abs() < logInterval {
+func (s *Server) isLogDue(outcome string) bool {
+	s.logMu.Lock()
+	defer s.logMu.Unlock()
+	now := s.clock.Now()
+	if now.Sub(s.logged[outcome]).Abs() < logInterval {
 		return false
 	}
-	t.logged[o] = now
+	s.logged[outcome] = now
 	return true
 }

@@ -34,16 +34,16 @@ type rawConn struct {
 	mayUpload bool
 }
 
-func (s *Server) serveRaw(ctx context.Context, socket net.Conn) {
+func (s *Server) serveRaw(socket net.Conn) {
 	defer socket.Close()
-	defer context.AfterFunc(ctx, func() { socket.Close() })()
+	defer context.AfterFunc(s.running, func() { socket.Close() })()
 	address := receiver.AddressOf(socket.RemoteAddr().String())
 	c := &rawConn{server: s, caller: caller{address: address, local: address.IsLoopback()}, socket: socket, conn: socket, quota: s.unadmitted}
 	if s.admit(c.caller) == nil {
 		c.quota = s.connections
 	}
 	if !c.quota.Take(address, 1) {
-		s.tally.record(overRaw, address, tooManyConnections())
+		s.record(overRaw, address, tooManyConnections())
 		return
 	}
 	defer func() { c.quota.Give(address, 1) }()
@@ -51,7 +51,7 @@ func (s *Server) serveRaw(ctx context.Context, socket net.Conn) {
 	if s.tls != nil {
 		c.conn = tls.Server(socket, s.tls)
 	}
-	c.source.Reader = endless{c.conn}
+	c.source = leasedReader{Reader: c.conn, isEndless: true}
 	c.in = bufio.NewReader(&c.source)
 	c.setLease(handshakeTimeout, handshakeTimeout, nil)
 	defer func() { c.source.lease.stop() }()
@@ -124,12 +124,12 @@ func (c *rawConn) listPeers() error {
 // receive serves one transaction. An error ends the connection.
 func (c *rawConn) receive() error {
 	t, err := c.server.begin(overRaw, c.caller.address)
-	if err != nil {
-		c.server.tally.record(overRaw, c.caller.address, err)
-	} else if err = c.transact(t); err != nil {
-		t.abort(err)
+	if err == nil {
+		if err = c.transact(t); err != nil {
+			t.abort(err)
+		}
 	}
-	if err == nil || asRefusal(err).outcome == cancelled {
+	if err == nil || asRefusal(err).Reason == cancelled {
 		return nil
 	}
 	c.setLease(transactionTTL, maxTransactionTime, nil)
@@ -182,21 +182,10 @@ func (c *rawConn) readPackets(d *decoder) error {
 	}
 }
 
-// endless is a stream whose end means that the sender has gone, and not that its data is cut short.
-type endless struct{ io.Reader }
-
-func (e endless) Read(p []byte) (int, error) {
-	n, err := e.Reader.Read(p)
-	if errors.Is(err, io.EOF) {
-		err = errors.New("the sender closed it")
-	}
-	return n, err
-}
-
 // hangUp tells the sender why the connection ends. It reads on until the sender closes, since NiFi
 // listens only after its whole upload, and closing on unread data would destroy the answer.
 func (c *rawConn) hangUp(code wire.Code, reason error) error {
-	_, result := asRefusal(reason).answer()
+	_, result := answerTo(reason)
 	if c.write(wire.AppendCode(nil, code, result.Message)) == nil {
 		_, _ = io.CopyN(io.Discard, c.in, maxDiscardedBytes) // however that ends, the connection is closed
 	}

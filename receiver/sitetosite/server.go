@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -45,61 +44,59 @@ type Sink interface {
 // that it need not send the data again. That answer can get lost, so it still may.
 type Commit func(ctx context.Context) error
 
-// Server serves RAW on a listener of its own, and HTTP as a handler of /nifi-api/.
+// Server serves RAW on a listener of its own, and HTTP on the mux that it is mounted on.
 // It is also the prometheus.Collector of its transactions' outcomes.
 type Server struct {
-	http.Handler
 	prometheus.Collector
+	// ClientCAs is nil without client_ca_file. The HTTP listener has to ask for their certificates too.
+	ClientCAs *x509.CertPool
 
-	config    *Config
-	sink      Sink
-	clock     clock.Clock
-	logger    log.Logger
-	tally     *tally
-	ports     []wire.Port
-	clientCAs *x509.CertPool
+	config *Config
+	sink   Sink
+	clock  clock.Clock
+	logger log.Logger
+	ports  []wire.Port
 	// tls is nil on plain listeners. One flag tells NiFi of both transports, so they cannot differ.
 	tls      *tls.Config
 	listener net.Listener
 
 	memory, transactions, connections, unadmitted *receiver.Quota
-	open                                          openTransactions
+	// open has the HTTP transactions by id, since their steps may come on different connections.
+	open sync.Map
+	// running is done once Serve stops.
+	running context.Context
+	stop    context.CancelFunc
+
+	outcomes *prometheus.CounterVec
+	logMu    sync.Mutex
+	logged   map[string]time.Time // by outcome
 }
 
 // Listen opens the RAW address, and fills in its port if that was 0.
 func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, logger log.Logger) (*Server, error) {
-	c.setDefaults(listener)
 	s := &Server{
-		config: c, sink: sink, clock: clk, logger: logger, tally: newTally(clk, logger),
+		config: c, sink: sink, clock: clk, logger: logger, outcomes: newOutcomeCounter(), logged: map[string]time.Time{},
 		memory:       receiver.NewQuota(maxBufferedBytes, maxBufferedBytesPerSender),
 		transactions: receiver.NewQuota(maxTransactions, maxTransactionsPerSender),
 		connections:  receiver.NewQuota(maxConnections, maxConnectionsPerSender),
 		unadmitted:   receiver.NewQuota(maxConnections, maxConnectionsPerSender),
-		open:         openTransactions{byID: map[string]*leasedTransaction{}},
 	}
-	s.Handler, s.Collector = s.routes(), s.tally.counts
+	s.Collector = s.outcomes
+	s.running, s.stop = context.WithCancel(context.Background())
 	for _, name := range c.InputPorts {
 		// NiFi keeps an id for as long as its task runs, so it has to outlast our restarts.
 		s.ports = append(s.ports, wire.Port{ID: uuid.NewSHA1(uuid.Nil, []byte(name)).String(), Name: name})
 	}
 	var err error
-	if s.clientCAs, err = c.clientCAs(); err != nil {
+	if s.ClientCAs, err = c.clientCAs(); err != nil {
 		return nil, fmt.Errorf("nifi.client_ca_file: %w", err)
 	}
-	s.tls = listener.TLSConfig(s.clientCAs)
-	if s.listener, err = net.Listen("tcp", string(c.RawListenAddress)); err != nil {
+	s.tls = listener.TLSConfig(s.ClientCAs)
+	if s.listener, err = receiver.ListenTCP(&c.RawListenAddress); err != nil {
 		return nil, fmt.Errorf("nifi.raw_listen_address: %w", err)
 	}
-	host, _ := c.RawListenAddress.Split()
-	c.RawListenAddress = hostPort(host, s.listener.Addr().(*net.TCPAddr).Port)
 	level.Info(logger).Log("msg", "receiving Site-to-Site", "raw", c.RawListenAddress, "input_ports", strings.Join(c.InputPorts, ","))
 	return s, nil
-}
-
-// Mount adds the HTTP transport, and the discovery with which RAW begins too, to a listener that is not yet served.
-func (s *Server) Mount(listener *receiver.Server) {
-	listener.Handle(apiRoot+"/", s)
-	listener.ClientCAs = s.clientCAs
 }
 
 // Close frees the address of a server that has not been served.
@@ -109,13 +106,13 @@ func (s *Server) Close() error { return s.listener.Close() }
 func (s *Server) Serve(ctx context.Context) error {
 	var serving sync.WaitGroup
 	defer serving.Wait()
-	defer s.open.close()
+	defer s.stop()
 	defer context.AfterFunc(ctx, func() { s.listener.Close() })()
 	for {
 		conn, err := s.listener.Accept()
 		switch {
 		case err == nil:
-			serving.Go(func() { s.serveRaw(ctx, conn) })
+			serving.Go(func() { s.serveRaw(conn) })
 		case errors.Is(err, net.ErrClosed):
 			return nil
 		default:

@@ -39,6 +39,7 @@ func (s *settings) Validate(report config.Report) { s.Nifi.Complete(&s.Receiver,
 // site is a running server with both listeners, and the sink behind it.
 type site struct {
 	*sitetosite.Server
+	http.Handler
 	t        testing.TB
 	clock    *testkit.Clock
 	url, raw string
@@ -78,11 +79,10 @@ func startWith(t testing.TB, listening, nifi string) *site {
 	must(t, err)
 	s.raw = string(c.Nifi.RawListenAddress)
 	s.disguiseSenders()
-	s.Mount(listener)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error)
-	go func() { ended <- listener.Serve(ctx, slog.New(slog.DiscardHandler)) }()
+	go func() { ended <- listener.Serve(ctx, s, s.ClientCAs, slog.New(slog.DiscardHandler)) }()
 	go func() { ended <- s.Serve(ctx) }()
 	s.stop = sync.OnceFunc(func() {
 		cancel()
@@ -201,7 +201,8 @@ func (s *site) callFrom(address string) { s.with(func() { s.from = netip.MustPar
 
 // disguiseSenders changes only what the server is told: every connection stays on 127.0.0.1.
 func (s *site) disguiseSenders() {
-	inner := s.Handler
+	inner := http.NewServeMux()
+	s.Mount(inner)
 	s.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if from := s.disguise(); from != nil {
 			r = r.Clone(r.Context())

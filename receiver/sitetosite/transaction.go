@@ -18,6 +18,8 @@ type transaction struct {
 	// ctx is done, with the reason as its cause, once the transaction has ended.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
+	// lease is nil over RAW, where the connection has it.
+	lease *lease
 
 	mu    sync.Mutex
 	stage stage
@@ -37,11 +39,18 @@ const (
 )
 
 // begin returns a transaction that has to be finished or aborted.
-func (s *Server) begin(transport string, sender netip.Addr) (*transaction, error) {
-	if !s.transactions.Take(sender, 1) {
-		return nil, refuse(busy, "too many transactions are open; the limit is %d, and %d from one address", maxTransactions, maxTransactionsPerSender)
+func (s *Server) begin(transport string, sender netip.Addr) (t *transaction, err error) {
+	if s.running.Err() != nil {
+		err = refuse(busy, "it is stopping")
+	} else if !s.transactions.Take(sender, 1) {
+		err = refuse(busy, "too many transactions are open; the limit is %d, and %d from one address",
+			maxTransactions, maxTransactionsPerSender)
 	}
-	t := &transaction{server: s, transport: transport, sender: sender}
+	if err != nil {
+		s.record(transport, sender, err)
+		return nil, err
+	}
+	t = &transaction{server: s, transport: transport, sender: sender}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	return t, nil
 }
@@ -133,7 +142,7 @@ func (t *transaction) end(reason error) {
 	if t.stage != uploading {
 		t.release()
 	}
-	t.server.tally.record(t.transport, t.sender, reason)
+	t.server.record(t.transport, t.sender, reason)
 }
 
 func (t *transaction) release() {
