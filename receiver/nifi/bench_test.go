@@ -38,9 +38,9 @@ func benchContent(first int) []byte {
 }
 
 func (r *rig) ingest(content []byte) {
-	commit, err := r.receiver.Offer(r.t.Context(), []sitetosite.FlowFile{{Content: content}})
+	commit, err := r.receiver.Offer(r.T.Context(), []sitetosite.FlowFile{{Content: content}})
 	r.must(err)
-	r.must(commit(r.t.Context()))
+	r.must(commit(r.T.Context()))
 }
 
 // BenchmarkIngest takes batches of 1,000 new bulletins to the disk, checkpoints included,

@@ -12,9 +12,9 @@ import (
 )
 
 func (r *rig) replay(names ...string) {
-	r.t.Helper()
+	r.T.Helper()
 	for _, name := range names {
-		testkit.LoadCapture(r.t, name).Replay(r.t, r.url, nil)
+		testkit.LoadCapture(r.T, name).Replay(r.T, r.url, nil)
 	}
 }
 
@@ -26,13 +26,13 @@ func (r *rig) transmit(raw bool, contents ...string) error {
 	for _, content := range contents {
 		files = append(files, sitetosite.FlowFile{Content: []byte(content)})
 	}
-	return client.Send(r.t.Context(), files...)
+	return client.Send(r.T.Context(), files...)
 }
 
 func (r *rig) wantOutcomes(kind string, accepted, duplicate, rejected float64) {
-	r.t.Helper()
+	r.T.Helper()
 	got := r.sum("snowgauge_nifi_records_total", "kind", "outcome")
-	same(r.t, "accepted, duplicate and rejected", []float64{got[kind+" accepted"], got[kind+" duplicate"], got[kind+" rejected"]}, []float64{accepted, duplicate, rejected})
+	same(r.T, "accepted, duplicate and rejected", []float64{got[kind+" accepted"], got[kind+" duplicate"], got[kind+" rejected"]}, []float64{accepted, duplicate, rejected})
 }
 
 func sixBulletins() sums {
@@ -131,12 +131,12 @@ func TestOtherRecordWritersAreRefusedByName(t *testing.T) {
 			if refusal, ok := errors.AsType[*sender.Refusal](err); !ok {
 				t.Errorf("%s: got %v", name, err)
 			} else {
-				wantText(t, refusal.Message, "Record Writer")
+				testkit.ExpectPhrases(t, refusal.Message, "Record Writer")
 			}
 		}
 		got := r.post(content)
 		same(t, name, got.status, 400)
-		wantText(t, got.body, "Record Writer")
+		testkit.ExpectPhrases(t, got.body, "Record Writer")
 	}
 	r.wantTeams(nil)
 	same(t, "refusals", r.sum("snowgauge_nifi_batches_refused_total", "reason"), sums{"format": 9, "size": 0, "storage": 0})

@@ -22,7 +22,7 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 		"nifi: {platforms: [{name: a, ui_url: 'https://a.example.com'}, {name: A, ui_url: 'https://b.example.com'}]}": `nifi.platforms[1].name: "A" is used twice`,
 	} {
 		_, err := testkit.LoadConfig[settings](t, "receiver: {}"+usualTeams+text)
-		wantText(t, fmt.Sprint(err), want)
+		testkit.ExpectPhrases(t, fmt.Sprint(err), want)
 	}
 }
 
@@ -30,7 +30,7 @@ func TestNoTokenOpensTheWebhookToo(t *testing.T) {
 	t.Parallel()
 	for token, want := range map[string]string{"t2-token": `that of team "t2"`, "posting": "nifi.token"} {
 		_, err := testkit.LoadConfig[settings](t, "receiver: {webhook_token: "+token+"}"+usualTeams+"nifi: {token: posting}")
-		wantText(t, fmt.Sprint(err), "line 1: receiver.webhook_token: is the same as "+want)
+		testkit.ExpectPhrases(t, fmt.Sprint(err), "line 1: receiver.webhook_token: is the same as "+want)
 	}
 }
 
@@ -54,8 +54,8 @@ func TestCheckNamesTheURLAndWhatCannotWork(t *testing.T) {
 		nifi.Check(&s.Nifi, &s.Receiver, s.Teams, func(outcome fault.Outcome, subject, text string) {
 			lines[outcome] = append(lines[outcome], subject+": "+text)
 		})
-		wantText(t, lines[fault.Passed][0], "Destination URL "+c.destination, "S2SBulletin or S2SStatus")
+		testkit.ExpectPhrases(t, lines[fault.Passed][0], "Destination URL "+c.destination, "S2SBulletin or S2SStatus")
 		same(t, "the number of warnings for "+c.text, len(lines[fault.Warning]), min(1, len(c.warning)))
-		wantText(t, strings.Join(lines[fault.Warning], "\n"), c.warning)
+		testkit.ExpectPhrases(t, strings.Join(lines[fault.Warning], "\n"), c.warning)
 	}
 }

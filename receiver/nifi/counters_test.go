@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 // storm makes up one error for each of count components.
@@ -34,7 +35,7 @@ func TestOnlyATrueResendIsDropped(t *testing.T) {
 		undated.with("bulletinSourceName", "Other"), undated.with("bulletinFlowFileUuid", "f"),
 	}
 	r.send(others...)
-	r.clock.Advance(30 * 24 * time.Hour)
+	r.Clock.Advance(30 * 24 * time.Hour)
 	r.restart(usualTeams)
 	r.send(append(others, b)...)
 	r.wantOutcomes("bulletin", 0, 12, 0)
@@ -60,7 +61,7 @@ func TestAFullDiskRefusesTheCommitAndLaterRecovers(t *testing.T) {
 	r := newRig(t, usualTeams)
 	r.send(r.bulletin("t2", "h", "before"))
 	limit := func(pages int) {
-		_, err := r.db.Exec(fmt.Sprint("PRAGMA max_page_count = ", pages))
+		_, err := r.DB.Exec(fmt.Sprint("PRAGMA max_page_count = ", pages))
 		r.must(err)
 	}
 	limit(1) // which means no more than there are
@@ -73,7 +74,7 @@ func TestAFullDiskRefusesTheCommitAndLaterRecovers(t *testing.T) {
 	}
 	got := r.post(content)
 	same(t, "the post's status, which InvokeHTTP retries", got.status, 503)
-	wantText(t, got.body, "disk is full")
+	testkit.ExpectPhrases(t, got.body, "disk is full")
 	same(t, "the metrics", r.scrape().Only("nifi_"), before)
 	same(t, "refusals", r.sum("snowgauge_nifi_batches_refused_total", "reason")["storage"], 3)
 	r.wantFeed("t1")
@@ -94,7 +95,7 @@ func TestPastTheComponentCapTotalsAreExactAndErrorsStillShow(t *testing.T) {
 	}
 	r.send(chatter...)
 	r.send(r.storm("t1", 130)...)
-	r.clock.Advance(time.Hour)
+	r.Clock.Advance(time.Hour)
 	r.send(r.bulletin("t1", "new", "one too many"), r.bulletin("t2", "quiet", "m"), r.storm("t1", 1)[0])
 	r.restart(usualTeams)
 
@@ -104,10 +105,10 @@ func TestPastTheComponentCapTotalsAreExactAndErrorsStillShow(t *testing.T) {
 	counts := r.sum("nifi_component_bulletins_total", "level", "source_id")
 	same(t, "series", len(counts), 101+101+1)
 	same(t, "counts", []float64{counts["ERROR overflow"], counts["INFO overflow"], counts["ERROR t1-0"], counts["ERROR source-in-quiet"]}, []float64{31, 20, 2, 1})
-	same(t, "the overflow's time", r.sum("nifi_component_last_bulletin_timestamp_seconds", "level", "source_id")["ERROR overflow"], float64(r.clock.Now().Unix()))
+	same(t, "the overflow's time", r.sum("nifi_component_last_bulletin_timestamp_seconds", "level", "source_id")["ERROR overflow"], float64(r.Clock.Now().Unix()))
 
 	// Those whose alerts have long ended give way.
-	r.clock.Advance(61 * time.Minute)
+	r.Clock.Advance(61 * time.Minute)
 	r.send(r.bulletin("t1", "new", "now named"))
 	same(t, "errors", r.sum("nifi_component_bulletins_total", "source_id"), sums{"overflow": 31, "t1-0": 2, "source-in-quiet": 1, "source-in-new": 1})
 }
@@ -117,9 +118,9 @@ func TestIdleComponentsExpireAndTotalsDoNot(t *testing.T) {
 	r := newRig(t, usualTeams)
 	r.send(r.bulletin("t1", "g", "m"))
 	r.send(r.bulletin("t1", "g", "m").with("bulletinSourceName", "Renamed"))
-	r.clock.Advance(24 * time.Hour)
+	r.Clock.Advance(24 * time.Hour)
 	same(t, "after a day", r.sum("nifi_component_bulletins_total", "source_name"), sums{"Renamed": 2})
-	r.clock.Advance(time.Second)
+	r.Clock.Advance(time.Second)
 	same(t, "a second later", r.scrape().Only("nifi_component"), nil)
 	r.restart(usualTeams)
 	same(t, "after a restart", r.scrape().Only("nifi_component"), nil)
@@ -160,10 +161,10 @@ func TestACheckpointLosesNothingAndBoundsTheFile(t *testing.T) {
 			b["bulletinMessage"] = strings.Repeat("x", 16_000)
 		}
 		r.send(records...)
-		r.clock.Advance(time.Second)
+		r.Clock.Advance(time.Second)
 	}
 	var batches, checkpoints int
-	r.must(r.db.QueryRow("SELECT (SELECT count(*) FROM nifi_journal), (SELECT count(*) FROM nifi_checkpoint)").Scan(&batches, &checkpoints))
+	r.must(r.DB.QueryRow("SELECT (SELECT count(*) FROM nifi_journal), (SELECT count(*) FROM nifi_checkpoint)").Scan(&batches, &checkpoints))
 	if batches == 0 || batches > 8 || checkpoints != 1 {
 		t.Fatalf("%d batches in the journal, and %d checkpoints", batches, checkpoints)
 	}

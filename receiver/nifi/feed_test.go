@@ -21,7 +21,7 @@ func basic(password string) string {
 }
 
 func (r *rig) page(name, query string) answer {
-	r.t.Helper()
+	r.T.Helper()
 	return r.call(http.MethodGet, "/api/v1/teams/"+name+"/bulletins"+query, "", "Authorization", basic(name+"-token"), "Accept", "text/html,*/*;q=0.8")
 }
 
@@ -38,10 +38,10 @@ func TestATokenOpensItsOwnFeedOnly(t *testing.T) {
 	get := func(name, authorization string) answer {
 		return r.call(http.MethodGet, "/api/v1/teams/"+name+"/bulletins", "", "Authorization", authorization)
 	}
-	wantText(t, get("T1", basic("t1-token")).body, "of t1")
+	testkit.ExpectPhrases(t, get("T1", basic("t1-token")).body, "of t1")
 	refusal := get("t1", "Bearer wrong")
 	same(t, "the status", refusal.status, 401)
-	wantText(t, refusal.header.Get("WWW-Authenticate"), "Basic")
+	testkit.ExpectPhrases(t, refusal.header.Get("WWW-Authenticate"), "Basic")
 	for _, c := range [][2]string{
 		{"t1", ""}, {"t1", "Bearer t2-token"}, {"t1", basic("ops-token")}, {"t1", basic("")}, {"closed", ""}, {"closed", basic("")},
 		{"nobody", "Bearer t1-token"}, {"t3", "Bearer ops-token"}, {"unassigned", "Bearer ops-token"},
@@ -99,7 +99,7 @@ func TestACursorGivesEachBulletinOnce(t *testing.T) {
 			r.send(r.storm(path, 3)...)
 		}
 		sent = append(sent, "ops 0", "ops 1", "ops 2", "t3 0", "t3 1", "t3 2")
-		r.clock.Advance(time.Duration(1-round) * time.Hour) // also backwards
+		r.Clock.Advance(time.Duration(1-round) * time.Hour) // also backwards
 		for more := true; more; {
 			page := r.feed("ops", "limit=4&after="+cursor)
 			same(t, "dropped", page.Dropped, false)
@@ -130,13 +130,13 @@ func TestAReaderIsToldOfWhatWasDropped(t *testing.T) {
 	}
 
 	r.send(r.bulletin("t1", "g", "never read"), r.bulletin("t3", "j", "never read"))
-	r.clock.Advance(7*24*time.Hour + time.Second)
+	r.Clock.Advance(7*24*time.Hour + time.Second)
 	for _, name := range []string{"t1", "ops"} {
 		aged := r.feed(name, "after="+page.Cursor)
 		same(t, "after a week", []any{aged.Dropped, len(aged.Bulletins), r.feed(name, "after="+aged.Cursor).Dropped}, []any{true, 0, false})
 	}
 
-	r.dir = t.TempDir()
+	r.Storage = t.TempDir()
 	r.restart(usualTeams)
 	same(t, "after the state was lost", r.feed("t1", "after="+page.Cursor), feed{Cursor: "0", Dropped: true})
 	r.send(r.bulletin("t1", "g", "afresh"))
@@ -154,8 +154,8 @@ func TestThePageShowsOutsideTextAsText(t *testing.T) {
 	}
 	r.send(b, r.bulletin("t2", "h", "of t2"))
 	got := r.page("t1", "")
-	wantText(t, got.header.Get("Content-Security-Policy"), "default-src 'none'")
-	wantText(t, got.header.Get("Cache-Control"), "no-store")
+	testkit.ExpectPhrases(t, got.header.Get("Content-Security-Policy"), "default-src 'none'")
+	testkit.ExpectPhrases(t, got.header.Get("Cache-Control"), "no-store")
 	document, err := html.Parse(strings.NewReader(got.body))
 	r.must(err)
 	var text strings.Builder
@@ -171,7 +171,7 @@ func TestThePageShowsOutsideTextAsText(t *testing.T) {
 			}
 		}
 	}
-	wantText(t, text.String(), "NiFi Flow / t1 / "+markup, "the end "+markup, "node "+markup, "Open in NiFi")
+	testkit.ExpectPhrases(t, text.String(), "NiFi Flow / t1 / "+markup, "the end "+markup, "node "+markup, "Open in NiFi")
 	if strings.Contains(got.body, "of t2") || strings.Contains(got.body, "url(") {
 		t.Errorf("the page holds what it must not:\n%s", got.body)
 	}
@@ -180,9 +180,9 @@ func TestThePageShowsOutsideTextAsText(t *testing.T) {
 func TestThePageRunsBackwards(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)
-	wantText(t, r.page("t1", "").body, "No bulletins in the last 7 days.")
+	testkit.ExpectPhrases(t, r.page("t1", "").body, "No bulletins in the last 7 days.")
 	r.send(append(r.storm("t1", 3), r.bulletin("t1", "g", "a warning").with("bulletinLevel", "WARNING"))...)
-	r.clock.Advance(5 * time.Minute)
+	r.Clock.Advance(5 * time.Minute)
 	shown := func(body string) (messages []string) {
 		for _, match := range regexp.MustCompile(`<pre>(.*?)</pre>`).FindAllStringSubmatch(body, -1) {
 			messages = append(messages, match[1])
@@ -191,11 +191,11 @@ func TestThePageRunsBackwards(t *testing.T) {
 	}
 	first := r.page("t1", "?level=ERROR&limit=2").body
 	same(t, "the first page", shown(first), []string{"t1 2", "t1 1"})
-	wantText(t, first, "All 4", `aria-current="page">Errors 3`, "Warnings 1", "2027-01-04 09:00:00 UTC, 5 min ago")
+	testkit.ExpectPhrases(t, first, "All 4", `aria-current="page">Errors 3`, "Warnings 1", "2027-01-04 09:00:00 UTC, 5 min ago")
 	older := regexp.MustCompile(`href="([^"]*)">Older`).FindStringSubmatch(first)[1]
 	same(t, "the second page", shown(r.page("t1", html.UnescapeString(older)).body), []string{"t1 0"})
-	wantText(t, r.page("t1", "?source_id=none").body, "No bulletin that is kept matches", "Show all components")
-	wantText(t, r.page("t1", "?after=").body, `{"team":"t1"`)
+	testkit.ExpectPhrases(t, r.page("t1", "?source_id=none").body, "No bulletin that is kept matches", "Show all components")
+	testkit.ExpectPhrases(t, r.page("t1", "?after=").body, `{"team":"t1"`)
 }
 
 func TestMessagesAreInNoLabelUnlessExposed(t *testing.T) {

@@ -35,7 +35,7 @@ func TestTheLatestBulletinHasItsTrueOwner(t *testing.T) {
 	same(t, "no such component", r.latest("t1", "unknown"), "not found")
 	same(t, "a long message", r.latest("t2", "source-in-long"), strings.Repeat("x", 2045)+"…, owned by t2")
 
-	r.clock.Advance(time.Minute)
+	r.Clock.Advance(time.Minute)
 	r.send(r.group("i", "t2", "", "root"), r.bulletin("t2 / Moved", "g", "moved"))
 	same(t, "a group that has been learned since", r.latest("unassigned", "source-in-i"), "pool, owned by t2")
 	same(t, "the alert from before a move", r.latest("t1", "source-in-g"), "new, owned by t1")

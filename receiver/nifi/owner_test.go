@@ -7,7 +7,7 @@ import (
 
 // labelOf sends a bulletin, after others in the same batch, and returns the team that it was counted for.
 func (r *rig) labelOf(b record, others ...record) string {
-	r.t.Helper()
+	r.T.Helper()
 	r.raised++
 	id := r.encode(r.raised)
 	r.send(append([]record{b.with("bulletinSourceName", id, "bulletinSourceId", id)}, others...)...)
@@ -21,8 +21,8 @@ func (r *rig) labelOf(b record, others ...record) string {
 
 // wantPool checks the team of a bulletin that has only a group id.
 func (r *rig) wantPool(groupID, want string) {
-	r.t.Helper()
-	same(r.t, "the team of a service in "+groupID, r.labelOf(r.bulletin("", groupID, "pool")), want)
+	r.T.Helper()
+	same(r.T, "the team of a service in "+groupID, r.labelOf(r.bulletin("", groupID, "pool")), want)
 }
 
 func TestTheTeamOfAPath(t *testing.T) {
@@ -99,14 +99,14 @@ func TestLearnedIDsFollowAMoveOrARename(t *testing.T) {
 	r := newRig(t, usualTeams)
 	late := r.bulletin("t1 / Ingest", "ingest", "raised before the move")
 	r.send(r.bulletin("t1", "top", "m"), r.bulletin("t1 / Ingest", "ingest", "m"), r.bulletin("t1 / Ingest / Deep", "deep", "m"), r.bulletin("t1 / Ingest2", "beside", "m"))
-	r.clock.Advance(time.Minute)
+	r.Clock.Advance(time.Minute)
 	r.send(r.bulletin("t2 / Ingest", "ingest", "moved"))
 	same(t, "a late bulletin", r.labelOf(late), "t1")
 	r.wantPool("ingest", "t2")
 	r.wantPool("deep", "t2")
 	r.wantPool("beside", "t1")
 
-	r.clock.Advance(time.Minute)
+	r.Clock.Advance(time.Minute)
 	r.send(r.group("top", "Sales", "", "root"))
 	r.restart(usualTeams)
 	r.wantPool("top", "Sales")
@@ -115,7 +115,7 @@ func TestLearnedIDsFollowAMoveOrARename(t *testing.T) {
 
 	// A clock that was once far ahead must not pin a group.
 	r.send(r.bulletin("t1 / Odd", "odd", "m").with("bulletinTimestamp", "2099-01-01T00:00:00.000Z"))
-	r.clock.Advance(time.Minute)
+	r.Clock.Advance(time.Minute)
 	r.send(r.bulletin("t2 / Odd", "odd", "m"))
 	r.wantPool("odd", "t2")
 }
@@ -124,7 +124,7 @@ func TestWhenOneOfTwoNamesakesMovesNothingIsGuessed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)
 	r.send(r.bulletin("t1 / Copy", "a", "m"), r.bulletin("t1 / Copy", "b", "m"), r.bulletin("t1 / Copy / Deep", "deep", "m"))
-	r.clock.Advance(time.Minute)
+	r.Clock.Advance(time.Minute)
 	r.send(r.bulletin("t2 / Copy", "a", "m"))
 	r.wantPool("b", "t1")
 	r.wantPool("deep", "unassigned")
@@ -156,7 +156,7 @@ func TestAConfiguredIDCoversWhatIsBeneathIt(t *testing.T) {
 	r.wantPool("new", "t1")
 	same(t, "processors", r.processors(), sums{"lodger invalid": 1})
 
-	r.clock.Advance(time.Minute)
+	r.Clock.Advance(time.Minute)
 	r.send(r.group("deep", "Deep", "t1 / Sub", "twin"))
 	r.wantPool("deeper", "t1")
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func gzipped(text string) string {
@@ -78,7 +80,7 @@ func TestAMalformedRecordCostsNoOther(t *testing.T) {
 		for _, layout := range []string{"[%s,%s,%s]", "%s\n%s\n%s"} {
 			got := r.post(fmt.Sprintf(layout, r.encode(r.bulletin("t1", "g", "before")), bad, r.encode(r.bulletin("t1", "g", "after"))))
 			same(t, bad, got.status, 200)
-			wantText(t, got.body, `"accepted":2,"duplicates":0,"rejected":1`, "record 2 "+problem)
+			testkit.ExpectPhrases(t, got.body, `"accepted":2,"duplicates":0,"rejected":1`, "record 2 "+problem)
 			if strings.Contains(got.body, "secret") {
 				t.Errorf("the answer, which is also logged, quotes the record: %s", got.body)
 			}
@@ -110,7 +112,7 @@ func TestPostsPastALimitCountNothing(t *testing.T) {
 	} {
 		got := r.post(c.body, "Content-Encoding", c.encoding)
 		same(t, name, got.status, c.status)
-		wantText(t, got.body, c.phrase)
+		testkit.ExpectPhrases(t, got.body, c.phrase)
 	}
 	same(t, "length", r.post(good+strings.Repeat(" ", 16<<20), "Expect", "100-continue").status, 413)
 	r.wantTeams(nil)
@@ -142,5 +144,5 @@ func TestEachCredentialOpensItsOwnDoorOnly(t *testing.T) {
 	r.restart(usualTeams)
 	refused := r.post(body, "Origin", "https://elsewhere.example.com")
 	same(t, "a browser, without nifi.token", refused.status, 403)
-	wantText(t, refused.body, "nifi.token")
+	testkit.ExpectPhrases(t, refused.body, "nifi.token")
 }

@@ -49,7 +49,7 @@ func TestEachTeamReadsExactlyItsOwn(t *testing.T) {
 		for _, id := range rapid.Permutation([]string{"ab-12", "a", "b", "c", "d"}).Draw(t, "ids") {
 			groups = append(groups, &canvasGroup{id, names.Draw(t, "name"), rapid.SampledFrom(groups).Draw(t, "parent")})
 		}
-		r.clock.Advance(time.Minute)
+		r.Clock.Advance(time.Minute)
 		var snapshot []record
 		for _, g := range groups[1:] {
 			snapshot = append(snapshot, r.group(g.id, g.name, g.parent.path(), g.parent.id).with("parentName", g.parent.name))

@@ -1,7 +1,6 @@
 package nifi_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,21 +8,15 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/go-kit/log"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
@@ -50,61 +43,43 @@ func (s *settings) Validate(report config.Report) {
 
 // rig is a receiver on its real listeners and state, with a simulated clock.
 type rig struct {
-	t     testing.TB
-	dir   string
-	clock *testkit.Clock
+	*testkit.Rig
 	// raised is the id of the latest bulletin that the rig has made up.
 	raised int
 
 	url      string
-	db       *state.DB
 	receiver *nifi.Receiver
 	registry *prometheus.Registry
-	stop     func()
 }
 
 func newRig(t testing.TB, text string) *rig {
-	r := &rig{t: t, dir: t.TempDir(), clock: testkit.NewClock(time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)), stop: func() {}}
-	t.Cleanup(func() { r.stop() })
+	r := &rig{Rig: testkit.NewRig(t, testkit.NewClock(testkit.At("2027-01-04 09:00")))}
 	r.restart(text)
 	return r
 }
 
 func (r *rig) must(err error) {
-	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	r.T.Helper()
+	testkit.NoError(r.T, err)
 }
 
 // restart keeps only the storage path and the clock.
 func (r *rig) restart(text string) {
-	r.t.Helper()
-	r.stop()
-	s := testkit.MustLoadConfig[settings](r.t, "receiver: {listen_address: '127.0.0.1:0', external_url: 'https://gauge.example.com'}\n"+text)
-	ctx, cancel := context.WithCancel(context.Background())
-	db, err := state.Open(ctx, r.dir)
-	r.must(err)
-	listener, err := receiver.Listen(&s.Receiver)
-	r.must(err)
-	r.receiver, err = nifi.New(ctx, &s.Nifi, &s.Receiver, s.Teams, db.DB, r.clock, log.NewNopLogger())
-	r.must(err)
-	transport, err := sitetosite.Listen(&s.Nifi.Config, &s.Receiver, r.receiver, r.clock, log.NewNopLogger())
-	r.must(err)
+	r.T.Helper()
+	r.Stop()
+	r.must(r.DB.Close())
+	r.OpenState(r.Storage)
+	s := testkit.MustLoadConfig[settings](r.T, "receiver: {listen_address: '127.0.0.1:0', external_url: 'https://gauge.example.com'}\n"+text)
+	listener := testkit.Must(receiver.Listen(&s.Receiver))
+	r.receiver = testkit.Must(nifi.New(r.T.Context(), &s.Nifi, &s.Receiver, s.Teams, r.DB.DB, r.Clock, r.Logger))
+	transport := testkit.Must(sitetosite.Listen(&s.Nifi.Config, &s.Receiver, r.receiver, r.Clock, r.Logger))
 	mux := http.NewServeMux()
 	r.receiver.Mount(mux)
 	transport.Mount(mux)
-	r.url, r.db, r.registry = "http://"+string(s.Receiver.ListenAddress), db, prometheus.NewPedanticRegistry()
+	r.url, r.registry = "http://"+string(s.Receiver.ListenAddress), prometheus.NewPedanticRegistry()
 	r.registry.MustRegister(r.receiver)
-
-	var serving sync.WaitGroup
-	serving.Go(func() { _ = listener.Serve(ctx, mux, nil, slog.New(slog.DiscardHandler)) })
-	serving.Go(func() { _ = transport.Serve(ctx) })
-	r.stop = sync.OnceFunc(func() {
-		cancel()
-		serving.Wait()
-		r.must(db.Close())
-	})
+	r.Go(func(ctx context.Context) { _ = listener.Serve(ctx, mux, nil, slog.New(slog.DiscardHandler)) })
+	r.Go(func(ctx context.Context) { _ = transport.Serve(ctx) })
 }
 
 // record is a bulletin or a status, by NiFi's field names.
@@ -126,7 +101,7 @@ func (r *rig) bulletin(path, groupID, message string) record {
 		"objectId": fmt.Sprint("object-", r.raised), "platform": "nifi", "bulletinId": r.raised, "bulletinCategory": "Log Message",
 		"bulletinGroupId": groupID, "bulletinLevel": "ERROR", "bulletinMessage": message,
 		"bulletinSourceId": "source-in-" + groupID, "bulletinSourceName": "Store", "bulletinSourceType": "CONTROLLER_SERVICE",
-		"bulletinTimestamp": r.clock.Now().Format("2006-01-02T15:04:05.000Z"),
+		"bulletinTimestamp": r.Clock.Now().Format("2006-01-02T15:04:05.000Z"),
 	}
 	if path == "" {
 		return b
@@ -143,7 +118,7 @@ func lastName(path string) string {
 func (r *rig) status(kind, id, name, path, parentID string) record {
 	parentPath := strings.TrimSuffix("NiFi Flow / "+path, " / ")
 	return record{
-		"statusId": "s", "timestampMillis": r.clock.Now().UnixMilli(), "actorHostname": "n1", "platform": "nifi",
+		"statusId": "s", "timestampMillis": r.Clock.Now().UnixMilli(), "actorHostname": "n1", "platform": "nifi",
 		"componentType": kind, "componentId": id, "componentName": name,
 		"parentId": parentID, "parentName": lastName(parentPath), "parentPath": parentPath,
 	}
@@ -154,9 +129,7 @@ func (r *rig) group(id, name, path, parentID string) record {
 }
 
 func (r *rig) encode(value any) string {
-	text, err := json.Marshal(value)
-	r.must(err)
-	return string(text)
+	return string(testkit.Must(json.Marshal(value)))
 }
 
 type answer struct {
@@ -167,7 +140,7 @@ type answer struct {
 
 // call takes header names and values in turn.
 func (r *rig) call(method, path, body string, headers ...string) answer {
-	r.t.Helper()
+	r.T.Helper()
 	request, err := http.NewRequest(method, r.url+path, strings.NewReader(body))
 	r.must(err)
 	request.Close = true
@@ -184,33 +157,28 @@ func (r *rig) call(method, path, body string, headers ...string) answer {
 }
 
 func (r *rig) post(body string, headers ...string) answer {
-	r.t.Helper()
+	r.T.Helper()
 	return r.call(http.MethodPost, "/api/v1/bulletins", body, headers...)
 }
 
 // send posts one batch, none of whose records may be rejected.
 func (r *rig) send(records ...record) {
-	r.t.Helper()
+	r.T.Helper()
 	if got := r.post(r.encode(records)); got.status != http.StatusOK || !strings.Contains(got.body, `"rejected":0`) {
-		r.t.Fatalf("the post got %d %s", got.status, got.body)
+		r.T.Fatalf("the post got %d %s", got.status, got.body)
 	}
 }
 
 func (r *rig) scrape() testkit.Samples {
-	r.t.Helper()
-	recorder := httptest.NewRecorder()
-	promhttp.HandlerFor(r.registry, promhttp.HandlerOpts{}).ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, "/", nil))
-	if recorder.Code != http.StatusOK {
-		r.t.Fatal(recorder.Body)
-	}
-	return testkit.ParseMetrics(r.t, bytes.NewReader(recorder.Body.Bytes()))
+	r.T.Helper()
+	return testkit.Scrape(r.T, r.receiver)
 }
 
 // sums is a metric's values added up by some of its labels, whose values are joined by spaces.
 type sums map[string]float64
 
 func (r *rig) sum(metric string, by ...string) sums {
-	r.t.Helper()
+	r.T.Helper()
 	families, err := r.registry.Gather()
 	r.must(err)
 	result := sums{}
@@ -234,8 +202,8 @@ func (r *rig) sum(metric string, by ...string) sums {
 }
 
 func (r *rig) wantTeams(want sums) {
-	r.t.Helper()
-	same(r.t, "bulletins by team", r.sum("nifi_bulletins_total", "team"), want)
+	r.T.Helper()
+	same(r.T, "bulletins by team", r.sum("nifi_bulletins_total", "team"), want)
 }
 
 type feed struct {
@@ -252,32 +220,23 @@ func (f feed) messages() (messages []string) {
 }
 
 func (r *rig) feed(name, query string) (f feed) {
-	r.t.Helper()
+	r.T.Helper()
 	got := r.call(http.MethodGet, "/api/v1/teams/"+name+"/bulletins?"+query, "", "Authorization", "Bearer "+name+"-token")
 	if got.status != http.StatusOK {
-		r.t.Fatalf("the feed of %s: %d %s", name, got.status, got.body)
+		r.T.Fatalf("the feed of %s: %d %s", name, got.status, got.body)
 	}
 	r.must(json.Unmarshal([]byte(got.body), &f))
 	return f
 }
 
 func (r *rig) wantFeed(name string, messages ...string) {
-	r.t.Helper()
-	same(r.t, "the feed of "+name, r.feed(name, "limit=1000").messages(), messages)
+	r.T.Helper()
+	same(r.T, "the feed of "+name, r.feed(name, "limit=1000").messages(), messages)
 }
 
 func same[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.AllowUnexported(answer{})); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func wantText(t testing.TB, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is missing from:\n%.3000s", phrase, text)
-		}
 	}
 }

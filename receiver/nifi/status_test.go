@@ -27,13 +27,13 @@ func (r *rig) processors() sums {
 }
 
 func (r *rig) wantQueued(want sums) {
-	r.t.Helper()
-	same(r.t, "queued flowfiles", r.sum("nifi_connection_queued_flowfiles", "connection_id"), want)
+	r.T.Helper()
+	same(r.T, "queued flowfiles", r.sum("nifi_connection_queued_flowfiles", "connection_id"), want)
 }
 
 func (r *rig) wantNodes(want ...string) {
-	r.t.Helper()
-	same(r.t, "nodes", slices.Sorted(maps.Keys(r.sum("nifi_status_last_report_timestamp_seconds", "node"))), want)
+	r.T.Helper()
+	same(r.T, "nodes", slices.Sorted(maps.Keys(r.sum("nifi_status_last_report_timestamp_seconds", "node"))), want)
 }
 
 func on(node string, records ...record) []record {
@@ -76,7 +76,7 @@ func TestASnapshotInBatches(t *testing.T) {
 	same(t, "processors", r.processors(), sums{"t1 stopped": 2})
 
 	// Between two batches of the next snapshot, nothing goes missing.
-	r.clock.Advance(time.Minute)
+	r.Clock.Advance(time.Minute)
 	r.send(r.queue("a", "t1", 100), r.processor("p1", "Running"))
 	r.restart(usualTeams)
 	r.wantQueued(sums{"a": 100, "b": 2})
@@ -88,39 +88,39 @@ func TestASnapshotInBatches(t *testing.T) {
 	r.scrape().Expect(t, `nifi_processors{platform="nifi", state="stopped", team="t1"}`, map[string]float64{`nifi_processors{platform="nifi", state="stopped", team="t1"}`: 0})
 
 	// What has been deleted goes once no more batches can be expected.
-	r.clock.Advance(time.Minute)
+	r.Clock.Advance(time.Minute)
 	r.send(r.queue("b", "t2", 4))
 	r.wantQueued(sums{"a": 100, "b": 4})
-	r.clock.Advance(30 * time.Second)
+	r.Clock.Advance(30 * time.Second)
 	r.wantQueued(sums{"b": 4})
 	same(t, "processors", r.processors(), nil)
 
-	r.send(r.queue("b", "t2", 5).with("timestampMillis", r.clock.Now().Add(-time.Hour).UnixMilli()))
+	r.send(r.queue("b", "t2", 5).with("timestampMillis", r.Clock.Now().Add(-time.Hour).UnixMilli()))
 	r.wantQueued(sums{"b": 5}) // though the node's clock was set back
 }
 
 func TestASilentNodeAlertsAndIsAtLastForgotten(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)
-	start := r.clock.Now()
+	start := r.Clock.Now()
 	r.send(on("gone", r.queue("q", "t1", 100))...)
-	r.clock.Advance(15 * time.Minute)
+	r.Clock.Advance(15 * time.Minute)
 	r.send(r.queue("q", "t1", 1))
 	r.wantQueued(sums{"q": 101})
 
-	r.clock.Set(start.Add(24 * time.Hour))
+	r.Clock.Set(start.Add(24 * time.Hour))
 	r.send(r.queue("q", "t1", 2))
 	r.restart(usualTeams)
 	r.wantQueued(sums{"q": 2})
 	same(t, "last reports", r.sum("nifi_status_last_report_timestamp_seconds", "node"), sums{"gone": float64(start.Unix()), "n1": float64(start.Unix() + 86400)})
-	r.clock.Advance(time.Second)
+	r.Clock.Advance(time.Second)
 	r.wantNodes("n1")
 
 	// A platform that is wholly silent keeps its last values, and its alert, for a week.
-	r.clock.Set(start.Add(8 * 24 * time.Hour))
+	r.Clock.Set(start.Add(8 * 24 * time.Hour))
 	r.wantNodes("n1")
 	r.wantQueued(sums{"q": 2})
-	r.clock.Advance(time.Second)
+	r.Clock.Advance(time.Second)
 	r.restart(usualTeams)
 	r.wantNodes()
 	r.wantQueued(nil)
@@ -143,7 +143,7 @@ func TestPastTheCapsTheWorstAreNamedAndSumsAreExact(t *testing.T) {
 	same(t, "processors", r.processors(), sums{"t1 stopped": 250, "t1 invalid": 1})
 	same(t, "halted", r.sum("nifi_processor_halted_info", "state"), sums{"stopped": 49, "invalid": 1})
 
-	r.clock.Advance(time.Second)
+	r.Clock.Advance(time.Second)
 	var crowd []record
 	for i := range 128 {
 		crowd = append(crowd, on(fmt.Sprint("pod", i), r.queue("q", "t1", 1))...)

@@ -16,7 +16,7 @@ func TestTheStateOfTheFirstReleaseIsRead(t *testing.T) {
 	} {
 		content, err := os.ReadFile(file)
 		stored.must(err)
-		_, err = stored.db.Exec(statement, content)
+		_, err = stored.DB.Exec(statement, content)
 		stored.must(err)
 	}
 	stored.restart(withLinks)

@@ -17,7 +17,7 @@ import (
 func expectAdmission(t *testing.T, s *site, transport string, o sender.Options, refusal ...string) {
 	t.Helper()
 	if err := s.send(o, files("a")...); len(refusal) == 0 {
-		must(t, err)
+		testkit.NoError(t, err)
 		s.expectStored(files("a"))
 	} else {
 		expectRefusal(t, err, 240, refusal...)
@@ -110,7 +110,7 @@ func TestSubjectsAsToolsPrintThem(t *testing.T) {
 	} {
 		s := startTLS(t, ca, fmt.Sprintf("client_ca_file: %s, allowed_subjects: ['%s']", ca.CertFile, subject))
 		if err := s.send(sender.Options{TLS: node}, files("a")...); admitted {
-			must(t, err)
+			testkit.NoError(t, err)
 		} else {
 			expectRefusal(t, err, 240, `(DC=example, CN=NiFi-1, O=Acme\, Inc.)`)
 		}

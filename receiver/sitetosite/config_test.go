@@ -63,12 +63,12 @@ func TestCAFileAsWindowsSavesIt(t *testing.T) {
 	bundle := "\uFEFF"
 	for _, ca := range []testkit.Authority{first, second} {
 		text, err := os.ReadFile(ca.CertFile)
-		must(t, err)
+		testkit.NoError(t, err)
 		bundle += strings.ReplaceAll(string(text)+"Bag Attributes\n", "\n", "\r\n")
 	}
 	s := startTLS(t, first, "client_ca_file: "+testkit.WriteFile(t, t.TempDir(), "ca.pem", bundle))
 	for _, ca := range []testkit.Authority{first, second} {
-		must(t, s.send(sender.Options{TLS: first.Client(ca.Issue(t, "nifi-1"))}, files("a")...))
+		testkit.NoError(t, s.send(sender.Options{TLS: first.Client(ca.Issue(t, "nifi-1"))}, files("a")...))
 	}
 }
 
@@ -80,8 +80,8 @@ func TestTakenRawAddressIsNamed(t *testing.T) {
 		return server, string(c.Nifi.RawListenAddress), err
 	}
 	first, address, err := listen("127.0.0.1:0")
-	must(t, err)
+	testkit.NoError(t, err)
 	_, _, err = listen(address)
-	expectMentions(t, fmt.Sprint(err), "nifi.raw_listen_address", "in use")
-	must(t, first.Close())
+	testkit.ExpectPhrases(t, fmt.Sprint(err), "nifi.raw_listen_address", "in use")
+	testkit.NoError(t, first.Close())
 }

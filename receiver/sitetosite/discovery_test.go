@@ -25,7 +25,7 @@ func TestDiscoveryListsEveryPortUnderALastingID(t *testing.T) {
 	odd := start(t, `input_ports: ["In/Out ü?", S2SBulletin]`)
 	for _, name := range []string{"In/Out ü?", "S2SBulletin"} {
 		client := sender.New(sender.Options{URL: odd.url + "/nifi", Port: name})
-		must(t, client.Send(t.Context(), files(name)...))
+		testkit.NoError(t, client.Send(t.Context(), files(name)...))
 		client.Close()
 	}
 	odd.create() // the id goes with the name, not with its place in the list
@@ -54,9 +54,9 @@ func TestAdvertisedHTTPAddress(t *testing.T) {
 		} else {
 			s = start(t, c.config)
 		}
-		expectMentions(t, s.request("GET", "/site-to-site", "", "Host: "+c.hostField).body,
+		testkit.ExpectPhrases(t, s.request("GET", "/site-to-site", "", "Host: "+c.hostField).body,
 			fmt.Sprintf(`"remoteSiteHttpListeningPort":%d,"siteToSiteSecure":%t`, c.port, c.secure))
-		expectMentions(t, s.request("GET", "/site-to-site/peers", "", "Host: "+c.hostField).body,
+		testkit.ExpectPhrases(t, s.request("GET", "/site-to-site/peers", "", "Host: "+c.hostField).body,
 			fmt.Sprintf(`{"peers":[{"hostname":%q,"port":%d,"secure":%t,"flowFileCount":0}]}`, c.host, c.port, c.secure))
 	}
 }
@@ -81,7 +81,7 @@ func TestAdvertisedRawAddress(t *testing.T) {
 		}
 		s.dial(s.raw).say(hello + handshake(c.dialled) + utf("REQUEST_PEER_LIST")).expect("\x14" + rc(1) + i32(1) + utf(c.host) + port + c.secure + i32(0))
 		if c.config != "" {
-			expectMentions(t, s.request("GET", "/site-to-site", "").body, `"remoteSiteListeningPort":30977`)
+			testkit.ExpectPhrases(t, s.request("GET", "/site-to-site", "").body, `"remoteSiteListeningPort":30977`)
 		}
 	}
 }
@@ -96,7 +96,7 @@ func TestDeliveryThroughAProxyThatEndsTLS(t *testing.T) {
 
 		s.url, o.TLS, o.Compress = "https://"+web.Address, ca.Client(), false
 		sent := files(strings.Repeat("x", 50_000))
-		must(t, s.send(o, sent...))
+		testkit.NoError(t, s.send(o, sent...))
 		s.expectStored(sent)
 		if n := map[string]int64{"http": web.Passed(), "raw": raw.Passed()}[transport]; n < 50_000 {
 			t.Errorf("only %d bytes went through the proxy", n)

@@ -135,7 +135,7 @@ func FuzzRawConversation(f *testing.F) {
 	admitting, refusing := start(f, ""), start(f, "allowed_networks: 10.0.0.1")
 	f.Fuzz(func(t *testing.T, said []byte) {
 		for _, s := range []*site{admitting, refusing} {
-			s.with(func() { s.stored, s.log = nil, nil })
+			s.with(func() { s.stored = nil })
 			conn := &script{said: bytes.NewReader(said)}
 			s.ServeRaw(conn)
 			if held := s.Held(); held != (sitetosite.Held{}) {
@@ -163,7 +163,7 @@ func BenchmarkFraming(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				_, _, _, err := sitetosite.Decode(bytes.NewReader(packets[0]), compressed)
-				must(b, err)
+				testkit.NoError(b, err)
 			}
 			began := time.Now()
 			for range b.N {

@@ -130,9 +130,9 @@ func TestHTTPSilentTransactionIsForgotten(t *testing.T) {
 		s.awaitHeld("the content", func(h sitetosite.Held) bool { return h.Bytes == 128+len("never finished") })
 		empty, whole, extended := s.create(), s.uploaded(packet("a")), s.uploaded(packet("b"))
 
-		s.clock.Advance(29 * time.Second)
+		s.Clock.Advance(29 * time.Second)
 		s.request("PUT", extended, "").expect(200, 10)
-		s.clock.Advance(29 * time.Second)
+		s.Clock.Advance(29 * time.Second)
 		answer().expect(404, 250, "nothing arrived for 30s")
 		s.expectOutcomes("http abandoned=3")
 		s.commit(empty).expect(404, 250)
@@ -147,10 +147,10 @@ func TestHTTPTransactionCannotBeExtendedForEver(t *testing.T) {
 	s := start(t, "")
 	path := s.create()
 	for range 7 {
-		s.clock.Advance(15 * time.Second)
+		s.Clock.Advance(15 * time.Second)
 		s.request("PUT", path, "").expect(200, 10)
 	}
-	s.clock.Advance(15 * time.Second)
+	s.Clock.Advance(15 * time.Second)
 	s.expectOutcomes("http abandoned=1")
 	s.request("PUT", path, "").expect(404, 250)
 }
@@ -187,7 +187,7 @@ func (s *site) keepAdvancing() (stop func()) {
 		for {
 			select {
 			case <-ticker.C:
-				s.clock.Advance(time.Second)
+				s.Clock.Advance(time.Second)
 			case <-done:
 				return
 			}

@@ -143,7 +143,7 @@ func TestMemoryIsSharedOutAndComesBack(t *testing.T) {
 	s.request("POST", s.create()+"/flow-files", begun).expect(503, 202, "256 MiB")
 	s.commit(s.uploaded(packet("small"))).expect(200, 13)
 
-	s.clock.Advance(2 * time.Minute)
+	s.Clock.Advance(2 * time.Minute)
 	s.expectOutcomes("http busy=1 http committed=1 raw abandoned=4 raw busy=1")
 	s.awaitHeld("the memory to come back", func(h sitetosite.Held) bool { return h.Bytes == 0 })
 	s.uploaded(packet(strings.Repeat("x", 64<<20-12))) // exactly the limit
@@ -163,9 +163,9 @@ func TestOpenTransactionsAreSharedOut(t *testing.T) {
 	expectRefusal(t, s.send(sender.Options{}, files("a")...), 202, "limit is 256")
 	expectRefusal(t, s.send(sender.Options{Raw: true}, files("a")...), 250, "limit is 256")
 
-	s.clock.Advance(30 * time.Second)
+	s.Clock.Advance(30 * time.Second)
 	s.expectOutcomes("http abandoned=256 http busy=5 raw busy=1")
-	must(t, s.send(sender.Options{}, files("a")...))
+	testkit.NoError(t, s.send(sender.Options{}, files("a")...))
 }
 
 func TestConnectionsAreSharedOut(t *testing.T) {
@@ -200,7 +200,7 @@ func TestStrangersDoNotUseUpTheConnections(t *testing.T) {
 	s.callFrom("192.0.2.8")
 	s.dial(s.raw).expectClosed()
 	s.callFrom("10.0.0.1")
-	must(t, s.send(sender.Options{Raw: true}, files("a")...))
+	testkit.NoError(t, s.send(sender.Options{Raw: true}, files("a")...))
 }
 
 func TestCertifiedSenderPastItsConnectionsHearsOfBackPressure(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
@@ -46,7 +47,7 @@ func TestRawFaultsStoreNothing(t *testing.T) {
 			s := start(t, "")
 			// What follows a fault is not taken for a request.
 			l := s.connect().say(c.say).expect(c.first + rc(250)).expectText(c.mention).say(send + packet("b") + rc(11) + rc(12) + utf(""))
-			must(t, l.Conn.(*net.TCPConn).CloseWrite())
+			testkit.NoError(t, l.Conn.(*net.TCPConn).CloseWrite())
 			l.expectClosed()
 			s.expectStored()
 			s.expectOutcomes("raw corrupt=1")
@@ -60,7 +61,7 @@ func TestRawHangingUpAtAnyByteStoresNothing(t *testing.T) {
 	whole := packet("a") + rc(10) + packet("b") + rc(11) + rc(12) + utf("")
 	for cut := range len(whole) {
 		l := s.connect().say(send + whole[:cut])
-		must(t, l.Conn.(*net.TCPConn).CloseWrite())
+		testkit.NoError(t, l.Conn.(*net.TCPConn).CloseWrite())
 	}
 	s.expectOutcomes(fmt.Sprint("raw abandoned=", len(whole)))
 	s.expectStored()
@@ -88,7 +89,7 @@ func TestRawRefusals(t *testing.T) {
 	s := start(t, "")
 	// The code for an unknown port carries no text, and NiFi says SHUTDOWN after it.
 	unknown := s.dial(s.raw).say(hello + handshake("", "PORT_IDENTIFIER", "other")).expect("\x14" + rc(200)).say(utf("SHUTDOWN"))
-	must(t, unknown.Conn.(*net.TCPConn).CloseWrite())
+	testkit.NoError(t, unknown.Conn.(*net.TCPConn).CloseWrite())
 	unknown.expectClosed()
 
 	s.dial(s.raw).say(hello + handshake("") + send + packet("a") + rc(11)).expect("\x14" + rc(1) + rc(250)).expectText("port")
@@ -106,9 +107,9 @@ func TestRawPortTellsHTTPClientsOfTheirMistake(t *testing.T) {
 	s := start(t, "")
 	l := s.dial(s.raw).say("GET /nifi-api/site-to-site HTTP/1.1\r\nHost: gauge\r\n\r\n")
 	response, err := http.ReadResponse(bufio.NewReader(l), nil)
-	must(t, err)
+	testkit.NoError(t, err)
 	defer response.Body.Close()
-	expectMentions(t, response.Status, "400", "receiver.listen_address", "Destination URL")
+	testkit.ExpectPhrases(t, response.Status, "400", "receiver.listen_address", "Destination URL")
 }
 
 // NiFi reads only after it has written everything.
@@ -120,8 +121,8 @@ func TestRawRefusalSurvivesTheRestOfTheUpload(t *testing.T) {
 
 // awaitDeadline waits until the earliest that any sender has is d from now.
 func (s *site) awaitDeadline(d time.Duration) {
-	s.t.Helper()
-	s.awaitHeld(fmt.Sprint("a deadline in ", d), func(sitetosite.Held) bool { return s.clock.AwaitSleepers(1).Equal(s.clock.Now().Add(d)) })
+	s.T.Helper()
+	s.awaitHeld(fmt.Sprint("a deadline in ", d), func(sitetosite.Held) bool { return s.Clock.AwaitSleepers(1).Equal(s.Clock.Now().Add(d)) })
 }
 
 func TestRawIdleConnectionOutlastsNiFisOwnTimeout(t *testing.T) {
@@ -133,11 +134,11 @@ func TestRawIdleConnectionOutlastsNiFisOwnTimeout(t *testing.T) {
 		l := s.connect("REQUEST_EXPIRATION_MILLIS", timeout)
 		for range 3 {
 			s.awaitDeadline(idle)
-			s.clock.Advance(idle - time.Second)
+			s.Clock.Advance(idle - time.Second)
 			l.upload("a").commit()
 		}
 		s.awaitDeadline(idle)
-		s.clock.Advance(idle)
+		s.Clock.Advance(idle)
 		l.expectClosed()
 		s.expectOutcomes("raw committed=3")
 	}
@@ -164,7 +165,7 @@ func TestRawSilenceEndsTheConnection(t *testing.T) {
 			s := start(t, "")
 			l := c.open(s)
 			s.awaitDeadline(c.after)
-			s.clock.Advance(c.after)
+			s.Clock.Advance(c.after)
 			l.expectClosed()
 			s.expectStored()
 			s.expectOutcomes(c.outcomes)
@@ -178,14 +179,14 @@ func TestRawTrickleEndsAtTheTimeLimit(t *testing.T) {
 	l := s.connect().say(send)
 	s.awaitDeadline(30 * time.Second)
 	for range 5 {
-		s.clock.Advance(20 * time.Second)
+		s.Clock.Advance(20 * time.Second)
 		before := s.Held().Bytes
 		l.say(packet("") + rc(10))
 		s.awaitHeld("the packet", func(h sitetosite.Held) bool { return h.Bytes > before })
 	}
 	s.expectOutcomes("")
-	s.clock.Advance(20 * time.Second)
+	s.Clock.Advance(20 * time.Second)
 	l.expectClosed()
 	s.expectOutcomes("raw abandoned=1")
-	s.with(func() { expectMentions(t, strings.Join(s.log, ""), "longer than the limit of 2m") })
+	testkit.ExpectPhrases(t, s.Logged(), "longer than the limit of 2m")
 }

@@ -14,9 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"github.com/go-kit/log"
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/goleak"
 
@@ -40,19 +38,16 @@ func (s *settings) Validate(report config.Report) { s.Nifi.Complete(&s.Receiver,
 type site struct {
 	*sitetosite.Server
 	http.Handler
-	t        testing.TB
-	clock    *testkit.Clock
+	*testkit.Rig
 	url, raw string
 	// tls is what a client needs, and nil on a plain site.
-	tls  *tls.Config
-	stop func()
+	tls *tls.Config
 
 	mu                sync.Mutex
 	stored            [][]sitetosite.FlowFile
 	onOffer, onCommit func() error
 	// from, if valid, is where new requests and connections seem to come from.
 	from netip.Addr
-	log  []string
 }
 
 // start serves the `nifi` section on plain listeners.
@@ -69,29 +64,23 @@ func startTLS(t testing.TB, ca testkit.Authority, nifi string) *site {
 func startWith(t testing.TB, listening, nifi string) *site {
 	t.Helper()
 	c := testkit.MustLoadConfig[settings](t, "receiver: {listen_address: '127.0.0.1:0', "+listening+"}\nnifi: {"+nifi+"}")
-	listener, err := receiver.Listen(&c.Receiver)
-	must(t, err)
-	s := &site{t: t, clock: testkit.NewClock(time.Date(2026, 3, 4, 9, 0, 0, 0, time.UTC)), url: strings.TrimSuffix(c.Receiver.URL(), "/")}
-	s.Server, err = sitetosite.Listen(&c.Nifi, &c.Receiver, s, s.clock, log.LoggerFunc(func(pairs ...any) error {
-		s.with(func() { s.log = append(s.log, fmt.Sprintln(pairs...)) })
-		return nil
-	}))
-	must(t, err)
+	listener := testkit.Must(receiver.Listen(&c.Receiver))
+	s := &site{Rig: testkit.NewRig(t, testkit.NewClock(testkit.At("2026-03-04 09:00"))), url: strings.TrimSuffix(c.Receiver.URL(), "/")}
+	s.Server = testkit.Must(sitetosite.Listen(&c.Nifi, &c.Receiver, s, s.Clock, s.Logger))
 	s.raw = string(c.Nifi.RawListenAddress)
 	s.disguiseSenders()
 
-	ctx, cancel := context.WithCancel(context.Background())
-	ended := make(chan error)
-	go func() { ended <- listener.Serve(ctx, s, s.ClientCAs, slog.New(slog.DiscardHandler)) }()
-	go func() { ended <- s.Serve(ctx) }()
-	s.stop = sync.OnceFunc(func() {
-		cancel()
-		must(t, <-ended)
-		must(t, <-ended)
-		testkit.Await(t, "the server to hold nothing", func() bool { return s.Held() == sitetosite.Held{} })
+	s.Go(func(ctx context.Context) {
+		s.Expect("the listener's error", listener.Serve(ctx, s, s.ClientCAs, slog.New(slog.DiscardHandler)), nil)
 	})
+	s.Go(func(ctx context.Context) { s.Expect("the server's error", s.Serve(ctx), nil) })
 	t.Cleanup(s.stop)
 	return s
+}
+
+func (s *site) stop() {
+	s.Stop()
+	s.awaitHeld("the server to hold nothing", func(h sitetosite.Held) bool { return h == sitetosite.Held{} })
 }
 
 func (s *site) with(change func()) {
@@ -127,9 +116,9 @@ func (s *site) transactions() (stored [][]sitetosite.FlowFile) {
 }
 
 func (s *site) expectStored(want ...[]sitetosite.FlowFile) {
-	s.t.Helper()
+	s.T.Helper()
 	if got := s.transactions(); !slices.EqualFunc(got, want, sameFiles) {
-		s.t.Errorf("stored %.100q, want %.100q", got, want)
+		s.T.Errorf("stored %.100q, want %.100q", got, want)
 	}
 }
 
@@ -141,7 +130,7 @@ func sameFiles(a, b []sitetosite.FlowFile) bool {
 
 // expectOutcomes waits for the counters to add up, and wants those that are not 0 written like "http committed=2 raw busy=1".
 func (s *site) expectOutcomes(want string) {
-	s.t.Helper()
+	s.T.Helper()
 	var total int
 	for _, word := range strings.Fields(want) {
 		var n int
@@ -152,9 +141,9 @@ func (s *site) expectOutcomes(want string) {
 	registry := prometheus.NewPedanticRegistry()
 	registry.MustRegister(s.Server)
 	var got []string
-	testkit.Await(s.t, want, func() bool {
+	testkit.Await(s.T, want, func() bool {
 		families, err := registry.Gather()
-		must(s.t, err)
+		testkit.NoError(s.T, err)
 		sum := 0
 		got = nil
 		for _, series := range families[0].GetMetric() {
@@ -166,13 +155,13 @@ func (s *site) expectOutcomes(want string) {
 		return sum >= total
 	})
 	if slices.Sort(got); strings.Join(got, " ") != want {
-		s.t.Errorf("outcomes are %q, want %q", got, want)
+		s.T.Errorf("outcomes are %q, want %q", got, want)
 	}
 }
 
 func (s *site) awaitHeld(what string, holds func(sitetosite.Held) bool) {
-	s.t.Helper()
-	testkit.Await(s.t, what, func() bool { return holds(s.Held()) })
+	s.T.Helper()
+	testkit.Await(s.T, what, func() bool { return holds(s.Held()) })
 }
 
 // send makes one transaction on connections of its own.
@@ -183,7 +172,7 @@ func (s *site) send(o sender.Options, files ...sitetosite.FlowFile) error {
 	}
 	client := sender.New(o)
 	defer client.Close()
-	return client.Send(s.t.Context(), files...)
+	return client.Send(s.T.Context(), files...)
 }
 
 // overBoth runs a test for each transport, with compression as NiFi's default has it.
@@ -241,10 +230,3 @@ type disguisedConn struct {
 }
 
 func (c disguisedConn) RemoteAddr() net.Addr { return c.from }
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

@@ -60,16 +60,7 @@ func expectRefusal(t testing.TB, err error, code int, mentions ...string) {
 	if !ok || refusal.Code != code {
 		t.Fatalf("got %v, want a refusal with the code %d", err, code)
 	}
-	expectMentions(t, refusal.Message, mentions...)
-}
-
-func expectMentions(t testing.TB, text string, mentions ...string) {
-	t.Helper()
-	for _, mention := range mentions {
-		if !strings.Contains(text, mention) {
-			t.Errorf("%q does not mention %q", text, mention)
-		}
-	}
+	testkit.ExpectPhrases(t, refusal.Message, mentions...)
 }
 
 const transactionsPath = "/data-transfer/input-ports/" + bulletinPort + "/transactions"
@@ -101,13 +92,13 @@ func (s *site) try(method, path string, body io.Reader, headers ...string) (repl
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	return reply{response, s.t, string(text)}, err
+	return reply{response, s.T, string(text)}, err
 }
 
 func (s *site) request(method, path, body string, headers ...string) reply {
-	s.t.Helper()
+	s.T.Helper()
 	r, err := s.try(method, path, strings.NewReader(body), headers...)
-	must(s.t, err)
+	testkit.NoError(s.T, err)
 	return r
 }
 
@@ -123,12 +114,12 @@ func (r reply) expect(status, code int, mentions ...string) {
 	if err := strict.Decode(&result); err != nil || r.StatusCode != status || result.ResponseCode != code {
 		r.t.Fatalf("got %d %s (%v), want %d with the code %d", r.StatusCode, r.body, err, status, code)
 	}
-	expectMentions(r.t, result.Message, mentions...)
+	testkit.ExpectPhrases(r.t, result.Message, mentions...)
 }
 
 // create returns the path of a new transaction.
 func (s *site) create() string {
-	s.t.Helper()
+	s.T.Helper()
 	r := s.request("POST", transactionsPath, "")
 	r.expect(201, 1)
 	return r.Header.Get("Location")
@@ -136,23 +127,23 @@ func (s *site) create() string {
 
 // uploaded returns the path of a transaction that only lacks its commit.
 func (s *site) uploaded(body string) string {
-	s.t.Helper()
+	s.T.Helper()
 	path := s.create()
 	if r := s.request("POST", path+"/flow-files", body); r.StatusCode != http.StatusAccepted || r.body != crc(body) {
-		s.t.Fatalf("the upload got %d %q, want 202 %s", r.StatusCode, r.body, crc(body))
+		s.T.Fatalf("the upload got %d %q, want 202 %s", r.StatusCode, r.body, crc(body))
 	}
 	return path
 }
 
 func (s *site) commit(path string) reply {
-	s.t.Helper()
+	s.T.Helper()
 	return s.request("DELETE", path+"?responseCode=12", "")
 }
 
 // stream starts an upload that goes on until the writer is closed. The function waits for the answer.
 func (s *site) stream(path string) (*io.PipeWriter, func() reply) {
 	body, writer := io.Pipe()
-	s.t.Cleanup(func() { writer.Close() })
+	s.T.Cleanup(func() { writer.Close() })
 	var r reply
 	ended := make(chan error, 1)
 	go func() {
@@ -161,8 +152,8 @@ func (s *site) stream(path string) (*io.PipeWriter, func() reply) {
 		ended <- err
 	}()
 	return writer, func() reply {
-		s.t.Helper()
-		must(s.t, <-ended)
+		s.T.Helper()
+		testkit.NoError(s.T, <-ended)
 		return r
 	}
 }
@@ -185,24 +176,24 @@ func handshake(dialled string, properties ...string) string {
 }
 
 func (s *site) dial(address string) line {
-	s.t.Helper()
+	s.T.Helper()
 	conn, err := net.Dial("tcp", address)
-	must(s.t, err)
-	must(s.t, conn.SetDeadline(time.Now().Add(testkit.Patience)))
-	s.t.Cleanup(func() { conn.Close() })
-	return line{conn, s.t}
+	testkit.NoError(s.T, err)
+	testkit.NoError(s.T, conn.SetDeadline(time.Now().Add(testkit.Patience)))
+	s.T.Cleanup(func() { conn.Close() })
+	return line{conn, s.T}
 }
 
 // connect returns a connection on which flowfiles can be sent.
 func (s *site) connect(properties ...string) line {
-	s.t.Helper()
+	s.T.Helper()
 	return s.dial(s.raw).say(hello + handshake("", append(properties, "PORT_IDENTIFIER", bulletinPort)...)).expect("\x14" + rc(1))
 }
 
 func (l line) say(text string) line {
 	l.t.Helper()
 	_, err := io.WriteString(l, text)
-	must(l.t, err)
+	testkit.NoError(l.t, err)
 	return l
 }
 
@@ -225,7 +216,7 @@ func (l line) expect(want string) line {
 
 func (l line) expectText(mentions ...string) line {
 	l.t.Helper()
-	expectMentions(l.t, l.read(int(binary.BigEndian.Uint16([]byte(l.read(2))))), mentions...)
+	testkit.ExpectPhrases(l.t, l.read(int(binary.BigEndian.Uint16([]byte(l.read(2))))), mentions...)
 	return l
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
@@ -26,7 +27,7 @@ func TestFlowFilesArriveWhole(t *testing.T) {
 		}
 		s := start(t, "")
 		for _, o.Compress = range []bool{false, true} {
-			must(t, s.send(o, sent...))
+			testkit.NoError(t, s.send(o, sent...))
 		}
 		s.expectStored(sent, sent)
 		s.expectOutcomes(transport + " committed=2")
@@ -57,7 +58,7 @@ func TestFailedCommitIsNotAcknowledged(t *testing.T) {
 		s.expectStored()
 
 		s.with(func() { s.onCommit = nil })
-		must(t, client.Send(t.Context(), files("a")...))
+		testkit.NoError(t, client.Send(t.Context(), files("a")...))
 		s.expectStored(files("a"))
 		s.expectOutcomes(fmt.Sprintf("%[1]s committed=1 %[1]s not_stored=1", transport))
 	})
@@ -66,9 +67,9 @@ func TestFailedCommitIsNotAcknowledged(t *testing.T) {
 // block makes a hook of the sink wait. It returns functions that wait for it to be called, and let it go on.
 func (s *site) block(hook *func() error) (reached, release func()) {
 	called, released := make(chan struct{}), make(chan struct{})
-	s.with(func() { *hook = func() error { close(called); <-released; return s.t.Context().Err() } })
+	s.with(func() { *hook = func() error { close(called); <-released; return s.T.Context().Err() } })
 	release = sync.OnceFunc(func() { close(released) })
-	s.t.Cleanup(release)
+	s.T.Cleanup(release)
 	return func() { <-called }, release
 }
 
@@ -86,7 +87,7 @@ func TestCommitUnderWayOutlastsCancelAndExpiry(t *testing.T) {
 				t.Errorf("%s during a commit got %q, %v", query, r.body, err)
 			}
 		}
-		s.clock.Advance(time.Hour)
+		s.Clock.Advance(time.Hour)
 	})
 	s.commit(path).expect(200, 13)
 	others.Wait()
@@ -171,14 +172,9 @@ func TestFailuresAreLoggedButDoNotFlood(t *testing.T) {
 		for range 5 {
 			s.request("POST", transactionsPath, "").expect(403, 240)
 		}
-		s.clock.Advance(10 * time.Second)
+		s.Clock.Advance(10 * time.Second)
 	}
 	s.expectOutcomes("http denied=10")
-	s.with(func() {
-		log := strings.Join(s.log, "")
-		expectMentions(t, log, "sender 192.0.2.1 outcome denied", "nifi.allowed_networks")
-		if n := strings.Count(log, "warn"); n != 2 {
-			t.Errorf("got %d warnings, want 2:\n%s", n, log)
-		}
-	})
+	testkit.ExpectPhrases(t, s.Logged(), "sender=192.0.2.1 outcome=denied", "nifi.allowed_networks")
+	s.ExpectLogged("warn", 2)
 }
