@@ -10,6 +10,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
 // storm makes up one error for each of count components.
@@ -177,4 +178,54 @@ func TestACheckpointLosesNothingAndBoundsTheFile(t *testing.T) {
 	r.wantOutcomes("status", 0, 10, 0)
 	r.wantPool("0cb1e29c-658c-4a14-95e6-0af593bd04cf", "t2")
 	same(t, "two samples, and the messages that fit in 2 MiB", len(r.feed("ops", "limit=1000").Bulletins), 2+130)
+}
+
+func TestTheStatusSumsEachTeamsBulletins(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	r.Expect("before any bulletin", r.receiver.Status(), []nifi.TeamStatus{})
+	r.send(r.bulletin("t2", "y", "m"), r.bulletin("t2", "y", "m"), r.bulletin("t3", "z", "m"))
+	r.Clock.Advance(time.Hour + time.Millisecond)
+	var batch []record
+	for range 1000 {
+		batch = append(batch, r.bulletin("t2", "x", "m").with("platform", "b"))
+	}
+	r.send(batch...)
+	r.Clock.Advance(5 * time.Minute)
+	for range 5 {
+		r.send(r.bulletin("t2", "x", "m").with("bulletinLevel", "INFO"))
+	}
+	r.send(r.bulletin("t1", "w", "m").with("bulletinLevel", "WARNING"))
+	t1 := nifi.TeamStatus{Team: "t1", Warnings: 1}
+	t2 := nifi.TeamStatus{Team: "t2", Errors: 1002, Others: 5, LastError: testkit.At("2027-01-04 10:00")}
+	t3 := nifi.TeamStatus{Team: "t3", Errors: 1, LastError: testkit.At("2027-01-04 09:00")}
+	r.Expect("the status", r.receiver.Status(), []nifi.TeamStatus{t2, t3, t1})
+
+	r.Clock.Advance(24 * time.Hour)
+	t2.LastError, t3.LastError = time.Time{}, time.Time{}
+	r.Expect("a day later", r.receiver.Status(), []nifi.TeamStatus{t1, t2, t3})
+}
+
+// stallCommit sends a transaction whose commit waits for the disk until finish is called.
+func (r *rig) stallCommit(records ...record) (finish func()) {
+	onlyConnection := testkit.Must(r.DB.Conn(r.T.Context()))
+	waits, sent := r.DB.Stats().WaitCount, make(chan error, 1)
+	go func() { sent <- r.transmit(true, r.encode(records)) }()
+	testkit.Await(r.T, "the commit to wait for the disk", func() bool { return r.DB.Stats().WaitCount > waits })
+	return func() {
+		r.must(onlyConnection.Close())
+		r.must(<-sent)
+	}
+}
+
+func TestAStalledDiskHoldsUpNoReader(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	r.send(r.bulletin("t1", "g", "stored"))
+	finish := r.stallCommit(r.bulletin("t1", "g", "stalled"))
+	r.wantTeams(sums{"t1": 1})
+	r.Expect("errors", r.receiver.Status()[0].Errors, uint64(1))
+	r.wantFeed("t1", "stored")
+	finish()
+	r.wantTeams(sums{"t1": 2})
 }
