@@ -11,16 +11,13 @@ import (
 
 // validateNifi gives a receiver without a `nifi` section that section's defaults.
 func (s *settings) validateNifi(problem config.Report) {
-	if s.Receiver == nil {
-		if s.Nifi != nil {
-			problem("nifi", "needs the listener that NiFi sends to; add `receiver: {listen_address: 127.0.0.1:9976}`, with an address that NiFi can reach")
-		}
-		return
-	}
-	if s.Nifi == nil {
-		s.Nifi = &nifi.Config{}
-	}
-	s.Nifi.Complete(s.Receiver, s.Teams, problem)
+	received := s.received()
+	received.Complete(problem)
+	s.Nifi = received.Nifi
+}
+
+func (s *settings) received() *nifi.Settings {
+	return &nifi.Settings{Receiver: s.Receiver, Nifi: s.Nifi, Teams: s.Teams}
 }
 
 func (s *server) addNifi(ctx context.Context) (err error) {
@@ -43,7 +40,5 @@ func (s *server) addNifi(ctx context.Context) (err error) {
 }
 
 func (c *checker) checkNifi() {
-	if c.Nifi != nil {
-		nifi.Check(c.Nifi, c.Receiver, c.Teams, c.report)
-	}
+	c.received().Check(c.report)
 }

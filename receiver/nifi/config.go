@@ -1,7 +1,9 @@
 package nifi
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/config"
@@ -63,8 +65,25 @@ func (p *Platform) Validate(report config.Report) {
 	}
 }
 
-// Complete fills in and checks what depends on other sections. It reports keys from the top of the file.
-func (c *Config) Complete(listener *receiver.Config, teams team.List, report config.Report) {
+// Settings is the sections of the config file that decide what is received, and whose it is.
+type Settings struct {
+	// Receiver and, after Complete, Nifi are both nil or both set.
+	Receiver *receiver.Config `yaml:"receiver"`
+	Nifi     *Config          `yaml:"nifi"`
+	Teams    team.List        `yaml:"teams"`
+}
+
+// Complete fills in and checks what depends on several sections. It reports keys from the top of the file.
+func (s *Settings) Complete(report config.Report) {
+	if s.Receiver == nil {
+		if s.Nifi != nil {
+			report("nifi", "needs the listener that NiFi sends to; "+
+				"add `receiver: {listen_address: 127.0.0.1:9976}`, with an address that NiFi can reach")
+		}
+		return
+	}
+	s.Nifi = cmp.Or(s.Nifi, &Config{Config: sitetosite.Config{IsImplied: true}})
+	c, listener, teams := s.Nifi, s.Receiver, s.Teams
 	c.Config.Complete(listener, report.Under("nifi"))
 	if c.ExposeMessages && len(teams) > 1 {
 		report("nifi.expose_messages", "would show each team's messages to all who can read the metrics, and %d teams are listed; remove it, and let each team read its feed", len(teams))
@@ -84,7 +103,12 @@ func (c *Config) Complete(listener *receiver.Config, teams team.List, report con
 }
 
 // Check says what to enter in NiFi, and warns of set-ups in which something would reach nobody. It contacts nothing.
-func Check(c *Config, listener *receiver.Config, teams team.List, report fault.Report) {
+// It reports nothing unless the config shows that NiFi is meant.
+func (s *Settings) Check(report fault.Report) {
+	c, listener, teams := s.Nifi, s.Receiver, s.Teams
+	if c == nil || (c.IsImplied && !slices.ContainsFunc(teams, hasNifiSettings)) {
+		return
+	}
 	destination := listener.URL("nifi")
 	if c.AdvertisedURL.URL != nil {
 		destination = c.AdvertisedURL.Scheme + "://" + c.AdvertisedURL.Host + "/nifi"
@@ -93,6 +117,12 @@ func Check(c *Config, listener *receiver.Config, teams team.List, report fault.R
 		destination, strings.Join(c.InputPorts, " or "), c.RawListenAddress))
 	checkReach(c, listener, report)
 	checkTeams(listener, teams, report)
+}
+
+// hasNifiSettings ignores the claim to a group of its own name, which every team has by default.
+func hasNifiSettings(t team.Team) bool {
+	isOther := func(group string) bool { return !t.Name.Is(group) }
+	return t.Token.IsSet() || len(t.NifiPlatforms) > 0 || slices.ContainsFunc(t.NifiGroups, isOther)
 }
 
 func isPrivate(address config.HostPort) bool {

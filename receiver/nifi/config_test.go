@@ -2,12 +2,14 @@ package nifi_test
 
 import (
 	"fmt"
+	"net"
+	"net/http"
 	"strings"
 	"testing"
 
+	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/fault"
-	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
 func TestWrongSettingsAreNamed(t *testing.T) {
@@ -44,18 +46,56 @@ func TestCheckNamesTheURLAndWhatCannotWork(t *testing.T) {
 		{public + usualTeams, "", "set nifi.client_ca_file or nifi.allowed_networks"},
 		{"receiver: {}\n" + admitted + "}" + usualTeams, "", "receiver.listen_address is 127.0.0.1:9976, which other machines cannot reach"},
 		{public + admitted + ", raw_listen_address: 'localhost:1'}" + usualTeams, "", "Transport Protocol to HTTP"},
-		{"receiver: {}", "", "teams: none is listed"},
+		{"receiver: {}\nnifi: {}", "", "teams: none is listed"},
 		{"receiver: {}\nteams: [{name: t1, token: x}, {name: finance, nifi_groups: []}]", "", "teams: none has default: true"},
 		{"receiver: {}" + usualTeams + "  - {name: t3, token: x, nifi_groups: [In/Out, NiFi Flow / t3]}", "", `team "t3": "NiFi Flow / t3" in nifi_groups looks like a path`},
 		{"receiver: {}" + usualTeams + "  - {name: t3}", "", `team "t3": has no token_file`},
 	} {
 		s := testkit.MustLoadConfig[settings](t, c.text)
 		lines := map[fault.Outcome][]string{}
-		nifi.Check(&s.Nifi, &s.Receiver, s.Teams, func(outcome fault.Outcome, subject, text string) {
+		s.Check(func(outcome fault.Outcome, subject, text string) {
 			lines[outcome] = append(lines[outcome], subject+": "+text)
 		})
 		testkit.ExpectPhrases(t, lines[fault.Passed][0], "Destination URL "+c.destination, "S2SBulletin or S2SStatus")
 		same(t, "the number of warnings for "+c.text, len(lines[fault.Warning]), min(1, len(c.warning)))
 		testkit.ExpectPhrases(t, strings.Join(lines[fault.Warning], "\n"), c.warning)
+	}
+}
+
+func TestCheckSpeaksOfNifiOnlyIfItIsMeant(t *testing.T) {
+	t.Parallel()
+	const listening = "receiver: {listen_address: ':9976'}\n"
+	for text, isMeant := range map[string]bool{
+		"teams: [{name: t1, token: x}]": false,
+		listening:                       false,
+		listening + "teams: [{name: t1, default: true}, {name: t2, nifi_groups: []}]": false,
+		listening + "nifi: {}":                                    true,
+		listening + "teams: [{name: t1, token: x}]":               true,
+		listening + "teams: [{name: t1, nifi_groups: [Ingest]}]":  true,
+		listening + "teams: [{name: t1, nifi_platforms: [prod]}]": true,
+	} {
+		s, findings := testkit.MustLoadConfig[settings](t, text), 0
+		s.Check(func(fault.Outcome, string, string) { findings++ })
+		same(t, "findings for "+text, findings > 0, isMeant)
+	}
+}
+
+func TestOnlyANifiSectionNeedsTheRawPort(t *testing.T) {
+	t.Parallel()
+	testkit.MustLoadConfig[settings](t, "receiver: {listen_address: '127.0.0.1:9977'}")
+
+	r := newRig(t, usualTeams)
+	r.must(r.transmit(true, r.encode(r.bulletin("t1", "g", "over RAW"))))
+
+	busy := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
+	defer busy.Close()
+	s := r.load(usualTeams)
+	s.Nifi.RawListenAddress = config.HostPort(busy.Addr().String()) // stands for the default port
+	r.start(s)
+	r.ExpectLogged("NiFi can send over HTTP only", 1)
+	r.must(r.transmit(false, r.encode(r.bulletin("t1", "g", "over HTTP"))))
+	r.wantFeed("t1", "over RAW", "over HTTP")
+	if site := r.call(http.MethodGet, "/nifi-api/site-to-site", "").body; strings.Contains(site, "remoteSiteListeningPort") {
+		t.Errorf("discovery offers a RAW port: %s", site)
 	}
 }

@@ -17,7 +17,6 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
@@ -31,15 +30,9 @@ teams:
   - {name: ops, default: true, token: ops-token}
 `
 
-type settings struct {
-	Receiver receiver.Config `yaml:"receiver"`
-	Nifi     nifi.Config     `yaml:"nifi"`
-	Teams    team.List       `yaml:"teams"`
-}
+type settings struct{ nifi.Settings }
 
-func (s *settings) Validate(report config.Report) {
-	s.Nifi.Complete(&s.Receiver, s.Teams, report)
-}
+func (s *settings) Validate(report config.Report) { s.Complete(report) }
 
 // rig is a receiver on its real listeners and state, with a simulated clock.
 type rig struct {
@@ -63,16 +56,28 @@ func (r *rig) must(err error) {
 	testkit.NoError(r.T, err)
 }
 
+func (r *rig) load(text string) *nifi.Settings {
+	r.T.Helper()
+	if !strings.HasPrefix(text, "receiver:") {
+		text = "receiver: {listen_address: '127.0.0.1:0', external_url: 'https://gauge.example.com'}\n" + text
+	}
+	return new(testkit.MustLoadConfig[settings](r.T, text).Settings)
+}
+
 // restart keeps only the storage path and the clock.
 func (r *rig) restart(text string) {
+	r.T.Helper()
+	r.start(r.load(text))
+}
+
+func (r *rig) start(s *nifi.Settings) {
 	r.T.Helper()
 	r.Stop()
 	r.must(r.DB.Close())
 	r.OpenState(r.Storage)
-	s := testkit.MustLoadConfig[settings](r.T, "receiver: {listen_address: '127.0.0.1:0', external_url: 'https://gauge.example.com'}\n"+text)
-	listener := testkit.Must(receiver.Listen(&s.Receiver))
-	r.receiver = testkit.Must(nifi.New(r.T.Context(), &s.Nifi, &s.Receiver, s.Teams, r.DB.DB, r.Clock, r.Logger))
-	transport := testkit.Must(sitetosite.Listen(&s.Nifi.Config, &s.Receiver, r.receiver, r.Clock, r.Logger))
+	listener := testkit.Must(receiver.Listen(s.Receiver))
+	r.receiver = testkit.Must(nifi.New(r.T.Context(), s.Nifi, s.Receiver, s.Teams, r.DB.DB, r.Clock, r.Logger))
+	transport := testkit.Must(sitetosite.Listen(&s.Nifi.Config, s.Receiver, r.receiver, r.Clock, r.Logger))
 	mux := http.NewServeMux()
 	r.receiver.Mount(mux)
 	transport.Mount(mux)

@@ -25,6 +25,8 @@ type Config struct {
 	// AdvertisedURL and AdvertisedRawAddress are the two listeners as NiFi reaches them.
 	AdvertisedURL        config.Link     `yaml:"advertised_url"`
 	AdvertisedRawAddress config.HostPort `yaml:"advertised_raw_address"`
+	// IsImplied says that the file has no `nifi` section, so that nobody may need the RAW port.
+	IsImplied bool
 }
 
 // Validate implements config.Validator.
@@ -74,7 +76,7 @@ func (c *Config) Complete(listener *receiver.Config, report config.Report) {
 	if c.ClientCAFile != "" && listener.TLS == nil {
 		report("client_ca_file", "needs receiver.tls; behind a proxy that ends TLS, list the proxy in allowed_networks instead")
 	}
-	if _, port := c.RawListenAddress.Split(); port != 0 && c.RawListenAddress == listener.ListenAddress {
+	if _, port := c.RawListenAddress.Split(); port != 0 && c.RawListenAddress == listener.ListenAddress && !c.IsImplied {
 		report("raw_listen_address", "is %s, like receiver.listen_address; each needs a port of its own", c.RawListenAddress)
 	}
 }

@@ -57,7 +57,8 @@ type Server struct {
 	logger log.Logger
 	ports  []wire.Port
 	// tls is nil on plain listeners. One flag tells NiFi of both transports, so they cannot differ.
-	tls      *tls.Config
+	tls *tls.Config
+	// listener is nil while RAW is off.
 	listener net.Listener
 
 	memory, transactions, connections, unadmitted *receiver.Quota
@@ -73,6 +74,7 @@ type Server struct {
 }
 
 // Listen opens the RAW address, and fills in its port if that was 0.
+// If c is implied and the address cannot be opened, it clears the address and serves HTTP alone.
 func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, logger log.Logger) (*Server, error) {
 	s := &Server{
 		config: c, sink: sink, clock: clk, logger: logger, outcomes: newOutcomeCounter(), logged: map[string]time.Time{},
@@ -92,21 +94,34 @@ func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, lo
 		return nil, fmt.Errorf("nifi.client_ca_file: %w", err)
 	}
 	s.tls = listener.TLSConfig(s.ClientCAs)
-	if s.listener, err = receiver.ListenTCP(&c.RawListenAddress); err != nil {
+	s.listener, err = receiver.ListenTCP(&c.RawListenAddress)
+	if err != nil && !c.IsImplied {
 		return nil, fmt.Errorf("nifi.raw_listen_address: %w", err)
+	} else if err != nil {
+		level.Info(logger).Log("msg", "NiFi can send over HTTP only; for RAW, set nifi.raw_listen_address", "err", err)
+		c.RawListenAddress = ""
 	}
 	level.Info(logger).Log("msg", "receiving Site-to-Site", "raw", c.RawListenAddress, "input_ports", strings.Join(c.InputPorts, ","))
 	return s, nil
 }
 
 // Close frees the address of a server that has not been served.
-func (s *Server) Close() error { return s.listener.Close() }
+func (s *Server) Close() error {
+	if s.listener == nil {
+		return nil
+	}
+	return s.listener.Close()
+}
 
 // Serve answers RAW until ctx is done, and then drops the transactions of both transports that are not being committed.
 func (s *Server) Serve(ctx context.Context) error {
 	var serving sync.WaitGroup
 	defer serving.Wait()
 	defer s.stop()
+	if s.listener == nil {
+		<-ctx.Done()
+		return nil
+	}
 	defer context.AfterFunc(ctx, func() { s.listener.Close() })()
 	for {
 		conn, err := s.listener.Accept()

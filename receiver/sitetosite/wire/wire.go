@@ -136,7 +136,7 @@ type Site struct {
 
 // Controller says where each transport listens. NiFi fails on a list that is null.
 type Controller struct {
-	RawPort     int    `json:"remoteSiteListeningPort"`
+	RawPort     int    `json:"remoteSiteListeningPort,omitzero"` // left out while RAW is off
 	HTTPPort    int    `json:"remoteSiteHttpListeningPort"`
 	Secure      bool   `json:"siteToSiteSecure"`
 	InputPorts  []Port `json:"inputPorts"`
