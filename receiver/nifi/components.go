@@ -132,23 +132,14 @@ func (cs components) relabelled(teamLabel func(*entry) string) components {
 // compareBools puts false first.
 func compareBools(a, b bool) int { return cmp.Compare(web.BoolGauge(a), web.BoolGauge(b)) }
 
-func (cs components) expire(now time.Time) {
+// dropIdle ends the series that have been idle since a time, under each cap that has at least minHeld.
+func (cs components) dropIdle(since time.Time, minHeld int) {
+	limit := since.UnixMilli()
 	for _, held := range cs {
-		dropIdle(held, now.Add(-componentIdle))
-	}
-}
-
-func (cs components) makeRoom(now time.Time) {
-	for _, held := range cs {
-		if len(held) >= maxComponents {
-			dropIdle(held, now.Add(-crowdedIdle))
+		if len(held) >= minHeld {
+			maps.DeleteFunc(held, func(_ componentKey, c *component) bool { return c.Latest.Received < limit })
 		}
 	}
-}
-
-func dropIdle(held map[componentKey]*component, since time.Time) {
-	limit := since.UnixMilli()
-	maps.DeleteFunc(held, func(_ componentKey, c *component) bool { return c.Latest.Received < limit })
 }
 
 // Latest is the last bulletin of a component at one level.

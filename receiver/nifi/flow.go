@@ -20,9 +20,7 @@ const (
 	stateStopped = "stopped"
 )
 
-func processorStates() []string {
-	return []string{"running", stateStopped, stateInvalid, "validating", "disabled"}
-}
+var processorStates = []string{"running", stateStopped, stateInvalid, "validating", "disabled"}
 
 // load is how full a queue is.
 type load struct {
@@ -61,7 +59,7 @@ func (f *flow) add(s *status) {
 	if s.Type == typeConnection {
 		f.Connections[s.ID] = connection{Group: group, Name: name, From: s.From, To: s.To, Load: s.Load}
 	}
-	if slices.Contains(processorStates(), s.State) {
+	if slices.Contains(processorStates, s.State) {
 		f.Processors[s.State]++
 	}
 	if s.State == stateInvalid || s.State == stateStopped {

@@ -161,7 +161,7 @@ func (s *scrape) addStatuses(m *model) {
 func (s *scrape) addFlow(platform, teamLabel string, f *flow) {
 	s.teamLabels[teamLabel] = true
 	f.trim()
-	for _, state := range processorStates() {
+	for _, state := range processorStates {
 		s.gauge(s.processors, float64(f.Processors[state]), platform, teamLabel, state)
 	}
 	for id, p := range f.Halted {

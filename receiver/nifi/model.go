@@ -85,7 +85,7 @@ func (m *model) apply(b *batch) (repeatedStatuses int) {
 	m.expire(b.Received)
 	m.Resends.remember(b.Bulletins)
 	m.Directory.learn(b)
-	m.Components.makeRoom(b.Received)
+	m.Components.dropIdle(b.Received.Add(-crowdedIdle), maxComponents)
 
 	// NiFi sends the newest first.
 	inOrder := make([]*bulletin, len(b.Bulletins))
@@ -114,7 +114,7 @@ func (m *model) count(b *bulletin, received time.Time) {
 
 // expire need not be journalled: the next batch would drop the same, and more.
 func (m *model) expire(now time.Time) {
-	m.Components.expire(now)
+	m.Components.dropIdle(now.Add(-componentIdle), 0)
 	m.Feeds.expire(now)
 	m.expireNodes(now)
 }

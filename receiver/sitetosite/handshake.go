@@ -120,7 +120,7 @@ func (c *rawConn) admit() error {
 		return err
 	}
 	if !c.server.connections.Take(c.caller.address, 1) {
-		return tooManyConnections()
+		return errTooManyConnections
 	}
 	c.quota.Give(c.caller.address, 1)
 	c.quota = c.server.connections

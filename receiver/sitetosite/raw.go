@@ -43,7 +43,7 @@ func (s *Server) serveRaw(socket net.Conn) {
 		c.quota = s.connections
 	}
 	if !c.quota.Take(address, 1) {
-		s.record(overRaw, address, tooManyConnections())
+		s.record(overRaw, address, errTooManyConnections)
 		return
 	}
 	defer func() { c.quota.Give(address, 1) }()
@@ -66,9 +66,8 @@ func (s *Server) serveRaw(socket net.Conn) {
 	}
 }
 
-func tooManyConnections() error {
-	return refuse(busy, "too many RAW connections are open; the limit is %d, and %d from one address", maxConnections, maxConnectionsPerSender)
-}
+var errTooManyConnections = refuse(busy, "too many RAW connections are open; the limit is %d, and %d from one address",
+	maxConnections, maxConnectionsPerSender)
 
 // setLease gives the sender a new lease, whose expiry closes the connection and aborts t, if there is one.
 func (c *rawConn) setLease(silence, lifetime time.Duration, t *transaction) {
