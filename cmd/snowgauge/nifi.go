@@ -24,11 +24,11 @@ func (s *server) addNifi(ctx context.Context) (err error) {
 	if s.receiver == nil {
 		return nil
 	}
-	if s.nifi, err = nifi.New(ctx, s.Nifi, s.Receiver, s.Teams, s.db, s.clock, s.logger); err != nil {
+	if s.nifi, err = nifi.New(ctx, s.received, s.db, s.clock, s.logger); err != nil {
 		return err
 	}
 	s.nifi.Mount(s.mux)
-	transport, err := sitetosite.Listen(&s.Nifi.Config, s.Receiver, s.nifi, s.clock, s.logger)
+	transport, err := sitetosite.Listen(&s.Nifi.Config, s.Receiver, func() *sitetosite.Config { return &s.Nifi.Config }, s.nifi, s.clock, s.logger)
 	if err != nil {
 		return err
 	}

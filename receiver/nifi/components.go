@@ -156,27 +156,23 @@ type Latest struct {
 // LatestBulletin returns the bulletin behind an alert that has the labels of a component's series.
 // The team label, which anything on the way may have changed, only chooses between the series of a
 // component that has had several owners, and between overflow series. It never decides Owner.
-func (r *Receiver) LatestBulletin(labels map[string]string) (Latest, bool) {
+func (r *Receiver) LatestBulletin(labels map[string]string) (latest Latest, found bool) {
 	wanted := componentKey{
 		series{labels["platform"], labels["team"], labels["level"]},
 		sourceOf(labels["source_id"], labels["source_type"], labels["source_name"]),
 	}
-	var e *entry
-	var owner string
-	r.withModel(func(m *model) {
-		if e = m.Components.latest(wanted); e == nil {
+	r.withModel(func(m *model, s *Settings) {
+		e := m.Components.latest(wanted)
+		if e == nil || e.isWithheld() {
 			return
 		}
-		if owner = e.owner; owner == "" {
-			// The group may have been learned since.
-			owner = m.Directory.place(e.Bulletin.Platform, e.Bulletin.Group, m.teams).owner(m.teams)
-		}
+		b := &e.Bulletin
+		// The group may have been learned since.
+		owner := cmp.Or(e.owner, m.Directory.place(b.Platform, b.Group, m.teams).owner(m.teams))
+		latest = Latest{Message: b.Message, Level: b.Level, Time: e.raised(), Link: s.Nifi.link(b), Owner: s.Teams.Find(owner)}
+		found = true
 	})
-	if e == nil || e.isWithheld() {
-		return Latest{}, false
-	}
-	b := &e.Bulletin
-	return Latest{Message: b.Message, Level: b.Level, Time: e.raised(), Link: r.config.link(b), Owner: r.teams.Find(owner)}, true
+	return latest, found
 }
 
 // latest falls back on the same source under another team label.

@@ -3,6 +3,7 @@ package nifi
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -100,6 +101,48 @@ func (s *Settings) Complete(report config.Report) {
 			report(webhook, "is the same as that of team %q, so that team could write to every Slack destination; give each its own", t.Name)
 		}
 	}
+}
+
+// KeepRunning gives s the running value of each setting that a reload cannot change, and returns the keys of
+// those that differed. Both have to be complete. It leaves running as it is.
+func (s *Settings) KeepRunning(running *Settings) (needRestart []string) {
+	if running.Receiver == nil || s.Receiver == nil {
+		if running.Receiver == s.Receiver {
+			return nil
+		}
+		s.Receiver, s.Nifi = running.Receiver, running.Nifi
+		if s.Nifi != nil {
+			s.Nifi = new(*s.Nifi)
+			s.Nifi.ExposeMessages = false // the new teams were not checked against it
+		}
+		return []string{"receiver"}
+	}
+	if !isListeningAt(running.Receiver.ListenAddress, s.Receiver.ListenAddress) {
+		needRestart = append(needRestart, "receiver.listen_address")
+	}
+	if !reflect.DeepEqual(running.Receiver.TLS, s.Receiver.TLS) {
+		needRestart = append(needRestart, "receiver.tls")
+	}
+	old, c := running.Nifi, s.Nifi
+	isRawUnwanted := old.RawListenAddress == "" && c.IsImplied
+	if !isRawUnwanted && !isListeningAt(old.RawListenAddress, c.RawListenAddress) {
+		needRestart = append(needRestart, "nifi.raw_listen_address")
+	}
+	if old.ClientCAFile != c.ClientCAFile {
+		needRestart = append(needRestart, "nifi.client_ca_file")
+		// These were written for the new authority. With the old one, they could admit anyone or nobody.
+		c.AllowedSubjects, c.AllowedNetworks = old.AllowedSubjects, old.AllowedNetworks
+	}
+	s.Receiver.ListenAddress, s.Receiver.TLS = running.Receiver.ListenAddress, running.Receiver.TLS
+	c.RawListenAddress, c.ClientCAFile = old.RawListenAddress, old.ClientCAFile
+	return needRestart
+}
+
+// isListeningAt takes a wanted port of 0 for any port.
+func isListeningAt(actual, wanted config.HostPort) bool {
+	actualHost, _ := actual.Split()
+	host, port := wanted.Split()
+	return actual == wanted || (actual != "" && port == 0 && host == actualHost)
 }
 
 // Check says what to enter in NiFi, and warns of set-ups in which something would reach nobody. It contacts nothing.

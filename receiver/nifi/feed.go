@@ -114,8 +114,3 @@ func (fs *feeds) of(reader *team.Team) (entries []*entry, dropped int64) {
 	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.Serial, b.Serial) })
 	return entries, dropped
 }
-
-// issued reports whether a cursor can be from this state, rather than from one that was lost.
-func (fs *feeds) issued(cursor int64) bool {
-	return cursor == 0 || (fs.First <= cursor && cursor <= fs.Last)
-}

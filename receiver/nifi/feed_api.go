@@ -77,7 +77,7 @@ type feedItem struct {
 	Link       string    `json:"link"`
 }
 
-func (r *Receiver) items(entries []*entry) []feedItem {
+func (c *Config) items(entries []*entry) []feedItem {
 	items := make([]feedItem, len(entries))
 	for i, e := range entries {
 		b := &e.Bulletin
@@ -86,7 +86,7 @@ func (r *Receiver) items(entries []*entry) []feedItem {
 			Platform: b.Platform, Node: b.Node, Level: b.Level, Category: b.Category,
 			GroupID: b.Group.ID, Group: b.Group.Name, Path: b.Group.Path,
 			SourceID: b.SourceID, SourceName: b.sourceName(), SourceType: b.SourceType,
-			FlowFileID: b.FlowFileID, Message: b.Message, Link: r.config.link(b),
+			FlowFileID: b.FlowFileID, Message: b.Message, Link: c.link(b),
 		}
 	}
 	return items
@@ -104,8 +104,8 @@ type feedAnswer struct {
 func (r *Receiver) serveFeed(w http.ResponseWriter, request *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	reader := r.authenticate(request)
-	if reader == nil {
+	view := r.openFeed(request)
+	if view == nil {
 		w.Header().Set("WWW-Authenticate", `Basic realm="snowgauge team feed", charset="UTF-8"`)
 		http.Error(w, "This feed opens with its team's token: send it as a bearer token, or as the password with any user name.", http.StatusUnauthorized)
 		return
@@ -115,23 +115,50 @@ func (r *Receiver) serveFeed(w http.ResponseWriter, request *http.Request) {
 	case err != nil:
 		writeError(w, http.StatusBadRequest, err.Error())
 	case strings.Contains(request.Header.Get("Accept"), "text/html") && !request.URL.Query().Has("after"):
-		r.servePage(w, reader, query)
+		view.servePage(w, query, r.clock.Now())
 	default:
-		writeJSON(w, http.StatusOK, r.answer(reader, query))
+		writeJSON(w, http.StatusOK, view.answer(query))
 	}
 }
 
+// feedView is what one team may read at one moment.
+type feedView struct {
+	reader  *team.Team
+	config  *Config
+	entries []*entry // oldest first
+	// dropped is the serial of the team's latest entry to be given up. No cursor outside first to last was issued.
+	dropped, first, last int64
+}
+
+// openFeed returns nil unless the request has the team's token. If a reload comes between the
+// check of the token and the reading, it starts again, so that both are under the same settings.
+func (r *Receiver) openFeed(request *http.Request) (view *feedView) {
+	for view == nil {
+		reader := r.authenticate(request, r.settings().Teams)
+		if reader == nil {
+			return nil
+		}
+		r.withModel(func(m *model, s *Settings) {
+			if s.Teams.Find(string(reader.Name)) == reader {
+				view = &feedView{reader: reader, config: s.Nifi, first: m.Feeds.First, last: m.Feeds.Last}
+				view.entries, view.dropped = m.Feeds.of(reader)
+			}
+		})
+	}
+	return view
+}
+
 // authenticate returns nil alike for an unknown team, a team without a token and a wrong token.
-func (r *Receiver) authenticate(request *http.Request) *team.Team {
+func (r *Receiver) authenticate(request *http.Request, teams team.List) *team.Team {
 	given := receiver.Bearer(request)
 	if _, password, ok := request.BasicAuth(); ok {
 		given = strings.TrimSpace(password)
 	}
-	wanted := r.teams.Find(request.PathValue("team"))
+	wanted := teams.Find(request.PathValue("team"))
 	var admitted *team.Team
 	// Every token is compared, so that the time taken does not tell which teams exist.
-	for i := range r.teams {
-		t := &r.teams[i]
+	for i := range teams {
+		t := &teams[i]
 		matches, err := receiver.Matches(t.Token, given)
 		if t == wanted && err != nil {
 			level.Error(r.logger).Log("msg", "cannot read the token of a team's feed", "team", t.Name, "err", err)
@@ -143,18 +170,13 @@ func (r *Receiver) authenticate(request *http.Request) *team.Team {
 	return admitted
 }
 
-func (r *Receiver) answer(reader *team.Team, q feedQuery) feedAnswer {
-	var entries []*entry
-	var dropped int64
-	var issued bool
-	r.withModel(func(m *model) {
-		entries, dropped = m.Feeds.of(reader)
-		issued = m.Feeds.issued(q.after)
-	})
+func (v *feedView) answer(q feedQuery) feedAnswer {
+	entries, dropped := v.entries, v.dropped
+	issued := q.after == 0 || (v.first <= q.after && q.after <= v.last) // or else it is from a state that was lost
 	if !issued {
 		q.after = 0
 	}
-	answer := feedAnswer{Team: string(reader.Name), Dropped: q.hasCursor && (!issued || dropped > q.after)}
+	answer := feedAnswer{Team: string(v.reader.Name), Dropped: q.hasCursor && (!issued || dropped > q.after)}
 	cursor := max(q.after, dropped)
 	if len(entries) > 0 {
 		cursor = max(cursor, entries[len(entries)-1].Serial)
@@ -164,6 +186,6 @@ func (r *Receiver) answer(reader *team.Team, q feedQuery) feedAnswer {
 		entries = entries[:q.limit]
 		cursor = entries[q.limit-1].Serial
 	}
-	answer.Bulletins, answer.Cursor = r.items(entries), strconv.FormatInt(cursor, 10)
+	answer.Bulletins, answer.Cursor = v.config.items(entries), strconv.FormatInt(cursor, 10)
 	return answer
 }

@@ -93,11 +93,9 @@ func tabs(entries []*entry, q feedQuery) []tab {
 	return tabs
 }
 
-func (r *Receiver) servePage(w http.ResponseWriter, reader *team.Team, q feedQuery) {
-	var entries []*entry
-	var dropped int64
-	r.withModel(func(m *model) { entries, dropped = m.Feeds.of(reader) })
-	p := page{Team: reader, Now: r.clock.Now(), Tabs: tabs(entries, q), IsNarrowed: len(entries) > 0, HasDropped: dropped > 0}
+func (v *feedView) servePage(w http.ResponseWriter, q feedQuery, now time.Time) {
+	entries := v.entries
+	p := page{Team: v.reader, Now: now, Tabs: tabs(entries, q), IsNarrowed: len(entries) > 0, HasDropped: v.dropped > 0}
 
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return q.skips(e) || (q.before != 0 && e.Serial >= q.before) })
 	slices.Reverse(entries)
@@ -111,7 +109,7 @@ func (r *Receiver) servePage(w http.ResponseWriter, reader *team.Team, q feedQue
 	if q.sourceID != "" {
 		p.AllSources = feedQuery{level: q.level, limit: q.limit}.link()
 	}
-	p.Bulletins = r.items(entries)
+	p.Bulletins = v.config.items(entries)
 
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")

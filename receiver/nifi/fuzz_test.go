@@ -87,10 +87,11 @@ func checkRecords(t *testing.T, content []byte) {
 		return
 	}
 	now := time.UnixMilli(2e12)
-	r := &Receiver{config: &Config{ExposeMessages: true}, clock: testkit.NewClock(now), metrics: newMetrics(), model: newModel()}
+	claims := []claim{{Team: "t1", Groups: []string{"t1", "g"}}, {Team: "t2"}}
+	settings := &Settings{Nifi: &Config{ExposeMessages: true}, Teams: teamsOf(claims)}
+	r := &Receiver{settings: func() *Settings { return settings }, clock: testkit.NewClock(now), metrics: newMetrics(), model: newModel()}
 	r.model.reindex()
 	fresh := r.model.Resends.unseen(parsed.bulletins)
-	claims := []claim{{Team: "t1", Groups: []string{"t1", "g"}}, {Team: "t2"}}
 	for range 2 {
 		r.model.apply(&batch{Received: now, Claims: claims, Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses})
 	}
@@ -112,7 +113,7 @@ func checkRecords(t *testing.T, content []byte) {
 	for _, f := range r.model.Feeds.ByTeam {
 		all = append(all, f.Entries...)
 	}
-	if _, err := json.Marshal(r.items(all)); err != nil {
+	if _, err := json.Marshal(settings.Nifi.items(all)); err != nil {
 		t.Error(err)
 	}
 }

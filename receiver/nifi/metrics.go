@@ -1,6 +1,7 @@
 package nifi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -87,22 +88,11 @@ func (r *Receiver) Collect(out chan<- prometheus.Metric) {
 	r.metrics.records.Collect(out)
 	r.metrics.refused.Collect(out)
 	s := &scrape{metrics: r.metrics, teamLabels: map[string]bool{}}
-	r.withModel(func(m *model) {
-		s.addBulletins(m, r.config.ExposeMessages)
+	r.withModel(func(m *model, settings *Settings) {
+		s.addBulletins(m, settings.Nifi.ExposeMessages)
 		s.addStatuses(m)
+		s.addFeeds(settings)
 	})
-	for _, t := range r.teams {
-		s.teamLabels[string(t.Name)] = true
-	}
-	for label := range s.teamLabels {
-		reader := r.teams.Find(label)
-		if reader == nil {
-			reader = r.teams.Default()
-		}
-		if reader != nil && reader.Token.IsSet() {
-			s.gauge(s.feed, 1, label, FeedURL(r.listener, reader))
-		}
-	}
 	for _, sample := range s.samples {
 		out <- prometheus.MustNewConstMetric(sample.desc, sample.kind, sample.value, sample.labels...)
 	}
@@ -143,6 +133,18 @@ func (s *scrape) addBulletins(m *model, exposeMessages bool) {
 		if exposeMessages && isAlertedOn(key.Series.Level) && !c.Latest.isWithheld() {
 			oneLine := strings.Join(strings.Fields(c.Latest.Bulletin.Message), " ")
 			s.gauge(s.lastMessage, 1, slices.Concat(labels, []string{clip(oneLine, maxExposedBytes)})...)
+		}
+	}
+}
+
+func (s *scrape) addFeeds(settings *Settings) {
+	for _, t := range settings.Teams {
+		s.teamLabels[string(t.Name)] = true
+	}
+	for label := range s.teamLabels {
+		reader := cmp.Or(settings.Teams.Find(label), settings.Teams.Default())
+		if reader != nil && reader.Token.IsSet() {
+			s.gauge(s.feed, 1, label, FeedURL(settings.Receiver, reader))
 		}
 	}
 }

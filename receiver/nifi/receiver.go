@@ -21,16 +21,14 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
-	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
-// Receiver holds what NiFi has sent. It is a sitetosite.Sink and a prometheus.Collector.
+// Receiver holds what NiFi has sent, and lives on across reloads. It is a sitetosite.Sink and a prometheus.Collector.
 type Receiver struct {
-	config   *Config
-	listener *receiver.Config
-	teams    team.List
+	// settings returns those that are in force.
+	settings func() *Settings
 	clock    clock.Clock
 	logger   log.Logger
 	metrics  *metrics
@@ -44,23 +42,25 @@ type Receiver struct {
 	model      *model
 }
 
-// New reads what earlier runs have stored.
-func New(ctx context.Context, c *Config, listener *receiver.Config, teams team.List, db *sql.DB, clk clock.Clock, logger log.Logger) (*Receiver, error) {
+// New reads what earlier runs have stored. It does not call current, but every later request, commit, scrape
+// and status does, so a reload takes effect in all of them at once. Settings must not change once current returns them.
+func New(ctx context.Context, current func() *Settings, db *sql.DB, clk clock.Clock, logger log.Logger) (*Receiver, error) {
 	r := &Receiver{
-		config: c, listener: listener, teams: teams, clock: clk, logger: logger,
+		settings: current, clock: clk, logger: logger,
 		metrics: newMetrics(), posts: make(chan struct{}, maxPosts), journal: journal{db: db},
 	}
 	var err error
 	if r.model, err = r.journal.load(ctx); err != nil {
 		return nil, fmt.Errorf("read the stored NiFi state: %w", err)
 	}
-	r.model.setClaims(claimsOf(teams))
 	return r, nil
 }
 
 // Mount adds the JSON post and the team feed.
 func (r *Receiver) Mount(mux *http.ServeMux) {
-	mux.Handle("POST /api/v1/bulletins", receiver.RequireToken(r.config.Token, "nifi.token", http.HandlerFunc(r.servePost)))
+	mux.HandleFunc("POST /api/v1/bulletins", func(w http.ResponseWriter, request *http.Request) {
+		receiver.RequireToken(r.settings().Nifi.Token, "nifi.token", http.HandlerFunc(r.servePost)).ServeHTTP(w, request)
+	})
 	mux.HandleFunc("GET /api/v1/teams/{team}/bulletins", r.serveFeed)
 }
 
@@ -101,7 +101,10 @@ func (r *Receiver) commit(ctx context.Context, parsed *records) (receipt, error)
 	r.committing.Lock()
 	defer r.committing.Unlock()
 
-	b := &batch{Received: r.clock.Now(), Claims: claimsOf(r.teams), Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses}
+	b := &batch{
+		Received: r.clock.Now(), Claims: claimsOf(r.settings().Teams),
+		Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses,
+	}
 	repeatedStatuses := 0
 	if len(b.Bulletins)+len(b.Statuses) > 0 {
 		if err := r.journal.append(ctx, b); err != nil {
@@ -109,7 +112,7 @@ func (r *Receiver) commit(ctx context.Context, parsed *records) (receipt, error)
 				Class: fault.Transient, Reason: reasonStorage, Message: "snowgauge cannot store the records: " + err.Error(),
 			}
 		}
-		r.withModel(func(m *model) { repeatedStatuses = m.apply(b) })
+		r.withModel(func(m *model, _ *Settings) { repeatedStatuses = m.apply(b) })
 		r.checkpointIfDue(ctx)
 	}
 
@@ -138,12 +141,16 @@ func (r *Receiver) checkpointIfDue(ctx context.Context) {
 	}
 }
 
-// withModel lends the model as it is now. Entries may be used afterwards, since they no longer change.
-func (r *Receiver) withModel(use func(*model)) {
+// withModel lends the model as it is now, under the settings that are in force. A batch that was being written
+// during a reload is applied with its own claims, as a replay would, but no reader ever sees those.
+// Entries may be used afterwards, since only their owner changes.
+func (r *Receiver) withModel(use func(*model, *Settings)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	s := r.settings()
+	r.model.setClaims(claimsOf(s.Teams))
 	r.model.expire(r.clock.Now())
-	use(r.model)
+	use(r.model, s)
 }
 
 // TeamStatus is how many bulletins have been counted under one team label, on all platforms together.
@@ -157,7 +164,7 @@ type TeamStatus struct {
 // Status lists the team with the latest error first, and then by name. Like a scrape, it never waits for the disk.
 func (r *Receiver) Status() []TeamStatus {
 	teams := map[string]TeamStatus{}
-	r.withModel(func(m *model) {
+	r.withModel(func(m *model, _ *Settings) {
 		for labels, total := range m.Totals {
 			t := teams[labels.Team]
 			t.Team = labels.Team

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -43,6 +44,9 @@ type rig struct {
 	url      string
 	receiver *nifi.Receiver
 	registry *prometheus.Registry
+	current  atomic.Pointer[nifi.Settings]
+	// afterOffer and afterSettings, if set, run once in the middle of the next transaction and the next look at the settings.
+	afterOffer, afterSettings atomic.Pointer[func()]
 }
 
 func newRig(t testing.TB, text string) *rig {
@@ -76,15 +80,41 @@ func (r *rig) start(s *nifi.Settings) {
 	r.must(r.DB.Close())
 	r.OpenState(r.Storage)
 	listener := testkit.Must(receiver.Listen(s.Receiver))
-	r.receiver = testkit.Must(nifi.New(r.T.Context(), s.Nifi, s.Receiver, s.Teams, r.DB.DB, r.Clock, r.Logger))
-	transport := testkit.Must(sitetosite.Listen(&s.Nifi.Config, s.Receiver, r.receiver, r.Clock, r.Logger))
+	r.receiver = testkit.Must(nifi.New(r.T.Context(), r.settings, r.DB.DB, r.Clock, r.Logger))
+	protocol := func() *sitetosite.Config { return &r.settings().Nifi.Config }
+	transport := testkit.Must(sitetosite.Listen(&s.Nifi.Config, s.Receiver, protocol, r, r.Clock, r.Logger))
 	mux := http.NewServeMux()
 	r.receiver.Mount(mux)
 	transport.Mount(mux)
+	r.current.Store(s)
 	r.url, r.registry = "http://"+string(s.Receiver.ListenAddress), prometheus.NewPedanticRegistry()
 	r.registry.MustRegister(r.receiver)
 	r.Go(func(ctx context.Context) { _ = listener.Serve(ctx, mux, nil, slog.New(slog.DiscardHandler)) })
 	r.Go(func(ctx context.Context) { _ = transport.Serve(ctx) })
+}
+
+func (r *rig) reload(text string) (needRestart []string) {
+	r.T.Helper()
+	s := r.load(text)
+	needRestart = s.KeepRunning(r.current.Load())
+	r.current.Store(s)
+	return needRestart
+}
+
+func (r *rig) settings() *nifi.Settings {
+	defer runOnce(&r.afterSettings)
+	return r.current.Load()
+}
+
+func (r *rig) Offer(ctx context.Context, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
+	defer runOnce(&r.afterOffer)
+	return r.receiver.Offer(ctx, files)
+}
+
+func runOnce(hook *atomic.Pointer[func()]) {
+	if run := hook.Swap(nil); run != nil {
+		(*run)()
+	}
 }
 
 // record is a bulletin or a status, by NiFi's field names.

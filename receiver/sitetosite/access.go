@@ -34,7 +34,8 @@ func (s *Server) admitRequest(r *http.Request) error {
 
 // admit returns nil if the caller may send, or else what the operator has to set.
 func (s *Server) admit(c caller) error {
-	networks := s.config.AllowedNetworks
+	settings := s.config()
+	networks := settings.AllowedNetworks
 	if s.ClientCAs == nil && len(networks) == 0 {
 		if c.local {
 			return nil
@@ -50,7 +51,7 @@ func (s *Server) admit(c caller) error {
 		reasons = append(reasons, "that address is not in nifi.allowed_networks")
 	}
 	if s.ClientCAs != nil {
-		err := s.checkCertificate(c.tls)
+		err := s.checkCertificate(c.tls, settings.AllowedSubjects)
 		if err == nil {
 			return nil
 		}
@@ -60,7 +61,7 @@ func (s *Server) admit(c caller) error {
 }
 
 // checkCertificate does what the listener leaves undone: it has only asked for one.
-func (s *Server) checkCertificate(state *tls.ConnectionState) error {
+func (s *Server) checkCertificate(state *tls.ConnectionState, allowed []Subject) error {
 	if state == nil || len(state.PeerCertificates) == 0 {
 		return errors.New("it showed no client certificate; the reporting task needs an SSL Context Service whose keystore holds one from nifi.client_ca_file")
 	}
@@ -72,7 +73,7 @@ func (s *Server) checkCertificate(state *tls.ConnectionState) error {
 	if _, err := leaf.Verify(options); err != nil {
 		return fmt.Errorf("its certificate (%.300s) does not pass nifi.client_ca_file: %.300s", subjectOf(leaf), err.Error())
 	}
-	if allowed := s.config.AllowedSubjects; len(allowed) > 0 && !slices.ContainsFunc(allowed, func(a Subject) bool { return a.matches(leaf) }) {
+	if len(allowed) > 0 && !slices.ContainsFunc(allowed, func(a Subject) bool { return a.matches(leaf) }) {
 		return fmt.Errorf("its certificate (%.300s) is not in nifi.allowed_subjects", subjectOf(leaf))
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
 // expectAdmission wants a delivery, or else a refusal in the one place where NiFi shows the text.
@@ -157,4 +158,31 @@ func TestRawStrangerCannotSendByNamingNoPort(t *testing.T) {
 	s.dial(s.raw).say(hello + handshake("", "PORT_IDENTIFIER", bulletinPort) + send + packet("a") + rc(11) + rc(12) + utf("")).expect("\x14" + rc(240))
 	s.stop()
 	s.expectStored()
+}
+
+func TestAReloadAppliesToConnectionsThatAreOpen(t *testing.T) {
+	overBoth(t, func(t *testing.T, _ string, o sender.Options) {
+		ca := testkit.NewAuthority(t)
+		s := startTLS(t, ca, "allowed_networks: 127.0.0.1, client_ca_file: "+ca.CertFile)
+		reload := func(text string) {
+			changed := testkit.MustLoadConfig[sitetosite.Config](t, "{client_ca_file: "+ca.CertFile+", "+text+"}")
+			changed.RawListenAddress = s.config.Load().RawListenAddress
+			s.config.Store(&changed)
+		}
+		o.URL, o.Port, o.TLS = s.url, "S2SBulletin", ca.Client(ca.Issue(t, "nifi-1"))
+		client := sender.New(o)
+		defer client.Close()
+		for text, refusal := range map[string]string{
+			"input_ports: S2SBulletin, allowed_subjects: nifi-2": "nifi.allowed_subjects",
+			"input_ports: Other": "nifi.input_ports (Other)",
+		} {
+			testkit.NoError(t, client.Send(t.Context(), files("by its address")...))
+			reload("input_ports: S2SBulletin, allowed_subjects: nifi-1")
+			testkit.NoError(t, client.Send(t.Context(), files("by its certificate")...))
+			reload(text)
+			testkit.ExpectPhrases(t, fmt.Sprint(client.Send(t.Context(), files("refused")...)), refusal)
+			reload("input_ports: S2SBulletin, allowed_networks: 127.0.0.1")
+		}
+		s.Expect("stored transactions", len(s.transactions()), 4)
+	})
 }

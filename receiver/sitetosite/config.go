@@ -9,8 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 const defaultRawPort = 9977
@@ -79,6 +82,14 @@ func (c *Config) Complete(listener *receiver.Config, report config.Report) {
 	if _, port := c.RawListenAddress.Split(); port != 0 && c.RawListenAddress == listener.ListenAddress && !c.IsImplied {
 		report("raw_listen_address", "is %s, like receiver.listen_address; each needs a port of its own", c.RawListenAddress)
 	}
+}
+
+func (c *Config) ports() (ports []wire.Port) {
+	for _, name := range c.InputPorts {
+		// NiFi keeps an id for as long as its task runs, so it has to outlast our restarts.
+		ports = append(ports, wire.Port{ID: uuid.NewSHA1(uuid.Nil, []byte(name)).String(), Name: name})
+	}
+	return ports
 }
 
 // clientCAs returns nil without client_ca_file.

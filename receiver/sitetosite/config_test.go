@@ -76,7 +76,7 @@ func TestTakenRawAddressIsNamed(t *testing.T) {
 	t.Parallel()
 	listen := func(address string) (*sitetosite.Server, string, error) {
 		c := testkit.MustLoadConfig[settings](t, fmt.Sprintf("receiver: {}\nnifi: {raw_listen_address: %q}", address))
-		server, err := sitetosite.Listen(&c.Nifi, &c.Receiver, nil, clock.System{}, log.NewNopLogger())
+		server, err := sitetosite.Listen(&c.Nifi, &c.Receiver, nil, nil, clock.System{}, log.NewNopLogger())
 		return server, string(c.Nifi.RawListenAddress), err
 	}
 	first, address, err := listen("127.0.0.1:0")

@@ -14,10 +14,10 @@ import (
 // why they failed, whereas it shows why a transaction was refused, so that is where strangers are stopped.
 
 func (s *Server) serveSite(w http.ResponseWriter, r *http.Request) {
-	peer := s.httpPeer(r)
-	_, rawPort := cmp.Or(s.config.AdvertisedRawAddress, s.config.RawListenAddress).Split()
+	c, peer := s.config(), s.httpPeer(r)
+	_, rawPort := cmp.Or(c.AdvertisedRawAddress, c.RawListenAddress).Split()
 	writeJSON(w, http.StatusOK, wire.Site{Controller: wire.Controller{
-		RawPort: rawPort, HTTPPort: peer.Port, Secure: peer.Secure, InputPorts: s.ports, OutputPorts: []wire.Port{},
+		RawPort: rawPort, HTTPPort: peer.Port, Secure: peer.Secure, InputPorts: c.ports(), OutputPorts: []wire.Port{},
 	}})
 }
 
@@ -31,7 +31,7 @@ func (s *Server) httpPeer(r *http.Request) wire.Peer {
 	if r.TLS != nil {
 		called.Scheme = "https"
 	}
-	return peerAt(cmp.Or(s.config.AdvertisedURL.URL, called))
+	return peerAt(cmp.Or(s.config().AdvertisedURL.URL, called))
 }
 
 // rawPeer is this server as reached by a sender that says it has dialled nifi://host:port, on a connection to local.
@@ -40,11 +40,11 @@ func (s *Server) rawPeer(dialled, local string) wire.Peer {
 	if link, err := url.Parse(dialled); err == nil && link.Hostname() != "" && link.Port() != "" {
 		peer = peerAt(link)
 	}
-	if host, port := s.config.AdvertisedRawAddress.Split(); port != 0 {
+	if host, port := s.config().AdvertisedRawAddress.Split(); port != 0 {
 		peer.Host, peer.Port = cmp.Or(bracketed(host), peer.Host), port
 	}
 	peer.Secure = s.tls != nil
-	if link := s.config.AdvertisedURL.URL; link != nil {
+	if link := s.config().AdvertisedURL.URL; link != nil {
 		peer.Secure = peerAt(link).Secure
 	}
 	return peer

@@ -49,7 +49,7 @@ func (c *rawConn) handshake() error {
 			return c.reject(err)
 		}
 	}
-	c.mayUpload = named
+	c.port = port
 	return c.write(wire.AppendCode(nil, wire.PropertiesOK, ""))
 }
 
@@ -110,11 +110,11 @@ func (c *rawConn) readProperties() (properties map[string]string, err error) {
 
 // admit admits the caller, whose certificate is known by now, and moves it to the quota of admitted connections.
 func (c *rawConn) admit() error {
-	if c.quota == c.server.connections {
-		return nil
-	}
 	if secured, ok := c.conn.(*tls.Conn); ok {
 		c.caller.tls = new(secured.ConnectionState())
+	}
+	if c.quota == c.server.connections {
+		return nil
 	}
 	if err := c.server.admit(c.caller); err != nil {
 		return err

@@ -2,6 +2,7 @@ package sitetosite
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -30,8 +31,8 @@ type rawConn struct {
 	dialled    string
 	compressed bool
 	idle       time.Duration
-	// mayUpload is false on the connection that NiFi opens only to ask for peers.
-	mayUpload bool
+	// port is the id of the input port, and "" on the connection that NiFi opens only to ask for peers.
+	port string
 }
 
 func (s *Server) serveRaw(socket net.Conn) {
@@ -103,7 +104,7 @@ func (c *rawConn) serveRequest() error {
 		return c.listPeers()
 	case request == wire.NegotiateCodec:
 		return c.negotiate(wire.Codec, wire.CodecVersion)
-	case request == wire.SendFlowFiles && c.mayUpload:
+	case request == wire.SendFlowFiles && c.port != "":
 		return c.receive()
 	default:
 		return c.hangUp(wire.Abort, refuse(corrupt, "the request %.40q is not served: flowfiles can only be sent, and only to a port that the handshake names", request))
@@ -122,17 +123,28 @@ func (c *rawConn) listPeers() error {
 
 // receive serves one transaction. An error ends the connection.
 func (c *rawConn) receive() error {
-	t, err := c.server.begin(overRaw, c.caller.address)
-	if err == nil {
-		if err = c.transact(t); err != nil {
-			t.abort(err)
-		}
-	}
+	err := c.runTransaction()
 	if err == nil || asRefusal(err).Reason == cancelled {
 		return nil
 	}
 	c.setLease(transactionTTL, maxTransactionTime, nil)
 	return c.hangUp(wire.Abort, err)
+}
+
+// runTransaction admits the sender again, since the settings may have changed after the handshake.
+func (c *rawConn) runTransaction() error {
+	if err := cmp.Or(c.server.admit(c.caller), c.server.checkPort(c.port)); err != nil {
+		c.server.record(overRaw, c.caller.address, err)
+		return err
+	}
+	t, err := c.server.begin(overRaw, c.caller.address)
+	if err != nil {
+		return err
+	}
+	if err = c.transact(t); err != nil {
+		t.abort(err)
+	}
+	return err
 }
 
 func (c *rawConn) transact(t *transaction) error {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
-	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
@@ -51,11 +50,11 @@ type Server struct {
 	// ClientCAs is nil without client_ca_file. The HTTP listener has to ask for their certificates too.
 	ClientCAs *x509.CertPool
 
-	config *Config
+	// config returns the settings that are in force.
+	config func() *Config
 	sink   Sink
 	clock  clock.Clock
 	logger log.Logger
-	ports  []wire.Port
 	// tls is nil on plain listeners. One flag tells NiFi of both transports, so they cannot differ.
 	tls *tls.Config
 	// listener is nil while RAW is off.
@@ -75,9 +74,11 @@ type Server struct {
 
 // Listen opens the RAW address, and fills in its port if that was 0.
 // If c is implied and the address cannot be opened, it clears the address and serves HTTP alone.
-func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, logger log.Logger) (*Server, error) {
+// From Serve and the first request on, the server asks current for its settings, so they may change while it runs.
+func Listen(c *Config, listener *receiver.Config, current func() *Config, sink Sink,
+	clk clock.Clock, logger log.Logger) (*Server, error) {
 	s := &Server{
-		config: c, sink: sink, clock: clk, logger: logger, outcomes: newOutcomeCounter(), logged: map[string]time.Time{},
+		config: current, sink: sink, clock: clk, logger: logger, outcomes: newOutcomeCounter(), logged: map[string]time.Time{},
 		memory:       receiver.NewQuota(maxBufferedBytes, maxBufferedBytesPerSender),
 		transactions: receiver.NewQuota(maxTransactions, maxTransactionsPerSender),
 		connections:  receiver.NewQuota(maxConnections, maxConnectionsPerSender),
@@ -85,10 +86,6 @@ func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, lo
 	}
 	s.Collector = s.outcomes
 	s.running, s.stop = context.WithCancel(context.Background())
-	for _, name := range c.InputPorts {
-		// NiFi keeps an id for as long as its task runs, so it has to outlast our restarts.
-		s.ports = append(s.ports, wire.Port{ID: uuid.NewSHA1(uuid.Nil, []byte(name)).String(), Name: name})
-	}
 	var err error
 	if s.ClientCAs, err = c.clientCAs(); err != nil {
 		return nil, fmt.Errorf("nifi.client_ca_file: %w", err)
@@ -138,9 +135,10 @@ func (s *Server) Serve(ctx context.Context) error {
 }
 
 func (s *Server) checkPort(id string) error {
-	if slices.ContainsFunc(s.ports, func(p wire.Port) bool { return p.ID == id }) {
+	c := s.config()
+	if slices.ContainsFunc(c.ports(), func(p wire.Port) bool { return p.ID == id }) {
 		return nil
 	}
 	return refuse(unknownPort, "no input port has the id %.60q; set the task's Input Port Name to one of nifi.input_ports (%s) and start it again",
-		id, strings.Join(s.config.InputPorts, ", "))
+		id, strings.Join(c.InputPorts, ", "))
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -40,6 +41,7 @@ type site struct {
 	http.Handler
 	*testkit.Rig
 	url, raw string
+	config   atomic.Pointer[sitetosite.Config]
 	// tls is what a client needs, and nil on a plain site.
 	tls *tls.Config
 
@@ -66,7 +68,8 @@ func startWith(t testing.TB, listening, nifi string) *site {
 	c := testkit.MustLoadConfig[settings](t, "receiver: {listen_address: '127.0.0.1:0', "+listening+"}\nnifi: {"+nifi+"}")
 	listener := testkit.Must(receiver.Listen(&c.Receiver))
 	s := &site{Rig: testkit.NewRig(t, testkit.NewClock(testkit.At("2026-03-04 09:00"))), url: strings.TrimSuffix(c.Receiver.URL(), "/")}
-	s.Server = testkit.Must(sitetosite.Listen(&c.Nifi, &c.Receiver, s, s.Clock, s.Logger))
+	s.config.Store(&c.Nifi)
+	s.Server = testkit.Must(sitetosite.Listen(&c.Nifi, &c.Receiver, s.config.Load, s, s.Clock, s.Logger))
 	s.raw = string(c.Nifi.RawListenAddress)
 	s.disguiseSenders()
 
