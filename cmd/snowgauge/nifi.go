@@ -11,37 +11,34 @@ import (
 
 // validateNifi gives a receiver without a `nifi` section that section's defaults.
 func (s *settings) validateNifi(problem config.Report) {
-	if s.Receiver == nil {
-		if s.Nifi != nil {
-			problem("nifi", "needs the listener that NiFi sends to; add `receiver: {listen_address: 127.0.0.1:9976}`, with an address that NiFi can reach")
-		}
-		return
-	}
-	if s.Nifi == nil {
-		s.Nifi = &nifi.Config{}
-	}
-	s.Nifi.Complete(s.Receiver, s.Teams, problem)
+	received := s.received()
+	received.Complete(problem)
+	s.Nifi = received.Nifi
+}
+
+func (s *settings) received() *nifi.Settings {
+	return &nifi.Settings{Receiver: s.Receiver, Nifi: s.Nifi, Teams: s.Teams}
 }
 
 func (s *server) addNifi(ctx context.Context) (err error) {
 	if s.receiver == nil {
 		return nil
 	}
-	if s.nifi, err = nifi.New(ctx, s.Nifi, s.Receiver, s.Teams, s.db, s.clock, s.logger); err != nil {
+	if s.nifi, err = nifi.New(ctx, s.received, s.db, s.clock, s.logger); err != nil {
 		return err
 	}
-	s.nifi.Mount(s.receiver.ServeMux)
-	transport, err := sitetosite.Listen(&s.Nifi.Config, s.Receiver, s.nifi, s.clock, s.logger)
+	s.nifi.Mount(s.mux)
+	transport, err := sitetosite.Listen(&s.Nifi.Config, s.Receiver, func() *sitetosite.Config { return &s.Nifi.Config }, s.nifi, s.clock, s.logger)
 	if err != nil {
 		return err
 	}
-	transport.Mount(s.receiver)
-	s.tasks = append(s.tasks, transport.Serve)
+	transport.Mount(s.mux)
+	s.tasks = append(s.tasks, transport.Serve, func(ctx context.Context) error {
+		return s.receiver.Serve(ctx, s.mux, transport.ClientCAs, s.slogger)
+	})
 	return errors.Join(s.registry.Register(s.nifi), s.registry.Register(transport))
 }
 
 func (c *checker) checkNifi() {
-	if c.Nifi != nil {
-		nifi.Check(c.Nifi, c.Receiver, c.Teams, c.report)
-	}
+	c.received().Check(c.report)
 }

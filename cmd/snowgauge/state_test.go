@@ -28,7 +28,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/state"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 const storedConfig = "testdata/snowgauge.yml"
@@ -81,21 +80,21 @@ func (s *server) shown(t *testing.T) stored {
 		return ofThisProcess.MatchString(series) || strings.Contains(series, "feed_info")
 	})
 	for team, token := range map[string]string{"t1": "one", "t2": "two", "rest": "rest"} {
-		now.Feeds[team] = call(t, s.receiver, http.MethodGet, "/api/v1/teams/"+team+"/bulletins", token, "")
+		now.Feeds[team] = call(t, s.mux, http.MethodGet, "/api/v1/teams/"+team+"/bulletins", token, "")
 	}
 	return now
 }
 
 func (s *server) notify(t *testing.T, status string) {
-	call(t, s.receiver, http.MethodPost, "/api/v1/slack/bot", "", fmt.Sprintf(`{"version": "4", "groupKey": "g", "receiver": "r", "status": %q,
+	call(t, s.mux, http.MethodPost, "/api/v1/slack/bot", "", fmt.Sprintf(`{"version": "4", "groupKey": "g", "receiver": "r", "status": %q,
 		"alerts": [{"status": %[1]q, "labels": {"alertname": "A"}, "startsAt": "2026-01-01T00:00:00Z"}]}`, status))
 }
 
 // postRecords returns the receiver's reply to a recording's first flowfile.
 func (s *server) postRecords(t *testing.T, capture string) string {
-	records, err := json.Marshal(sitetositetest.Load(t, capture).Transactions[0].FlowFiles[0].Records)
+	records, err := json.Marshal(testkit.LoadCapture(t, capture).Transactions[0].FlowFiles[0].Records)
 	must(t, err)
-	return call(t, s.receiver, http.MethodPost, "/api/v1/bulletins", "", string(records))
+	return call(t, s.mux, http.MethodPost, "/api/v1/bulletins", "", string(records))
 }
 
 // saveState uses every feature once, and keeps the state under its format's number.

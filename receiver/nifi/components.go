@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/internal/web"
 )
 
@@ -27,14 +28,14 @@ const (
 	maxLatestBytes = 2 << 10
 )
 
-// allowance is what a cap applies to. Chatter at other levels cannot take the room of errors.
-type allowance struct{ Team, Level string }
+// capKey is what a cap applies to. Chatter at other levels cannot take the room of errors.
+type capKey struct{ Team, Level string }
 
-func allowanceOf(s series) allowance {
+func capKeyOf(s series) capKey {
 	if !isAlertedOn(s.Level) {
 		s.Level = ""
 	}
-	return allowance{s.Team, s.Level}
+	return capKey{s.Team, s.Level}
 }
 
 // source is a component's identity: its id or, for NiFi's own bulletins, its type and name.
@@ -74,7 +75,7 @@ func (c *component) labels(key componentKey) []string {
 	return []string{s.Platform, s.Team, s.Level, tidy(b.Group.Name), b.SourceType, b.sourceName(), b.SourceID}
 }
 
-type components map[allowance]map[componentKey]*component
+type components map[capKey]map[componentKey]*component
 
 func (cs components) all() iter.Seq2[componentKey, *component] {
 	return func(yield func(componentKey, *component) bool) {
@@ -89,10 +90,10 @@ func (cs components) all() iter.Seq2[componentKey, *component] {
 }
 
 func (cs components) add(key componentKey, e *entry, count uint64) {
-	held := cs[allowanceOf(key.Series)]
+	held := cs[capKeyOf(key.Series)]
 	if held == nil {
 		held = map[componentKey]*component{}
-		cs[allowanceOf(key.Series)] = held
+		cs[capKeyOf(key.Series)] = held
 	}
 	c := held[key]
 	if c == nil && len(held) >= maxComponents {
@@ -131,21 +132,62 @@ func (cs components) relabelled(teamLabel func(*entry) string) components {
 // compareBools puts false first.
 func compareBools(a, b bool) int { return cmp.Compare(web.BoolGauge(a), web.BoolGauge(b)) }
 
-func (cs components) expire(now time.Time) {
+// dropIdle ends the series that have been idle since a time, under each cap that has at least minHeld.
+func (cs components) dropIdle(since time.Time, minHeld int) {
+	limit := since.UnixMilli()
 	for _, held := range cs {
-		dropIdle(held, now.Add(-componentIdle))
-	}
-}
-
-func (cs components) makeRoom(now time.Time) {
-	for _, held := range cs {
-		if len(held) >= maxComponents {
-			dropIdle(held, now.Add(-crowdedIdle))
+		if len(held) >= minHeld {
+			maps.DeleteFunc(held, func(_ componentKey, c *component) bool { return c.Latest.Received < limit })
 		}
 	}
 }
 
-func dropIdle(held map[componentKey]*component, since time.Time) {
-	limit := since.UnixMilli()
-	maps.DeleteFunc(held, func(_ componentKey, c *component) bool { return c.Latest.Received < limit })
+// Latest is the last bulletin of a component at one level.
+type Latest struct {
+	// Message is at most 2 KiB long.
+	Message, Level string
+	Time           time.Time
+	// Link opens the component in NiFi. It is "" unless the config says where that is.
+	Link string
+	// Owner is the listed team whose text this is. Nil means none, and so it may be anyone's.
+	Owner *team.Team
+}
+
+// LatestBulletin returns the bulletin behind an alert that has the labels of a component's series.
+// The team label, which anything on the way may have changed, only chooses between the series of a
+// component that has had several owners, and between overflow series. It never decides Owner.
+func (r *Receiver) LatestBulletin(labels map[string]string) (latest Latest, found bool) {
+	wanted := componentKey{
+		series{labels["platform"], labels["team"], labels["level"]},
+		sourceOf(labels["source_id"], labels["source_type"], labels["source_name"]),
+	}
+	r.withModel(func(m *model, s *Settings) {
+		e := m.Components.latest(wanted)
+		if e == nil || e.isWithheld() {
+			return
+		}
+		b := &e.Bulletin
+		// The group may have been learned since.
+		owner := cmp.Or(e.owner, m.Directory.place(b.Platform, b.Group, m.teams).owner(m.teams))
+		latest = Latest{Message: b.Message, Level: b.Level, Time: e.raised(), Link: s.Nifi.link(b), Owner: s.Teams.Find(owner)}
+		found = true
+	})
+	return latest, found
+}
+
+// latest falls back on the same source under another team label.
+func (cs components) latest(wanted componentKey) (found *entry) {
+	if c := cs[capKeyOf(wanted.Series)][wanted]; c != nil {
+		return c.Latest
+	}
+	if wanted.Source.ID == overflowID {
+		return nil
+	}
+	for key, held := range cs {
+		wanted.Series.Team = key.Team
+		if c := held[wanted]; c != nil && (found == nil || c.Latest.Serial > found.Serial) {
+			found = c.Latest
+		}
+	}
+	return found
 }

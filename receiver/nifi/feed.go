@@ -28,8 +28,6 @@ type entry struct {
 	owner      string
 }
 
-func (e *entry) judge(teams team.List) { e.owner = e.Place.owner(teams) }
-
 // isWithheld reports whether the text was one team's, whose claim has since ended. It is then
 // no longer that team's to read, and was never another's.
 func (e *entry) isWithheld() bool {
@@ -115,9 +113,4 @@ func (fs *feeds) of(reader *team.Team) (entries []*entry, dropped int64) {
 	}
 	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.Serial, b.Serial) })
 	return entries, dropped
-}
-
-// issued reports whether a cursor can be from this state, rather than from one that was lost.
-func (fs *feeds) issued(cursor int64) bool {
-	return cursor == 0 || (fs.First <= cursor && cursor <= fs.Last)
 }

@@ -10,12 +10,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
 )
 
 // addRecorded seeds with each record of a capture, and with its first two in both layouts.
 func addRecorded(f *testing.F, capture string) {
-	recorded := sitetositetest.Load(f, capture).Transactions[0].FlowFiles[0].Records
+	recorded := testkit.LoadCapture(f, capture).Transactions[0].FlowFiles[0].Records
 	var texts []string
 	for _, record := range recorded {
 		var compact bytes.Buffer
@@ -88,15 +87,16 @@ func checkRecords(t *testing.T, content []byte) {
 		return
 	}
 	now := time.UnixMilli(2e12)
-	r := &Receiver{config: &Config{ExposeMessages: true}, clock: testkit.NewClock(now), metrics: newMetrics(), ledger: newLedger()}
-	r.ledger.reindex()
-	fresh := r.ledger.Resends.unseen(parsed.bulletins)
 	claims := []claim{{Team: "t1", Groups: []string{"t1", "g"}}, {Team: "t2"}}
+	settings := &Settings{Nifi: &Config{ExposeMessages: true}, Teams: teamsOf(claims)}
+	r := &Receiver{settings: func() *Settings { return settings }, clock: testkit.NewClock(now), metrics: newMetrics(), model: newModel()}
+	r.model.reindex()
+	fresh := r.model.Resends.unseen(parsed.bulletins)
 	for range 2 {
-		r.apply(&batch{Received: now, Claims: claims, Bulletins: r.ledger.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses})
+		r.model.apply(&batch{Received: now, Claims: claims, Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses})
 	}
 	total := 0
-	for labels, count := range r.ledger.Totals {
+	for labels, count := range r.model.Totals {
 		if total += int(count); strings.EqualFold(strings.TrimSpace(labels.Team), "t2") {
 			t.Errorf("t2 claims nothing, yet there is the label %q", labels.Team)
 		}
@@ -110,10 +110,10 @@ func checkRecords(t *testing.T, content []byte) {
 		t.Error(err)
 	}
 	var all []*entry
-	for _, f := range r.ledger.Feeds.ByTeam {
+	for _, f := range r.model.Feeds.ByTeam {
 		all = append(all, f.Entries...)
 	}
-	if _, err := json.Marshal(r.items(all)); err != nil {
+	if _, err := json.Marshal(settings.Nifi.items(all)); err != nil {
 		t.Error(err)
 	}
 }

@@ -1,6 +1,7 @@
 package nifi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ func newMetrics() *metrics {
 	}
 	m.count(kindBulletin, 0, 0, 0)
 	m.count(kindStatus, 0, 0, 0)
-	for _, reason := range []string{reasonFormat, reasonSize, reasonStorage} {
+	for reason := range statusByReason {
 		m.refused.WithLabelValues(reason)
 	}
 
@@ -73,8 +74,6 @@ func (m *metrics) count(kind string, accepted, duplicates, rejected int) {
 	m.records.WithLabelValues(kind, "rejected").Add(float64(rejected))
 }
 
-func (m *metrics) refuse(reason string) { m.refused.WithLabelValues(reason).Inc() }
-
 // Describe implements prometheus.Collector.
 func (r *Receiver) Describe(descs chan<- *prometheus.Desc) {
 	r.metrics.records.Describe(descs)
@@ -89,28 +88,17 @@ func (r *Receiver) Collect(out chan<- prometheus.Metric) {
 	r.metrics.records.Collect(out)
 	r.metrics.refused.Collect(out)
 	s := &scrape{metrics: r.metrics, teamLabels: map[string]bool{}}
-	r.read(func(l *ledger) {
-		s.addBulletins(l, r.config.ExposeMessages)
-		s.addStatuses(l)
+	r.withModel(func(m *model, settings *Settings) {
+		s.addBulletins(m, settings.Nifi.ExposeMessages)
+		s.addStatuses(m)
+		s.addFeeds(settings)
 	})
-	for _, t := range r.teams {
-		s.teamLabels[string(t.Name)] = true
-	}
-	for label := range s.teamLabels {
-		reader := r.teams.Find(label)
-		if reader == nil {
-			reader = r.teams.Default()
-		}
-		if reader != nil && reader.Token.IsSet() {
-			s.gauge(s.feed, 1, label, FeedURL(r.listener, reader))
-		}
-	}
 	for _, sample := range s.samples {
 		out <- prometheus.MustNewConstMetric(sample.desc, sample.kind, sample.value, sample.labels...)
 	}
 }
 
-// scrape gathers values quickly, so that the ledger is soon free again.
+// scrape gathers values quickly, so that the model is soon free again.
 type scrape struct {
 	*metrics
 	samples    []sample
@@ -132,12 +120,12 @@ func (s *scrape) counter(desc *prometheus.Desc, value uint64, labels ...string) 
 	s.samples = append(s.samples, sample{desc, prometheus.CounterValue, float64(value), labels})
 }
 
-func (s *scrape) addBulletins(l *ledger, exposeMessages bool) {
-	for labels, total := range l.Totals {
+func (s *scrape) addBulletins(m *model, exposeMessages bool) {
+	for labels, total := range m.Totals {
 		s.counter(s.bulletins, total, labels.Platform, labels.Team, labels.Level)
 		s.teamLabels[labels.Team] = true
 	}
-	for key, c := range l.Components.all() {
+	for key, c := range m.Components.all() {
 		labels := c.labels(key)
 		s.counter(s.componentBulletins, c.Count, labels...)
 		s.gauge(s.lastBulletin, float64(c.Latest.Received)/1000, labels...)
@@ -149,11 +137,23 @@ func (s *scrape) addBulletins(l *ledger, exposeMessages bool) {
 	}
 }
 
-func (s *scrape) addStatuses(l *ledger) {
-	for key, n := range l.Nodes {
+func (s *scrape) addFeeds(settings *Settings) {
+	for _, t := range settings.Teams {
+		s.teamLabels[string(t.Name)] = true
+	}
+	for label := range s.teamLabels {
+		reader := cmp.Or(settings.Teams.Find(label), settings.Teams.Default())
+		if reader != nil && reader.Token.IsSet() {
+			s.gauge(s.feed, 1, label, FeedURL(settings.Receiver, reader))
+		}
+	}
+}
+
+func (s *scrape) addStatuses(m *model) {
+	for key, n := range m.Nodes {
 		s.gauge(s.lastReport, web.TimeGauge(n.Received), key.Platform, key.Name)
 	}
-	for platform, byTeam := range l.flows() {
+	for platform, byTeam := range m.flows() {
 		for label, f := range byTeam {
 			s.addFlow(platform, label, f)
 		}
@@ -163,7 +163,7 @@ func (s *scrape) addStatuses(l *ledger) {
 func (s *scrape) addFlow(platform, teamLabel string, f *flow) {
 	s.teamLabels[teamLabel] = true
 	f.trim()
-	for _, state := range processorStates() {
+	for _, state := range processorStates {
 		s.gauge(s.processors, float64(f.Processors[state]), platform, teamLabel, state)
 	}
 	for id, p := range f.Halted {

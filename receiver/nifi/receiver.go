@@ -1,64 +1,66 @@
 // Package nifi turns NiFi's bulletins and statuses into metrics by team, and gives each team a feed of its bulletins.
 //
-// All that is known is a ledger in memory. A batch is checked against it for resends, appended
+// All that is known is a model in memory. A batch is checked against it for resends, appended
 // to a journal on disk, and only then applied. A start replays the journal over the last checkpoint.
 package nifi
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"html/template"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
-	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
-// Receiver holds what NiFi has sent. It is a sitetosite.Sink and a prometheus.Collector.
+// Receiver holds what NiFi has sent, and lives on across reloads. It is a sitetosite.Sink and a prometheus.Collector.
 type Receiver struct {
-	config   *Config
-	listener *receiver.Config
-	teams    team.List
+	// settings returns those that are in force.
+	settings func() *Settings
 	clock    clock.Clock
 	logger   log.Logger
 	metrics  *metrics
-	page     *template.Template
 	// posts has a slot for each JSON post that is being read.
 	posts chan struct{}
 
-	// committing guards journal and ledger.Resends, so that readers need not wait for the disk.
+	// committing guards journal and model.Resends, so that readers need not wait for the disk.
 	committing sync.Mutex
 	journal    journal
 	mu         sync.Mutex
-	ledger     *ledger
+	model      *model
 }
 
-// New reads what earlier runs have stored.
-func New(ctx context.Context, c *Config, listener *receiver.Config, teams team.List, db *sql.DB, clk clock.Clock, logger log.Logger) (*Receiver, error) {
+// New reads what earlier runs have stored. It does not call current, but every later request, commit, scrape
+// and status does, so a reload takes effect in all of them at once. Settings must not change once current returns them.
+func New(ctx context.Context, current func() *Settings, db *sql.DB, clk clock.Clock, logger log.Logger) (*Receiver, error) {
 	r := &Receiver{
-		config: c, listener: listener, teams: teams, clock: clk, logger: logger,
-		metrics: newMetrics(), page: newPageTemplate(), posts: make(chan struct{}, maxPosts), journal: journal{db: db},
+		settings: current, clock: clk, logger: logger,
+		metrics: newMetrics(), posts: make(chan struct{}, maxPosts), journal: journal{db: db},
 	}
 	var err error
-	if r.ledger, err = r.journal.load(ctx); err != nil {
+	if r.model, err = r.journal.load(ctx); err != nil {
 		return nil, fmt.Errorf("read the stored NiFi state: %w", err)
 	}
-	r.ledger.adopt(claimsOf(teams))
 	return r, nil
 }
 
 // Mount adds the JSON post and the team feed.
 func (r *Receiver) Mount(mux *http.ServeMux) {
-	mux.Handle("POST /api/v1/bulletins", receiver.RequireToken(r.config.Token, "nifi.token", http.HandlerFunc(r.servePost)))
+	mux.HandleFunc("POST /api/v1/bulletins", func(w http.ResponseWriter, request *http.Request) {
+		receiver.RequireToken(r.settings().Nifi.Token, "nifi.token", http.HandlerFunc(r.servePost)).ServeHTTP(w, request)
+	})
 	mux.HandleFunc("GET /api/v1/teams/{team}/bulletins", r.serveFeed)
 }
 
@@ -66,22 +68,20 @@ func (r *Receiver) Mount(mux *http.ServeMux) {
 func (r *Receiver) Offer(_ context.Context, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
 	parsed := &records{}
 	for _, file := range files {
-		if err := r.parse(parsed, file.Content); err != nil {
-			return nil, err
+		if err := parsed.parse(file.Content); err != nil {
+			return nil, r.countRefusal(err)
 		}
 	}
 	return func(ctx context.Context) error {
 		_, err := r.commit(ctx, parsed)
-		return err
+		return r.countRefusal(err)
 	}, nil
 }
 
-func (r *Receiver) parse(into *records, content []byte) error {
-	err := into.parse(content)
-	if errors.Is(err, errFormat) {
-		r.metrics.refuse(reasonFormat)
-	} else if err != nil {
-		r.metrics.refuse(reasonSize)
+// countRefusal returns err, which may be nil.
+func (r *Receiver) countRefusal(err error) error {
+	if err != nil {
+		r.metrics.refused.WithLabelValues(fault.From(err).Reason).Inc()
 	}
 	return err
 }
@@ -101,14 +101,18 @@ func (r *Receiver) commit(ctx context.Context, parsed *records) (receipt, error)
 	r.committing.Lock()
 	defer r.committing.Unlock()
 
-	b := &batch{Received: r.clock.Now(), Claims: claimsOf(r.teams), Bulletins: r.ledger.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses}
+	b := &batch{
+		Received: r.clock.Now(), Claims: claimsOf(r.settings().Teams),
+		Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses,
+	}
 	repeatedStatuses := 0
 	if len(b.Bulletins)+len(b.Statuses) > 0 {
 		if err := r.journal.append(ctx, b); err != nil {
-			r.metrics.refuse(reasonStorage)
-			return receipt{}, fmt.Errorf("snowgauge cannot store the records: %w", err)
+			return receipt{}, &fault.Error{
+				Class: fault.Transient, Reason: reasonStorage, Message: "snowgauge cannot store the records: " + err.Error(),
+			}
 		}
-		repeatedStatuses = r.apply(b)
+		r.withModel(func(m *model, _ *Settings) { repeatedStatuses = m.apply(b) })
 		r.checkpointIfDue(ctx)
 	}
 
@@ -127,7 +131,7 @@ func (r *Receiver) checkpointIfDue(ctx context.Context) {
 		return
 	}
 	r.mu.Lock()
-	stored, err := encode(r.ledger)
+	stored, err := encode(r.model)
 	r.mu.Unlock()
 	if err == nil {
 		err = r.journal.checkpoint(ctx, stored)
@@ -137,17 +141,53 @@ func (r *Receiver) checkpointIfDue(ctx context.Context) {
 	}
 }
 
-// apply is called with committing held.
-func (r *Receiver) apply(b *batch) (repeatedStatuses int) {
+// withModel lends the model as it is now, under the settings that are in force. A batch that was being written
+// during a reload is applied with its own claims, as a replay would, but no reader ever sees those.
+// Entries may be used afterwards, since only their owner changes.
+func (r *Receiver) withModel(use func(*model, *Settings)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.ledger.apply(b)
+	s := r.settings()
+	r.model.setClaims(claimsOf(s.Teams))
+	r.model.expire(r.clock.Now())
+	use(r.model, s)
 }
 
-// read shows the ledger as it is now. Entries may be used afterwards, since they no longer change.
-func (r *Receiver) read(view func(*ledger)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.ledger.expire(r.clock.Now())
-	view(r.ledger)
+// TeamStatus is how many bulletins have been counted under one team label, on all platforms together.
+type TeamStatus struct {
+	Team                     string
+	Errors, Warnings, Others uint64
+	// LastError is in whole seconds. It is zero once the team's components have had no error for a day.
+	LastError time.Time
+}
+
+// Status lists the team with the latest error first, and then by name. Like a scrape, it never waits for the disk.
+func (r *Receiver) Status() []TeamStatus {
+	teams := map[string]TeamStatus{}
+	r.withModel(func(m *model, _ *Settings) {
+		for labels, total := range m.Totals {
+			t := teams[labels.Team]
+			t.Team = labels.Team
+			switch labels.Level {
+			case levelError:
+				t.Errors += total
+			case levelWarning:
+				t.Warnings += total
+			default:
+				t.Others += total
+			}
+			teams[t.Team] = t
+		}
+		for name, t := range teams {
+			for _, c := range m.Components[capKey{name, levelError}] {
+				if at := time.Unix(c.Latest.Received/1000, 0).UTC(); at.After(t.LastError) {
+					t.LastError = at
+				}
+			}
+			teams[name] = t
+		}
+	})
+	return slices.SortedFunc(maps.Values(teams), func(a, b TeamStatus) int {
+		return cmp.Or(b.LastError.Compare(a.LastError), cmp.Compare(a.Team, b.Team))
+	})
 }

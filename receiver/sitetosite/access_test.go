@@ -9,15 +9,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sender"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/sitetositetest"
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
 // expectAdmission wants a delivery, or else a refusal in the one place where NiFi shows the text.
 func expectAdmission(t *testing.T, s *site, transport string, o sender.Options, refusal ...string) {
 	t.Helper()
 	if err := s.send(o, files("a")...); len(refusal) == 0 {
-		must(t, err)
+		testkit.NoError(t, err)
 		s.expectStored(files("a"))
 	} else {
 		expectRefusal(t, err, 240, refusal...)
@@ -54,7 +55,7 @@ func TestAdmissionByAddress(t *testing.T) {
 
 func TestAdmissionByCertificate(t *testing.T) {
 	overBoth(t, func(t *testing.T, transport string, o sender.Options) {
-		ca, other := sitetositetest.NewAuthority(t), sitetositetest.NewAuthority(t)
+		ca, other := testkit.NewAuthority(t), testkit.NewAuthority(t)
 		node := ca.Client(ca.Issue(t, "nifi-1"))
 		stolen := ca.Issue(t, "nifi-1")
 		stolen.Pair.PrivateKey = other.Issue(t, "thief").Pair.PrivateKey
@@ -93,7 +94,7 @@ func TestAdmissionByCertificate(t *testing.T) {
 
 func TestSubjectsAsToolsPrintThem(t *testing.T) {
 	t.Parallel()
-	ca := sitetositetest.NewAuthority(t)
+	ca := testkit.NewAuthority(t)
 	node := ca.Client(ca.Issue(t, "", func(c *x509.Certificate) {
 		c.Subject = pkix.Name{CommonName: "NiFi-1", Organization: []string{"Acme, Inc."},
 			ExtraNames: []pkix.AttributeTypeAndValue{{Type: asn1.ObjectIdentifier{0, 9, 2342, 19200300, 100, 1, 25}, Value: "example"}}}
@@ -110,7 +111,7 @@ func TestSubjectsAsToolsPrintThem(t *testing.T) {
 	} {
 		s := startTLS(t, ca, fmt.Sprintf("client_ca_file: %s, allowed_subjects: ['%s']", ca.CertFile, subject))
 		if err := s.send(sender.Options{TLS: node}, files("a")...); admitted {
-			must(t, err)
+			testkit.NoError(t, err)
 		} else {
 			expectRefusal(t, err, 240, `(DC=example, CN=NiFi-1, O=Acme\, Inc.)`)
 		}
@@ -157,4 +158,31 @@ func TestRawStrangerCannotSendByNamingNoPort(t *testing.T) {
 	s.dial(s.raw).say(hello + handshake("", "PORT_IDENTIFIER", bulletinPort) + send + packet("a") + rc(11) + rc(12) + utf("")).expect("\x14" + rc(240))
 	s.stop()
 	s.expectStored()
+}
+
+func TestAReloadAppliesToConnectionsThatAreOpen(t *testing.T) {
+	overBoth(t, func(t *testing.T, _ string, o sender.Options) {
+		ca := testkit.NewAuthority(t)
+		s := startTLS(t, ca, "allowed_networks: 127.0.0.1, client_ca_file: "+ca.CertFile)
+		reload := func(text string) {
+			changed := testkit.MustLoadConfig[sitetosite.Config](t, "{client_ca_file: "+ca.CertFile+", "+text+"}")
+			changed.RawListenAddress = s.config.Load().RawListenAddress
+			s.config.Store(&changed)
+		}
+		o.URL, o.Port, o.TLS = s.url, "S2SBulletin", ca.Client(ca.Issue(t, "nifi-1"))
+		client := sender.New(o)
+		defer client.Close()
+		for text, refusal := range map[string]string{
+			"input_ports: S2SBulletin, allowed_subjects: nifi-2": "nifi.allowed_subjects",
+			"input_ports: Other": "nifi.input_ports (Other)",
+		} {
+			testkit.NoError(t, client.Send(t.Context(), files("by its address")...))
+			reload("input_ports: S2SBulletin, allowed_subjects: nifi-1")
+			testkit.NoError(t, client.Send(t.Context(), files("by its certificate")...))
+			reload(text)
+			testkit.ExpectPhrases(t, fmt.Sprint(client.Send(t.Context(), files("refused")...)), refusal)
+			reload("input_ports: S2SBulletin, allowed_networks: 127.0.0.1")
+		}
+		s.Expect("stored transactions", len(s.transactions()), 4)
+	})
 }

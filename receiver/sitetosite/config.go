@@ -9,8 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 const defaultRawPort = 9977
@@ -25,6 +28,8 @@ type Config struct {
 	// AdvertisedURL and AdvertisedRawAddress are the two listeners as NiFi reaches them.
 	AdvertisedURL        config.Link     `yaml:"advertised_url"`
 	AdvertisedRawAddress config.HostPort `yaml:"advertised_raw_address"`
+	// IsImplied says that the file has no `nifi` section, so that nobody may need the RAW port.
+	IsImplied bool
 }
 
 // Validate implements config.Validator.
@@ -61,16 +66,6 @@ func (c *Config) Validate(report config.Report) {
 // Complete fills in the defaults and checks what depends on the receiver's section.
 // It has to see that section as it was written, before receiver.Listen replaces a port of 0.
 func (c *Config) Complete(listener *receiver.Config, report config.Report) {
-	c.setDefaults(listener)
-	if c.ClientCAFile != "" && listener.TLS == nil {
-		report("client_ca_file", "needs receiver.tls; behind a proxy that ends TLS, list the proxy in allowed_networks instead")
-	}
-	if _, port := c.RawListenAddress.Split(); port != 0 && c.RawListenAddress == listener.ListenAddress {
-		report("raw_listen_address", "is %s, like receiver.listen_address; each needs a port of its own", c.RawListenAddress)
-	}
-}
-
-func (c *Config) setDefaults(listener *receiver.Config) {
 	if c.InputPorts == nil {
 		c.InputPorts = []string{"S2SBulletin", "S2SStatus"}
 	}
@@ -79,12 +74,22 @@ func (c *Config) setDefaults(listener *receiver.Config) {
 		if port != 0 {
 			port = defaultRawPort
 		}
-		c.RawListenAddress = hostPort(host, port)
+		c.RawListenAddress = config.HostPort(net.JoinHostPort(host, strconv.Itoa(port)))
+	}
+	if c.ClientCAFile != "" && listener.TLS == nil {
+		report("client_ca_file", "needs receiver.tls; behind a proxy that ends TLS, list the proxy in allowed_networks instead")
+	}
+	if _, port := c.RawListenAddress.Split(); port != 0 && c.RawListenAddress == listener.ListenAddress && !c.IsImplied {
+		report("raw_listen_address", "is %s, like receiver.listen_address; each needs a port of its own", c.RawListenAddress)
 	}
 }
 
-func hostPort(host string, port int) config.HostPort {
-	return config.HostPort(net.JoinHostPort(host, strconv.Itoa(port)))
+func (c *Config) ports() (ports []wire.Port) {
+	for _, name := range c.InputPorts {
+		// NiFi keeps an id for as long as its task runs, so it has to outlast our restarts.
+		ports = append(ports, wire.Port{ID: uuid.NewSHA1(uuid.Nil, []byte(name)).String(), Name: name})
+	}
+	return ports
 }
 
 // clientCAs returns nil without client_ca_file.

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -17,13 +16,11 @@ import (
 
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
-	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/receiver"
-	"github.com/snowgauge/snowgauge/receiver/internal/quota"
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // acceptPause is the wait after a connection could not be accepted, as when descriptors run out.
@@ -46,77 +43,88 @@ type Sink interface {
 // that it need not send the data again. That answer can get lost, so it still may.
 type Commit func(ctx context.Context) error
 
-// Server serves RAW on a listener of its own, and HTTP as a handler of /nifi-api/.
+// Server serves RAW on a listener of its own, and HTTP on the mux that it is mounted on.
 // It is also the prometheus.Collector of its transactions' outcomes.
 type Server struct {
-	http.Handler
 	prometheus.Collector
+	// ClientCAs is nil without client_ca_file. The HTTP listener has to ask for their certificates too.
+	ClientCAs *x509.CertPool
 
-	config    *Config
-	sink      Sink
-	clock     clock.Clock
-	logger    log.Logger
-	tally     *tally
-	ports     []wire.Port
-	clientCAs *x509.CertPool
+	// config returns the settings that are in force.
+	config func() *Config
+	sink   Sink
+	clock  clock.Clock
+	logger log.Logger
 	// tls is nil on plain listeners. One flag tells NiFi of both transports, so they cannot differ.
-	tls      *tls.Config
+	tls *tls.Config
+	// listener is nil while RAW is off.
 	listener net.Listener
 
-	memory, transactions, connections, strangers *quota.Quota
-	open                                         openTransactions
+	memory, transactions, connections, unadmitted *receiver.Quota
+	// open has the HTTP transactions by id, since their steps may come on different connections.
+	open sync.Map
+	// running is done once Serve stops.
+	running context.Context
+	stop    context.CancelFunc
+
+	outcomes *prometheus.CounterVec
+	logMu    sync.Mutex
+	logged   map[string]time.Time // by outcome
 }
 
 // Listen opens the RAW address, and fills in its port if that was 0.
-func Listen(c *Config, listener *receiver.Config, sink Sink, clk clock.Clock, logger log.Logger) (*Server, error) {
-	c.setDefaults(listener)
+// If c is implied and the address cannot be opened, it clears the address and serves HTTP alone.
+// From Serve and the first request on, the server asks current for its settings, so they may change while it runs.
+func Listen(c *Config, listener *receiver.Config, current func() *Config, sink Sink,
+	clk clock.Clock, logger log.Logger) (*Server, error) {
 	s := &Server{
-		config: c, sink: sink, clock: clk, logger: logger, tally: newTally(clk, logger),
-		memory:       quota.New(maxBufferedBytes, maxBufferedBytesPerSender),
-		transactions: quota.New(maxTransactions, maxTransactionsPerSender),
-		connections:  quota.New(maxConnections, maxConnectionsPerSender),
-		strangers:    quota.New(maxConnections, maxConnectionsPerSender),
-		open:         openTransactions{byID: map[string]*leasedTransaction{}},
+		config: current, sink: sink, clock: clk, logger: logger, outcomes: newOutcomeCounter(), logged: map[string]time.Time{},
+		memory:       receiver.NewQuota(maxBufferedBytes, maxBufferedBytesPerSender),
+		transactions: receiver.NewQuota(maxTransactions, maxTransactionsPerSender),
+		connections:  receiver.NewQuota(maxConnections, maxConnectionsPerSender),
+		unadmitted:   receiver.NewQuota(maxConnections, maxConnectionsPerSender),
 	}
-	s.Handler, s.Collector = s.routes(), s.tally.counts
-	for _, name := range c.InputPorts {
-		// NiFi keeps an id for as long as its task runs, so it has to outlast our restarts.
-		s.ports = append(s.ports, wire.Port{ID: uuid.NewSHA1(uuid.Nil, []byte(name)).String(), Name: name})
-	}
+	s.Collector = s.outcomes
+	s.running, s.stop = context.WithCancel(context.Background())
 	var err error
-	if s.clientCAs, err = c.clientCAs(); err != nil {
+	if s.ClientCAs, err = c.clientCAs(); err != nil {
 		return nil, fmt.Errorf("nifi.client_ca_file: %w", err)
 	}
-	s.tls = listener.TLSConfig(s.clientCAs)
-	if s.listener, err = net.Listen("tcp", string(c.RawListenAddress)); err != nil {
+	s.tls = listener.TLSConfig(s.ClientCAs)
+	s.listener, err = receiver.ListenTCP(&c.RawListenAddress)
+	if err != nil && !c.IsImplied {
 		return nil, fmt.Errorf("nifi.raw_listen_address: %w", err)
+	} else if err != nil {
+		level.Info(logger).Log("msg", "NiFi can send over HTTP only; for RAW, set nifi.raw_listen_address", "err", err)
+		c.RawListenAddress = ""
 	}
-	host, _ := c.RawListenAddress.Split()
-	c.RawListenAddress = hostPort(host, s.listener.Addr().(*net.TCPAddr).Port)
 	level.Info(logger).Log("msg", "receiving Site-to-Site", "raw", c.RawListenAddress, "input_ports", strings.Join(c.InputPorts, ","))
 	return s, nil
 }
 
-// Mount adds the HTTP transport, and the discovery with which RAW begins too, to a listener that is not yet served.
-func (s *Server) Mount(listener *receiver.Server) {
-	listener.Handle(apiRoot+"/", s)
-	listener.ClientCAs = s.clientCAs
-}
-
 // Close frees the address of a server that has not been served.
-func (s *Server) Close() error { return s.listener.Close() }
+func (s *Server) Close() error {
+	if s.listener == nil {
+		return nil
+	}
+	return s.listener.Close()
+}
 
 // Serve answers RAW until ctx is done, and then drops the transactions of both transports that are not being committed.
 func (s *Server) Serve(ctx context.Context) error {
-	var conversations sync.WaitGroup
-	defer conversations.Wait()
-	defer s.open.close()
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	defer s.stop()
+	if s.listener == nil {
+		<-ctx.Done()
+		return nil
+	}
 	defer context.AfterFunc(ctx, func() { s.listener.Close() })()
 	for {
 		conn, err := s.listener.Accept()
 		switch {
 		case err == nil:
-			conversations.Go(func() { s.converse(ctx, conn) })
+			serving.Go(func() { s.serveRaw(conn) })
 		case errors.Is(err, net.ErrClosed):
 			return nil
 		default:
@@ -127,9 +135,10 @@ func (s *Server) Serve(ctx context.Context) error {
 }
 
 func (s *Server) checkPort(id string) error {
-	if slices.ContainsFunc(s.ports, func(p wire.Port) bool { return p.ID == id }) {
+	c := s.config()
+	if slices.ContainsFunc(c.ports(), func(p wire.Port) bool { return p.ID == id }) {
 		return nil
 	}
 	return refuse(unknownPort, "no input port has the id %.60q; set the task's Input Port Name to one of nifi.input_ports (%s) and start it again",
-		id, strings.Join(s.config.InputPorts, ", "))
+		id, strings.Join(c.InputPorts, ", "))
 }

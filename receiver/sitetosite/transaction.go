@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"sync"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // transaction is what the two transports share: an upload, then a commit or nothing.
@@ -18,6 +18,8 @@ type transaction struct {
 	// ctx is done, with the reason as its cause, once the transaction has ended.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
+	// lease is nil over RAW, where the connection has it.
+	lease *lease
 
 	mu    sync.Mutex
 	stage stage
@@ -37,11 +39,18 @@ const (
 )
 
 // begin returns a transaction that has to be finished or aborted.
-func (s *Server) begin(transport string, sender netip.Addr) (*transaction, error) {
-	if !s.transactions.Take(sender, 1) {
-		return nil, refuse(busy, "too many transactions are open; the limit is %d, and %d from one address", maxTransactions, maxTransactionsPerSender)
+func (s *Server) begin(transport string, sender netip.Addr) (t *transaction, err error) {
+	if s.running.Err() != nil {
+		err = refuse(busy, "it is stopping")
+	} else if !s.transactions.Take(sender, 1) {
+		err = refuse(busy, "too many transactions are open; the limit is %d, and %d from one address",
+			maxTransactions, maxTransactionsPerSender)
 	}
-	t := &transaction{server: s, transport: transport, sender: sender}
+	if err != nil {
+		s.record(transport, sender, err)
+		return nil, err
+	}
+	t = &transaction{server: s, transport: transport, sender: sender}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	return t, nil
 }
@@ -133,7 +142,7 @@ func (t *transaction) end(reason error) {
 	if t.stage != uploading {
 		t.release()
 	}
-	t.server.tally.record(t.transport, t.sender, reason)
+	t.server.record(t.transport, t.sender, reason)
 }
 
 func (t *transaction) release() {
@@ -142,8 +151,8 @@ func (t *transaction) release() {
 	t.server.transactions.Give(t.sender, 1)
 }
 
-// withdrawal returns nil for the one code by which a sender commits, or else why it does not.
-func withdrawal(code wire.Code) error {
+// abortReason returns nil for the one code by which a sender commits, or else why it does not.
+func abortReason(code wire.Code) error {
 	switch code {
 	case wire.Confirm:
 		return nil

@@ -8,15 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/receiver/sitetosite/internal/wire"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
 // wrongPort answers someone who has put the RAW port into a Destination URL. Up to 2.6, NiFi shows the status line.
 const wrongPort = "HTTP/1.1 400 This is snowgauge's RAW port. Put the port of receiver.listen_address into the Destination URL, for either transport\r\n" +
 	"Connection: close\r\nContent-Length: 0\r\n\r\n"
 
-// greet opens a RAW conversation: it agrees on the protocol, reads the sender's properties, and admits or refuses it.
-func (c *conversation) greet() error {
+// handshake opens a RAW connection: it agrees on the protocol, reads the sender's properties, and admits or refuses it.
+func (c *rawConn) handshake() error {
 	magic := make([]byte, len(wire.Magic))
 	if _, err := io.ReadFull(c.in, magic); err != nil {
 		return err
@@ -39,22 +39,22 @@ func (c *conversation) greet() error {
 	timeout, _ := strconv.ParseInt(properties[wire.ExpirationProperty], 10, 32) // without one, the shortest applies
 	c.idle = min(max(2*time.Duration(timeout)*time.Millisecond, minIdleTimeout), maxIdleTimeout)
 
-	err = c.takeSeat()
+	err = c.admit()
 	port, named := properties[wire.PortProperty]
 	if named {
 		if err == nil {
 			err = c.server.checkPort(port)
 		}
 		if err != nil {
-			return c.turnAway(err)
+			return c.reject(err)
 		}
 	}
-	c.mayUpload = named
+	c.port = port
 	return c.write(wire.AppendCode(nil, wire.PropertiesOK, ""))
 }
 
 // negotiate hears proposals until one is the name and version that we speak.
-func (c *conversation) negotiate(name string, version int) error {
+func (c *rawConn) negotiate(name string, version int) error {
 	for {
 		proposedName, err := wire.ReadText(c.in)
 		if err != nil {
@@ -77,7 +77,7 @@ func (c *conversation) negotiate(name string, version int) error {
 }
 
 // readProperties keeps only those that matter here, so that a stranger can make us hold little.
-func (c *conversation) readProperties() (properties map[string]string, err error) {
+func (c *rawConn) readProperties() (properties map[string]string, err error) {
 	if _, err = wire.ReadText(c.in); err != nil { // the sender's id for the connection
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func (c *conversation) readProperties() (properties map[string]string, err error
 		return nil, err
 	}
 	if count < 0 || count > maxProperties {
-		return nil, c.turnAway(refuse(tooLarge, "the handshake has %d properties; the limit is %d", count, maxProperties))
+		return nil, c.reject(refuse(tooLarge, "the handshake has %d properties; the limit is %d", count, maxProperties))
 	}
 	properties = map[string]string{}
 	for range count {
@@ -108,27 +108,27 @@ func (c *conversation) readProperties() (properties map[string]string, err error
 	return properties, nil
 }
 
-// takeSeat admits the caller, whose certificate is known by now, and moves it from among the strangers.
-func (c *conversation) takeSeat() error {
-	if c.seat == c.server.connections {
-		return nil
-	}
+// admit admits the caller, whose certificate is known by now, and moves it to the quota of admitted connections.
+func (c *rawConn) admit() error {
 	if secured, ok := c.conn.(*tls.Conn); ok {
 		c.caller.tls = new(secured.ConnectionState())
+	}
+	if c.quota == c.server.connections {
+		return nil
 	}
 	if err := c.server.admit(c.caller); err != nil {
 		return err
 	}
 	if !c.server.connections.Take(c.caller.address, 1) {
-		return tooManyConnections()
+		return errTooManyConnections
 	}
-	c.seat.Give(c.caller.address, 1)
-	c.seat = c.server.connections
+	c.quota.Give(c.caller.address, 1)
+	c.quota = c.server.connections
 	return nil
 }
 
-func (c *conversation) turnAway(reason error) error {
-	c.server.tally.record(overRaw, c.caller.address, reason)
-	_, result := asRefusal(reason).answer()
+func (c *rawConn) reject(reason error) error {
+	c.server.record(overRaw, c.caller.address, reason)
+	_, result := answerTo(reason)
 	return c.hangUp(result.Code, reason)
 }
