@@ -5,45 +5,45 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
-	"github.com/snowgauge/snowgauge/internal/notify/slack"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
-// table shows today, or yesterday while there is nothing to show of today.
-func table(account cost.Account) slack.Table {
-	t := slack.Table{Title: "Snowflake credits · " + account.Name}
+// message shows today, or yesterday while there is nothing to show of today.
+func message(account cost.Account) *notify.Message {
+	m := &notify.Message{Title: "Snowflake credits · " + account.Name}
 	day, name := account.Today, "Today"
 	switch {
 	case !day.IsKnown:
-		t.Intro = fmt.Sprintf("Nothing is known of today (%s, UTC).", day.Date)
+		m.Intro = fmt.Sprintf("Nothing is known of today (%s, UTC).", day.Date)
 	case !day.HasRows:
-		t.Intro = fmt.Sprintf("Snowflake has reported no usage for today (%s, UTC) yet.", day.Date)
+		m.Intro = fmt.Sprintf("Snowflake has reported no usage for today (%s, UTC) yet.", day.Date)
 	}
-	if t.Intro != "" {
+	if m.Intro != "" {
 		if day, name = account.Yesterday, "Yesterday"; !day.IsKnown {
-			t.Title, t.Summary = "⚠️ "+t.Title, t.Title+": "+t.Intro
-			t.Above, t.Below = []slack.Part{slack.Fields(month(account)...)}, []slack.Part{slack.ReadAt(account)}
-			return t
+			m.Title, m.Summary = "⚠️ "+m.Title, m.Title+": "+m.Intro
+			m.Head, m.Tail = []notify.Block{month(account)}, []notify.Block{notify.ReadAt(account)}
+			return m
 		}
-		t.Intro += " This is yesterday."
+		m.Intro += " This is yesterday."
 	}
 
-	icon, verdict := judge(account, day)
-	t.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, t.Title, cost.Credits(day.Total), strings.ToLower(name), verdict)
-	t.Title, t.Intro = icon+" "+t.Title, strings.TrimSpace(t.Intro+" "+verdict)
-	total := slack.Markup(fmt.Sprintf("*%s* (%s, UTC)\n", name, day.Date)) + amount(day.Total, account.Price)
-	t.Above = []slack.Part{slack.Fields(append([]slack.Markup{total}, month(account)...)...)}
+	icon, verdict := verdictOn(account, day)
+	m.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, m.Title, cost.Credits(day.Total), strings.ToLower(name), verdict)
+	m.Title, m.Intro = icon+" "+m.Title, strings.TrimSpace(m.Intro+" "+verdict)
+	total := field(name, fmt.Sprintf(" (%s, UTC)\n%s", day.Date, amount(day.Total, account.Price)))
+	m.Head = []notify.Block{append(notify.Fields{total}, month(account)...)}
 	if !account.AreWarehousesStale() {
-		t.Below = append(t.Below, slack.TopWarehouses("Top warehouses", day.Warehouses))
+		m.Tail = append(m.Tail, notify.TopWarehouses("Top warehouses", day.Warehouses))
 	}
-	t.Below = append(t.Below, slack.ReadAt(account))
+	m.Tail = append(m.Tail, notify.ReadAt(account))
 	if len(day.Services) > 0 {
-		t.Header, t.Rows = services(day, account.Price)
+		m.Table = services(day, account.Price)
 	}
-	return t
+	return m
 }
 
-// judge never calls stale data healthy.
-func judge(account cost.Account, day cost.Day) (icon, verdict string) {
+// verdictOn never calls stale data healthy.
+func verdictOn(account cost.Account, day cost.Day) (icon, verdict string) {
 	over, watched := 0, 0
 	for _, s := range day.Services {
 		if s.Threshold != nil {
@@ -70,44 +70,44 @@ func judge(account cost.Account, day cost.Day) (icon, verdict string) {
 }
 
 // services keeps the snapshot's order, which has breaches first.
-func services(day cost.Day, price *cost.Price) (header []string, rows [][]string) {
-	header = []string{"Service", "Credits", "Threshold", "Used"}
+func services(day cost.Day, price *cost.Price) notify.Table {
+	t := notify.Table{Header: []string{"Service", "Credits", "Threshold", "Used"}, TotalRows: len(day.Services)}
 	if price != nil {
-		header = append(header, "Est. cost")
+		t.Header = append(t.Header, "Est. cost")
 	}
 	for _, s := range day.Services {
 		row := []string{s.Name, cost.Credits(s.Credits), "", "", cost.Money(s.Credits, price)}
 		if s.Threshold != nil {
-			row[2], row[3] = cost.Credits(*s.Threshold), slack.Bar(s.Credits, *s.Threshold)
+			row[2], row[3] = cost.Credits(*s.Threshold), notify.Bar(s.Credits, *s.Threshold)
 		}
 		if s.IsOver() {
 			row[0] = "🔴 " + s.Name
 		}
-		rows = append(rows, row[:len(header)])
+		t.Rows = append(t.Rows, notify.Row(row[:len(t.Header)]...))
 	}
-	return header, rows
+	return t
 }
 
-func month(account cost.Account) []slack.Markup {
-	const label = "*This month so far*\n"
+func month(account cost.Account) notify.Fields {
+	const label = "This month so far"
 	m := account.Month
 	if m == nil {
-		return []slack.Markup{label + "not known"}
+		return notify.Fields{field(label, "\nnot known")}
 	}
-	fields := []slack.Markup{label + amount(m.ToDate, account.Price)}
+	fields := notify.Fields{field(label, "\n"+amount(m.ToDate, account.Price))}
 	if m.Budget != nil {
-		fields = append(fields, slack.Markup("*Monthly budget*\n"+slack.Bar(m.ToDate, *m.Budget)+" of "+cost.Credits(*m.Budget)))
+		fields = append(fields, field("Monthly budget", "\n"+notify.Bar(m.ToDate, *m.Budget)+" of "+cost.Credits(*m.Budget)))
 	}
 	if m.Forecast != nil {
-		fields = append(fields, "*Month-end forecast*\n"+amount(*m.Forecast, account.Price))
+		fields = append(fields, field("Month-end forecast", "\n"+amount(*m.Forecast, account.Price)))
 	}
 	return fields
 }
 
-func amount(credits float64, price *cost.Price) slack.Markup {
-	text := cost.Credits(credits) + " credits"
-	if price != nil {
-		text += ", about " + cost.Money(credits, price)
-	}
-	return slack.Escape(text)
+func field(label, text string) notify.Phrase {
+	return notify.Phrase{{Text: label, IsBold: true}, {Text: text}}
+}
+
+func amount(credits float64, price *cost.Price) string {
+	return notify.JoinSome(", about ", cost.Credits(credits)+" credits", cost.Money(credits, price))
 }

@@ -3,83 +3,99 @@ package report
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
-	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 const (
-	maxMailBytes = 5_000_000
 	// maxIntegrationBytes is Snowflake's limit, which is in characters.
 	maxIntegrationBytes   = 128_000
 	maxIntegrationSubject = 256
 )
 
-// deliver tries both ways, even if one fails.
+// deliver tries both ways, even if one fails, and tells of both failures.
 func (r *run) deliver(ctx context.Context, found *result) error {
 	// Cutting a mail off could leave it sent but not known to be.
 	ctx, cancel := linger(ctx)
 	defer cancel()
-	note := func(isSent *bool, err error) {
-		if *isSent = err == nil; *isSent {
-			r.reached.IsComplete = (r.reached.Mailed || len(r.recipients) == 0) && (r.reached.Posted || r.slack == "")
-			r.remember(r.reached)
+	message := r.message(found)
+	send := func(step string, notifier notify.Notifier, isSent *bool) error {
+		err := notifier(ctx, message)
+		if failure := fault.From(err); failure.Class == fault.Partial {
+			r.reached.Shortfall = failure.Message
+		} else if err != nil {
+			return fault.In(step, err)
 		}
+		*isSent = true
+		r.reached.IsComplete = (r.reached.Mailed || len(r.recipients) == 0) && (r.reached.Posted || r.slack == "")
+		r.remember(r.reached)
+		return nil
 	}
 	var mailErr, slackErr error
-	if len(r.recipients) > 0 && !r.reached.Mailed {
-		mailErr = r.mail(ctx, found)
-		if fault, ok := errors.AsType[*mail.Error](mailErr); ok && fault.ReachedSome {
-			r.reached.Shortfall, mailErr = fault.Message, nil
-		}
-		note(&r.reached.Mailed, mailErr)
+	switch {
+	case len(r.recipients) == 0 || r.reached.Mailed:
+	case r.control.Config.Integration != nil:
+		mailErr = send("SYSTEM$SEND_EMAIL", r.mailByIntegration, &r.reached.Mailed)
+	default:
+		mailErr = send("mail", r.control.SMTP.To(r.recipients), &r.reached.Mailed)
 	}
 	if r.slack != "" && !r.reached.Posted {
-		slackErr = stepSlack.failed(r.post(ctx, found))
-		note(&r.reached.Posted, slackErr)
+		slackErr = send("Slack", r.control.Slack.To(r.slack), &r.reached.Posted)
 	}
-	return joinFailures(mailErr, slackErr)
+	return fault.Join(mailErr, slackErr)
 }
 
-func (r *run) mail(ctx context.Context, found *result) error {
-	c, now := r.control, r.control.Clock.Now()
-	if integration := c.Config.Integration; integration != nil {
-		_, page, err := c.writeLetter(r.definition, found, now, maxIntegrationBytes)
-		if err != nil {
-			return stepIntegration.failed(err)
-		}
-		return stepIntegration.failed(c.use(ctx, func(ctx context.Context) error {
-			_, err := c.session.Exec(ctx, snowflake.Query{
-				SQL:   "CALL SYSTEM$SEND_EMAIL(?, ?, ?, ?, 'text/html')",
-				Args:  []any{integration.String(), joinAddresses(r.recipients), fmt.Sprintf("%.*s", maxIntegrationSubject, r.subject), page},
-				Needs: c.integrationNeeds(),
-			})
-			return err
-		}))
-	}
-	text, page, err := c.writeLetter(r.definition, found, now, maxMailBytes)
-	if err != nil {
-		return stepSMTP.failed(err)
-	}
+func (r *run) message(found *result) *notify.Message {
+	c := r.control
+	now := c.Clock.Now().In(c.zone())
 	id := sha256.Sum256(fmt.Append(nil, c.scope(), r.name, r.slot.UnixNano(), r.recipients))
-	message := &mail.Message{ID: fmt.Sprintf("%x", id[:16]), Date: now.In(c.zone()), To: r.recipients, Subject: r.subject, Text: text, HTML: page}
-	if found.csv != nil {
-		message.CSV = mail.File{Name: fileStem(r.definition, now.In(c.zone())) + ".csv", Content: found.csv}
+	m := &notify.Message{
+		Title: r.subject, Intro: r.body, Table: notify.Table{Header: found.headings(), TotalRows: found.total},
+		ID: fmt.Sprintf("%x", id[:16]), Date: now,
+		Footer: fmt.Sprintf("Report %s of account %s, run by snowgauge at %s.", r.name, c.Name, now.Format(notify.MinuteLayout)),
 	}
-	return stepSMTP.failed(c.SMTP.Send(ctx, message))
+	for _, row := range found.rows {
+		cells := make([]notify.Cell, len(row))
+		for i, value := range row {
+			cells[i] = notify.Cell{Text: value.String(), IsNull: value.isNull, IsNumeric: found.columns[i].isNumeric}
+		}
+		m.Table.Rows = append(m.Table.Rows, cells)
+	}
+	if file := found.file; file != nil {
+		m.Download = &notify.Download{URL: file.url, Name: file.name, Expires: file.expires}
+	}
+	if found.csv != nil {
+		m.Attachment = &notify.Attachment{Name: fileStem(r.definition, now) + ".csv", Content: found.csv, Rows: found.csvRows}
+	}
+	return m
+}
+
+// mailByIntegration is the notifier that has Snowflake send the mail.
+func (r *run) mailByIntegration(ctx context.Context, m *notify.Message) error {
+	letter, err := mail.Render(m, maxIntegrationBytes)
+	if err != nil {
+		return err
+	}
+	c, subject := r.control, fmt.Sprintf("%.*s", maxIntegrationSubject, m.Title)
+	err = c.use(ctx, func(ctx context.Context) error {
+		_, err := c.session.Exec(ctx, snowflake.Query{
+			SQL:   "CALL SYSTEM$SEND_EMAIL(?, ?, ?, ?, 'text/html')",
+			Args:  []any{c.Config.Integration.String(), joinAddresses(r.recipients), subject, letter.HTML},
+			Needs: c.integrationNeeds(),
+		})
+		return err
+	})
+	if failure := *fault.From(err); failure.Code != 0 {
+		failure.Redacted = fmt.Sprintf("Snowflake's error %06d", failure.Code) // its text may name recipients
+		return &failure
+	}
+	return err
 }
 
 func (a *Account) integrationNeeds() []string {
 	return []string{"USAGE ON INTEGRATION " + a.Config.Integration.String()}
-}
-
-func (r *run) post(ctx context.Context, found *result) error {
-	table := slack.Table{Title: r.subject, Intro: r.body, Header: found.headings(), Rows: found.texts(slack.MaxTableRows), TotalRows: found.total}
-	if file := found.file; file != nil {
-		table.Link = &slack.Download{URL: file.url, Label: file.name, Expires: file.expires}
-	}
-	return r.control.Slack.PostTable(ctx, r.slack, table)
 }

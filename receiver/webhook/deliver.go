@@ -8,15 +8,28 @@ import (
 	"github.com/go-kit/log/level"
 	"github.com/prometheus/alertmanager/template"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
+	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 const (
 	// copyWindow is how long after a delivery an equal notification is another peer's copy, and not a reminder.
 	copyWindow = 2 * time.Minute
-	// startSlack is how far two peers may disagree on when an alert began.
-	startSlack = 2 * time.Minute
+	// startTolerance is how far two peers may disagree on when an alert began.
+	startTolerance = 2 * time.Minute
+	// threadLifetime is how long a message is remembered without news of its group, whose end may never be told.
+	threadLifetime = 30 * 24 * time.Hour
 )
+
+// record is a group's last delivery.
+type record struct {
+	Content string    `json:"content"`
+	At      time.Time `json:"at"`
+	// Message is a bot's, until the group resolves. Firing has the Unix start of each alert in it, by fingerprint.
+	Message slack.Posted     `json:"message,omitzero"`
+	Firing  map[string]int64 `json:"firing,omitempty"`
+}
 
 // attempt is a delivery that is under way.
 type attempt struct {
@@ -28,44 +41,33 @@ type attempt struct {
 // once delivers a group's notifications one at a time. A copy that arrives during its original's delivery shares the result.
 func (rc *Receiver) once(ctx context.Context, d *slack.Destination, n *notification) (outcome string, err error) {
 	group, mine := n.group(d), &attempt{content: n.content(), done: make(chan struct{})}
-	for other := rc.begin(group, mine); other != nil; other = rc.begin(group, mine) {
+	for {
+		stored, isTaken := rc.underway.LoadOrStore(group, mine)
+		if !isTaken {
+			break
+		}
+		other := stored.(*attempt)
 		select {
 		case <-other.done:
 		case <-ctx.Done():
-			return retry, ctx.Err()
+			return retry, fault.New(fault.Busy, "%v", ctx.Err())
 		}
 		if other.content == mine.content {
 			return duplicate, other.err
 		}
 	}
-	defer rc.end(group, mine)
+	defer close(mine.done)
+	defer rc.underway.Delete(group)
 	// If Alertmanager hangs up, Slack may post all the same. Only by hearing of it can the retry be known for a copy.
 	outcome, mine.err = rc.deliver(context.WithoutCancel(ctx), d, n, group, mine.content)
 	return outcome, mine.err
 }
 
-// begin makes mine the group's attempt, unless there is another, which it returns.
-func (rc *Receiver) begin(group string, mine *attempt) *attempt {
-	rc.mu.Lock()
-	defer rc.mu.Unlock()
-	other := rc.underway[group]
-	if other == nil {
-		rc.underway[group] = mine
-	}
-	return other
-}
-
-func (rc *Receiver) end(group string, mine *attempt) {
-	rc.mu.Lock()
-	defer rc.mu.Unlock()
-	delete(rc.underway, group)
-	close(mine.done)
-}
-
 // deliver goes on when the state fails, since a second message does less harm than none.
 func (rc *Receiver) deliver(ctx context.Context, d *slack.Destination, n *notification, group, content string) (outcome string, err error) {
 	now := rc.opts.Clock.Now()
-	last, err := load(ctx, rc.opts.DB, group, now)
+	var last record // stays zero for a group that is not known
+	err = state.Load(ctx, rc.opts.DB, &last, "SELECT record FROM slack_groups WHERE id = ? AND expires_at >= ?", group, now.Unix())
 	if err != nil {
 		level.Error(rc.opts.Logger).Log("msg", "cannot read what was last sent to Slack", "destination", d.Name, "err", err)
 	}
@@ -76,11 +78,15 @@ func (rc *Receiver) deliver(ctx context.Context, d *slack.Destination, n *notifi
 	if err != nil {
 		return "", err
 	}
-	next := record{Content: content, At: rc.opts.Clock.Now()}
+	next, lifetime := record{Content: content, At: rc.opts.Clock.Now()}, copyWindow
 	if posted.TS != "" && !n.isResolved() {
-		next.Message, next.Firing = posted, startsOf(n.Alerts)
+		next.Message, next.Firing, lifetime = posted, startsOf(n.Alerts), threadLifetime
 	}
-	if err := save(ctx, rc.opts.DB, group, next); err != nil {
+	err = state.Update(ctx, rc.opts.DB, func(tx *state.Tx) {
+		tx.Exec("REPLACE INTO slack_groups VALUES (?, ?, ?)", group, state.JSON(next), next.At.Add(lifetime).Unix())
+		tx.Exec("DELETE FROM slack_groups WHERE expires_at < ?", next.At.Unix())
+	})
+	if err != nil {
 		level.Error(rc.opts.Logger).Log("msg", "cannot store what was sent to Slack", "destination", d.Name, "err", err)
 	}
 	return delivered, nil
@@ -88,7 +94,8 @@ func (rc *Receiver) deliver(ctx context.Context, d *slack.Destination, n *notifi
 
 // send posts the group's message, or else brings it up to date and tells its thread of any news.
 func (rc *Receiver) send(ctx context.Context, d *slack.Destination, n *notification, last record) (slack.Posted, error) {
-	client, name, details := rc.opts.Slack, string(d.Name), rc.detailsFor(d)
+	client, name := rc.opts.Slack, string(d.Name)
+	details := details{opts: &rc.opts, destination: d, readers: Readers(d, rc.opts.Destinations, rc.opts.Teams)}
 	message := compose(n, "Firing", details)
 	// Without send_resolved a group ends unseen. If it shares nothing with its old message, it has begun again.
 	if last.Message.TS == "" || !n.isResolved() && n.TruncatedAlerts == 0 && !slices.ContainsFunc(n.Alerts, last.shows) {
@@ -130,5 +137,5 @@ func startsOf(alerts template.Alerts) map[string]int64 {
 // shows reports whether the group's message has a as firing. One that has ended and begun again since is another.
 func (r record) shows(a template.Alert) bool {
 	start, isKnown := r.Firing[fingerprint(a.Labels)]
-	return isKnown && (!isFiring(a) || a.StartsAt.Sub(time.Unix(start, 0)) <= startSlack)
+	return isKnown && (!isFiring(a) || a.StartsAt.Sub(time.Unix(start, 0)) <= startTolerance)
 }

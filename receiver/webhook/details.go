@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
@@ -36,10 +37,6 @@ type details struct {
 	readers     team.List
 }
 
-func (rc *Receiver) detailsFor(d *slack.Destination) details {
-	return details{opts: &rc.opts, destination: d, readers: Readers(d, rc.opts.Destinations, rc.opts.Teams)}
-}
-
 // Readers returns the teams whose slack is d, or another name for the same channel.
 // Where there are several, no bulletin text is shown, since each would see the other's.
 func Readers(d *slack.Destination, destinations slack.Destinations, teams team.List) team.List {
@@ -51,21 +48,25 @@ func Readers(d *slack.Destination, destinations slack.Destinations, teams team.L
 }
 
 // forMessage returns the details of each alert of one message, which names a day's top warehouses once.
-func (d details) forMessage(alerts int) func(template.Alert) []slack.Part {
+func (d details) forMessage(alerts int) func(template.Alert) []notify.Block {
 	limit := maxBulletin
 	if alerts > 1 {
 		limit = maxEachBulletin
 	}
+	topTitle := "Top warehouses"
+	if !d.seesWholeAccount() {
+		topTitle = "Your top warehouses" // so that they are not taken for the account's
+	}
 	isNamed := map[[2]string]bool{}
-	return func(a template.Alert) []slack.Part {
+	return func(a template.Alert) []notify.Block {
 		account, day, use, isAboutCredits := d.credits(a.Labels)
 		if !isAboutCredits {
 			return d.bulletin(a.Labels, limit)
 		}
-		parts := []slack.Part{useLine(use, account.Price)}
+		parts := []notify.Block{useLine(use, account.Price)}
 		if key := [2]string{account.Name, day.Date}; !isNamed[key] {
 			isNamed[key] = true
-			parts = append(parts, slack.TopWarehouses(d.topTitle(), day.Warehouses), slack.ReadAt(account))
+			parts = append(parts, notify.TopWarehouses(topTitle, day.Warehouses), notify.ReadAt(account))
 		}
 		return parts
 	}
@@ -105,35 +106,28 @@ func (d details) maySee(warehouse cost.Use) bool {
 	return d.seesWholeAccount() || d.readers.Find(warehouse.Team) != nil || warehouse.Team == team.Unassigned && d.readers.Default() != nil
 }
 
-// topTitle keeps a team's top warehouses from being taken for the account's.
-func (d details) topTitle() string {
-	if d.seesWholeAccount() {
-		return "Top warehouses"
+func useLine(use cost.Use, price *cost.Price) notify.Line {
+	line := notify.Line{
+		{{Text: notify.Bar(use.Credits, *use.Threshold), IsCode: true}},
+		{{Text: cost.Credits(use.Credits), IsBold: true}, {Text: " of " + cost.Credits(*use.Threshold) + " credits"}},
 	}
-	return "Your top warehouses"
+	if price != nil {
+		line = append(line, notify.Phrase{{Text: "about " + cost.Money(use.Credits, price)}})
+	}
+	return line
 }
 
-func useLine(use cost.Use, price *cost.Price) slack.Part {
-	money := cost.Money(use.Credits, price)
-	if money != "" {
-		money = "about " + money
-	}
-	return slack.Line(
-		slack.Markup("`"+slack.Bar(use.Credits, *use.Threshold)+"`"),
-		slack.Markup("*"+cost.Credits(use.Credits)+"* of "+cost.Credits(*use.Threshold)+" credits"),
-		slack.Escape(money))
-}
-
-func (d details) bulletin(labels template.KV, limit int) []slack.Part {
+func (d details) bulletin(labels template.KV, limit int) []notify.Block {
 	b, found := d.opts.Bulletin(labels)
 	if !found {
 		return nil
 	}
-	link := slack.Link(b.Link, "Open in NiFi")
+	link := notify.Link(b.Link, "Open in NiFi")
 	if !d.mayShow(b) || strings.TrimSpace(b.Message) == "" {
-		return []slack.Part{slack.Note(link)}
+		return []notify.Block{notify.Note{link}}
 	}
-	return []slack.Part{slack.Code(b.Message, limit), slack.Note("Latest bulletin, "+slack.Date(b.Time), link)}
+	when := notify.Phrase{{Text: "Latest bulletin, "}, notify.Date(b.Time)}
+	return []notify.Block{notify.Code(notify.Clip(b.Message, limit)), notify.Note{when, link}}
 }
 
 // mayShow decides by the config and the bulletin's true owner alone. An alert's labels can claim anything.

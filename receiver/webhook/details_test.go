@@ -168,8 +168,8 @@ func TestBulletinTextReachesItsOwnerAlone(t *testing.T) {
 					}
 				}
 			}
-			if strings.Contains(r.log.String(), "ORA-01017") {
-				t.Errorf("the log has the text:\n%s", &r.log)
+			if strings.Contains(r.Logged(), "ORA-01017") {
+				t.Errorf("the log has the text:\n%s", r.Logged())
 			}
 		})
 	}

@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"cmp"
 	"encoding/json"
 	"net/url"
 	"strings"
@@ -9,25 +8,29 @@ import (
 	"github.com/prometheus/alertmanager/template"
 	"github.com/prometheus/common/model"
 
-	"github.com/snowgauge/snowgauge/internal/notify/slack"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 const runbook = "Runbook"
 
-// links returns what to do about an alert, the most useful first.
-func (l layout) links(a template.Alert, silence string) []slack.Markup {
-	var first, others []slack.Markup
+// actions returns when an alert began and what to do about it, the most useful first.
+func (l layout) actions(a template.Alert, silence string) []notify.Phrase {
+	first, others := []notify.Phrase{period(a)}, []notify.Phrase{}
 	for _, pair := range a.Annotations.SortedPairs() {
 		if label := linkLabel(pair.Name); label == runbook {
-			first = append(first, slack.Link(pair.Value, label))
+			first = append(first, notify.Link(pair.Value, label))
 		} else if label != "" {
-			others = append(others, slack.Link(pair.Value, label))
+			others = append(others, notify.Link(pair.Value, label))
 		}
 	}
 	if isFiring(a) {
-		first = append(first, cmp.Or(l.silenceLink(a.Labels, silence), l.listLink("Alertmanager")))
+		link := l.silenceLink(a.Labels, silence)
+		if link == nil {
+			link = l.listLink("Alertmanager")
+		}
+		first = append(first, link)
 	}
-	return append(append(first, others...), slack.Link(a.GeneratorURL, "Source"))
+	return append(append(first, others...), notify.Link(a.GeneratorURL, "Source"))
 }
 
 // linkLabel returns "Team feed" for the annotation team_feed_url, and "" for one that is no link.
@@ -39,8 +42,8 @@ func linkLabel(annotation string) string {
 	return strings.TrimSpace(strings.ToUpper(words[:1]) + strings.ReplaceAll(words[1:], "_", " "))
 }
 
-// silenceLink matches all of labels or is "", since a shortened filter would silence more than was meant.
-func (l layout) silenceLink(labels template.KV, label string) slack.Markup {
+// silenceLink matches all of labels or is nil, since a shortened filter would silence more than was meant.
+func (l layout) silenceLink(labels template.KV, label string) notify.Phrase {
 	var matchers []string
 	for _, pair := range labels.SortedPairs() {
 		name := pair.Name
@@ -50,18 +53,18 @@ func (l layout) silenceLink(labels template.KV, label string) slack.Markup {
 		matchers = append(matchers, name+"="+quote(pair.Value))
 	}
 	if matchers == nil {
-		return ""
+		return nil
 	}
 	return l.pageLink("silences/new?filter=", "{"+strings.Join(matchers, ", ")+"}", label)
 }
 
-func (l layout) listLink(label string) slack.Markup {
+func (l layout) listLink(label string) notify.Phrase {
 	return l.pageLink("alerts?receiver=", l.Receiver, label)
 }
 
 // pageLink opens a page of Alertmanager's, which does not read + as a space.
-func (l layout) pageLink(page, value, label string) slack.Markup {
-	return slack.Link(strings.TrimRight(l.ExternalURL, "/")+"/#/"+page+strings.ReplaceAll(url.QueryEscape(value), "+", "%20"), label)
+func (l layout) pageLink(page, value, label string) notify.Phrase {
+	return notify.Link(strings.TrimRight(l.ExternalURL, "/")+"/#/"+page+strings.ReplaceAll(url.QueryEscape(value), "+", "%20"), label)
 }
 
 func quote(text string) string {

@@ -3,6 +3,7 @@ package webhook
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +11,7 @@ import (
 	"github.com/prometheus/alertmanager/template"
 	"github.com/prometheus/common/model"
 
-	"github.com/snowgauge/snowgauge/internal/notify/slack"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 // How many bytes each kind of text may take.
@@ -26,39 +27,43 @@ const (
 	maxEachDescription = 700
 )
 
+// maxListed is more alerts than Slack has room for, and as many as a mail shows.
+const maxListed = 50
+
 // layout shows what all alerts share once, and under each alert what is its own.
 type layout struct {
 	*notification
-	shared  template.Alert // the labels, annotations and source that all have
-	details func(template.Alert) []slack.Part
+	shared template.Alert // the labels, annotations and source that all have
 }
 
 // compose words a notification. state is what to call it while it fires.
-func compose(n *notification, state string, details details) slack.Message {
-	l := layout{notification: n, shared: sharedBy(n), details: details.forMessage(len(n.Alerts))}
-	heading := l.heading(state)
-	list := slack.List{Summary: heading, Len: len(n.Alerts), Item: l.oneOfSeveral, LeftOut: l.leftOut}
+func compose(n *notification, state string, details details) *notify.Message {
+	l, detailsOf := layout{notification: n, shared: sharedBy(n)}, details.forMessage(len(n.Alerts))
+	m := &notify.Message{Title: l.heading(state), LeftOut: l.leftOut}
 	summary, description := textsOf(l.shared.Annotations)
 	if summary != "" && n.isResolved() {
 		summary = "Was: " + summary
 	}
-	list.Head = []slack.Part{slack.Header(heading), slack.Text(slack.ClipLine(summary, maxSummary), description, maxDescription)}
-	labels := slack.Aside(listLabels(l.shared.Labels.Remove([]string{model.AlertNameLabel, "severity"})), maxLabels)
+	m.Head = []notify.Block{
+		notify.Text{Lead: notify.ClipLine(summary, maxSummary), Body: notify.Clip(description, maxDescription)},
+	}
 	if len(n.Alerts) > 0 {
 		summary, description = textsOf(n.Alerts[0].Annotations)
 	}
-	if gist := cmp.Or(description, summary); gist != "" {
-		list.Summary += ": " + slack.ClipLine(gist, maxSummary)
-	}
+	m.Summary = notify.JoinSome(": ", m.Title, notify.ClipLine(cmp.Or(description, summary), maxSummary))
 
+	otherLabels := l.shared.Labels.Remove([]string{model.AlertNameLabel, "severity"})
+	labels := notify.Aside(notify.ClipLine(listLabels(otherLabels), maxLabels))
 	if len(n.Alerts) == 1 {
-		a := n.Alerts[0]
-		list.Item = func(int) []slack.Part { return l.details(a) }
-		list.Tail = []slack.Part{slack.Line(append([]slack.Markup{period(a)}, l.links(a, "Silence")...)...), labels}
-	} else {
-		list.Tail = []slack.Part{slack.Divider(), slack.Line(l.links(l.shared, "Silence all")...), labels}
+		m.Items = append(m.Items, detailsOf(n.Alerts[0]))
+		m.Tail = []notify.Block{notify.Line(l.actions(n.Alerts[0], "Silence")), labels}
+		return m
 	}
-	return list.Message()
+	for _, a := range n.Alerts[:min(len(n.Alerts), maxListed)] {
+		m.Items = append(m.Items, l.oneOfSeveral(a, detailsOf(a)))
+	}
+	m.Tail = []notify.Block{notify.Divider{}, notify.Line(l.actions(l.shared, "Silence all")), labels}
+	return m
 }
 
 func sharedBy(n *notification) template.Alert {
@@ -79,12 +84,8 @@ func sharedBy(n *notification) template.Alert {
 }
 
 func intersect(a, b template.KV) template.KV {
-	both := template.KV{}
-	for name, value := range a {
-		if value != "" && b[name] == value {
-			both[name] = value
-		}
-	}
+	both := maps.Clone(a)
+	maps.DeleteFunc(both, func(name, value string) bool { return value == "" || b[name] != value })
 	return both
 }
 
@@ -94,23 +95,24 @@ func (l layout) heading(state string) string {
 	if len(l.Alerts) > 0 {
 		first = l.Alerts[0]
 	}
-	icon, severity := urgencyOf(first).icon(), slack.ClipLine(first.Labels["severity"], maxSeverity)
+	icon, severity := urgencyOf(first).icon(), notify.ClipLine(first.Labels["severity"], maxSeverity)
 	switch {
 	case l.isResolved():
 		state, severity = "Resolved", ""
 	case !isFiring(first): // those that Alertmanager cut off may still fire
 		icon, state, severity = unrated.icon(), "Partly resolved", ""
 	}
-	name := cmp.Or(slack.ClipLine(first.Labels[model.AlertNameLabel], maxName), "Alert")
-	if slices.ContainsFunc(l.Alerts, func(a template.Alert) bool {
+	name := cmp.Or(notify.ClipLine(first.Labels[model.AlertNameLabel], maxName), "Alert")
+	isOther := func(a template.Alert) bool {
 		return a.Labels[model.AlertNameLabel] != first.Labels[model.AlertNameLabel]
-	}) {
+	}
+	if slices.ContainsFunc(l.Alerts, isOther) {
 		name += " and others"
 	}
 	if len(l.Alerts) > 1 {
 		name += " (" + tally(l.Alerts) + ")"
 	}
-	return icon + " " + joinSome(" · ", state, severity, name)
+	return icon + " " + notify.JoinSome(" · ", state, severity, name)
 }
 
 func tally(alerts template.Alerts) string {
@@ -125,8 +127,7 @@ func tally(alerts template.Alerts) string {
 	}
 }
 
-func (l layout) oneOfSeveral(i int) []slack.Part {
-	a := l.Alerts[i]
+func (l layout) oneOfSeveral(a template.Alert, details []notify.Block) []notify.Block {
 	own := a
 	own.Annotations = a.Annotations.Remove(l.shared.Annotations.Names())
 	if l.shared.GeneratorURL != "" {
@@ -134,16 +135,16 @@ func (l layout) oneOfSeveral(i int) []slack.Part {
 	}
 	summary, description := textsOf(own.Annotations)
 	lead := urgencyOf(a).icon() + " " + listLabels(a.Labels.Remove(l.shared.Labels.Names()))
-	text := slack.Text(lead, joinSome("\n", slack.ClipLine(summary, maxSummary), description), maxEachDescription)
-	note := slack.Note(append([]slack.Markup{period(a)}, l.links(own, "Silence")...)...)
-	return slices.Concat([]slack.Part{slack.Divider(), text}, l.details(a), []slack.Part{note})
+	body := notify.JoinSome("\n", notify.ClipLine(summary, maxSummary), description)
+	text := notify.Text{Lead: notify.ClipLine(lead, maxEachDescription), Body: notify.Clip(body, maxEachDescription)}
+	return slices.Concat([]notify.Block{notify.Divider{}, text}, details, []notify.Block{notify.Note(l.actions(own, "Silence"))})
 }
 
-func (l layout) leftOut(shown int) slack.Part {
+func (l layout) leftOut(shown int) notify.Block {
 	rest := l.Alerts[shown:]
 	count := len(rest) + int(l.TruncatedAlerts)
 	if count == 0 {
-		return slack.Part{}
+		return nil
 	}
 	var kinds []string
 	if len(rest) > 0 {
@@ -152,8 +153,13 @@ func (l layout) leftOut(shown int) slack.Part {
 	if l.TruncatedAlerts > 0 {
 		kinds = append(kinds, fmt.Sprintf("%d cut by Alertmanager's max_alerts", l.TruncatedAlerts))
 	}
-	text := fmt.Sprintf("*%s left out* (%s)", slack.Count(count, "more alert"), strings.Join(kinds, ", "))
-	return slack.Line(slack.Markup(text), slack.Join(maxListLink, l.listLink("See all")))
+	line := notify.Line{{
+		{Text: notify.Count(count, "more alert") + " left out", IsBold: true}, {Text: " (" + strings.Join(kinds, ", ") + ")"},
+	}}
+	if link := l.listLink("See all"); link != nil && len(link[0].URL()) <= maxListLink {
+		line = append(line, link)
+	}
+	return line
 }
 
 // textsOf finds what an alert says. One that has none of the usual annotations shows whichever it has.
@@ -163,7 +169,7 @@ func textsOf(annotations template.KV) (summary, description string) {
 	if summary == "" && description == "" {
 		var lines []string
 		for _, pair := range annotations.SortedPairs() {
-			if value := slack.Clip(pair.Value, maxSummary); value != "" && linkLabel(pair.Name) == "" {
+			if value := notify.Clip(pair.Value, maxSummary); value != "" && linkLabel(pair.Name) == "" {
 				lines = append(lines, pair.Name+": "+value)
 			}
 		}
@@ -176,30 +182,26 @@ func textsOf(annotations template.KV) (summary, description string) {
 func listLabels(labels template.KV) string {
 	var items []string
 	for _, pair := range labels.SortedPairs() {
-		if value := slack.ClipLine(pair.Value, maxLabel); pair.Name == model.AlertNameLabel {
+		if value := notify.ClipLine(pair.Value, maxLabel); pair.Name == model.AlertNameLabel {
 			items = append(items, value)
 		} else if value != "" {
-			items = append(items, slack.ClipLine(pair.Name, maxLabel)+": "+value)
+			items = append(items, notify.ClipLine(pair.Name, maxLabel)+": "+value)
 		}
 	}
-	return joinSome("  ·  ", items...)
+	return notify.JoinSome(notify.Dot, items...)
 }
 
-func period(a template.Alert) slack.Markup {
+func period(a template.Alert) notify.Phrase {
+	started := notify.Phrase{{Text: "Started "}, notify.Date(a.StartsAt)}
 	switch {
 	case a.StartsAt.Unix() <= 0:
-		return ""
+		return nil
 	case isFiring(a) || a.EndsAt.Before(a.StartsAt):
-		return "Started " + slack.Date(a.StartsAt)
+		return started
 	}
 	lasted := a.EndsAt.Sub(a.StartsAt).Round(time.Second)
 	if lasted > time.Minute {
 		lasted = lasted.Round(time.Minute)
 	}
-	return "Started " + slack.Date(a.StartsAt) + ", resolved after " + slack.Markup(model.Duration(lasted).String())
-}
-
-// joinSome leaves out empty items.
-func joinSome(between string, items ...string) string {
-	return strings.Join(slices.DeleteFunc(items, func(item string) bool { return item == "" }), between)
+	return append(started, notify.Span{Text: ", resolved after " + model.Duration(lasted).String()})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/alertmanager/template"
 	"github.com/prometheus/common/model"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 )
 
@@ -22,7 +23,8 @@ const (
 	maxAlerts    = 100_000
 )
 
-var errTooLarge = errors.New("too large")
+var errTooLarge = fault.New(fault.Permanent,
+	"The body is over the limit of %d MiB or %d alerts. Group by more labels, or set max_alerts.", maxBodyBytes>>20, maxAlerts)
 
 // notification is Alertmanager's payload, with the alerts in the order in which they are shown.
 type notification struct {

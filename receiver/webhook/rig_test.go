@@ -11,35 +11,29 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-kit/log"
 	"github.com/prometheus/alertmanager/notify/webhook"
 	"github.com/prometheus/alertmanager/template"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
-	"github.com/snowgauge/snowgauge/internal/state"
 	"github.com/snowgauge/snowgauge/internal/team"
 	receiver "github.com/snowgauge/snowgauge/receiver/webhook"
 )
 
 const token = "webhook-t0ken"
 
-func noon() time.Time { return time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC) }
+func noon() time.Time { return testkit.At("2026-03-10 12:00") }
 
 // rig is a receiver with the destinations hook and bot.
 type rig struct {
-	t     testing.TB
-	in    *standin.Server
-	clock *testkit.Clock
-	dir   string
-	db    *state.DB
-	log   bytes.Buffer
-	mux   *http.ServeMux
+	*testkit.Rig
+	in       *standin.Server
+	slack    *slack.Client
+	receiver *receiver.Receiver
+	mux      *http.ServeMux
 
 	teams    team.List
 	account  cost.Account
@@ -48,32 +42,31 @@ type rig struct {
 
 func start(t testing.TB) *rig {
 	t.Helper()
-	r := &rig{t: t, in: testkit.StartStandIn(t), clock: testkit.NewClock(noon()), dir: t.TempDir()}
-	t.Cleanup(func() { _ = r.db.Close() })
+	r := &rig{Rig: testkit.NewRig(t, testkit.NewClock(noon())), in: testkit.StartStandIn(t)}
 	r.restart(testkit.SlackSection(r.in, "hook", "bot"))
 	return r
 }
 
 // restart keeps nothing but the state file.
 func (r *rig) restart(sections string) {
-	r.t.Helper()
+	r.T.Helper()
+	_ = r.DB.Close()
+	r.OpenState(r.Storage)
+	r.slack, r.receiver = nil, nil
+	r.reload(sections)
+}
+
+func (r *rig) reload(sections string) {
+	r.T.Helper()
 	settings := testkit.MustLoadConfig[struct {
 		Token config.Secret      `yaml:"token"`
 		Slack slack.Destinations `yaml:"slack"`
 		Teams team.List          `yaml:"teams"`
-	}](r.t, "token: "+token+"\n"+sections)
-	if r.db != nil {
-		_ = r.db.Close()
-	}
-	var err error
-	if r.db, err = state.Open(r.t.Context(), r.dir); err != nil {
-		r.t.Fatal(err)
-	}
-	registry := prometheus.NewRegistry()
-	r.teams, r.mux = settings.Teams, http.NewServeMux()
-	r.mux.Handle("/metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	r.mux.Handle(receiver.Route, receiver.New(receiver.Options{
-		Token: settings.Token, Destinations: settings.Slack, Teams: settings.Teams, Slack: testkit.NewSlackClient(settings.Slack),
+	}](r.T, "token: "+token+"\n"+sections)
+	r.teams = settings.Teams
+	r.slack = slack.NewClient(settings.Slack, testkit.HurriedClock{Clock: testkit.NewClock(noon())}, r.slack)
+	r.receiver = receiver.New(receiver.Options{
+		Token: settings.Token, Destinations: settings.Slack, Teams: settings.Teams, Slack: r.slack,
 		Usage: func(name string) (cost.Account, bool) { return r.account, name == r.account.Name },
 		Bulletin: func(labels map[string]string) (receiver.Bulletin, bool) {
 			if r.bulletin == nil || labels["source_id"] == "" {
@@ -81,8 +74,10 @@ func (r *rig) restart(sections string) {
 			}
 			return *r.bulletin, true
 		},
-		DB: r.db.DB, Clock: r.clock, Logger: log.NewLogfmtLogger(log.NewSyncWriter(&r.log)), Registry: registry,
-	}))
+		DB: r.DB.DB, Clock: r.Clock, Logger: r.Logger,
+	}, r.receiver)
+	r.mux = http.NewServeMux()
+	r.mux.Handle(receiver.Route, r.receiver)
 }
 
 func (r *rig) request(ctx context.Context, destination, bearer string, body io.Reader) *httptest.ResponseRecorder {
@@ -94,28 +89,28 @@ func (r *rig) request(ctx context.Context, destination, bearer string, body io.R
 }
 
 func (r *rig) try(destination string, n webhook.Message) *httptest.ResponseRecorder {
-	return r.request(r.t.Context(), destination, token, encode(n))
+	return r.request(r.T.Context(), destination, token, encode(n))
 }
 
 // send requires success, and returns the last thing that Slack got.
 func (r *rig) send(destination string, n webhook.Message) standin.Message {
-	r.t.Helper()
+	r.T.Helper()
 	if reply := r.try(destination, n); reply.Code != http.StatusOK {
-		r.t.Fatalf("the answer is %d %s", reply.Code, reply.Body)
+		r.T.Fatalf("the answer is %d %s", reply.Code, reply.Body)
 	}
-	return testkit.LastMessage(r.t, r.in)
+	return testkit.LastMessage(r.T, r.in)
 }
 
 // sendLater is send after enough time for the notification not to be a copy.
 func (r *rig) sendLater(destination string, n webhook.Message) standin.Message {
-	r.t.Helper()
-	r.clock.Advance(5 * time.Minute)
+	r.T.Helper()
+	r.Clock.Advance(5 * time.Minute)
 	return r.send(destination, n)
 }
 
 // wantHistory compares all that Slack has accepted with words such as "post edit reply broadcast".
 func (r *rig) wantHistory(want string) {
-	r.t.Helper()
+	r.T.Helper()
 	var kinds []string
 	for _, m := range r.in.Messages() {
 		switch {
@@ -130,15 +125,11 @@ func (r *rig) wantHistory(want string) {
 		}
 	}
 	if got := strings.Join(kinds, " "); got != want {
-		r.t.Fatalf("Slack got %q, want %q:\n%v", got, want, r.in.Messages())
+		r.T.Fatalf("Slack got %q, want %q:\n%v", got, want, r.in.Messages())
 	}
 }
 
-func (r *rig) metrics() testkit.Samples {
-	reply := httptest.NewRecorder()
-	r.mux.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	return testkit.ParseMetrics(r.t, reply.Body)
-}
+func (r *rig) metrics() testkit.Samples { return testkit.Scrape(r.T, r.receiver) }
 
 func encode(n webhook.Message) io.Reader {
 	body, _ := json.Marshal(n) // it holds only strings and times

@@ -92,7 +92,7 @@ func TestAGroupThatEndedUnseenBeginsANewMessage(t *testing.T) {
 	r.sendLater("bot", group(a))
 	r.wantHistory("post edit reply")
 
-	a.StartsAt = r.clock.Now()
+	a.StartsAt = r.Clock.Now()
 	r.sendLater("bot", group(a))
 	r.sendLater("bot", group(disk("b", "warning")))
 	r.wantHistory("post edit reply post post")
@@ -147,9 +147,9 @@ func TestOldGroupsAreForgotten(t *testing.T) {
 		r.send("hook", n)
 		r.send("bot", n)
 		var rows int
-		if err := r.db.QueryRow("SELECT count(*) FROM slack_groups").Scan(&rows); err != nil || rows != want {
+		if err := r.DB.QueryRow("SELECT count(*) FROM slack_groups").Scan(&rows); err != nil || rows != want {
 			t.Errorf("round %d: %d rows (%v), want %d", i, rows, err, want)
 		}
-		r.clock.Advance([]time.Duration{29, 31, 0}[i] * 24 * time.Hour)
+		r.Clock.Advance([]time.Duration{29, 31, 0}[i] * 24 * time.Hour)
 	}
 }

@@ -2,6 +2,7 @@
 package webhook
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -13,11 +14,12 @@ import (
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/receiver"
@@ -49,104 +51,110 @@ type Options struct {
 	Usage    func(account string) (cost.Account, bool)
 	Bulletin func(labels map[string]string) (Bulletin, bool)
 
-	DB       *sql.DB
-	Clock    clock.Clock
-	Logger   log.Logger
-	Registry prometheus.Registerer
+	DB     *sql.DB
+	Clock  clock.Clock
+	Logger log.Logger
 }
 
-// Receiver is the endpoint to which Alertmanager posts.
+// Receiver is the endpoint to which Alertmanager posts, and the prometheus.Collector of its metrics.
 type Receiver struct {
-	opts                      Options
-	notifications, rejections *prometheus.CounterVec
-
-	mu       sync.Mutex
-	underway map[string]*attempt // by group
+	*shared
+	opts Options
 }
 
-// New registers the receiver's metrics.
-func New(opts Options) *Receiver {
-	metrics := promauto.With(opts.Registry)
-	rc := &Receiver{
-		opts: opts, underway: map[string]*attempt{},
-		notifications: metrics.NewCounterVec(prometheus.CounterOpts{
+// shared is what outlives a reload.
+type shared struct {
+	notifications, rejections *prometheus.CounterVec
+	underway                  sync.Map // of *attempt, by group
+}
+
+// New goes on, after a reload, with the counts and the deliveries under way of previous, which is nil at the start.
+// Both receivers stay usable.
+func New(opts Options, previous *Receiver) *Receiver {
+	if previous != nil {
+		for _, d := range opts.Destinations {
+			if previous.opts.Destinations.Find(string(d.Name)) == nil { // a removed one may have had its name
+				previous.notifications.DeletePartialMatch(prometheus.Labels{"destination": string(d.Name)})
+			}
+		}
+		return &Receiver{opts: opts, shared: previous.shared}
+	}
+	return &Receiver{opts: opts, shared: &shared{
+		notifications: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "snowgauge_webhook_notifications_total", Help: "Alertmanager's notifications, by what became of them.",
 		}, []string{"destination", "outcome"}),
-		rejections: metrics.NewCounterVec(prometheus.CounterOpts{
+		rejections: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "snowgauge_webhook_requests_rejected_total", Help: "Requests to the Slack receiver that were turned away.",
 		}, []string{"reason"}),
-	}
-	for _, d := range opts.Destinations {
+	}}
+}
+
+// Describe implements prometheus.Collector.
+func (rc *Receiver) Describe(out chan<- *prometheus.Desc) {
+	rc.notifications.Describe(out)
+	rc.rejections.Describe(out)
+}
+
+// Collect implements prometheus.Collector. It has all series of this config's destinations, and no others.
+func (rc *Receiver) Collect(out chan<- prometheus.Metric) {
+	for _, d := range rc.opts.Destinations {
 		for _, outcome := range []string{delivered, duplicate, retry, failed} {
-			rc.notifications.WithLabelValues(string(d.Name), outcome)
+			out <- rc.notifications.WithLabelValues(string(d.Name), outcome)
 		}
 	}
 	for _, reason := range []string{unauthorized, unknownDestination, malformed, tooLarge} {
-		rc.rejections.WithLabelValues(reason)
+		out <- rc.rejections.WithLabelValues(reason)
 	}
-	return rc
 }
 
 // ServeHTTP answers 2xx only once Slack has accepted the notification.
 func (rc *Receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	isAdmitted := false
-	receiver.RequireToken(rc.opts.Token, "receiver.webhook_token", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		isAdmitted = true
-		rc.receive(w, r)
-	})).ServeHTTP(w, r)
-	if !isAdmitted {
-		rc.rejected(r, unauthorized)
+	reason := unauthorized
+	admit := func(w http.ResponseWriter, r *http.Request) { reason = rc.receive(w, r) }
+	receiver.RequireToken(rc.opts.Token, "receiver.webhook_token", http.HandlerFunc(admit)).ServeHTTP(w, r)
+	if reason != "" {
+		rc.rejections.WithLabelValues(reason).Inc()
+		// Nothing that was sent is logged: a secret may have been pasted into the wrong place.
+		level.Warn(rc.opts.Logger).Log("msg", "turned away a notification for Slack", "reason", reason, "from", r.RemoteAddr)
 	}
 }
 
-// rejected logs nothing that was sent: a secret may have been pasted into the wrong place.
-func (rc *Receiver) rejected(r *http.Request, reason string) {
-	rc.rejections.WithLabelValues(reason).Inc()
-	level.Warn(rc.opts.Logger).Log("msg", "turned away a notification for Slack", "reason", reason, "from", r.RemoteAddr)
-}
-
-func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) {
-	reject := func(status int, reason, text string) {
-		rc.rejected(r, reason)
-		http.Error(w, text, status)
-	}
+// receive returns the reason for which it turned the request away, if it did.
+func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) string {
 	d := rc.opts.Destinations.Find(r.PathValue("destination"))
 	if d == nil {
-		reject(http.StatusNotFound, unknownDestination, "The end of the URL is not the name of a destination under slack in snowgauge's config.")
-		return
+		http.Error(w, "The end of the URL is not the name of a destination under slack in snowgauge's config.", http.StatusNotFound)
+		return unknownDestination
 	}
 	n, err := read(r)
 	if errors.Is(err, errTooLarge) {
-		reject(http.StatusRequestEntityTooLarge, tooLarge,
-			fmt.Sprintf("The body is over the limit of %d MiB or %d alerts. Group by more labels, or set max_alerts.", maxBodyBytes>>20, maxAlerts))
-		return
-	}
-	if err != nil {
-		reject(http.StatusBadRequest, malformed, fmt.Sprintf("The body is not Alertmanager's webhook payload: %.200s.", err.Error()))
-		return
+		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
+		return tooLarge
+	} else if err != nil {
+		http.Error(w, fmt.Sprintf("The body is not Alertmanager's webhook payload: %.200s.", err), http.StatusBadRequest)
+		return malformed
 	}
 	outcome, err := rc.once(r.Context(), d, n)
 	rc.answer(w, d, outcome, err)
+	return ""
 }
 
 // answer turns Slack's 429 into a 503 too, since Alertmanager retries only on 5xx.
 func (rc *Receiver) answer(w http.ResponseWriter, d *slack.Destination, outcome string, err error) {
-	failure, isSlacks := errors.AsType[*slack.Error](err)
-	status, text, logger := http.StatusOK, outcome, level.Debug(rc.opts.Logger)
+	failure := fault.From(err)
+	status, logger := http.StatusOK, level.Debug(rc.opts.Logger)
 	switch {
-	case err == nil:
-	case isSlacks && !slack.CanRetry(err):
-		status, text, outcome, logger = http.StatusUnprocessableEntity, err.Error(), failed, level.Error(rc.opts.Logger)
-	default:
-		status, text, outcome = http.StatusServiceUnavailable, err.Error(), retry
-		if isSlacks && failure.Reason != slack.Busy {
-			logger = level.Warn(rc.opts.Logger)
-		}
-		if isSlacks && failure.RetryAfter > 0 {
-			w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(failure.RetryAfter.Seconds()))))
-		}
+	case failure.Class == fault.Busy:
+		status, outcome = http.StatusServiceUnavailable, retry
+	case failure.Class == fault.Transient:
+		status, outcome, logger = http.StatusServiceUnavailable, retry, level.Warn(rc.opts.Logger)
+	case err != nil:
+		status, outcome, logger = http.StatusUnprocessableEntity, failed, level.Error(rc.opts.Logger)
+	}
+	if status == http.StatusServiceUnavailable && failure.RetryAfter > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(failure.RetryAfter.Seconds()))))
 	}
 	rc.notifications.WithLabelValues(string(d.Name), outcome).Inc()
 	logger.Log("msg", "notification for Slack", "destination", d.Name, "outcome", outcome, "err", err)
-	http.Error(w, text, status)
+	http.Error(w, cmp.Or(notify.JoinSome("; ", failure.Message, failure.Hint), outcome), status)
 }

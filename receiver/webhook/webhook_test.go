@@ -73,7 +73,7 @@ func TestTheAnswerTellsAlertmanagerWhetherToRetry(t *testing.T) {
 				t.Errorf("%s, %+v: got %d %v %s", destination, c.fault, reply.Code, reply.Header(), reply.Body)
 			}
 			for _, secret := range []string{"/slack/hook", standin.BotToken, token} {
-				if all := reply.Body.String() + r.log.String(); strings.Contains(all, secret) {
+				if all := reply.Body.String() + r.Logged(); strings.Contains(all, secret) {
 					t.Errorf("%s is in:\n%s", secret, all)
 				}
 			}
@@ -101,12 +101,12 @@ func TestAPeersCopyIsPostedOnceAndLaterIsAReminder(t *testing.T) {
 		theirs.ExternalURL = "https://second.example.com"
 		r.restart(testkit.SlackSection(r.in, destination))
 		for range 2 {
-			r.clock.Advance(time.Minute)
+			r.Clock.Advance(time.Minute)
 			r.send(destination, theirs)
 		}
 		r.wantHistory("post")
 
-		r.clock.Advance(time.Second)
+		r.Clock.Advance(time.Second)
 		r.send(destination, theirs)
 		r.send(destination, theirs)
 		r.wantHistory(want)
@@ -163,6 +163,37 @@ func TestACopyDuringDeliverySharesItsResult(t *testing.T) {
 	}
 }
 
+func TestAReloadKeepsCountsAndDeliveriesUnderWay(t *testing.T) {
+	r := start(t)
+	n := group(disk("a", "warning"))
+	r.send("bot", n)
+	release, waiting, done := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	r.in.Fail("hook", standin.Fault{Hold: release, Times: 1})
+	deliver := func(via rig) {
+		via.request(watched{t.Context(), waiting}, "hook", token, encode(n))
+		done <- struct{}{}
+	}
+	go deliver(*r)
+	go deliver(*r)
+	<-waiting // so the other is under way
+
+	r.reload(testkit.SlackSection(r.in, "hook", "new"))
+	go deliver(*r)
+	<-waiting
+	close(release)
+	for range 3 {
+		<-done
+	}
+	r.wantHistory("post post")
+	const name = "snowgauge_webhook_notifications_total"
+	want := testkit.Samples{}
+	for outcome, count := range map[string]float64{"delivered": 1, "duplicate": 2, "retry": 0, "failed": 0} {
+		want[name+`{destination="hook", outcome="`+outcome+`"}`] = count
+		want[name+`{destination="new", outcome="`+outcome+`"}`] = 0
+	}
+	r.metrics().Expect(t, name, want)
+}
+
 func TestADeliveryOutlivesASenderWhoHangsUp(t *testing.T) {
 	r := start(t)
 	gone, cancel := context.WithCancel(t.Context())
@@ -175,12 +206,12 @@ func TestADeliveryOutlivesASenderWhoHangsUp(t *testing.T) {
 
 func TestAnAlertGoesOutWhenTheStateFails(t *testing.T) {
 	r := start(t)
-	if err := r.db.Close(); err != nil {
+	if err := r.DB.Close(); err != nil {
 		t.Fatal(err)
 	}
 	r.send("bot", group(disk("a", "critical")))
-	if !strings.Contains(r.log.String(), "cannot store") {
-		t.Errorf("the log is silent:\n%s", &r.log)
+	if !strings.Contains(r.Logged(), "cannot store") {
+		t.Errorf("the log is silent:\n%s", r.Logged())
 	}
 }
 
@@ -195,7 +226,7 @@ func BenchmarkNotification(b *testing.B) {
 				alerts[i] = disk(fmt.Sprint("host-", i), "warning")
 			}
 			body := encode(group(alerts...))
-			r.clock.Advance(time.Hour)
+			r.Clock.Advance(time.Hour)
 			began := time.Now()
 			if reply := r.request(b.Context(), "hook", token, body); reply.Code != http.StatusOK {
 				b.Fatal(reply.Body)

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -52,7 +51,7 @@ func SlackDestinations(t testing.TB, section string) slack.Destinations {
 
 // NewSlackClient returns a client that never waits for its turn.
 func NewSlackClient(destinations slack.Destinations) *slack.Client {
-	return slack.NewClient(destinations, HurriedClock{Clock: NewClock(time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC))})
+	return slack.NewClient(destinations, HurriedClock{Clock: NewClock(At("2026-03-10"))}, nil)
 }
 
 // LastMessage returns the latest post or edit.

@@ -15,28 +15,49 @@ import (
 	"github.com/wneessen/go-mail/smtp"
 
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
-// sendTimeout bounds a whole conversation.
-const sendTimeout = 2 * time.Minute
+const (
+	// sendTimeout bounds a whole conversation.
+	sendTimeout  = 2 * time.Minute
+	maxHTMLBytes = 5_000_000
+)
 
-// Send delivers m to every recipient whom the server knows. Its error is an *Error.
-func (c *Config) Send(ctx context.Context, m *Message) error {
+// To returns the notifier that mails recipients.
+func (c *Config) To(recipients []Address) notify.Notifier {
+	return func(ctx context.Context, m *notify.Message) error {
+		letter, err := Render(m, maxHTMLBytes)
+		if err != nil {
+			return err
+		}
+		return c.Send(ctx, recipients, letter)
+	}
+}
+
+// Send delivers a letter to every recipient whom the server knows. If that is only some, the error is fault.Partial.
+func (c *Config) Send(ctx context.Context, recipients []Address, letter Letter) error {
 	return c.converse(ctx, func(client *smtp.Client) error {
-		msg, err := m.compose(c.From)
+		msg, err := letter.compose(c.From, recipients)
 		if err != nil {
-			return lasting("%v", err)
+			return &fault.Error{Class: fault.Permanent, Message: err.Error(), Redacted: "an address is not valid"}
 		}
-		sender, err := msg.GetSender(false)
-		if err != nil {
-			return lasting("%v", err)
-		}
+		sender, _ := msg.GetSender(false) // compose has set it
 		if err := client.Mail(sender); err != nil {
 			return fmt.Errorf("the sender was refused: %w", err)
 		}
-		refused, err := addRecipients(client, m.To)
-		if err != nil {
-			return err
+		// One closed mailbox must not stop everybody's mail.
+		var refused []string
+		for _, to := range recipients {
+			if err := client.Rcpt("<" + string(to) + ">"); classOf(err) == fault.Permanent {
+				refused = append(refused, fmt.Sprintf("%s (%v)", to, err))
+			} else if err != nil {
+				return notAccepted(string(to), "a recipient", err)
+			}
+		}
+		if len(refused) == len(recipients) {
+			return refusedFor(fault.Permanent, "the mail", refused)
 		}
 		data, err := client.Data()
 		if err == nil {
@@ -46,33 +67,18 @@ func (c *Config) Send(ctx context.Context, m *Message) error {
 			err = data.Close()
 		}
 		if err != nil {
-			return fmt.Errorf("the mail was not accepted: %w", err)
+			return notAccepted("the mail", "the mail", err)
 		}
 		if len(refused) > 0 {
-			return &Error{Message: "the others got the mail, but it was refused for " + strings.Join(refused, "; "), ReachedSome: true}
+			return refusedFor(fault.Partial, "the others got the mail, but it", refused)
 		}
 		return nil
 	})
 }
 
-// Probe connects and logs in, and sends nothing. Its error is an *Error.
+// Probe connects and logs in, and sends nothing.
 func (c *Config) Probe(ctx context.Context) error {
 	return c.converse(ctx, func(*smtp.Client) error { return nil })
-}
-
-// addRecipients goes on without those who are refused for good, so that one closed mailbox does not stop everybody's mail.
-func addRecipients(client *smtp.Client, recipients []Address) (refused []string, err error) {
-	for _, to := range recipients {
-		if err := client.Rcpt("<" + string(to) + ">"); isLasting(err) {
-			refused = append(refused, fmt.Sprintf("%s (%v)", to, err))
-		} else if err != nil {
-			return nil, fmt.Errorf("%s was not accepted: %w", to, err)
-		}
-	}
-	if len(refused) == len(recipients) {
-		return nil, lasting("the mail was refused for %s", strings.Join(refused, "; "))
-	}
-	return refused, nil
 }
 
 // converse calls talk with a client that is ready to send.
@@ -107,7 +113,7 @@ func (c *Config) converse(ctx context.Context, talk func(*smtp.Client) error) er
 func (c *Config) greet(conn net.Conn) (*smtp.Client, error) {
 	settings, err := c.tlsSettings()
 	if err != nil {
-		return nil, lasting("ca_file: %v", err)
+		return nil, fault.New(fault.Permanent, "ca_file: %v", err)
 	}
 	if c.StartsWithTLS() {
 		conn = tls.Client(conn, settings)
@@ -129,7 +135,8 @@ func (c *Config) greet(conn net.Conn) (*smtp.Client, error) {
 	case offered && (c.RequireTLS || c.Username != ""):
 		return client, client.StartTLS(settings)
 	case c.RequireTLS:
-		return nil, lasting("it does not offer STARTTLS; use its submission port, or set require_tls: false if the network can be trusted")
+		return nil, misconfigured("it does not offer STARTTLS",
+			"use its submission port, or set require_tls: false if the network can be trusted")
 	}
 	return client, nil
 }
@@ -162,7 +169,8 @@ func (c *Config) logIn(client *smtp.Client, password string) error {
 	case slices.Contains(methods, "CRAM-MD5"):
 		auth = smtp.CRAMMD5Auth(c.Username, password)
 	default:
-		return lasting("it offers no login by PLAIN, LOGIN or CRAM-MD5; check the port, or remove username and password_file")
+		return misconfigured("it offers no login by PLAIN, LOGIN or CRAM-MD5",
+			"check the port, or remove username and password_file")
 	}
 	if err := client.Auth(auth); err != nil {
 		return fmt.Errorf("the login failed: %w", err)

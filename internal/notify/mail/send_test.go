@@ -19,6 +19,8 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
 )
 
@@ -33,23 +35,19 @@ func load(t *testing.T, address string, certificate []byte, settings string) *ma
 
 func startInbox(t *testing.T) (*standin.Server, *mail.Config) {
 	t.Parallel()
-	in, err := standin.Start("127.0.0.1:0", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(in.Close)
+	in := testkit.StartStandIn(t)
 	return in, load(t, in.SMTPAddress(), in.SMTPCertificate(), "username: u, password: "+standin.SMTPPassword)
 }
 
-func to(recipients ...mail.Address) *mail.Message {
-	return &mail.Message{ID: "abc", To: recipients, Subject: "s", Text: "t", HTML: "h"}
+func send(ctx context.Context, server *mail.Config, recipients ...mail.Address) error {
+	return server.To(recipients)(ctx, &notify.Message{ID: "abc", Title: "s"})
 }
 
-func wantError(t *testing.T, err error, want mail.Error) {
+func wantError(t *testing.T, err error, class fault.Class, text string) {
 	t.Helper()
-	got, _ := errors.AsType[*mail.Error](err)
-	if got == nil || !strings.Contains(got.Message, want.Message) || got.IsPassing != want.IsPassing || got.ReachedSome != want.ReachedSome {
-		t.Errorf("got %#v, want %#v", err, want)
+	got, _ := errors.AsType[*fault.Error](err)
+	if got == nil || !strings.Contains(got.Error(), text) || got.Class != class {
+		t.Errorf("got %#v, want %s with %q", err, class, text)
 	}
 }
 
@@ -58,16 +56,16 @@ func TestAnyTextArrivesAsItWasWritten(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", " ", "\n", "\n.\n", "\nBcc: x@example.com", "=?utf-8?q?x?=", "é", "日本", "😀", "'", `\`, "=", strings.Repeat("long", 60)})
 	text := rapid.Map(rapid.SliceOfN(pieces, 1, 8), func(parts []string) string { return "<" + strings.Join(parts, "") + ">" })
 	rapid.Check(t, func(t *rapid.T) {
-		m := to("o'hara@example.com", "b@example.com")
-		m.Subject, m.Text, m.HTML = text.Draw(t, "subject"), text.Draw(t, "text"), text.Draw(t, "html")
-		m.CSV = mail.File{Name: "r.csv", Content: []byte(text.Draw(t, "file") + "\r\n")}
-		if err := server.Send(context.Background(), m); err != nil {
+		m := mail.Letter{Message: &notify.Message{ID: "abc"}}
+		m.Title, m.Text, m.HTML = text.Draw(t, "subject"), text.Draw(t, "text"), text.Draw(t, "html")
+		m.Attachment = &notify.Attachment{Name: "r.csv", Content: []byte(text.Draw(t, "file") + "\r\n")}
+		if err := server.Send(context.Background(), []mail.Address{"o'hara@example.com", "b@example.com"}, m); err != nil {
 			t.Fatal(err)
 		}
 		all := in.Messages()
 		got := all[len(all)-1]
-		if got.Title != strings.Join(strings.Fields(m.Subject), " ") || got.Text != m.Text || got.HTML != m.HTML || got.MailID != "<abc@example.com>" ||
-			got.To != "o'hara@example.com, b@example.com" || got.Files[0].Name != "r.csv" || !slices.Equal(got.Files[0].Content, m.CSV.Content) {
+		if got.Title != strings.Join(strings.Fields(m.Title), " ") || got.Text != m.Text || got.HTML != m.HTML || got.MailID != "<abc@example.com>" ||
+			got.To != "o'hara@example.com, b@example.com" || got.Files[0].Name != "r.csv" || !slices.Equal(got.Files[0].Content, m.Attachment.Content) {
 			t.Fatalf("got %#v", got)
 		}
 	})
@@ -75,8 +73,8 @@ func TestAnyTextArrivesAsItWasWritten(t *testing.T) {
 
 func TestAClosedMailboxDoesNotStopTheOthersMail(t *testing.T) {
 	in, server := startInbox(t)
-	wantError(t, server.Send(t.Context(), to("unknown@example.com")), mail.Error{Message: "refused for unknown@example.com (550"})
-	wantError(t, server.Send(t.Context(), to("unknown@example.com", "b@example.com")), mail.Error{Message: "refused for unknown@example.com", ReachedSome: true})
+	wantError(t, send(t.Context(), server, "unknown@example.com"), fault.Permanent, "refused for unknown@example.com (550")
+	wantError(t, send(t.Context(), server, "unknown@example.com", "b@example.com"), fault.Partial, "refused for unknown@example.com")
 	if got := in.Messages(); len(got) != 1 || got[0].To != "b@example.com" {
 		t.Errorf("got %v", got)
 	}
@@ -85,14 +83,14 @@ func TestAClosedMailboxDoesNotStopTheOthersMail(t *testing.T) {
 func TestAFaultSaysWhetherToTryAgain(t *testing.T) {
 	in, server := startInbox(t)
 	in.FilterMail(func(standin.Message) error { return errors.New("busy") })
-	wantError(t, server.Send(t.Context(), to("a@example.com")), mail.Error{Message: "busy", IsPassing: true})
+	wantError(t, send(t.Context(), server, "a@example.com"), fault.Transient, "busy")
 	in.FilterMail(func(standin.Message) error { return &smtp.SMTPError{Code: 554, Message: "spam"} })
-	wantError(t, server.Send(t.Context(), to("a@example.com")), mail.Error{Message: "spam"})
+	wantError(t, send(t.Context(), server, "a@example.com"), fault.Permanent, "spam")
 
 	for settings, want := range map[string]string{"username: u, password: wrong": "the login failed: 535", "implicit_tls: true": "set implicit_tls: false"} {
-		wantError(t, load(t, in.SMTPAddress(), in.SMTPCertificate(), settings).Probe(t.Context()), mail.Error{Message: want})
+		wantError(t, load(t, in.SMTPAddress(), in.SMTPCertificate(), settings).Probe(t.Context()), fault.Permanent, want)
 	}
-	wantError(t, load(t, in.SMTPAddress(), nil, "require_tls: true").Probe(t.Context()), mail.Error{Message: "set ca_file"})
+	wantError(t, load(t, in.SMTPAddress(), nil, "require_tls: true").Probe(t.Context()), fault.Permanent, "set ca_file")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	in.FilterMail(func(standin.Message) error {
@@ -100,7 +98,7 @@ func TestAFaultSaysWhetherToTryAgain(t *testing.T) {
 		<-t.Context().Done()
 		return errors.New("too late")
 	})
-	wantError(t, server.Send(ctx, to("a@example.com")), mail.Error{Message: "not accepted", IsPassing: true})
+	wantError(t, send(ctx, server, "a@example.com"), fault.Transient, "not accepted")
 }
 
 // loginOnly is a server that offers LOGIN alone, as Microsoft's do, and repeats a wrong password.
@@ -151,16 +149,16 @@ func TestImplicitTLSAndNoTLS(t *testing.T) {
 	plain := serve(func(l net.Listener) net.Listener { return l })
 
 	for _, server := range []*mail.Config{load(t, secure, certificate, "implicit_tls: true, username: u, password: right"), load(t, plain, nil, "require_tls: false")} {
-		if err := server.Send(t.Context(), to("a@example.com")); err != nil {
+		if err := send(t.Context(), server, "a@example.com"); err != nil {
 			t.Fatal(err)
 		}
 		if got := <-mails; !strings.Contains(got, `From: "Snow Gauge" <from@example.com>`) || !strings.Contains(got, "multipart/alternative") {
 			t.Errorf("got:\n%s", got)
 		}
 	}
-	wantError(t, load(t, secure, certificate, "implicit_tls: true, username: u, password: hunter2").Probe(t.Context()), mail.Error{Message: "not <secret>"})
-	wantError(t, load(t, plain, nil, "username: u, password: right").Send(t.Context(), to("a@example.com")), mail.Error{Message: "does not offer STARTTLS"})
-	wantError(t, load(t, plain, nil, "require_tls: false, username: u, password: right").Probe(t.Context()), mail.Error{Message: "offers no login"})
+	wantError(t, load(t, secure, certificate, "implicit_tls: true, username: u, password: hunter2").Probe(t.Context()), fault.Permanent, "not <secret>")
+	wantError(t, send(t.Context(), load(t, plain, nil, "username: u, password: right"), "a@example.com"), fault.Permanent, "does not offer STARTTLS")
+	wantError(t, load(t, plain, nil, "require_tls: false, username: u, password: right").Probe(t.Context()), fault.Permanent, "offers no login")
 }
 
 func TestACertificateSavedOnWindowsIsTrusted(t *testing.T) {
@@ -169,4 +167,20 @@ func TestACertificateSavedOnWindowsIsTrusted(t *testing.T) {
 	if err := load(t, in.SMTPAddress(), []byte(saved), "require_tls: true").Probe(t.Context()); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestARedactedErrorNamesNoRecipient(t *testing.T) {
+	in, server := startInbox(t)
+	expect := func(want string, recipients ...mail.Address) {
+		t.Helper()
+		err := send(t.Context(), server, recipients...)
+		if got := fault.Redact(err).Error(); !strings.HasSuffix(got, want) || strings.Contains(got, "@") {
+			t.Errorf("%v is redacted to %q, want %q", err, got, want)
+		}
+	}
+	expect("the mail was refused for 1 recipient", "unknown@example.com")
+	expect("the others got the mail, but it was refused for 1 recipient", "unknown@example.com", "b@example.com")
+	expect("an address is not valid", "a b@@example.com")
+	in.FilterMail(func(m standin.Message) error { return &smtp.SMTPError{Code: 552, Message: m.To + " is full"} })
+	expect("the mail was not accepted: 552", "b@example.com")
 }

@@ -1,15 +1,16 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"net/http"
-	"sync"
-	"time"
 
 	kit "github.com/slack-go/slack"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 const (
@@ -17,36 +18,49 @@ const (
 	editMethod = "chat.update"
 )
 
-// Client posts to the configured destinations. One serves the whole process, since it paces each channel.
-// It leaves retrying to its callers, and fails with an *Error. It is a prometheus.Collector too.
+// Client posts to one config's destinations, and is the prometheus.Collector of their metrics.
+// It leaves retrying to its callers, and fails with a *fault.Error.
 type Client struct {
-	*metrics
+	*shared
 	destinations Destinations
 	clock        clock.Clock
-	http         *http.Client
-
-	mu    sync.Mutex
-	lanes map[string]*lane // by Destination.Place
 }
 
-// NewClient contacts nobody.
-func NewClient(destinations Destinations, clk clock.Clock) *Client {
-	return &Client{metrics: newMetrics(destinations), destinations: destinations, clock: clk, http: newHTTPClient(), lanes: map[string]*lane{}}
+// NewClient contacts nobody. After a reload it goes on with the pacing and the counts of previous, which is nil
+// at the start. Both clients stay usable.
+func NewClient(destinations Destinations, clk clock.Clock, previous *Client) *Client {
+	if previous == nil {
+		previous = &Client{shared: newShared()}
+	}
+	for _, d := range destinations {
+		if previous.destinations.Find(string(d.Name)) == nil {
+			previous.forget(string(d.Name))
+		}
+	}
+	return &Client{shared: previous.shared, destinations: destinations, clock: clk}
+}
+
+// To returns the notifier that posts to a destination.
+func (c *Client) To(destination string) notify.Notifier {
+	return func(ctx context.Context, m *notify.Message) error {
+		_, err := c.Post(ctx, destination, m)
+		return err
+	}
 }
 
 // Posted is where a bot's message is. It is zero for one that went to an incoming webhook.
 type Posted struct{ Channel, TS string }
 
 // Post sends a new message.
-func (c *Client) Post(ctx context.Context, destination string, m Message) (Posted, error) {
+func (c *Client) Post(ctx context.Context, destination string, m *notify.Message) (Posted, error) {
 	return c.send(ctx, destination, postMethod, request{}, m)
 }
 
 // Reply posts in the thread of a bot's message, and with broadcast in its channel too.
 // If Slack refuses that, as in a locked thread, it posts in the channel.
-func (c *Client) Reply(ctx context.Context, destination string, to Posted, m Message, broadcast bool) error {
+func (c *Client) Reply(ctx context.Context, destination string, to Posted, m *notify.Message, broadcast bool) error {
 	_, err := c.send(ctx, destination, postMethod, request{Channel: to.Channel, ThreadTS: to.TS, Broadcast: broadcast}, m)
-	if err != nil && !CanRetry(err) {
+	if err != nil && !fault.IsTransient(err) {
 		_, err = c.Post(ctx, destination, m)
 	}
 	return err
@@ -54,65 +68,57 @@ func (c *Client) Reply(ctx context.Context, destination string, to Posted, m Mes
 
 // Edit replaces a bot's message, which notifies nobody. If Slack refuses that, as for
 // one that was deleted, it posts afresh. It returns where the message is now.
-func (c *Client) Edit(ctx context.Context, destination string, old Posted, m Message) (Posted, error) {
+func (c *Client) Edit(ctx context.Context, destination string, old Posted, m *notify.Message) (Posted, error) {
 	_, err := c.send(ctx, destination, editMethod, request{Channel: old.Channel, TS: old.TS}, m)
-	if err != nil && !CanRetry(err) {
+	if err != nil && !fault.IsTransient(err) {
 		return c.Post(ctx, destination, m)
 	}
 	return old, err
 }
 
-func (c *Client) send(ctx context.Context, destination, method string, body request, m Message) (Posted, error) {
+func (c *Client) send(ctx context.Context, destination, method string, body request, m *notify.Message) (_ Posted, err error) {
+	defer func() { err = fault.In(fmt.Sprintf("Slack destination %q", destination), err) }()
 	d := c.destinations.Find(destination)
 	if d == nil {
-		return Posted{}, &Error{Destination: destination, Reason: Refused, cause: "it is not listed under slack"}
+		return Posted{}, failure(Refused, "it is not listed under slack")
 	}
-	if body.Channel == "" {
-		body.Channel = d.Channel
+	if m.Download != nil && download(m.Download) == nil {
+		return Posted{}, failure(Refused, "the link is not an http or https URL, or is too long for Slack")
 	}
-	body.Text, body.Blocks, body.Parse = m.summary, m.blocks, "none"
-	answer, failure := c.inTurn(ctx, d, method, body)
-	if failure != nil && failure.rejectsBlocks() {
-		c.fallbacks.WithLabelValues(string(d.Name)).Inc()
-		if body.Text, body.Blocks = m.plain, nil; method == editMethod {
+	destination = string(d.Name)
+	body.Channel, body.Parse = cmp.Or(body.Channel, d.Channel), "none"
+	body.Text, body.Blocks = asBlocks(m)
+	answer, err := c.inTurn(ctx, d, method, body)
+	if err != nil && rejectsBlocks(answer.Error) {
+		c.fallbacks.WithLabelValues(destination).Inc()
+		body.Text, body.Blocks = asText(m), nil
+		if method == editMethod {
 			body.Blocks = []kit.Block{} // clears the old ones
 		}
-		answer, failure = c.inTurn(ctx, d, method, body)
+		answer, err = c.inTurn(ctx, d, method, body)
 	}
-	switch {
-	case failure == nil:
-		c.delivered(d, c.clock.Now())
+	switch reason, now := fault.From(err).Reason, web.TimeGauge(c.clock.Now()); {
+	case err == nil:
+		c.deliveries.WithLabelValues(destination).Inc()
+		c.lastSuccess.WithLabelValues(destination).Set(now)
 		return Posted{Channel: answer.Channel, TS: answer.TS}, nil
-	case failure.Reason == Busy, ctx.Err() != nil, failure.Reason == Refused && body.TS+body.ThreadTS != "":
+	case reason == Busy, ctx.Err() != nil, reason == Refused && body.TS+body.ThreadTS != "":
 		// Slack is not failing, or the post that follows will show it.
 	default:
-		c.failed(d, failure.Reason, c.clock.Now())
+		c.failures.WithLabelValues(destination, reason).Inc()
+		c.lastFailure.WithLabelValues(destination).Set(now)
 	}
-	return Posted{}, failure
+	return Posted{}, err
 }
 
 // inTurn is call at the channel's pace.
-func (c *Client) inTurn(ctx context.Context, d *Destination, method string, body request) (reply, *Error) {
-	lane := c.laneOf(d)
-	if wait, err := lane.await(ctx); err != nil {
-		return reply{}, &Error{Destination: string(d.Name), Reason: Busy, cause: "interrupted while waiting for the channel's turn"}
-	} else if wait > 0 {
-		cause := fmt.Sprintf("Slack's rate limit leaves no turn for the next %s", wait.Round(time.Second))
-		return reply{}, &Error{Destination: string(d.Name), Reason: Busy, RetryAfter: wait, cause: cause}
+func (c *Client) inTurn(ctx context.Context, d *Destination, method string, body request) (reply, error) {
+	stored, _ := c.lanes.LoadOrStore(d.Place(), &lane{clock: c.clock})
+	lane := stored.(*lane)
+	if err := lane.await(ctx); err != nil {
+		return reply{}, err
 	}
-	answer, failure := c.call(ctx, d, method, body)
-	if failure != nil {
-		lane.hold(failure.RetryAfter)
-	}
-	return answer, failure
-}
-
-func (c *Client) laneOf(d *Destination) *lane {
-	place := d.Place()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.lanes[place] == nil {
-		c.lanes[place] = &lane{clock: c.clock}
-	}
-	return c.lanes[place]
+	answer, err := call(ctx, d, method, body)
+	lane.hold(fault.From(err).RetryAfter)
+	return answer, err
 }

@@ -11,12 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 )
 
@@ -27,27 +25,27 @@ func start(t *testing.T) (*standin.Server, *slack.Client) {
 }
 
 func post(t *testing.T, client *slack.Client, destination string) error {
-	return client.PostTable(t.Context(), destination, slack.Table{Title: "Hello"})
+	return client.To(destination)(t.Context(), &notify.Message{Title: "Hello"})
 }
 
-func failureOf(t *testing.T, err error) *slack.Error {
+func failureOf(t *testing.T, err error) *fault.Error {
 	t.Helper()
-	failure, ok := errors.AsType[*slack.Error](err)
+	failure, ok := errors.AsType[*fault.Error](err)
 	if !ok {
-		t.Fatalf("error = %v, want a *slack.Error", err)
+		t.Fatalf("error = %v, want a *fault.Error", err)
 	}
 	return failure
 }
 
 func TestEachErrorSaysWhetherToRetry(t *testing.T) {
 	in, client := start(t)
-	expect := func(destination string, want slack.Reason, faults ...standin.Fault) {
+	expect := func(destination string, want string, faults ...standin.Fault) {
 		t.Helper()
-		for _, fault := range faults {
-			in.Fail(destination, fault)
+		for _, f := range faults {
+			in.Fail(destination, f)
 			err := post(t, client, destination)
-			if failureOf(t, err).Reason != want || slack.CanRetry(err) != (want != slack.Refused) || !strings.Contains(err.Error(), fault.Error) {
-				t.Errorf("%s, %+v: got %s (%v), want %s", destination, fault, failureOf(t, err).Reason, err, want)
+			if failureOf(t, err).Reason != want || fault.IsTransient(err) != (want != slack.Refused) || !strings.Contains(err.Error(), f.Error) {
+				t.Errorf("%s, %+v: got %s (%v), want %s", destination, f, failureOf(t, err).Reason, err, want)
 			}
 			in.Recover(destination)
 		}
@@ -70,7 +68,7 @@ func TestEachErrorSaysWhetherToRetry(t *testing.T) {
 	if messages := in.Messages(); len(messages) > 0 {
 		t.Errorf("messages arrived: %v", messages)
 	}
-	if err := post(t, client, "nowhere"); err == nil || slack.CanRetry(err) {
+	if err := post(t, client, "nowhere"); err == nil || fault.IsTransient(err) {
 		t.Errorf("an unknown destination gave %v", err)
 	}
 }
@@ -125,7 +123,7 @@ func TestAWebhookURLIsCheckedAndReadAfresh(t *testing.T) {
 	if err := os.Remove(file); err != nil {
 		t.Fatal(err)
 	}
-	if err := post(t, client, "a"); !slack.CanRetry(err) {
+	if err := post(t, client, "a"); !fault.IsTransient(err) {
 		t.Errorf("without the file: %v", err)
 	}
 	testkit.WriteFile(t, dir, "url", "\ufeff"+in.WebhookURL("new")+"\r\n")
@@ -154,10 +152,7 @@ func TestMetricsStartAtZeroAndCountEachAttempt(t *testing.T) {
 		want[prefix+"last_failure_timestamp_seconds"+label+"}"] = n * 1773100802
 		want[prefix+"last_success_timestamp_seconds"+label+"}"] = n * 1773100803
 	}
-	registry, scrape := prometheus.NewPedanticRegistry(), httptest.NewRecorder()
-	registry.MustRegister(client)
-	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(scrape, httptest.NewRequest(http.MethodGet, "/", nil))
-	testkit.ParseMetrics(t, scrape.Body).Expect(t, "", want)
+	testkit.Scrape(t, client).Expect(t, "", want)
 }
 
 func TestCheckTriesTheSecretAndPostsNothing(t *testing.T) {
@@ -181,7 +176,7 @@ func TestCheckTriesTheSecretAndPostsNothing(t *testing.T) {
 		"stale":   {fault.Failed, "invalid_auth; put the app's current bot token"},
 		"reader":  {fault.Failed, "give the app the scope chat:write"},
 	} {
-		if outcome, text := testkit.NewSlackClient(destinations).Check(t.Context(), destinations.Find(name)); outcome != want.outcome || !strings.Contains(text, want.text) {
+		if outcome, text := destinations.Find(name).Check(t.Context()); outcome != want.outcome || !strings.Contains(text, want.text) {
 			t.Errorf("%s: got %s %q, want %v", name, outcome, text, want)
 		}
 	}

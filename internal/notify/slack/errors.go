@@ -1,61 +1,38 @@
 package slack
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"net/http"
-	"time"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
-// Reason is why a message did not arrive.
-type Reason string
-
-// All but Refused are worth retrying.
+// The reasons why a message did not arrive, as fault.Error and the metrics have them.
 const (
-	RateLimited Reason = "rate_limited"
-	Unavailable Reason = "unavailable"
-	Refused     Reason = "refused"
+	RateLimited = "rate_limited"
+	Unavailable = "unavailable"
+	Refused     = "refused"
 	// Busy means that the message was not sent, since its channel's turn is too far off.
-	Busy Reason = "busy"
+	Busy = "busy"
 )
 
-// Error is a failed delivery. It holds no secret, and nothing of the message.
-type Error struct {
-	Destination string
-	Reason      Reason
-	// RetryAfter is how long the channel will take nothing, where that is known.
-	RetryAfter time.Duration
-
-	word  string // Slack's own
-	cause string
+// failure must be given no secret, and nothing of the message.
+func failure(reason, format string, args ...any) *fault.Error {
+	classes := map[string]fault.Class{Refused: fault.Permanent, Busy: fault.Busy}
+	err := fault.New(cmp.Or(classes[reason], fault.Transient), format, args...)
+	err.Reason = reason
+	return err
 }
 
-func (e *Error) Error() string {
-	return fmt.Sprintf("Slack destination %q: %s", e.Destination, e.explanation())
-}
-
-func (e *Error) explanation() string {
-	if hint := hint(e.word); hint != "" {
-		return e.cause + "; " + hint
-	}
-	return e.cause
-}
-
-// CanRetry reports whether the same message may get through later without anybody's help.
-func CanRetry(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && failure.Reason != Refused
-}
-
-func (e *Error) rejectsBlocks() bool {
-	switch e.word {
+func rejectsBlocks(word string) bool {
+	switch word {
 	case "invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long", "invalid_attachments", "invalid_payload":
 		return true
 	}
 	return false
 }
 
-func reasonFor(status int, word string) Reason {
+func reasonFor(status int, word string) string {
 	switch {
 	case status == http.StatusTooManyRequests, word == "ratelimited", word == "rate_limited":
 		return RateLimited

@@ -2,93 +2,110 @@ package slack
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	kit "github.com/slack-go/slack"
+
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 const (
 	maxBlocks = 50
-	// maxBlocksBytes is for the blocks' JSON. Slack's own limit is not documented; it has been seen at 11,341 characters of text.
+	// maxBlocksBytes is for the blocks' JSON. Slack's undocumented limit has been seen at 11,341 characters of text.
 	maxBlocksBytes = 10000
 	// maxPlainBytes is within the 4,000 that an edit may have.
 	maxPlainBytes   = 3900
 	maxSummaryBytes = 400
+	maxIntroBytes   = 1200
+	// margin is kept free in each budget, for a count that comes out a little longer than was reserved.
+	margin = 40
 )
 
-// Message is within all of Slack's limits, both as blocks and as plain text.
-type Message struct {
-	summary Markup // for notifications
-	blocks  []kit.Block
-	plain   Markup
-}
-
-// List is a message that shows as many items as fit, and says how many did not.
-type List struct {
-	// Summary is the text of the notification.
-	Summary string
-	// Head and Tail stand above and below the items, and come before them in getting room.
-	Head, Tail []Part
-	// Item is called only for items that may still fit. The first loses parts if it must, and the others are whole or absent.
-	Len  int
-	Item func(i int) []Part
-	// LeftOut says what is missing when only the first few items are shown. It takes the most room for 0.
-	LeftOut func(shown int) Part
-}
-
-// Message lays the list out.
-func (l List) Message() Message {
-	var items [][]Part
-	item := func(i int) []Part {
-		if i == len(items) {
-			items = append(items, l.Item(i))
-		}
-		return items[i]
+// asBlocks renders m within all of Slack's limits. The text is for notifications.
+func asBlocks(m *notify.Message) (text string, blocks []kit.Block) {
+	size := func(p part) int { return len(encode(p.block)) }
+	for _, p := range fit(m, &room{bytes: maxBlocksBytes - margin, parts: maxBlocks, size: size}) {
+		blocks = append(blocks, p.block)
 	}
-	return Message{summary: summaryOf(l.Summary), blocks: blocksOf(l.fit(blockRoom(), item)), plain: plainOf(l.fit(plainRoom(), item))}
+	text = titleOf(m)
+	if len(m.Table.Header) > 0 {
+		text += ": " + notify.Count(m.Table.TotalRows, "row")
+	}
+	return escape(notify.ClipLine(cmp.Or(m.Summary, text), maxSummaryBytes)), blocks
 }
 
-func (l List) fit(room *room, item func(int) []Part) []Part {
-	room.take(l.LeftOut(0))
-	head, tail := room.takeEach(l.Head), room.takeEach(l.Tail)
-	var body []Part
-	shown := 0
-	for ; shown < l.Len; shown++ {
-		parts := item(shown)
-		if shown == 0 {
-			parts = room.takeEach(parts)
+// asText renders m for when Slack rejects its blocks.
+func asText(m *notify.Message) string {
+	var lines []string
+	size := func(p part) int { return len(p.plain) + 1 }
+	for _, p := range fit(m, &room{bytes: maxPlainBytes - margin, parts: maxPlainBytes, size: size}) {
+		lines = append(lines, p.plain)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func titleOf(m *notify.Message) string { return cmp.Or(strings.TrimSpace(m.Title), "Table") }
+
+// fit gives room to the parts of m in the order of their importance, and returns them in the order of reading.
+func fit(m *notify.Message, room *room) []part {
+	leftOut := m.LeftOut
+	if leftOut == nil {
+		leftOut = func(shown int) notify.Block { return rowsLeftOut(m.Table, shown) }
+	}
+	room.take(partOf(leftOut(0)))
+	title := notify.ClipLine(titleOf(m), maxHeaderBytes)
+	header := room.takeEach(part{kit.NewHeaderBlock(plainText(title)), escape(title)})
+	link := room.takeEach(partOf(notify.Line{download(m.Download)}))
+	intro := room.takeEach(textPart("", notify.Clip(m.Intro, maxIntroBytes)))
+	head := room.takeEach(partsOf(m.Head...)...)
+	tail := room.takeEach(partsOf(m.Tail...)...)
+	body, shown := fitItems(m.Items, room)
+	if shown == 0 {
+		body, shown = fitTable(m.Table, room)
+	}
+	return slices.DeleteFunc(slices.Concat(header, intro, link, head, body, partsOf(leftOut(shown)), tail), part.isEmpty)
+}
+
+// fitItems lets the first item lose parts if it must. The others are whole or absent.
+func fitItems(items [][]notify.Block, room *room) (body []part, shown int) {
+	for i, item := range items {
+		parts := partsOf(item...)
+		if i == 0 {
+			parts = room.takeEach(parts...)
 		} else if !room.take(parts...) {
-			break
+			return body, i
 		}
 		body = append(body, parts...)
 	}
-	return slices.Concat(head, body, []Part{l.LeftOut(shown)}, tail)
+	return body, len(items)
+}
+
+// download returns nil if there is no link that Slack can show.
+func download(d *notify.Download) notify.Phrase {
+	if d == nil {
+		return nil
+	}
+	link := notify.Link(d.URL, cmp.Or(d.Name, "Download"))
+	if link == nil || d.Expires.IsZero() {
+		return link
+	}
+	return slices.Concat(link, notify.Phrase{{Text: " (expires "}, notify.Date(d.Expires), {Text: ")"}})
 }
 
 // room is what is left of one of Slack's budgets.
 type room struct {
 	bytes, parts int
-	size         func(Part) int
-}
-
-// margin is kept free in each budget, for a count that comes out a little longer than was reserved.
-const margin = 40
-
-func blockRoom() *room {
-	return &room{bytes: maxBlocksBytes - margin, parts: maxBlocks, size: func(p Part) int { return len(encode(p.block)) }}
-}
-
-func plainRoom() *room {
-	return &room{bytes: maxPlainBytes - margin, parts: maxPlainBytes, size: func(p Part) int { return len(p.plain) + 1 }}
+	size         func(part) int
 }
 
 // take makes room for all of parts, or reports false and takes nothing.
-func (r *room) take(parts ...Part) bool {
+func (r *room) take(parts ...part) bool {
 	left := *r
 	for _, p := range parts {
-		if p.block != nil {
+		if !p.isEmpty() {
 			left.bytes, left.parts = left.bytes-r.size(p), left.parts-1
 		}
 	}
@@ -100,30 +117,8 @@ func (r *room) take(parts ...Part) bool {
 }
 
 // takeEach returns those of parts for which there is room.
-func (r *room) takeEach(parts []Part) []Part {
-	return slices.DeleteFunc(slices.Clone(parts), func(p Part) bool { return !r.take(p) })
-}
-
-func summaryOf(text string) Markup { return Escape(ClipLine(text, maxSummaryBytes)) }
-
-func blocksOf(parts []Part) []kit.Block {
-	var blocks []kit.Block
-	for _, p := range parts {
-		if p.block != nil {
-			blocks = append(blocks, p.block)
-		}
-	}
-	return blocks
-}
-
-func plainOf(parts []Part) Markup {
-	var lines []string
-	for _, p := range parts {
-		if p.block != nil {
-			lines = append(lines, string(p.plain))
-		}
-	}
-	return Markup(strings.Join(lines, "\n"))
+func (r *room) takeEach(parts ...part) []part {
+	return slices.DeleteFunc(parts, func(p part) bool { return !r.take(p) })
 }
 
 // encode returns JSON and a line break, which in a list's size stands for the comma.

@@ -35,19 +35,22 @@ func (l *lane) now() time.Time {
 	return now
 }
 
-// await returns 0 once it is the caller's turn. If that is too far off, it returns at once how far.
-func (l *lane) await(ctx context.Context) (time.Duration, error) {
+// await returns once it is the caller's turn. If that is too far off, it fails at once.
+func (l *lane) await(ctx context.Context) error {
 	deadline := l.clock.Now().Add(patience)
 	for {
 		turn, wait := l.book(deadline)
 		if turn.After(deadline) {
-			return max(wait, pace), nil
+			wait = max(wait, pace)
+			busy := failure(Busy, "Slack's rate limit leaves no turn for the next %s", wait.Round(time.Second))
+			busy.RetryAfter = wait
+			return busy
 		}
-		if err := l.clock.SleepUntil(ctx, turn); err != nil {
-			return 0, err
+		if l.clock.SleepUntil(ctx, turn) != nil {
+			return failure(Busy, "interrupted while waiting for the channel's turn")
 		}
-		if !l.isHeld() { // a 429 may have come meanwhile
-			return 0, nil
+		if !l.hold(0) { // a 429 may have come meanwhile
+			return nil
 		}
 	}
 }
@@ -64,16 +67,11 @@ func (l *lane) book(deadline time.Time) (turn time.Time, wait time.Duration) {
 	return turn, wait
 }
 
-func (l *lane) isHeld() bool {
+// hold closes the lane for at least d, and reports whether it is closed.
+func (l *lane) hold(d time.Duration) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.now().Before(l.heldUntil)
-}
-
-func (l *lane) hold(d time.Duration) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if until := l.now().Add(d); until.After(l.heldUntil) {
-		l.heldUntil = until
-	}
+	now := l.now()
+	l.heldUntil = now.Add(max(d, l.heldUntil.Sub(now)))
+	return l.heldUntil.After(now)
 }

@@ -21,9 +21,9 @@ type paced struct {
 
 func startPaced(t *testing.T) paced {
 	t.Helper()
-	p := paced{t: t, in: testkit.StartStandIn(t), clock: testkit.NewClock(time.Date(2026, 3, 10, 0, 0, 0, 0, time.UTC)), results: make(chan error, 20)}
+	p := paced{t: t, in: testkit.StartStandIn(t), clock: testkit.NewClock(testkit.At("2026-03-10")), results: make(chan error, 20)}
 	section := testkit.SlackSection(p.in, "a", "b") + fmt.Sprintf("  - {name: alias, webhook_url: %q}\n", p.in.WebhookURL("a"))
-	p.client = slack.NewClient(testkit.SlackDestinations(t, section), p.clock)
+	p.client = slack.NewClient(testkit.SlackDestinations(t, section), p.clock, nil)
 	return p
 }
 
@@ -38,7 +38,7 @@ func (p paced) wantOneDelivered() {
 	}
 }
 
-func (p paced) wantFailure(err error, reason slack.Reason, retryAfter time.Duration) {
+func (p paced) wantFailure(err error, reason string, retryAfter time.Duration) {
 	p.t.Helper()
 	if failure := failureOf(p.t, err); failure.Reason != reason || failure.RetryAfter != retryAfter {
 		p.t.Fatalf("got %s for %s, want %s for %s", failure.Reason, failure.RetryAfter, reason, retryAfter)
@@ -126,4 +126,39 @@ func TestAClockThatIsSetBackBlocksNoChannel(t *testing.T) {
 	p.clock.AwaitSleepers(1)
 	p.clock.Advance(time.Second)
 	p.wantOneDelivered()
+}
+
+func TestAReloadKeepsThePaceAndTheCountsOfDestinationsThatStay(t *testing.T) {
+	p := startPaced(t)
+	reload := func(names ...string) {
+		p.client = slack.NewClient(testkit.SlackDestinations(t, testkit.SlackSection(p.in, names...)), p.clock, p.client)
+	}
+	expectFailedAt := func(want map[string]float64) {
+		t.Helper()
+		const name = "snowgauge_slack_last_failure_timestamp_seconds"
+		series := testkit.Samples{}
+		for destination, value := range want {
+			series[name+`{destination="`+destination+`"}`] = value
+		}
+		all := testkit.Scrape(t, p.client)
+		all.Expect(t, name, series)
+		if len(all) != 7*len(want) {
+			t.Errorf("the series are %v", all)
+		}
+	}
+	p.in.Fail("a", standin.Fault{RetryAfter: time.Minute})
+	p.in.Fail("b", standin.Fault{Error: "no_service"})
+	p.wantFailure(post(t, p.client, "a"), slack.RateLimited, time.Minute)
+	old, now := p.client, testkit.Unix("2026-03-10")
+
+	reload("a", "c")
+	p.wantFailure(post(t, old, "b"), slack.Refused, 0) // as one that was under way
+	p.wantFailure(post(t, p.client, "a"), slack.Busy, time.Minute)
+	expectFailedAt(map[string]float64{"a": now, "c": 0})
+
+	reload("a", "b")
+	expectFailedAt(map[string]float64{"a": now, "b": 0})
+	if n := testkit.Scrape(t, p.client)[`snowgauge_slack_failures_total{destination="a", reason="rate_limited"}`]; n != 1 {
+		t.Errorf("a has failed %v times", n)
+	}
 }

@@ -2,28 +2,86 @@ package slack
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	kit "github.com/slack-go/slack"
+	"github.com/slack-go/slack/slackutilsx"
+
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 const (
 	maxHeaderBytes = 150
 	maxTextBytes   = 3000
 	maxFieldBytes  = 2000
-	maxLabelBytes  = 75
-	// maxLinkBytes leaves room in a text object for a few words beside the link.
-	maxLinkBytes = maxTextBytes - 200
 	// In plain text a part gets less room, as the whole message does.
 	maxPlainTextBytes  = 700
 	maxPlainLinksBytes = 1200
 )
 
-// Part is one block, and the same in plain text for when Slack rejects blocks. The zero Part shows nothing,
-// and is what each constructor returns for empty text. A string that they take is outside text, and stays text.
-type Part struct {
+// part is one block, and the same in plain text for when Slack rejects blocks.
+// One without plain text is never sent, since an empty block makes Slack reject the whole message.
+type part struct {
 	block kit.Block
-	plain Markup
+	plain string
+}
+
+func (p part) isEmpty() bool { return p.plain == "" }
+
+func partsOf(blocks ...notify.Block) []part {
+	parts := make([]part, len(blocks))
+	for i, block := range blocks {
+		parts[i] = partOf(block)
+	}
+	return parts
+}
+
+func partOf(block notify.Block) part {
+	switch b := block.(type) {
+	case notify.Text:
+		return textPart(notify.ClipLine(b.Lead, maxTextBytes), notify.Clip(b.Body, maxTextBytes))
+	case notify.Code:
+		text := notify.Clip(string(b), maxTextBytes)
+		box := &kit.RichTextPreformatted{Type: kit.RTEPreformatted}
+		box.Elements = append(box.Elements, kit.NewRichTextSectionTextElement(text, nil))
+		return part{kit.NewRichTextBlock("", box), brief(text)}
+	case notify.Aside:
+		text := notify.ClipLine(string(b), maxTextBytes)
+		return part{kit.NewContextBlock("", plainText(text)), brief(text)}
+	case notify.Divider:
+		return part{kit.NewDividerBlock(), markup(b.Spans())}
+	case notify.Line:
+		line := join(b, maxTextBytes)
+		return part{kit.NewSectionBlock(mrkdwn(line), nil, nil), cmp.Or(join(b, maxPlainLinksBytes), line)}
+	case notify.Note:
+		line := join(b, maxTextBytes)
+		return part{kit.NewContextBlock("", mrkdwn(line)), cmp.Or(join(b, maxPlainLinksBytes), line)}
+	case notify.Fields:
+		var fields []*kit.TextBlockObject
+		var plain string
+		for _, phrase := range b {
+			if text := markup(phrase); text != "" && len(text) <= maxFieldBytes {
+				fields, plain = append(fields, mrkdwn(text)), notify.JoinSome("\n", plain, text)
+			}
+		}
+		return part{kit.NewSectionBlock(nil, fields, nil), plain}
+	}
+	return part{}
+}
+
+func textPart(lead, body string) part {
+	var elements []kit.RichTextSectionElement
+	if lead != "" {
+		elements = append(elements, kit.NewRichTextSectionTextElement(lead, &kit.RichTextSectionTextStyle{Bold: true}))
+	}
+	if body != "" {
+		if lead != "" {
+			body = "\n" + body
+		}
+		elements = append(elements, kit.NewRichTextSectionTextElement(body, nil))
+	}
+	return part{kit.NewRichTextBlock("", kit.NewRichTextSection(elements...)), brief(lead + body)}
 }
 
 func plainText(text string) *kit.TextBlockObject {
@@ -31,75 +89,41 @@ func plainText(text string) *kit.TextBlockObject {
 }
 
 // mrkdwn is verbatim, or else Slack would make bare URLs and mentions live.
-func mrkdwn(text Markup) *kit.TextBlockObject {
-	return kit.NewTextBlockObject(kit.MarkdownType, string(text), false, true)
+func mrkdwn(text string) *kit.TextBlockObject {
+	return kit.NewTextBlockObject(kit.MarkdownType, text, false, true)
 }
 
-// part returns the zero Part if there is nothing to show, since one empty block makes Slack reject the whole message.
-func part(block kit.Block, plain Markup) Part {
-	if plain == "" {
-		return Part{}
-	}
-	return Part{block: block, plain: plain}
-}
+// escape disarms the links and mentions in text.
+func escape(text string) string { return slackutilsx.EscapeMessage(text) }
 
-// Header is a message's heading.
-func Header(text string) Part {
-	text = ClipLine(text, maxHeaderBytes)
-	return part(kit.NewHeaderBlock(plainText(text)), Escape(text))
-}
+func brief(text string) string { return escape(notify.Clip(text, maxPlainTextBytes)) }
 
-// Divider is a rule.
-func Divider() Part { return part(kit.NewDividerBlock(), "———") }
-
-// Text is a bold lead and a body below it, each cut to limit bytes. Either may be empty.
-func Text(lead, body string, limit int) Part {
-	var elements []kit.RichTextSectionElement
-	if lead = ClipLine(lead, limit); lead != "" {
-		elements = append(elements, kit.NewRichTextSectionTextElement(lead, &kit.RichTextSectionTextStyle{Bold: true}))
-	}
-	if body = Clip(body, limit); body != "" {
-		if lead != "" {
-			body = "\n" + body
+// markup writes a phrase as mrkdwn, with times in the reader's zone.
+func markup(phrase notify.Phrase) string {
+	var out strings.Builder
+	for _, span := range phrase {
+		text := escape(span.Text)
+		switch {
+		case span.URL() != "":
+			text = "<" + escape(span.URL()) + "|" + text + ">"
+		case !span.Time.IsZero():
+			text = fmt.Sprintf("<!date^%d^{date_short_pretty} at {time}|%s>", span.Time.Unix(), text)
+		case span.IsBold:
+			text = "*" + text + "*"
+		case span.IsCode:
+			text = "`" + text + "`"
 		}
-		elements = append(elements, kit.NewRichTextSectionTextElement(body, nil))
+		out.WriteString(text)
 	}
-	return part(kit.NewRichTextBlock("", kit.NewRichTextSection(elements...)), Escape(Clip(lead+body, maxPlainTextBytes)))
+	return out.String()
 }
 
-// Code is text in a box, in a fixed-width font, cut to limit bytes.
-func Code(text string, limit int) Part {
-	text = Clip(text, limit)
-	box := &kit.RichTextPreformatted{Type: kit.RTEPreformatted, Elements: []kit.RichTextSectionElement{kit.NewRichTextSectionTextElement(text, nil)}}
-	return part(kit.NewRichTextBlock("", box), Escape(Clip(text, maxPlainTextBytes)))
-}
-
-// Aside is a line of small print, cut to limit bytes.
-func Aside(text string, limit int) Part {
-	text = ClipLine(text, limit)
-	return part(kit.NewContextBlock("", plainText(text)), Escape(Clip(text, maxPlainTextBytes)))
-}
-
-// Line is items side by side. Those that do not fit are dropped, so the most important go first.
-func Line(items ...Markup) Part {
-	line := Join(maxTextBytes, items...)
-	return part(kit.NewSectionBlock(mrkdwn(line), nil, nil), cmp.Or(Join(maxPlainLinksBytes, items...), line))
-}
-
-// Note is Line in small print.
-func Note(items ...Markup) Part {
-	line := Join(maxTextBytes, items...)
-	return part(kit.NewContextBlock("", mrkdwn(line)), cmp.Or(Join(maxPlainLinksBytes, items...), line))
-}
-
-// Fields is short items in two columns.
-func Fields(items ...Markup) Part {
-	var fields []*kit.TextBlockObject
-	var lines []string
-	for _, item := range items {
-		if item != "" && len(item) <= maxFieldBytes {
-			fields, lines = append(fields, mrkdwn(item)), append(lines, string(item))
+// join skips each phrase that would take the line past limit bytes.
+func join(phrases []notify.Phrase, limit int) (line string) {
+	for _, phrase := range phrases {
+		if longer := notify.JoinSome(notify.Dot, line, markup(phrase)); len(longer) <= limit {
+			line = longer
 		}
 	}
-	return part(kit.NewSectionBlock(nil, fields, nil), Markup(strings.Join(lines, "\n")))
+	return line
 }

@@ -10,11 +10,15 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	kit "github.com/slack-go/slack"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 const (
@@ -33,7 +37,7 @@ type request struct {
 	TS        string      `json:"ts,omitempty"`
 	ThreadTS  string      `json:"thread_ts,omitempty"`
 	Broadcast bool        `json:"reply_broadcast,omitempty"`
-	Text      Markup      `json:"text"`
+	Text      string      `json:"text"`
 	Blocks    []kit.Block `json:"blocks,omitzero"`
 	// Parse is always "none", or else a bare URL or @here in Text could become live.
 	Parse string `json:"parse"`
@@ -50,33 +54,25 @@ type reply struct {
 	header http.Header
 }
 
-func newHTTPClient() *http.Client {
-	return &http.Client{
-		Timeout:       requestTimeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
-
 // call makes one request: to a method of the Web API, or to the destination's webhook.
-func (c *Client) call(ctx context.Context, d *Destination, method string, body any) (reply, *Error) {
-	fail := func(reason Reason, cause string) (reply, *Error) {
-		return reply{}, &Error{Destination: string(d.Name), Reason: reason, cause: cause}
-	}
+func call(ctx context.Context, d *Destination, method string, body any) (reply, error) {
 	address, token, err := d.credentials(method)
 	if err != nil {
-		return fail(Unavailable, err.Error()) // the file may be in the middle of a rotation
+		return reply{}, failure(Unavailable, "%v", err) // the file may be in the middle of a rotation
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(encode(body)))
 	if err != nil {
-		return fail(Refused, "its address is not a URL")
+		return reply{}, failure(Refused, "its address is not a URL")
 	}
 	req.Header.Set("Content-Type", "application/json; charset=utf-8")
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
-	response, err := c.http.Do(req)
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client := http.Client{Timeout: requestTimeout, CheckRedirect: noRedirect}
+	response, err := client.Do(req)
 	if err != nil {
-		return fail(Unavailable, "no answer: "+withoutSecrets(err, address, token))
+		return reply{}, failure(Unavailable, "no answer: %s", withoutSecrets(err, address, token))
 	}
 	defer response.Body.Close()
 
@@ -84,16 +80,17 @@ func (c *Client) call(ctx context.Context, d *Destination, method string, body a
 	if answer.OK {
 		return answer, nil
 	}
-	failure := &Error{Destination: string(d.Name), Reason: reasonFor(response.StatusCode, answer.Error), word: answer.Error}
-	if failure.cause = "Slack answered " + answer.Error; answer.Error == "" {
-		failure.cause = fmt.Sprintf("the answer, with HTTP status %d, is not Slack's ok", response.StatusCode)
+	failed := failure(reasonFor(response.StatusCode, answer.Error), "Slack answered %s", answer.Error)
+	failed.Hint = hint(answer.Error)
+	if answer.Error == "" {
+		failed.Message = fmt.Sprintf("the answer, with HTTP status %d, is not Slack's ok", response.StatusCode)
 	}
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32); err == nil {
-		failure.RetryAfter = min(time.Duration(seconds)*time.Second, maxRetryAfter)
-	} else if failure.Reason == RateLimited {
-		failure.RetryAfter = pace
+		failed.RetryAfter = min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	} else if failed.Reason == RateLimited {
+		failed.RetryAfter = pace
 	}
-	return answer, failure
+	return answer, failed
 }
 
 func readReply(response *http.Response, isAPI bool) reply {
@@ -123,4 +120,22 @@ func withoutSecrets(err error, address *url.URL, token string) string {
 		}
 	}
 	return text
+}
+
+// Check tries a destination's secret, and posts nothing.
+func (d *Destination) Check(ctx context.Context) (fault.Outcome, string) {
+	// A webhook has no call for this. One that exists refuses an empty message for being empty.
+	answer, err := call(ctx, d, "auth.test", struct{}{})
+	isEmptyRefused := slices.Contains([]string{"no_text", "invalid_payload", "missing_text_or_fallback_or_attachments"}, answer.Error)
+	scopes := answer.header.Get("X-OAuth-Scopes")
+	switch {
+	case !d.IsBot() && (err == nil || isEmptyRefused):
+		return fault.Passed, "the incoming webhook exists"
+	case err != nil:
+		return fault.Failed, notify.JoinSome("; ", fault.From(err).Message, fault.From(err).Hint)
+	case scopes != "" && !slices.Contains(strings.Split(strings.ReplaceAll(scopes, " ", ""), ","), "chat:write"):
+		return fault.Failed, "the token cannot post; " + hint("missing_scope")
+	default:
+		return fault.Passed, fmt.Sprintf("the token is that of %q in %q; only a message can show that it may post to %s", answer.User, answer.Team, d.Channel)
+	}
 }

@@ -1,7 +1,8 @@
-package slack
+package notify
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,29 +28,30 @@ func Bar(used, limit float64) string {
 }
 
 // TopWarehouses names the first few of a day's warehouses, which used the most.
-func TopWarehouses(title string, warehouses []cost.Use) Part {
+func TopWarehouses(title string, warehouses []cost.Use) Block {
 	var names []string
 	for _, w := range warehouses[:min(len(warehouses), topWarehouses)] {
 		names = append(names, ClipLine(w.Name, maxNameBytes)+" "+cost.Credits(w.Credits))
 	}
 	if names == nil {
-		return Part{}
+		return nil
 	}
-	return Text("", title+" by credits: "+strings.Join(names, "  ·  "), maxPlainTextBytes)
+	return Text{Body: title + " by credits: " + strings.Join(names, Dot)}
 }
 
 // ReadAt says how old an account's credits are.
-func ReadAt(account cost.Account) Part {
+func ReadAt(account cost.Account) Block {
 	if account.ReadAt.IsZero() {
-		return Note("⚠️ Snowflake's credits have not been read yet. snowgauge's log names the cause.")
+		return Note{{{Text: "⚠️ Snowflake's credits have not been read yet. snowgauge's log names the cause."}}}
 	}
 	age := "less than a minute"
 	if d := account.Now.Sub(account.ReadAt).Truncate(time.Minute); d > 0 {
 		age = model.Duration(d).String()
 	}
-	read := "Read from Snowflake " + Date(account.ReadAt) + Markup(", "+age+" before this message.")
+	read := Phrase{{Text: "Read from Snowflake "}, Date(account.ReadAt), {Text: ", " + age + " before this message."}}
 	if account.IsStale {
-		return Line("⚠️ *The data is stale.* " + read + " snowgauge's log names the cause.")
+		warning := Phrase{{Text: "⚠️ "}, {Text: "The data is stale.", IsBold: true}, {Text: " "}}
+		return Line{slices.Concat(warning, read, Phrase{{Text: " snowgauge's log names the cause."}})}
 	}
-	return Note(read + " Its usage views lag by up to 3 hours.")
+	return Note{append(read, Span{Text: " Its usage views lag by up to 3 hours."})}
 }

@@ -1,0 +1,115 @@
+package notify
+
+import (
+	"fmt"
+	"html"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+)
+
+const (
+	ellipsis      = "…"
+	maxLabelBytes = 75
+	// maxLinkBytes leaves room for a few words beside the link, in the 3,000 that Slack takes.
+	maxLinkBytes = 2800
+	// Dot stands between the phrases of a line.
+	Dot = "  ·  "
+	// MinuteLayout is how people are shown a time.
+	MinuteLayout = "2006-01-02 15:04 MST"
+)
+
+// Clip makes outside text printable, trims it, and cuts it to limit bytes, counted after escaping and in JSON.
+// Slack's limits are in "characters", and bytes are safe whatever that means.
+func Clip(text string, limit int) string { return clip(text, limit, '\n') }
+
+// ClipLine is Clip for text that must stay on one line.
+func ClipLine(text string, limit int) string { return clip(text, limit, ' ') }
+
+func clip(text string, limit int, lineBreak rune) string {
+	var b strings.Builder
+	used, cutAt := 0, 0
+	for _, r := range strings.TrimSpace(text) {
+		switch {
+		case r == '\r':
+			continue
+		case r == '\n' || r == '\u2028' || r == '\u2029':
+			r = lineBreak
+		case r == '\t':
+			r = ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			r = unicode.ReplacementChar
+		}
+		if used += weight(r); used > limit {
+			return strings.TrimSpace(b.String()[:cutAt]) + ellipsis
+		}
+		if b.WriteRune(r); used <= limit-len(ellipsis) {
+			cutAt = b.Len()
+		}
+	}
+	return b.String()
+}
+
+func weight(r rune) int {
+	switch r {
+	case '&', '<', '>':
+		return len("&amp;")
+	case '"', '\\', '\n':
+		return 2
+	default:
+		return utf8.RuneLen(r)
+	}
+}
+
+// Link returns nil unless target is an http or https URL that every medium can take.
+func Link(target, label string) Phrase {
+	target, label = strings.TrimSpace(target), ClipLine(label, maxLabelBytes)
+	if len(target) > maxLinkBytes || new(config.Link).UnmarshalText([]byte(target)) != nil {
+		return nil
+	}
+	// Whatever could end the link, or split it, is encoded. All else stays, since a URL may be signed.
+	var safe strings.Builder
+	for _, c := range []byte(target) {
+		if c <= ' ' || c > '~' || strings.IndexByte("<>|\"\\`", c) >= 0 {
+			fmt.Fprintf(&safe, "%%%02X", c)
+		} else {
+			safe.WriteByte(c)
+		}
+	}
+	if len(html.EscapeString(safe.String()+label)) > maxLinkBytes {
+		return nil
+	}
+	return Phrase{{Text: label, url: safe.String()}}
+}
+
+// JoinSome is strings.Join without the empty items.
+func JoinSome(between string, items ...string) string {
+	return strings.Join(slices.DeleteFunc(items, func(item string) bool { return item == "" }), between)
+}
+
+// Count writes "1 row" or "1,200 rows".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return message.NewPrinter(language.English).Sprintf("%d %s", n, noun)
+}
+
+// CountOf writes "5 of 1,200 rows".
+func CountOf(n, total int, noun string) string {
+	return message.NewPrinter(language.English).Sprintf("%d of %s", n, Count(total, noun))
+}
+
+// RowsShown says in a sentence or two how much of a result there is.
+func RowsShown(shown, total int) string {
+	if shown == total {
+		return Count(total, "row") + "."
+	}
+	return CountOf(shown, total, "row") + ". " + Count(total-shown, "row") + " did not fit and had to be left out."
+}
