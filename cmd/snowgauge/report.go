@@ -85,14 +85,14 @@ func (o *options) withReports(ctx context.Context, accountName string, work func
 		db = opened.DB
 	}
 	clk := clock.System{}
-	err = work(s.reportsOf(a, snowflake.NewClient(&a.Config, clk), slack.NewClient(s.Slack, clk), clk), db)
+	err = work(s.reportsOf(a, snowflake.NewClient(&a.Config, clk), slack.NewClient(s.Slack, clk, nil), clk), db)
 	if errors.Is(err, report.ErrUnknown) {
 		return wrongCall{err}
 	}
 	return err
 }
 
-func (s *settings) reportsOf(a *account, client *snowflake.Client, poster report.Poster, clk clock.Clock) *report.Account {
+func (s *settings) reportsOf(a *account, client *snowflake.Client, poster *slack.Client, clk clock.Clock) *report.Account {
 	return &report.Account{Name: a.Name, Config: a.Reports, Connection: &a.Config, Client: client, SMTP: s.SMTP, Slack: poster, Clock: clk}
 }
 

@@ -52,7 +52,7 @@ type server struct {
 
 // assemble restores every feature from the state, and opens the receiver's ports. It contacts nothing.
 func (s *server) assemble(ctx context.Context) error {
-	s.registry, s.slack = prometheus.NewRegistry(), slack.NewClient(s.Slack, s.clock)
+	s.registry, s.slack = prometheus.NewRegistry(), slack.NewClient(s.Slack, s.clock, nil)
 	for i := range s.Accounts {
 		a := &s.Accounts[i].Account
 		s.targets = append(s.targets, collector.Target{Account: a, Client: snowflake.NewClient(&a.Config, s.clock)})

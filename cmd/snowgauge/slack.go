@@ -7,7 +7,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/digest"
 	"github.com/snowgauge/snowgauge/internal/fault"
-	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/receiver/webhook"
 )
 
@@ -25,11 +24,13 @@ func (s *server) addSlack(context.Context) error {
 		}
 	}
 	if s.receiver != nil {
-		s.receiver.Handle(webhook.Route, webhook.New(webhook.Options{
+		alerts := webhook.New(webhook.Options{
 			Token: s.Receiver.WebhookToken, Destinations: s.Slack, Teams: s.Teams, Slack: s.slack,
 			Usage: s.gauges.Usage, Bulletin: s.latestBulletin,
-			DB: s.db, Clock: s.clock, Logger: s.logger, Registry: s.registry,
-		}))
+			DB: s.db, Clock: s.clock, Logger: s.logger,
+		}, nil)
+		s.receiver.Handle(webhook.Route, alerts)
+		s.registry.MustRegister(alerts)
 	}
 	return s.registry.Register(s.slack)
 }
@@ -40,13 +41,12 @@ func (s *server) latestBulletin(labels map[string]string) (webhook.Bulletin, boo
 }
 
 func (c *checker) checkSlack(ctx context.Context) {
-	client := slack.NewClient(c.Slack, c.clock)
 	for i := range c.Slack {
 		d := &c.Slack[i]
 		subject := fmt.Sprintf("slack %q", d.Name)
 		outcome, text := fault.Passed, "its secret can be read" // or the config would not have loaded
 		if !c.offline {
-			outcome, text = client.Check(ctx, d)
+			outcome, text = d.Check(ctx)
 		}
 		c.report(outcome, subject, text)
 		if readers := webhook.Readers(d, c.Slack, c.Teams); len(readers) > 1 && c.Receiver != nil {

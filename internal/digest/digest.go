@@ -11,6 +11,7 @@ import (
 	"github.com/go-kit/log/level"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 )
@@ -100,10 +101,10 @@ func (d *Digest) send(ctx context.Context, slot time.Time) {
 			return
 		}
 		again := d.Clock.Now().Add(pause)
-		if failure, ok := errors.AsType[*slack.Error](err); ok && failure.RetryAfter > pause {
+		if failure := fault.From(err); failure.RetryAfter > pause {
 			again = d.Clock.Now().Add(failure.RetryAfter)
 		}
-		if !slack.CanRetry(err) || again.Sub(slot) > retryFor || !again.Before(d.next(slot)) {
+		if !fault.IsTransient(err) || again.Sub(slot) > retryFor || !again.Before(d.next(slot)) {
 			d.logError(ctx, "the digest was not sent", err)
 			return
 		}
@@ -119,7 +120,7 @@ func (d *Digest) post(ctx context.Context) error {
 	if !isKnown {
 		return fmt.Errorf("account %q is not collected", d.Account)
 	}
-	return d.Slack.PostTable(ctx, d.Config.Slack, table(account))
+	return d.Slack.To(d.Config.Slack)(ctx, message(account))
 }
 
 // logError is silent about what stopping has caused.

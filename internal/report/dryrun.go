@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -112,7 +113,7 @@ func (to Printer) printTable(ctx context.Context, session *snowflake.Session, d 
 	if err := terminal.Table(to.Out, r.headings(), rows); err != nil || len(rows) == r.total {
 		return err
 	}
-	_, err := fmt.Fprintln(to.Out, shareOf(len(rows), r.total))
+	_, err := fmt.Fprintln(to.Out, notify.RowsShown(len(rows), r.total))
 	return err
 }
 

@@ -1,13 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 
-	"github.com/snowgauge/snowgauge/internal/notify/mail"
-	"github.com/snowgauge/snowgauge/internal/notify/slack"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -15,14 +13,11 @@ import (
 type step string
 
 const (
-	stepLogin       step = "login"
-	stepTable       step = "reports table"
-	stepState       step = "saving state"
-	stepQuery       step = "query"
-	stepUnload      step = "unload"
-	stepSMTP        step = "mail"
-	stepIntegration step = "SYSTEM$SEND_EMAIL"
-	stepSlack       step = "Slack"
+	stepLogin  step = "login"
+	stepTable  step = "reports table"
+	stepState  step = "saving state"
+	stepQuery  step = "query"
+	stepUnload step = "unload"
 )
 
 // failure is an error and the step at which it happened.
@@ -44,40 +39,29 @@ func (s step) failed(err error) error {
 
 // isPassing reports whether another attempt may go better.
 func isPassing(err error) bool {
-	if several, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, one := range several.Unwrap() {
-			if isPassing(one) {
-				return true
-			}
-		}
-		return false
-	}
 	if fault, ok := errors.AsType[*snowflake.Error](err); ok {
 		// From 1000 on, the numbers are for faults in a statement or its data, whichever Snowflake adds.
 		return fault.Kind != snowflake.Lasting && (fault.Code < 1000 || fault.Code >= 200_000)
 	}
-	if fault, ok := errors.AsType[*mail.Error](err); ok {
-		return fault.IsPassing
-	}
-	if f, ok := errors.AsType[*failure](err); ok && f.step == stepSlack {
-		return slack.CanRetry(f.err)
-	}
-	return errors.Is(err, errInterrupted)
+	return fault.IsTransient(err) || errors.Is(err, errInterrupted)
 }
 
-var anyAddress = regexp.MustCompile(`\S+@\S+`)
+const minuteLayout = notify.MinuteLayout
+
+func countRows(n int) string { return notify.Count(n, "row") }
 
 // forLog returns an error without what may quote a report's SQL, data or recipients.
 func forLog(err error) string {
 	f, ok := errors.AsType[*failure](err)
+	_, isFault := err.(*fault.Error)
 	switch {
+	case isFault:
+		return fault.Redact(err).Error()
 	case errors.Is(err, errInterrupted):
 		return errInterrupted.Error()
 	case !ok:
 		return "the row is refused"
-	case f.step == stepSMTP:
-		return anyAddress.ReplaceAllString(f.Error(), "<address>")
-	case f.step == stepQuery, f.step == stepUnload, f.step == stepIntegration:
+	case f.step == stepQuery, f.step == stepUnload:
 		if code := snowflake.AsError(f.err).Code; code != 0 {
 			return fmt.Sprintf("%s: Snowflake's error %06d", f.step, code)
 		}
@@ -107,12 +91,4 @@ func aboutReport(err error, d *definition) error {
 		fitted.Kind, fitted.Hint = snowflake.Lasting, fmt.Sprintf("make the query faster, or raise the report's timeout of %s", d.timeout)
 	}
 	return &fitted
-}
-
-// joinFailures is errors.Join on one line.
-func joinFailures(a, b error) error {
-	if a == nil || b == nil {
-		return cmp.Or(a, b)
-	}
-	return fmt.Errorf("%w. %w", a, b)
 }

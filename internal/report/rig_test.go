@@ -158,7 +158,7 @@ func (r *rig) configure(reports string) (*report.Account, *collector.Account) {
 	}
 	return &report.Account{
 		Name: s.Name, Config: &s.Reports, Connection: &s.Config, Client: snowflake.NewClient(&s.Config, r.clock),
-		SMTP: &s.SMTP, Slack: slack.NewClient(s.Slack, clock.System{}), Clock: r.clock,
+		SMTP: &s.SMTP, Slack: slack.NewClient(s.Slack, clock.System{}, nil), Clock: r.clock,
 	}, &s.Account
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
@@ -15,11 +16,6 @@ import (
 // stopGrace is how long a mail that is under way, or a row's status, may hold up a shutdown.
 const stopGrace = 5 * time.Second
 
-// Poster posts to Slack.
-type Poster interface {
-	PostTable(ctx context.Context, destination string, table slack.Table) error
-}
-
 // Account is one account's reports, and what they are run and sent with.
 type Account struct {
 	Name       string
@@ -28,7 +24,7 @@ type Account struct {
 	Client     *snowflake.Client
 	// SMTP is nil unless the config has that section.
 	SMTP  *mail.Config
-	Slack Poster
+	Slack *slack.Client
 	Clock clock.Clock
 }
 
@@ -64,7 +60,7 @@ func (m milestones) shortfall() error {
 	if m.Shortfall == "" {
 		return nil
 	}
-	return stepSMTP.failed(errors.New(m.Shortfall))
+	return fault.In("mail", &fault.Error{Class: fault.Partial, Message: m.Shortfall, Redacted: "it was refused for some recipients"})
 }
 
 // run is one attempt at a report.

@@ -15,6 +15,8 @@ import (
 
 	"github.com/snowflakedb/gosnowflake/v2"
 	"golang.org/x/oauth2"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 // Kind says what trying again would achieve.
@@ -134,4 +136,16 @@ func redact(message, secret string) string {
 func oneLine(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	return fmt.Sprintf("%.*s", maxMessageRunes, strings.Join(words, " "))
+}
+
+// As lets fault.From see the class and the number.
+func (e *Error) As(target any) bool {
+	found, ok := target.(**fault.Error)
+	if ok {
+		*found = &fault.Error{Class: fault.Permanent, Code: e.Code, Message: e.Message, Hint: e.Hint}
+		if e.Kind != Lasting && (e.Code < 1000 || e.Code >= 200_000) {
+			(*found).Class = fault.Transient
+		}
+	}
+	return ok
 }
