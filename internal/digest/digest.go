@@ -9,10 +9,13 @@ import (
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 )
 
-// Job posts what usage returns, which sends no SQL. It waits for a burst that is due at the same time.
-func Job(config *Config, usage func() cost.Account, client *slack.Client) job.Job {
+// Jobs returns none without a config. The digest posts what usage returns, after any burst of the same time.
+func Jobs(config *Config, usage func() cost.Account, client *slack.Client) []job.Job {
+	if config == nil {
+		return nil
+	}
 	const s, m = time.Second, time.Minute
-	return job.Job{
+	return []job.Job{{
 		Name: "digest", Schedule: config.Schedule, Zone: config.TimeZone, After: job.BurstName,
 		Policy: job.Policy{
 			Retries:    []time.Duration{15 * s, 30 * s, m, 2 * m, 4 * m, 8 * m, 16 * m},
@@ -20,7 +23,7 @@ func Job(config *Config, usage func() cost.Account, client *slack.Client) job.Jo
 			MaxDelay:   10 * m, // so that a restart across the slot loses nothing
 		},
 		Run: func(ctx context.Context, _ *job.Attempt) error {
-			return client.PostTable(ctx, config.Slack, table(usage()))
+			return client.To(config.Slack)(ctx, message(usage()))
 		},
-	}
+	}}
 }

@@ -3,17 +3,15 @@ package digest_test
 import (
 	"context"
 	"strings"
-	"sync"
 	"testing"
 	"time"
-
-	"github.com/go-kit/log"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/digest"
-	"github.com/snowgauge/snowgauge/internal/state"
+	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 func at(clock string) time.Time {
@@ -21,71 +19,80 @@ func at(clock string) time.Time {
 	return t
 }
 
-// rig is a digest, and the collector that it reads.
+// rig is a digest beside a burst, which ends when the test lets it.
 type rig struct {
-	t      *testing.T
+	*testkit.Rig
 	in     *standin.Server
-	clock  *testkit.Clock
-	digest *digest.Digest
-	stop   func()
-
-	account      cost.Account
-	refreshTakes time.Duration
-	readAt       []string
+	config digest.Config
+	// refreshed, if set, is what each burst waits for.
+	refreshed chan struct{}
+	readAt    []string
+	account   cost.Account
 }
 
 func start(t *testing.T, now, settings string) *rig {
 	t.Helper()
-	db, err := state.Open(t.Context(), t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := &rig{t: t, in: testkit.StartStandIn(t), clock: testkit.NewClock(at(now)), account: prod()}
-	r.digest = &digest.Digest{
-		Account: "prod", Config: new(testkit.MustLoadConfig[digest.Config](t, "slack: finops\n"+settings)), Snapshots: r,
-		Slack: testkit.NewSlackClient(testkit.SlackDestinations(t, testkit.SlackSection(r.in, "finops"))), DB: db.DB, Clock: r.clock, Logger: log.NewNopLogger(),
-	}
+	r := &rig{Rig: testkit.NewRig(t, testkit.NewClock(at(now))), in: testkit.StartStandIn(t), account: prod()}
+	r.config = testkit.MustLoadConfig[digest.Config](t, "slack: finops\n"+settings)
 	r.run()
-	t.Cleanup(func() {
-		r.stop()
-		_ = db.Close()
-	})
 	return r
 }
 
-func (r *rig) Usage(string) (cost.Account, bool) {
-	r.readAt = append(r.readAt, r.clock.Now().Format("15:04"))
-	return r.account, true
+func (r *rig) usage() cost.Account {
+	r.readAt = append(r.readAt, r.Clock.Now().Format("15:04"))
+	return r.account
 }
 
-func (r *rig) AwaitRefresh(ctx context.Context, _ string, due time.Time) error {
-	return r.clock.SleepUntil(ctx, due.Add(r.refreshTakes))
+func (r *rig) launch() {
+	client := testkit.NewSlackClient(testkit.SlackDestinations(r.T, testkit.SlackSection(r.in, "finops")))
+	burst := job.InBurst(job.BurstName, time.Hour)
+	burst.Run = func(ctx context.Context, _ *job.Attempt) error {
+		if r.refreshed != nil {
+			r.refreshed <- struct{}{}
+			select {
+			case <-r.refreshed:
+			case <-ctx.Done():
+			}
+		}
+		return ctx.Err()
+	}
+	runner := r.NewRunner("prod", &snowflake.Config{})
+	r.Go(func(ctx context.Context) {
+		runner.Run(ctx, func() []job.Job { return append(digest.Jobs(&r.config, r.usage, client), burst) })
+	})
 }
 
 func (r *rig) run() {
-	ctx, cancel := context.WithCancel(r.t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { r.digest.Run(ctx) })
-	r.stop = func() {
-		cancel()
-		running.Wait()
-	}
-	r.clock.AwaitSleepers(1)
+	r.launch()
+	r.Clock.AwaitSleepers(1)
 }
 
-func (r *rig) runUntil(clock string) { r.clock.RunUntil(at(clock), 1) }
+func (r *rig) runUntil(clock string) { r.Clock.RunUntil(at(clock), 1) }
 
 func (r *rig) restartAt(clock string) {
-	r.stop()
-	r.clock.Set(at(clock))
+	r.Stop()
+	r.Clock.Set(at(clock))
 	r.run()
+}
+
+// beginRefreshAt returns once a burst is under way.
+func (r *rig) beginRefreshAt(clock string) {
+	r.refreshed = make(chan struct{})
+	r.Clock.Set(at(clock))
+	<-r.refreshed
+}
+
+func (r *rig) endRefreshAt(clock string) {
+	r.Clock.Set(at(clock))
+	r.refreshed <- struct{}{}
+	r.Clock.AwaitSleepers(1)
 }
 
 // want compares the times of all attempts, and the number that arrived.
 func (r *rig) want(attempts string, messages int) {
-	r.t.Helper()
+	r.T.Helper()
 	if got := strings.Join(r.readAt, " "); got != attempts || len(r.in.Messages()) != messages {
-		r.t.Fatalf("%d messages came of attempts at %q, want %d of %q", len(r.in.Messages()), got, messages, attempts)
+		r.T.Fatalf("%d messages came of attempts at %q, want %d of %q", len(r.in.Messages()), got, messages, attempts)
 	}
 }
 
@@ -105,7 +112,10 @@ func TestItIsHourlyUnlessToldOtherwise(t *testing.T) {
 
 func TestItWaitsForTheRefreshOfTheSameMoment(t *testing.T) {
 	r := start(t, "09:30", "")
-	r.refreshTakes = 2 * time.Minute
+	for _, hour := range []string{"10", "11"} {
+		r.beginRefreshAt(hour + ":00")
+		r.endRefreshAt(hour + ":02")
+	}
 	r.runUntil("11:30")
 	r.want("10:02 11:02", 2)
 }
@@ -128,9 +138,12 @@ func TestARestartNeitherRepeatsNorCatchesUp(t *testing.T) {
 	r.want("10:00 16:00 20:03", 3)
 
 	t.Log("Nor does one during the refresh.")
-	r.refreshTakes = 2 * time.Minute
-	r.runUntil("21:01")
-	r.restartAt("21:01")
+	r.beginRefreshAt("21:00")
+	r.Clock.Set(at("21:01"))
+	r.Stop()
+	r.launch()
+	<-r.refreshed
+	r.endRefreshAt("21:02")
 	r.runUntil("21:30")
 	r.want("10:00 16:00 20:03 21:02", 4)
 }

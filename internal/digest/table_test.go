@@ -79,7 +79,7 @@ func TestUnknownIsNotShownAsHealthy(t *testing.T) {
 func TestFreshCreditsDoNotVouchForOtherSources(t *testing.T) {
 	account := prod()
 	account.Today.Services = account.Today.Services[1:]
-	account.Sources = []cost.Collector{{Name: "thresholds", IsStale: true}, {Name: "warehouse_credits", IsStale: true}}
+	account.Collectors = []cost.Collector{{Name: "thresholds", IsStale: true}, {Name: "warehouse_credits", IsStale: true}}
 	m := digestOf(t, account)
 	testkit.WantText(t, m, "⚠️ Snowflake credits", "thresholds table cannot be read", "WAREHOUSE_METERING | 42.50", "25m before")
 	if strings.Contains(m.Payload, "No service is over") || strings.Contains(m.Payload, "ETL_WH") {

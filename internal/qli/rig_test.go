@@ -205,7 +205,7 @@ func (r *rig) serve(until time.Time) bool {
 	defer stop()
 	r.stopAt, r.stop = until, stop
 	return r.survives(func() {
-		r.runner.Run(ctx, func() []job.Job { return append(slices.Clone(r.otherJobs), r.ingester.Scheduled()) })
+		r.runner.Run(ctx, func() []job.Job { return slices.Concat(r.otherJobs, r.ingester.ScheduledJobs()) })
 	})
 }
 

@@ -42,10 +42,7 @@ func (in *Ingester) run(ctx context.Context, held *locks, trigger string, reques
 	if r.Range != nil {
 		p.Unfinished = new(r.Range.inWholeHours())
 	}
-	if p.Origin.IsZero() && in.Config.Schedule.IsSet() {
-		p.Origin = in.runner.Status(in.Scheduled()).Since
-	}
-	p.Origin = cmp.Or(p.Origin, job.Started)
+	p.Origin = cmp.Or(p.Origin, in.scheduledSince(), job.Started)
 	r.chooseRanges()
 	if err := r.save(ctx, nil); err != nil {
 		return nil, err

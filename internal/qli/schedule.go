@@ -11,15 +11,26 @@ import (
 	"github.com/snowgauge/snowgauge/internal/job"
 )
 
-// Scheduled returns the job that catches up at each slot. It needs a schedule in the config.
-func (in *Ingester) Scheduled() job.Job {
-	return job.Job{
+// ScheduledJobs returns the job that catches up at each slot, if there is a schedule.
+func (in *Ingester) ScheduledJobs() []job.Job {
+	if !in.Config.Schedule.IsSet() {
+		return nil
+	}
+	return []job.Job{{
 		Name: "ingestion", Schedule: in.Config.Schedule, Zone: in.Config.TimeZone, Run: in.catchUp,
 		NeedsWarehouse: in.Client.Config.IsOwnWarehouse(in.Config.Warehouse),
 		Policy: job.Policy{
 			Retries: []time.Duration{5 * time.Minute, 30 * time.Minute}, Group: "ingestion", RetryWindow: time.Hour, BacksOff: true,
 		},
+	}}
+}
+
+// scheduledSince returns when the schedule first ran, and the zero time without one.
+func (in *Ingester) scheduledSince() (since time.Time) {
+	for _, j := range in.ScheduledJobs() {
+		since = in.runner.Status(j).Since
 	}
+	return since
 }
 
 // catchUp waits for a manual job, and does nothing if one has caught up since the slot.

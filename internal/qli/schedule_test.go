@@ -110,7 +110,7 @@ func TestASlotWaitsForAManualJob(t *testing.T) {
 	r := newRig(t, "2026-03-01 10:00", toDirectory, twiceADay)
 	r.add("2026-01-01 10:00")
 	r.serve(at("2026-03-01 12:00"))
-	r.run(qli.Succeeded, qli.Request{Range: between("2026-01-01", "2026-01-02"), Progress: func(int64, int64) { r.serve(at("2026-03-01 14:00")) }})
+	r.run(qli.Succeeded, qli.Request{Range: between("2026-01-01", "2026-01-02"), Progress: func(int64, int64) { r.serve(at("2026-03-01 13:59")) }})
 	r.serve(at("2026-03-01 15:00"))
 	expect(t, "jobs", r.timeline(), []string{"03-01 12:00 Succeeded", "03-01 14:00 Succeeded"})
 }

@@ -25,8 +25,7 @@ type Summary struct {
 func (in *Ingester) Summary() Summary {
 	s := *in.summary.Load()
 	if in.Config.Schedule.IsSet() {
-		since := in.runner.Status(in.Scheduled()).Since
-		s.Due = in.Config.Schedule.Next(clock.Later(s.Reached, since), in.Config.TimeZone)
+		s.Due = in.Config.Schedule.Next(clock.Later(s.Reached, in.scheduledSince()), in.Config.TimeZone)
 	}
 	return s
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
@@ -61,7 +62,7 @@ func (a *Account) checkTable(ctx context.Context, report fault.Report) (accepted
 	if err != nil {
 		report(fault.Failed, stepTable, err.Error())
 	} else {
-		report(fault.Passed, stepTable, fmt.Sprintf("%s can be read and updated, and has %s switched on", a.Config.Table, countRows(len(rows))))
+		report(fault.Passed, stepTable, fmt.Sprintf("%s can be read and updated, and has %s switched on", a.Config.Table, notify.Count(len(rows), "row")))
 	}
 	for _, row := range rows {
 		if d := a.Config.defineRow(row.rowContent); d.refusal != nil {
@@ -129,7 +130,7 @@ func (a *Account) checkRole(ctx context.Context, session *snowflake.Session, log
 		}
 		next := d.schedule.Next(a.Clock.Now(), a.Config.TimeZone)
 		credits := a.creditsADay(d.schedule)
-		report(fault.Passed, "report "+d.name, fmt.Sprintf("its SQL %s; the next slot is %s; %s", finding, next.In(a.zone()).Format(minuteLayout), describeCost(credits)))
+		report(fault.Passed, "report "+d.name, fmt.Sprintf("its SQL %s; the next slot is %s; %s", finding, next.In(a.zone()).Format(notify.MinuteLayout), describeCost(credits)))
 		if slots := a.slotsInADay(d, next); slots > 24 {
 			report(fault.Warning, "report "+d.name, fmt.Sprintf("it runs %d times in a day, and each run that wakes the warehouse is billed for a minute at least", slots))
 		}

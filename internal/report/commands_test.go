@@ -103,6 +103,7 @@ func TestCheckNamesWhatWouldFailAndRunsNothing(t *testing.T) {
 	command := r.command(r.Rig, withTable+viaIntegration+items(item("purge", "DELETE FROM ORDERS", "allow_writes: true")))
 	findings := func() (lines string) {
 		command.Check(t.Context(), func(outcome fault.Outcome, subject, text string) { lines += fmt.Sprintln(outcome, subject+":", text) })
+		testkit.NoError(t, command.Client.Suspend(t.Context()))
 		return lines
 	}
 	found := findings()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
@@ -60,7 +61,7 @@ func intention(d *definition, r *result) string {
 	if d.slack != "" {
 		destinations = append(destinations, "Slack destination "+d.slack)
 	}
-	return fmt.Sprintf("Nothing was sent. A real run would send %q, with %s as %s, to %s.", d.subject, countRows(r.total), d.format, strings.Join(destinations, " and "))
+	return fmt.Sprintf("Nothing was sent. A real run would send %q, with %s as %s, to %s.", d.subject, notify.Count(r.total, "row"), d.format, strings.Join(destinations, " and "))
 }
 
 // printCSV streams every row, however many. Only Snowflake times the query, since whoever reads the output may be slow.
@@ -112,7 +113,7 @@ func (to Printer) printTable(ctx context.Context, session *snowflake.Session, d 
 	if err := terminal.Table(to.Out, r.headings(), rows); err != nil || len(rows) == r.total {
 		return err
 	}
-	_, err := fmt.Fprintln(to.Out, shareOf(len(rows), r.total))
+	_, err := fmt.Fprintln(to.Out, notify.RowsShown(len(rows), r.total))
 	return err
 }
 

@@ -18,8 +18,8 @@ const (
 	stepSlack       = "Slack"
 )
 
-// inReportsSQL is fault.In for a step whose errors may quote a report's SQL, data or recipients.
-func inReportsSQL(step string, err error) error {
+// aboutUsersText is for an error that may quote a report's SQL, data or recipients, or be caused by them.
+func aboutUsersText(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -31,7 +31,7 @@ func inReportsSQL(step string, err error) error {
 	if failure.Class == fault.Transient && failure.Code >= 1000 && failure.Code < 200_000 {
 		failure.Class = fault.Permanent
 	}
-	return fault.In(step, &failure)
+	return &failure
 }
 
 // aboutReport fits a hint to SQL that somebody else wrote.

@@ -11,6 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 )
 
 // Account is one account's reports as one config has them, and what they are sent with.
@@ -20,7 +21,7 @@ type Account struct {
 	RefreshInterval time.Duration
 	// SMTP is nil unless the config has that section.
 	SMTP  *mail.Config
-	Slack Poster
+	Slack *slack.Client
 
 	mu sync.Mutex
 	// defined saves reading each row's SQL and schedule again.
@@ -58,8 +59,11 @@ func (a *Account) definitions() []*definition {
 	return append(items, rows...)
 }
 
-// Jobs returns the read of the table, and each report that is not refused.
+// Jobs returns the read of the table, and each report that is not refused. A nil Account has none.
 func (a *Account) Jobs() (jobs []job.Job) {
+	if a == nil {
+		return nil
+	}
 	if a.Config.Table != nil {
 		jobs = append(jobs, a.tableJob())
 	}
@@ -101,7 +105,7 @@ func (a *Account) tableJob() job.Job {
 
 // Collectors says how the read of the table is doing, if there is one.
 func (a *Account) Collectors() []cost.Collector {
-	if a.Config.Table == nil {
+	if a == nil || a.Config.Table == nil {
 		return nil
 	}
 	return []cost.Collector{cost.NewCollector(tableCollector, a.Status(a.tableJob()).Result, a.RefreshInterval, 2*a.RefreshInterval, a.Clock.Now())}

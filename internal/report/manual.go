@@ -9,6 +9,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 // find returns an item, or a row as the table has it now. It logs in only for a name that may be a row's.
@@ -51,7 +52,7 @@ type Delivery struct {
 }
 
 func (d Delivery) String() string {
-	summary := d.Name + ": " + countRows(d.Rows)
+	summary := d.Name + ": " + notify.Count(d.Rows, "row")
 	if d.Email != "" {
 		summary += "; mailed to " + d.Email
 	}

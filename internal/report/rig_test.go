@@ -132,7 +132,7 @@ func (r *rig) configure(on *testkit.Rig, reports string) (*report.Account, *coll
 	}
 	return &report.Account{
 		Store: testkit.Must(report.OpenStore(r.T.Context(), on.NewRunner(s.Name, &s.Config))), Config: &s.Reports, RefreshInterval: s.RefreshInterval,
-		SMTP: &s.SMTP, Slack: slack.NewClient(s.Slack, clock.System{}),
+		SMTP: &s.SMTP, Slack: slack.NewClient(s.Slack, clock.System{}, nil),
 	}, &s.Account
 }
 

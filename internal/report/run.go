@@ -7,17 +7,11 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/fault"
-	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
 // stopGrace is how long a mail that is under way, or a row's status, may hold up a shutdown.
 const stopGrace = 5 * time.Second
-
-// Poster posts to Slack.
-type Poster interface {
-	PostTable(ctx context.Context, destination string, table slack.Table) error
-}
 
 // withSession lends a session under a report's role. One that may write gets its own, so that nothing which it sets reaches another.
 func (a *Account) withSession(ctx context.Context, d *definition, work func(*snowflake.Session) error) error {
@@ -116,10 +110,10 @@ func (r *run) query(ctx context.Context, session *snowflake.Session, found *resu
 		err = errors.New(err.Error()) // no longer transient
 	}
 	if err != nil || r.format != FormatStage || found.total == 0 {
-		return inReportsSQL(stepQuery, err)
+		return fault.In(stepQuery, aboutUsersText(err))
 	}
 	found.file, err = r.account.unload(ctx, session, r.definition, found)
-	return inReportsSQL(stepUnload, err)
+	return fault.In(stepUnload, aboutUsersText(err))
 }
 
 func (r *run) outcome(err error) outcome {

@@ -74,7 +74,7 @@ func (a *Account) presign(ctx context.Context, session *snowflake.Session, name 
 		})
 	}
 	life = a.Config.LinkExpiry
-	if err = ask(); err != nil && !fault.IsTransient(inReportsSQL(stepUnload, err)) && life > roleLinkExpiry {
+	if err = ask(); err != nil && !fault.IsTransient(aboutUsersText(err)) && life > roleLinkExpiry {
 		life = roleLinkExpiry
 		err = ask()
 	}

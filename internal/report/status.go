@@ -11,6 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 // Result is how a report stands.
@@ -98,7 +99,7 @@ func PrintStatuses(out io.Writer, statuses []Status) error {
 		if t.IsZero() {
 			return "-"
 		}
-		return t.Format(minuteLayout)
+		return t.Format(notify.MinuteLayout)
 	}
 	var rows [][]string
 	reasons := ""

@@ -118,7 +118,7 @@ func TestStreamReadsNarrowEncodingsAndMissesNoRow(t *testing.T) {
 		}))
 		t.Cleanup(server.Close)
 		session := login(t, newClient(t, server.URL, admin))
-		t.Cleanup(func() { _ = session.Close(context.Background()) })
+		t.Cleanup(func() { session.Close() })
 		return session
 	}
 	expectStreamLikeQuery(t, sessionWith(1), "SELECT 1", 1)

@@ -1,4 +1,4 @@
-// Package web is the read-only listener: metrics, health and the status page.
+// Package web is the listener for metrics, health, the status page and reloading.
 package web
 
 import (
@@ -15,16 +15,33 @@ import (
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 )
 
+// Pages is what the listener serves.
+type Pages struct {
+	Metrics prometheus.Gatherer
+	Status  http.Handler
+	// Reload is nil unless POST /-/reload is enabled.
+	Reload func(context.Context) error
+}
+
+func (p Pages) serveReload(w http.ResponseWriter, r *http.Request) {
+	if p.Reload == nil {
+		http.Error(w, "Start snowgauge with --web.enable-lifecycle, or send it SIGHUP.", http.StatusForbidden)
+	} else if err := p.Reload(r.Context()); err != nil {
+		http.Error(w, "The config was not reloaded: "+err.Error(), http.StatusInternalServerError)
+	}
+}
+
 // Serve answers until ctx is done. It calls listening once every address is open.
-func Serve(ctx context.Context, flags *toolkit.FlagConfig, metrics prometheus.Gatherer, page http.Handler, logger *slog.Logger, listening func()) error {
+func Serve(ctx context.Context, flags *toolkit.FlagConfig, pages Pages, logger *slog.Logger, listening func()) error {
 	if err := toolkit.Validate(*flags.WebConfigFile); err != nil {
 		return fmt.Errorf("--web.config.file: %w", err)
 	}
 	errorLog := slog.NewLogLogger(logger.Handler(), slog.LevelWarn)
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", page)
+	mux.Handle("GET /{$}", pages.Status)
+	mux.Handle("POST /-/reload", http.NewCrossOriginProtection().Handler(http.HandlerFunc(pages.serveReload)))
 	// One bad series must not hide the others.
-	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{ErrorLog: errorLog, ErrorHandling: promhttp.ContinueOnError}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(pages.Metrics, promhttp.HandlerOpts{ErrorLog: errorLog, ErrorHandling: promhttp.ContinueOnError}))
 	// This listener opens last, so whatever answers is ready.
 	for _, state := range []string{"healthy", "ready"} {
 		mux.HandleFunc("GET /-/"+state, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, "snowgauge is %s.\n", state) })

@@ -49,7 +49,7 @@ func TestACreditAlertShowsItsOwnDayAgainstTheThreshold(t *testing.T) {
 	t.Log("Where the snapshot does not hold what the alert is about, no other figure stands in.")
 	elsewhere := credits("SnowflakeCreditsOverThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING")
 	elsewhere.Labels["account"] = "dev"
-	r.account.Sources = []cost.Collector{{Name: "warehouse_credits", IsStale: true}}
+	r.account.Collectors = []cost.Collector{{Name: "warehouse_credits", IsStale: true}}
 	for _, a := range []template.Alert{
 		elsewhere,
 		credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL_WH"),
@@ -168,8 +168,8 @@ func TestBulletinTextReachesItsOwnerAlone(t *testing.T) {
 					}
 				}
 			}
-			if strings.Contains(r.log.String(), "ORA-01017") {
-				t.Errorf("the log has the text:\n%s", &r.log)
+			if strings.Contains(r.Logged(), "ORA-01017") {
+				t.Errorf("the log has the text:\n%s", r.Logged())
 			}
 		})
 	}

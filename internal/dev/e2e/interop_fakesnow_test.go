@@ -58,11 +58,11 @@ func interopAccountScript(t *testing.T, today, yesterday string) []string {
 // interopResults runs script and then the real binary against an account, and returns all that came out.
 func interopResults(t *testing.T, endpoint string, script []string, day string) map[string]string {
 	connection := testkit.MustLoadConfig[snowflake.Config](t, "{identifier: acme-prod, user: u, password: sandbox, warehouse: wh, endpoint: '"+endpoint+"'}")
-	session, err := snowflake.NewClient(&connection, clock.System{}).Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
+	session, err := snowflake.NewClient(&connection, clock.System{}, snowflake.BackOff{}).Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer session.Close(t.Context())
+	defer session.Close()
 	for _, statement := range script {
 		if _, err := session.Exec(t.Context(), snowflake.Query{SQL: statement}); err != nil {
 			t.Fatalf("%v in:\n%s", err, statement)

@@ -57,14 +57,14 @@ smtp: {address: '%s', from: from@example.com, username: u, password: %s, ca_file
 func (s *reportSite) afterADayOff() string {
 	dir := s.workspace("")
 	e := exporterStart(s.t, dir, nil, "serve")
-	e.awaitBurst()
+	reportAwaitTable(e)
 	e.stop(os.Interrupt)
 	db, err := state.Open(s.t.Context(), filepath.Join(dir, "data"))
 	if err != nil {
 		s.t.Fatal(err)
 	}
 	defer db.Close()
-	if _, err := db.Exec("UPDATE report_plans SET progress = json_set(progress, '$.settled', ?)", time.Now().Add(-24*time.Hour).Format(time.RFC3339)); err != nil {
+	if _, err := db.Exec("UPDATE records SET value = json_set(value, '$.settled', ?) WHERE name LIKE 'report %'", time.Now().Add(-24*time.Hour).Format(time.RFC3339)); err != nil {
 		s.t.Fatal(err)
 	}
 	return dir
@@ -72,6 +72,10 @@ func (s *reportSite) afterADayOff() string {
 
 func (s *reportSite) rowsWhere(condition string) int {
 	return len(s.MustExec("SELECT 1 FROM REPORTS WHERE " + condition))
+}
+
+func reportAwaitTable(e *exporter) {
+	testkit.Await(e.t, "the read of the table", func() bool { return e.scrape()[`snowgauge_collector_success{account="prod", collector="reports"}`] == 1 })
 }
 
 // reportAwaitIdle waits until no slot is left in the past.
@@ -139,10 +143,11 @@ func TestReportCommandsWorkBesideServe(t *testing.T) {
 	}
 
 	e := exporterStart(t, dir, nil, "serve")
-	e.awaitBurst()
+	reportAwaitTable(e)
 	wantPhrases(t, "a run", cliRun(t, dir, 0, "report", "run", "row-1", "--account=prod"), "row-1: 1 row; mailed to dba@example.com")
 	s.Run("DROP TABLE ORDERS")
 	wantPhrases(t, "a failed run", cliRun(t, dir, 1, "report", "run", "ids"), "query: 002003")
+	testkit.Await(t, "`serve` to notice", func() bool { return len(e.scrape().Only("snowgauge_report_success")) == 2 })
 	e.scrape().Expect(t, "snowgauge_report_success", map[string]float64{
 		`snowgauge_report_success{account="prod", report="ids"}`: 0, `snowgauge_report_success{account="prod", report="row-1"}`: 1,
 	})

@@ -60,7 +60,12 @@ func TestScrapesAndRestartsCostNothing(t *testing.T) {
 func TestCrashLoopWakesTheWarehouseThreeTimes(t *testing.T) {
 	t.Parallel()
 	dir, account := t.TempDir(), testkit.StartSandbox(t, sandbox.Options{})
-	serveConfigure(t, dir, account, "collectors: {warehouses: {enabled: false}, monitors: {enabled: false}}")
+	// With the credits alone, each burst is one login and one statement.
+	var off []string
+	for name := range strings.FieldsSeq("warehouses monitors warehouse_credits tasks loads logins metering warehouse_load storage database_storage clustering pipes replication queries qli") {
+		off = append(off, name+": {enabled: false}")
+	}
+	serveConfigure(t, dir, account, "collectors: {"+strings.Join(off, ", ")+"}")
 	account.SetFaults(sandbox.Faults{Delay: time.Hour})
 	for start := 1; start <= 6; start++ {
 		e := exporterStart(t, dir, nil)

@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"html/template"
+	"reflect"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -16,12 +17,14 @@ import (
 func formats() template.FuncMap {
 	english := message.NewPrinter(language.English)
 	return template.FuncMap{
-		"credits":  cost.Credits,
-		"money":    cost.Money,
-		"share":    cost.Share,
-		"number":   func(n any) string { return english.Sprint(number.Decimal(reflect.Indirect(reflect.ValueOf(n)).Interface())) },
+		"credits": cost.Credits,
+		"money":   cost.Money,
+		"share":   cost.Share,
+		"number": func(n any) string {
+			return english.Sprint(number.Decimal(reflect.Indirect(reflect.ValueOf(n)).Interface()))
+		},
 		"percent":  percent,
-		"chart": newChart,
+		"chart":    newChart,
 		"bar":      newBar,
 		"relative": relative,
 		"interval": func(d time.Duration) string { return model.Duration(d).String() },

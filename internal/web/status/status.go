@@ -6,12 +6,13 @@ import (
 	_ "embed"
 	"html/template"
 	"net/http"
+	"slices"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/snowgauge/snowgauge/internal/cost"
-	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/report"
+	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
 var (

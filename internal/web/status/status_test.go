@@ -9,37 +9,25 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	dto "github.com/prometheus/client_model/go"
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
-
 	"github.com/snowgauge/snowgauge/internal/cost"
-	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/report"
 	"github.com/snowgauge/snowgauge/internal/web/status"
+	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
 func now() time.Time { return time.Unix(1_000_000, 0).UTC() } // 12 January 1970, 13:46
 
 // draw returns the page, and what can be read on it with single spaces.
-func draw(t *testing.T, scrape string, accounts ...cost.Account) (page, text string) {
+func draw(t *testing.T, account cost.Account) (page, text string) {
 	t.Helper()
-	parser := expfmt.NewTextParser(model.LegacyValidation)
-	families, err := parser.TextToMetricFamilies(strings.NewReader(scrape))
-	if err != nil {
-		t.Fatal(err)
-	}
+	return drawPage(t, status.Page{Now: now(), Accounts: []status.Account{{Account: account}}})
+}
+
+func drawPage(t *testing.T, shown status.Page) (page, text string) {
+	t.Helper()
 	reply := httptest.NewRecorder()
-	status.Handler(status.Sources{
-		Accounts: func() []cost.Account { return accounts },
-		Clock:    testkit.NewClock(now()),
-		Metrics: prometheus.GathererFunc(func() (all []*dto.MetricFamily, _ error) {
-			for _, family := range families {
-				all = append(all, family)
-			}
-			return all, nil
-		}),
-	}).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/", nil))
+	status.Handler(func() status.Page { return shown }).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/", nil))
 	if page = reply.Body.String(); reply.Code != http.StatusOK {
 		t.Fatal(page)
 	}
@@ -57,7 +45,7 @@ func expect(t *testing.T, text string, phrases ...string) {
 }
 
 func TestAnAccount(t *testing.T) {
-	page, text := draw(t, "", cost.Account{
+	page, text := draw(t, cost.Account{
 		Name: "<i>prod", Now: now(), ReadAt: now().Add(-time.Hour), Price: &cost.Price{PerCredit: 3, Currency: "USD"},
 		Today: cost.Day{Date: "1970-01-12", IsKnown: true, HasRows: true, Total: 1234.5, Services: []cost.Use{
 			{Name: "OVER", Credits: 25, Threshold: new(10.0)}, {Name: "NEAR", Credits: 9.999, Threshold: new(10.0)},
@@ -70,9 +58,9 @@ func TestAnAccount(t *testing.T) {
 			{Name: "BIG", Team: "unassigned", Size: "4X-Large", Clusters: 2, Running: 3, Queued: 4, Burn: new(256.0), BurnLimit: new(32.0)},
 			{Name: "ODD", Team: "t1", Size: "Huge", Clusters: 1},
 		},
-		RunningAt: now().Add(-30 * time.Second),
-		Own:       &cost.OwnCost{Warehouse: "GAUGE_WH", Today: 0.25, Yesterday: 0.4, IsDedicated: true},
-		Sources:   []cost.Collector{{Name: "credits", ReadAt: now().Add(-time.Hour), Interval: time.Hour}, {Name: "qli", Interval: 24 * time.Hour, Problem: "<denied>", Hint: "GRANT it"}},
+		RunningAt:  now().Add(-30 * time.Second),
+		Own:        &cost.OwnCost{Warehouse: "GAUGE_WH", Today: 0.25, Yesterday: 0.4, IsDedicated: true},
+		Collectors: []cost.Collector{{Name: "credits", ReadAt: now().Add(-time.Hour), Interval: time.Hour}, {Name: "qli", Interval: 24 * time.Hour, Problem: "<denied>", Hint: "GRANT it"}},
 	})
 	expect(t, text, "<i>prod", "Today 1,234.50 credits, about 3,703.50 USD", "This month 2,000.00", "5,000.00 credits, against a budget of 3,000",
 		"snowgauge itself 0.25 credits today on GAUGE_WH, 0.40 yesterday",
@@ -88,36 +76,30 @@ func TestAnAccount(t *testing.T) {
 }
 
 func TestUnknownIsNeverShownAsZero(t *testing.T) {
-	_, text := draw(t, "", cost.Account{Name: "a", Now: now()})
-	expect(t, text, "No credits have been read yet", "Today unknown", "Unknown: the warehouses source", "!0.00")
+	_, text := draw(t, cost.Account{Name: "a", Now: now()})
+	expect(t, text, "No credits have been read yet", "Today unknown", "Unknown: the warehouses collector", "!0.00")
 
 	yesterday := cost.Day{Date: "1970-01-11", IsKnown: true, HasRows: true, Services: []cost.Use{{Name: "PIPE", Credits: 7}}}
-	_, text = draw(t, "", cost.Account{Name: "a", Now: now(), ReadAt: now().Add(-20 * time.Hour), IsStale: true, Today: cost.Day{Date: "1970-01-12"}, Yesterday: yesterday,
+	_, text = draw(t, cost.Account{Name: "a", Now: now(), ReadAt: now().Add(-20 * time.Hour), IsStale: true, Today: cost.Day{Date: "1970-01-12"}, Yesterday: yesterday,
 		Running: []cost.Warehouse{{Name: "OLD"}}, RunningAt: now().Add(-time.Hour), IsRunningStale: true})
-	expect(t, text, "read 20 h ago and are out of date", "Yesterday's credits against thresholds Nothing is known of today. PIPE 7.00", "source is out of date", "!OLD")
+	expect(t, text, "read 20 h ago and are out of date", "Yesterday's credits against thresholds Nothing is known of today. PIPE 7.00", "collector is out of date", "!OLD")
 }
 
 func TestBulletinsAndJobs(t *testing.T) {
-	_, text := draw(t, `snowgauge_nifi_records_total{kind="bulletin"} 1
-nifi_bulletins_total{platform="a",team="t2",level="ERROR"} 2
-nifi_bulletins_total{platform="b",team="t2",level="ERROR"} 1000
-nifi_bulletins_total{platform="a",team="t2",level="INFO"} 5
-nifi_bulletins_total{platform="a",team="t1",level="WARNING"} 1
-nifi_component_last_bulletin_timestamp_seconds{team="t2",level="ERROR",source_id="x"} 999700
-nifi_component_last_bulletin_timestamp_seconds{team="t2",level="ERROR",source_id="y"} 900000
-nifi_component_last_bulletin_timestamp_seconds{team="t1",level="WARNING"} 999999
-nifi_component_last_message_info{team="t2",message="private"} 1
-snowgauge_report_last_success_timestamp_seconds{account="a",report="new"} 0
-snowgauge_report_last_success_timestamp_seconds{account="a",report="row-2"} 740800
-snowgauge_report_last_success_timestamp_seconds{account="b",report="elsewhere"} 0
-snowgauge_report_next_run_timestamp_seconds{account="a",report="new"} 1007200
-snowgauge_report_success{account="a",report="row-2"} 0
-snowgauge_report_rows{account="a",report="row-2"} 12
-snowgauge_qli_last_job_status{account="a",status="succeeded"} 0
-snowgauge_qli_last_job_status{account="a",status="partial"} 1
-snowgauge_qli_rows_total{account="a"} 5000000
-snowgauge_qli_reached_timestamp_seconds{account="a"} 989200
-`, cost.Account{Name: "a", Now: now()})
+	_, text := drawPage(t, status.Page{
+		Now: now(), Receives: true,
+		Teams: []nifi.TeamStatus{{Team: "t2", Errors: 1002, Others: 5, LastError: time.Unix(999700, 0)}, {Team: "t1", Warnings: 1}},
+		Accounts: []status.Account{{
+			Account: cost.Account{Name: "a", Now: now()},
+			Reports: []report.Status{
+				{Name: "new", Result: report.NotRun, NextRun: time.Unix(1007200, 0)},
+				{Name: "row-2", Result: report.Failed, Rows: new(12), LastSuccess: time.Unix(740800, 0), Error: "private"},
+			},
+			Ingestion: &qli.Summary{
+				Last: qli.Job{Status: qli.Partial, Problems: []qli.Problem{{Message: "private"}}}, Added: 5_000_000, Reached: time.Unix(989200, 0),
+			},
+		}},
+	})
 	expect(t, text, "t2 1,002 0 5 5 min ago t1 0 1 0 none lately", "row-2 failed 12 3 days ago never new none yet never in 2 h",
-		"partial 5,000,000 3 h ago no schedule", "!private", "!elsewhere")
+		"partial 5,000,000 3 h ago no schedule", "!private")
 }

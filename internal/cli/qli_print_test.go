@@ -1,4 +1,4 @@
-package display_test
+package cli
 
 import (
 	"encoding/json"
@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/qli/display"
 )
 
 func TestOutsideTextCannotActOnTheTerminal(t *testing.T) {
@@ -25,10 +24,10 @@ func TestOutsideTextCannotActOnTheTerminal(t *testing.T) {
 		}
 		var out strings.Builder
 		if err := errors.Join(
-			display.Trial(&out, &qli.Trial{Findings: []qli.Finding{{Text: text}}}),
-			display.Preview(&out, &qli.Preview{Users: users, Sample: []json.RawMessage{record}, Downloaded: new(int64(1))}, text),
-			display.Job(&out, &qli.Job{Problems: []qli.Problem{{Message: text, Hint: text}}}),
-			display.Insights(&out, found), display.Mermaid(&out, found),
+			printTrial(&out, &qli.Trial{Findings: []qli.Finding{{Text: text}}}),
+			printPreview(&out, &qli.Preview{Users: users, Sample: []json.RawMessage{record}, Downloaded: new(int64(1))}, text),
+			printJob(&out, &qli.Job{Problems: []qli.Problem{{Message: text, Hint: text}}}),
+			printInsights(&out, found), printMermaid(&out, found),
 		); err != nil {
 			t.Fatal(err)
 		}
@@ -48,7 +47,7 @@ func TestOutsideTextCannotActOnTheTerminal(t *testing.T) {
 
 func TestMermaidHasANodeForEachTable(t *testing.T) {
 	var out strings.Builder
-	err := display.Mermaid(&out, &qli.Insights{Lineage: []qli.Flow{
+	err := printMermaid(&out, &qli.Insights{Lineage: []qli.Flow{
 		{From: "S.RAW.ORDER_LINES", To: "S.CORE.ORDERS", Use: qli.Use{Queries: 1200}},
 		{From: "S.CORE.ORDERS", To: `S.MART."end"`, Use: qli.Use{Queries: 3}},
 	}})
@@ -69,7 +68,7 @@ func TestANameStaysTextInMermaid(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.StringMatching("[]A-Cé\"'`<>&#;%{}[|*_$:\\\\-]{1,20}").Draw(t, "name")
 		var out strings.Builder
-		if err := display.Mermaid(&out, &qli.Insights{Lineage: []qli.Flow{{From: name, To: "T"}}}); err != nil {
+		if err := printMermaid(&out, &qli.Insights{Lineage: []qli.Flow{{From: name, To: "T"}}}); err != nil {
 			t.Fatal(err)
 		}
 		match := node.FindStringSubmatch(out.String())

@@ -1,4 +1,4 @@
-package main
+package app_test
 
 import (
 	"bytes"
@@ -16,13 +16,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/go-kit/log"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	toolkit "github.com/prometheus/exporter-toolkit/web"
 
+	"github.com/snowgauge/snowgauge/internal/app"
+	"github.com/snowgauge/snowgauge/internal/cli"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
@@ -39,29 +40,45 @@ type stored struct {
 	Feeds   map[string]string
 }
 
-func must(t *testing.T, err error) {
+// server is `serve` on a state, with its jobs not running yet.
+type server struct {
+	*app.Server
+	t testing.TB
+}
+
+func newServer(t testing.TB, rig *testkit.Rig, clk clock.Clock, configFile string) *server {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
+	config, err := app.LoadConfig(configFile)
+	testkit.NoError(t, err)
+	s, err := app.NewServer(t.Context(), app.Options{
+		Env: app.Env{DB: rig.DB.DB, StoragePath: rig.Storage, Clock: clk, Logger: rig.Logger}, Slogger: slog.New(slog.DiscardHandler), ConfigFile: configFile,
+		Web: &toolkit.FlagConfig{WebListenAddresses: &[]string{"127.0.0.1:0"}, WebConfigFile: new("")},
+	}, config)
+	testkit.NoError(t, err)
+	return &server{s, t}
+}
+
+func (s *server) run(ctx context.Context) {
+	if err := s.Run(ctx, nil); err != nil {
+		s.t.Error(err)
 	}
 }
 
-// startStored assembles a server whose tasks do not run yet, and gives it a Slack.
-func startStored(t *testing.T, dir string, clk clock.Clock) (*server, *standin.Server, *state.DB) {
-	in, err := standin.Start("127.0.0.1:19981", "127.0.0.1:0")
-	must(t, err)
-	t.Cleanup(in.Close)
-	settings, err := (&options{configFile: storedConfig}).loadSettings()
-	must(t, err)
-	db, err := state.Open(t.Context(), dir)
-	must(t, err)
-	t.Cleanup(func() { db.Close() })
-	s := &server{settings: settings, storagePath: dir, db: db.DB, clock: clk, logger: log.NewNopLogger(), slogger: slog.New(slog.DiscardHandler)}
-	must(t, s.assemble(t.Context()))
-	return s, in, db
+func (s *server) scrape() testkit.Samples {
+	return testkit.ParseMetrics(s.t, strings.NewReader(call(s.t, promhttp.HandlerFor(s, promhttp.HandlerOpts{}), http.MethodGet, "/", "", "")))
 }
 
-func call(t *testing.T, handler http.Handler, method, path, token, body string) string {
+// startStored opens the state in dir with the saved config, and gives it a Slack.
+func startStored(t *testing.T, dir string, clk clock.Clock) (*server, *standin.Server, *testkit.Rig) {
+	in, err := standin.Start("127.0.0.1:19981", "127.0.0.1:0")
+	testkit.NoError(t, err)
+	t.Cleanup(in.Close)
+	rig := testkit.NewRig(t, testkit.NewClock(clk.Now()))
+	rig.OpenState(dir)
+	return newServer(t, rig, clk, storedConfig), in, rig
+}
+
+func call(t testing.TB, handler http.Handler, method, path, token, body string) string {
 	t.Helper()
 	request, reply := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
 	request.RemoteAddr = "127.0.0.1:1"
@@ -73,28 +90,27 @@ func call(t *testing.T, handler http.Handler, method, path, token, body string) 
 }
 
 func (s *server) shown(t *testing.T) stored {
-	scrape := call(t, promhttp.HandlerFor(s.registry, promhttp.HandlerOpts{}), http.MethodGet, "/", "", "")
-	now := stored{At: s.clock.Now(), Metrics: testkit.ParseMetrics(t, strings.NewReader(scrape)), Feeds: map[string]string{}}
-	ofThisProcess := regexp.MustCompile(`^(go|process|snowgauge_(build|bursts|statements|nifi|slack|webhook))_`)
+	now := stored{At: s.Clock.Now(), Metrics: s.scrape(), Feeds: map[string]string{}}
+	ofThisProcess := regexp.MustCompile(`^(go|process|snowgauge_(build|bursts|config|statements|nifi|slack|webhook))_`)
 	maps.DeleteFunc(now.Metrics, func(series string, _ float64) bool {
 		return ofThisProcess.MatchString(series) || strings.Contains(series, "feed_info")
 	})
 	for team, token := range map[string]string{"t1": "one", "t2": "two", "rest": "rest"} {
-		now.Feeds[team] = call(t, s.mux, http.MethodGet, "/api/v1/teams/"+team+"/bulletins", token, "")
+		now.Feeds[team] = call(t, s, http.MethodGet, "/api/v1/teams/"+team+"/bulletins", token, "")
 	}
 	return now
 }
 
 func (s *server) notify(t *testing.T, status string) {
-	call(t, s.mux, http.MethodPost, "/api/v1/slack/bot", "", fmt.Sprintf(`{"version": "4", "groupKey": "g", "receiver": "r", "status": %q,
+	call(t, s, http.MethodPost, "/api/v1/slack/bot", "", fmt.Sprintf(`{"version": "4", "groupKey": "g", "receiver": "r", "status": %q,
 		"alerts": [{"status": %[1]q, "labels": {"alertname": "A"}, "startsAt": "2026-01-01T00:00:00Z"}]}`, status))
 }
 
 // postRecords returns the receiver's reply to a recording's first flowfile.
 func (s *server) postRecords(t *testing.T, capture string) string {
 	records, err := json.Marshal(testkit.LoadCapture(t, capture).Transactions[0].FlowFiles[0].Records)
-	must(t, err)
-	return call(t, s.mux, http.MethodPost, "/api/v1/bulletins", "", string(records))
+	testkit.NoError(t, err)
+	return call(t, s, http.MethodPost, "/api/v1/bulletins", "", string(records))
 }
 
 // saveState uses every feature once, and keeps the state under its format's number.
@@ -107,17 +123,13 @@ func saveState(t *testing.T) {
 		INSERT INTO REPORTS (ROWNUMBER, SQLQUERY, FREQUENCY, EMAILTO, SUBJECT, ISACTIVE) VALUES
 			(1, 'SELECT 1', '* * * * *', 'a@example.com', 'One', TRUE), (2, 'SELECT 2', 'Never', 'a@example.com', 'Two', TRUE)`)
 	listener, err := net.Listen("tcp", "127.0.0.1:19980")
-	must(t, err)
+	testkit.NoError(t, err)
 	defer listener.Close()
 	go http.Serve(listener, account) //nolint:errcheck // ends with the listener
 
 	dir := t.TempDir()
-	s, _, db := startStored(t, dir, clock.System{})
-	ctx, stop := context.WithCancel(t.Context())
-	var tasks sync.WaitGroup
-	for _, task := range s.tasks {
-		tasks.Go(func() { _ = task(ctx) })
-	}
+	s, _, rig := startStored(t, dir, clock.System{})
+	rig.Go(s.run)
 	testkit.Await(t, "the jobs", func() bool {
 		m := s.shown(t).Metrics
 		return m[`snowgauge_report_success{account="a", report="row-1"}`]+m[`snowgauge_report_success{account="a", report="item"}`]+
@@ -126,35 +138,34 @@ func saveState(t *testing.T) {
 	s.postRecords(t, "http-status-v2")
 	s.postRecords(t, "http-plain")
 	s.notify(t, "firing")
-	stop()
-	tasks.Wait()
+	rig.Stop()
 
 	shown, err := json.MarshalIndent(s.shown(t), "", " ")
-	must(t, err)
+	testkit.NoError(t, err)
 	var format int
-	must(t, db.QueryRow("PRAGMA user_version").Scan(&format))
-	must(t, db.Close())
+	testkit.NoError(t, rig.DB.QueryRow("PRAGMA user_version").Scan(&format))
+	testkit.NoError(t, rig.DB.Close())
 	file, err := os.ReadFile(filepath.Join(dir, "snowgauge.db"))
-	must(t, err)
+	testkit.NoError(t, err)
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
 	_, err = packer.Write(file)
-	must(t, err)
-	must(t, packer.Close())
-	must(t, os.WriteFile(fmt.Sprintf("testdata/format-%d.db.gz", format), packed.Bytes(), 0o644))
-	must(t, os.WriteFile(fmt.Sprintf("testdata/format-%d.json", format), shown, 0o644))
+	testkit.NoError(t, err)
+	testkit.NoError(t, packer.Close())
+	testkit.NoError(t, os.WriteFile(fmt.Sprintf("testdata/format-%d.db.gz", format), packed.Bytes(), 0o644))
+	testkit.NoError(t, os.WriteFile(fmt.Sprintf("testdata/format-%d.json", format), shown, 0o644))
 }
 
 // unpackState returns a storage path with a saved state in it, and that file's content.
 func unpackState(t *testing.T, path string) (dir string, content []byte) {
 	packed, err := os.ReadFile(path)
-	must(t, err)
+	testkit.NoError(t, err)
 	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
-	must(t, err)
+	testkit.NoError(t, err)
 	content, err = io.ReadAll(unpacker)
-	must(t, err)
+	testkit.NoError(t, err)
 	dir = t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "snowgauge.db"), content, 0o600))
+	testkit.NoError(t, os.WriteFile(filepath.Join(dir, "snowgauge.db"), content, 0o600))
 	return dir, content
 }
 
@@ -169,11 +180,11 @@ func TestStoredStateOfEveryReleaseOpensWhole(t *testing.T) {
 	for _, path := range saved {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			text, err := os.ReadFile(strings.TrimSuffix(path, "db.gz") + "json")
-			must(t, err)
+			testkit.NoError(t, err)
 			var want stored
-			must(t, json.Unmarshal(text, &want))
+			testkit.NoError(t, json.Unmarshal(text, &want))
 			dir, _ := unpackState(t, path)
-			s, slack, _ := startStored(t, dir, &hurriedClock{testkit.NewClock(want.At)})
+			s, slack, _ := startStored(t, dir, testkit.HurriedClock{Clock: testkit.NewClock(want.At)})
 
 			got := s.shown(t)
 			for series, value := range want.Metrics {
@@ -191,21 +202,11 @@ func TestStoredStateOfEveryReleaseOpensWhole(t *testing.T) {
 				t.Errorf("the alert's message is forgotten: %v", slack.Calls("alerts"))
 			}
 			var jobs bytes.Buffer
-			if run(t.Context(), []string{"qli", "jobs", "--config.file=" + storedConfig, "--storage.path=" + dir}, &jobs, &jobs); !strings.Contains(jobs.String(), "Succeeded") {
+			if cli.Run(t.Context(), []string{"qli", "jobs", "--config.file=" + storedConfig, "--storage.path=" + dir}, &jobs, &jobs); !strings.Contains(jobs.String(), "Succeeded") {
 				t.Errorf("the jobs are:\n%s", &jobs)
 			}
 		})
 	}
-}
-
-// hurriedClock jumps to the end of each wait.
-type hurriedClock struct{ *testkit.Clock }
-
-func (c *hurriedClock) SleepUntil(ctx context.Context, until time.Time) error {
-	if until.After(c.Now()) {
-		c.Set(until)
-	}
-	return ctx.Err()
 }
 
 func TestServeNamesAnUnusableStateAndLeavesItAlone(t *testing.T) {
@@ -215,18 +216,18 @@ func TestServeNamesAnUnusableStateAndLeavesItAlone(t *testing.T) {
 		"if the file is damaged": func(_ string, file []byte) { clear(file[4096:]) },
 		"another snowgauge is using": func(dir string, _ []byte) {
 			first, err := state.Open(t.Context(), dir)
-			must(t, err)
+			testkit.NoError(t, err)
 			t.Cleanup(func() { first.Close() })
 		},
 	} {
 		dir, file := unpackState(t, "testdata/format-5.db.gz")
 		path := filepath.Join(dir, "snowgauge.db")
 		spoil(dir, file)
-		must(t, os.WriteFile(path, file, 0o600))
-		must(t, os.WriteFile(filepath.Join(dir, "config"), []byte(`receiver: {listen_address: "127.0.0.1:0"}`), 0o600))
+		testkit.NoError(t, os.WriteFile(path, file, 0o600))
+		testkit.NoError(t, os.WriteFile(filepath.Join(dir, "config"), []byte(`receiver: {listen_address: "127.0.0.1:0"}`), 0o600))
 		var output bytes.Buffer
-		status := run(t.Context(), []string{"--config.file=" + filepath.Join(dir, "config"), "--storage.path=" + dir, "--web.listen-address=127.0.0.1:0"}, &output, &output)
-		if after, _ := os.ReadFile(path); status != exitFailed || !strings.Contains(output.String(), want) || !bytes.Equal(after, file) {
+		status := cli.Run(t.Context(), []string{"--config.file=" + filepath.Join(dir, "config"), "--storage.path=" + dir, "--web.listen-address=127.0.0.1:0"}, &output, &output)
+		if after, _ := os.ReadFile(path); status != 1 || !strings.Contains(output.String(), want) || !bytes.Equal(after, file) {
 			t.Errorf("want %q and the file untouched (it is: %v); got status %d:\n%s", want, bytes.Equal(after, file), status, &output)
 		}
 	}

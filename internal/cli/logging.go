@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"io"
@@ -13,11 +13,11 @@ import (
 // logOptions are --log.level and --log.format.
 type logOptions struct{ level, format string }
 
-// addLogFlags registers the flags on app.
-func addLogFlags(app *kingpin.Application) *logOptions {
+// addLogFlags registers the flags on parser.
+func addLogFlags(parser *kingpin.Application) *logOptions {
 	o := &logOptions{}
-	app.Flag("log.level", "Least severity to log: debug, info, warn or error.").Default("info").EnumVar(&o.level, "debug", "info", "warn", "error")
-	app.Flag("log.format", "Format of the log: logfmt or json.").Default("logfmt").EnumVar(&o.format, "logfmt", "json")
+	parser.Flag("log.level", "Least severity to log: debug, info, warn or error.").Default("info").EnumVar(&o.level, "debug", "info", "warn", "error")
+	parser.Flag("log.format", "Format of the log: logfmt or json.").Default("logfmt").EnumVar(&o.format, "logfmt", "json")
 	return o
 }
 

@@ -1,5 +1,4 @@
-// Package display prints what the qli commands find, for people. Outside text passes through package terminal.
-package display
+package cli
 
 import (
 	"encoding/json"
@@ -58,8 +57,8 @@ func duration(seconds float64) string {
 	return d.Round(time.Second).String()
 }
 
-// Trial prints the findings of `qli test`.
-func Trial(out io.Writer, trial *qli.Trial) error {
+// printTrial prints the findings of `qli test`.
+func printTrial(out io.Writer, trial *qli.Trial) error {
 	var p page
 	for _, finding := range trial.Findings {
 		p.line("%-8s %s: %s", finding.Outcome, finding.Subject, finding.Text)
@@ -68,8 +67,8 @@ func Trial(out io.Writer, trial *qli.Trial) error {
 	return p.print(out)
 }
 
-// Preview prints the statements of each user and the sample. savedTo is where the records were downloaded.
-func Preview(out io.Writer, preview *qli.Preview, savedTo string) error {
+// printPreview prints the statements of each user and the sample. savedTo is where the records were downloaded.
+func printPreview(out io.Writer, preview *qli.Preview, savedTo string) error {
 	var p page
 	p.line("Statements from %s: %s", preview.Range, number(preview.Statements))
 	if preview.Unreadable > 0 {
@@ -97,8 +96,8 @@ func users(p *page, title string, users []qli.User) {
 	table(p, title, users, []string{"USER", "STATEMENTS"}, func(u qli.User) []string { return []string{name(u.Name), number(u.Statements)} })
 }
 
-// Insights prints a table for each list.
-func Insights(out io.Writer, found *qli.Insights) error {
+// printInsights prints a table for each list.
+func printInsights(out io.Writer, found *qli.Insights) error {
 	var p page
 	p.line("Queries from %s", found.Range)
 	if len(found.Users) == 0 {
@@ -119,6 +118,42 @@ func Insights(out io.Writer, found *qli.Insights) error {
 	for _, note := range found.Notes {
 		p.line("")
 		p.line("%s", note)
+	}
+	return p.print(out)
+}
+
+const hourLayout = "2006-01-02 15:04"
+
+// printJobs prints the job table.
+func printJobs(out io.Writer, jobs []qli.Job) error {
+	var p page
+	if len(jobs) == 0 {
+		p.line("No job has run with this --storage.path.")
+	}
+	header := []string{"ID", "STARTED (UTC)", "TRIGGER", "FROM", "TO", "FOUND", "ADDED", "SKIPPED", "FILES", "DURATION", "STATUS", "ERRORS"}
+	table(&p, "", jobs, header, func(j qli.Job) []string {
+		return []string{
+			fmt.Sprint(j.ID), j.Started.Format(time.DateTime), j.Trigger, j.From.Format(hourLayout), j.To.Format(hourLayout),
+			number(j.Found), number(j.Added), number(j.Skipped), number(j.Files), duration(j.Seconds), string(j.Status), number(len(j.Problems)),
+		}
+	})
+	return p.print(out)
+}
+
+// printJob prints one job with its errors.
+func printJob(out io.Writer, j *qli.Job) error {
+	var p page
+	p.line("Job %d: %s", j.ID, j.Status)
+	p.line("  Started   %s UTC (%s)", j.Started.Format(time.DateTime), j.Trigger)
+	p.line("  Duration  %s", duration(j.Seconds))
+	p.line("  Range     %s", j.Range)
+	p.line("  Rows      %s found, %s written, %s added, %s skipped", number(j.Found), number(j.Written), number(j.Added), number(j.Skipped))
+	p.line("  Files     %s written, %s kept, %s removed", number(j.Files), number(j.Kept), number(j.Removed))
+	for _, problem := range j.Problems {
+		p.line("")
+		p.line("  Category  %s", problem.Category)
+		p.line("  Message   %s", problem.Message)
+		p.line("  Hint      %s", problem.Hint)
 	}
 	return p.print(out)
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -11,13 +11,10 @@ import (
 
 	"github.com/alecthomas/kingpin/v2"
 
+	"github.com/snowgauge/snowgauge/internal/app"
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/fault"
-	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/qli"
-	"github.com/snowgauge/snowgauge/internal/qli/display"
-	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 // qliCall is one call of a `qli` command.
@@ -25,35 +22,35 @@ type qliCall struct {
 	*options
 	accountName, from, to string
 	asJSON                bool
-	account               qli.Account
+	account               *qli.Ingester
 }
 
-func qliCommands(app *kingpin.Application, opts *options) {
+func qliCommands(parser *kingpin.Application, opts *options) {
 	c := &qliCall{options: opts}
-	group := app.Command("qli", "Ingest Snowflake's query log.")
+	group := parser.Command("qli", "Ingest Snowflake's query log.")
 	group.Flag("account", "The account, if the config has several.").PlaceHolder("NAME").StringVar(&c.accountName)
 	group.Flag("json", "Print JSON.").BoolVar(&c.asJSON)
 
-	c.handle(group.Command("test", "Try access to the source and its columns, and measure its last 7 days."), c.test)
+	c.handle(group.Command("test", "Try access to the source and its columns, and measure its last 7 days."), app.LoginsOnly, c.test)
 
 	preview := c.withRange(group.Command("preview", "Show the statements of each user, and a sample. Changes no state."), "24 hours before --to")
 	sample := preview.Flag("sample", "How many statements to show.").Default("10").Uint16()
 	out := preview.Flag("out", "Also save all statements to this file, as JSON.").PlaceHolder("FILE").String()
-	c.handle(preview, func(ctx context.Context) error { return c.preview(ctx, int(*sample), *out) })
+	c.handle(preview, app.LoginsOnly, func(ctx context.Context) error { return c.preview(ctx, int(*sample), *out) })
 
 	run := c.withRange(group.Command("run", "Ingest a range, widened to whole hours, or catch up as the schedule does."), "catch up")
 	force := run.Flag("force", "Rewrite every file of the range, even with fewer rows than it has.").Bool()
-	c.handle(run, func(ctx context.Context) error { return c.run(ctx, *force) })
+	c.handle(run, app.Always, func(ctx context.Context) error { return c.run(ctx, *force) })
 
 	jobs := group.Command("jobs", "List the latest jobs, or show one with its errors.")
 	id := jobs.Arg("id", "The job to show.").String()
 	jobLimit := jobs.Flag("limit", "How many jobs to list.").Default("20").Uint16()
-	c.handle(jobs, func(ctx context.Context) error { return c.jobs(ctx, *id, int(*jobLimit)) })
+	c.handle(jobs, app.IfPresent, func(ctx context.Context) error { return c.jobs(ctx, *id, int(*jobLimit)) })
 
 	insights := c.withRange(group.Command("insights", "Show top users, the most used tables and columns, joins and lineage."), "7 days before --to")
 	limit := insights.Flag("limit", "How long each list but lineage may be.").Default("10").Uint16()
 	mermaid := insights.Flag("mermaid", "Print only the lineage, as a Mermaid graph.").Bool()
-	c.handle(insights, func(ctx context.Context) error { return c.insights(ctx, int(*limit), *mermaid) })
+	c.handle(insights, app.LoginsOnly, func(ctx context.Context) error { return c.insights(ctx, int(*limit), *mermaid) })
 }
 
 func (c *qliCall) withRange(command *kingpin.CmdClause, usualStart string) *kingpin.CmdClause {
@@ -62,34 +59,23 @@ func (c *qliCall) withRange(command *kingpin.CmdClause, usualStart string) *king
 	return command
 }
 
-// handle chooses the account for action, and suspends the warehouse after it if the config asks for that.
-func (c *qliCall) handle(command *kingpin.CmdClause, action func(context.Context) error) {
+// handle chooses the account for action.
+func (c *qliCall) handle(command *kingpin.CmdClause, use app.StateUse, action func(context.Context) error) {
 	c.options.handle(command, func(ctx context.Context) error {
-		settings, err := c.loadSettings()
-		if err != nil {
+		return c.withAccount(ctx, c.accountName, use, func(a *app.Account) (err error) {
+			c.account = a.Ingester
+			if err = action(ctx); err != nil && ctx.Err() != nil {
+				err = context.Cause(ctx)
+			}
 			return err
-		}
-		a, err := settings.chooseAccount(c.accountName)
-		if err != nil {
-			return err
-		}
-		if a.QLI == nil {
-			a.QLI = &qli.Config{}
-			a.QLI.SetDefaults()
-		}
-		c.account = qli.Account{Name: a.Name, Config: a.QLI, Client: snowflake.NewClient(&a.Config, clock.System{}), Clock: clock.System{}}
-		booking := c.account.Client.Book(c.account.Clock.Now())
-		if err = action(ctx); err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		return errors.Join(err, booking.Release(ctx))
+		})
 	})
 }
 
 func (c *qliCall) parseRange(usualLength time.Duration) (qli.Range, error) {
 	r, err := qli.ParseRange(c.from, c.to, c.account.Clock.Now(), usualLength)
 	if err != nil {
-		return r, wrongCall{err}
+		return r, fault.New(fault.Usage, "%v", err)
 	}
 	return r, nil
 }
@@ -107,7 +93,7 @@ func (c *qliCall) test(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err() // an interrupted step says nothing of the source
 	}
-	err := showQLI(c, trial, display.Trial)
+	err := showQLI(c, trial, printTrial)
 	if slices.ContainsFunc(trial.Findings, func(f qli.Finding) bool { return f.Outcome == fault.Failed }) {
 		err = errors.Join(err, errors.New("the test failed; mend the lines marked FAILED"))
 	}
@@ -123,7 +109,7 @@ func (c *qliCall) preview(ctx context.Context, sample int, out string) error {
 	if err != nil {
 		return err
 	}
-	return showQLI(c, preview, func(w io.Writer, p *qli.Preview) error { return display.Preview(w, p, out) })
+	return showQLI(c, preview, func(w io.Writer, p *qli.Preview) error { return printPreview(w, p, out) })
 }
 
 func (c *qliCall) insights(ctx context.Context, limit int, asMermaid bool) error {
@@ -132,33 +118,25 @@ func (c *qliCall) insights(ctx context.Context, limit int, asMermaid bool) error
 	case err != nil:
 		return err
 	case limit == 0:
-		return wrongCall{errors.New("--limit must be at least 1")}
+		return fault.New(fault.Usage, "--limit must be at least 1")
 	case asMermaid && c.asJSON:
-		return wrongCall{errors.New("choose one of --mermaid and --json")}
+		return fault.New(fault.Usage, "choose one of --mermaid and --json")
 	}
 	found, err := c.account.Insights(ctx, r, limit)
 	if err != nil {
 		return err
 	}
 	if !asMermaid {
-		return showQLI(c, found, display.Insights)
+		return showQLI(c, found, printInsights)
 	}
 	for _, note := range found.Notes {
 		fmt.Fprintln(c.stderr, note)
 	}
-	return display.Mermaid(c.stdout, found)
-}
-
-func (c *qliCall) withIngester(ctx context.Context, work func(*qli.Ingester) error) error {
-	db, err := state.OpenBeside(ctx, c.storagePath)
-	if err != nil {
-		return err
-	}
-	return errors.Join(work(qli.NewIngester(c.account, db.DB, c.storagePath, qli.SystemDisk)), db.Close())
+	return printMermaid(c.stdout, found)
 }
 
 func (c *qliCall) run(ctx context.Context, force bool) error {
-	bar := display.NewBar(c.stderr)
+	bar := newProgressBar(c.stderr)
 	request := qli.Request{Force: force, Progress: bar.Advance, Waiting: func() {
 		bar.Show("")
 		fmt.Fprintln(c.stderr, "Waiting for another job of this account to end.")
@@ -173,43 +151,35 @@ func (c *qliCall) run(ctx context.Context, force bool) error {
 	if !c.account.Config.HasDestination() {
 		return fmt.Errorf("account %q has nowhere to put the files; set qli.directory or qli.stage in %s", c.account.Name, c.configFile)
 	}
-	return c.withIngester(ctx, func(ingester *qli.Ingester) error {
-		bar.Show("Counting the source's rows...")
-		job, err := ingester.Run(ctx, request)
-		if bar.Show(""); job == nil {
-			return err
-		}
-		if job.Status == qli.Failed {
-			err = errors.Join(err, fmt.Errorf("job %d failed", job.ID))
-		}
-		return errors.Join(err, showQLI(c, job, display.Job))
-	})
+	bar.Show("Counting the source's rows...")
+	job, err := c.account.Run(ctx, request)
+	if bar.Show(""); job == nil {
+		return err
+	}
+	if job.Status == qli.Failed {
+		err = errors.Join(err, fmt.Errorf("job %d failed", job.ID))
+	}
+	return errors.Join(err, showQLI(c, job, printJob))
 }
 
 func (c *qliCall) jobs(ctx context.Context, idText string, limit int) error {
 	id, err := strconv.ParseInt(idText, 10, 64)
 	switch {
 	case idText != "" && err != nil:
-		return wrongCall{fmt.Errorf("%.40q is not a job's ID, which is a number", idText)}
+		return fault.New(fault.Usage, "%.40q is not a job's ID, which is a number", idText)
 	case limit == 0:
-		return wrongCall{errors.New("--limit must be at least 1")}
-	case idText != "" && !state.Exists(c.storagePath):
-		return qli.ErrNoJob
-	case !state.Exists(c.storagePath):
-		return showQLI(c, []qli.Job{}, display.Jobs)
+		return fault.New(fault.Usage, "--limit must be at least 1")
 	}
-	return c.withIngester(ctx, func(ingester *qli.Ingester) error {
-		if idText == "" {
-			jobs, err := ingester.Jobs(ctx, limit)
-			if err != nil {
-				return err
-			}
-			return showQLI(c, jobs, display.Jobs)
-		}
-		job, err := ingester.Job(ctx, id)
+	if idText == "" {
+		jobs, err := c.account.Jobs(ctx, limit)
 		if err != nil {
 			return err
 		}
-		return showQLI(c, job, display.Job)
-	})
+		return showQLI(c, jobs, printJobs)
+	}
+	job, err := c.account.Job(ctx, id)
+	if err != nil {
+		return err
+	}
+	return showQLI(c, job, printJob)
 }

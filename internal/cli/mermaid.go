@@ -1,4 +1,4 @@
-package display
+package cli
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 	"github.com/snowgauge/snowgauge/internal/qli"
 )
 
-// Mermaid prints the lineage as a flowchart, whose edges count queries.
-func Mermaid(out io.Writer, found *qli.Insights) error {
+// printMermaid prints the lineage as a flowchart, whose edges count queries.
+func printMermaid(out io.Writer, found *qli.Insights) error {
 	var p page
 	p.line("flowchart LR")
 	nodes := map[string]int{}

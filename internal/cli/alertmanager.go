@@ -1,17 +1,18 @@
-package main
+package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/alecthomas/kingpin/v2"
 
+	"github.com/snowgauge/snowgauge/internal/app"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/routing"
 )
 
-func alertmanagerCommand(app *kingpin.Application, opts *options) {
+func alertmanagerCommand(parser *kingpin.Application, opts *options) {
 	var o routing.Options
-	command := app.Command("alertmanager-config", "Print an Alertmanager config that sends each team's alerts to that team alone.")
+	command := parser.Command("alertmanager-config", "Print an Alertmanager config that sends each team's alerts to that team alone.")
 	command.Flag("fragment", "Print only the part to merge into an existing config. It matches snowgauge's alerts and no others.").BoolVar(&o.Fragment)
 	command.Flag("block-kit", "Send to Slack through snowgauge's webhook receiver, except alerts about snowgauge itself.").BoolVar(&o.BlockKit)
 	command.Flag("plain", "With --block-kit, a Slack destination to which Alertmanager still posts itself. May be repeated.").PlaceHolder("NAME").StringsVar(&o.Plain)
@@ -20,9 +21,9 @@ func alertmanagerCommand(app *kingpin.Application, opts *options) {
 	command.Flag("templates", "Where Alertmanager finds your copy of examples/templates, in place of their text being written in.").PlaceHolder("GLOB").StringVar(&o.Templates)
 	opts.handle(command, func(context.Context) error {
 		if !o.BlockKit && (o.Plain != nil || o.ReceiverCAFile != "") {
-			return wrongCall{errors.New("--plain and --receiver-ca-file need --block-kit")}
+			return fault.New(fault.Usage, "--plain and --receiver-ca-file need --block-kit")
 		}
-		settings, err := opts.loadSettings()
+		settings, err := app.LoadConfig(opts.configFile)
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 	"github.com/snowgauge/snowgauge/internal/snowflake/setup"
 )
 
-func initCommand(app *kingpin.Application, opts *options) {
-	command := app.Command("init", "Write a key pair, setup.sql and snowgauge.yml for an account. Overwrites nothing.")
+func initCommand(parser *kingpin.Application, opts *options) {
+	command := parser.Command("init", "Write a key pair, setup.sql and snowgauge.yml for an account. Overwrites nothing.")
 	pasted := command.Flag("identifier", "The account: ORGANIZATION-ACCOUNT, a locator, or its URL.").Required().String()
 	dir := command.Flag("dir", "Where to write the files.").Default(".").String()
 

@@ -1,0 +1,108 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/go-kit/log"
+
+	"github.com/snowgauge/snowgauge/collector"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/digest"
+	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/report"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// Env is what a process gives all of its accounts.
+type Env struct {
+	// DB is the state on StoragePath.
+	DB          *sql.DB
+	StoragePath string
+	Clock       clock.Clock
+	Logger      log.Logger
+}
+
+// stores is the part of an account that outlasts a reload.
+type stores struct {
+	*job.Runner
+	readings *collector.Store
+	reports  *report.Store
+}
+
+func (a *AccountConfig) backOff(db *sql.DB) snowflake.BackOff {
+	return snowflake.BackOff{DB: db, Account: a.Name, FirstWait: min(a.RefreshInterval, 5*time.Minute)}
+}
+
+func (e Env) openStores(ctx context.Context, a *AccountConfig, backOff snowflake.BackOff) (s stores, err error) {
+	if s.Runner, err = job.NewRunner(ctx, a.Name, snowflake.NewClient(&a.Config, e.Clock, backOff), e.DB, e.Clock, e.Logger); err != nil {
+		return s, err
+	}
+	if s.readings, err = collector.OpenStore(ctx, s.Runner); err != nil {
+		return s, err
+	}
+	s.reports, err = report.OpenStore(ctx, s.Runner)
+	return s, err
+}
+
+// Account is the features of one account, as one config has them.
+type Account struct {
+	stores
+	Config   *AccountConfig
+	Exporter *collector.Exporter
+	Ingester *qli.Ingester
+	// Reports is nil without that section.
+	Reports *report.Account
+	slack   *slack.Client
+}
+
+// newAccount contacts nothing, and leaves the account of an earlier config as it is.
+func (e Env) newAccount(ctx context.Context, s stores, c *Config, config *AccountConfig, poster *slack.Client) (a *Account, err error) {
+	a = &Account{stores: s, Config: config, slack: poster}
+	if config.Reports != nil {
+		a.Reports = &report.Account{Store: s.reports, Config: config.Reports, RefreshInterval: config.RefreshInterval, SMTP: c.SMTP, Slack: poster}
+	}
+	defaults := &qli.Config{}
+	defaults.SetDefaults()
+	queryLog := qli.Account{Name: config.Name, Config: cmp.Or(config.QLI, defaults), Client: s.Client, Clock: e.Clock}
+	a.Ingester = qli.NewIngester(queryLog, s.Runner, e.StoragePath, qli.SystemDisk)
+	a.Exporter, err = collector.NewExporter(ctx, s.readings, &config.Account, c.Teams)
+	return a, err
+}
+
+// jobs lists all that is scheduled.
+func (a *Account) jobs() []job.Job {
+	return slices.Concat(
+		a.Exporter.Jobs(),
+		a.Reports.Jobs(),
+		a.Ingester.ScheduledJobs(),
+		digest.Jobs(a.Config.Digest, a.usage, a.slack),
+	)
+}
+
+func (a *Account) collectors() []cost.Collector {
+	return append(a.Exporter.Collectors(), a.Reports.Collectors()...)
+}
+
+func (a *Account) usage() cost.Account {
+	usage := a.Exporter.Usage()
+	usage.Collectors = a.collectors()
+	return usage
+}
+
+// refresh picks up what commands have stored, so that a scrape need not read the state.
+func (a *Account) refresh(ctx context.Context) (err error) {
+	if a.Config.ingests() {
+		err = a.Ingester.Refresh(ctx)
+	}
+	if a.Reports != nil {
+		err = cmp.Or(err, a.Reports.Refresh(ctx))
+	}
+	return err
+}

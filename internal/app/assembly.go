@@ -1,0 +1,145 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	versioncollector "github.com/prometheus/client_golang/prometheus/collectors/version"
+	"github.com/prometheus/common/version"
+
+	"github.com/snowgauge/snowgauge/collector"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/report"
+	"github.com/snowgauge/snowgauge/internal/web"
+	"github.com/snowgauge/snowgauge/internal/web/status"
+	"github.com/snowgauge/snowgauge/receiver/webhook"
+)
+
+// assembly is all that is built from one config. It never changes.
+type assembly struct {
+	config   *Config
+	accounts []*Account
+	slack    *slack.Client
+	webhook  *webhook.Receiver
+	routes   *http.ServeMux
+	registry *prometheus.Registry
+}
+
+// assemble takes over the counters of previous, and the stores of the accounts that are at work.
+func (s *Server) assemble(ctx context.Context, config *Config, previous *assembly) (*assembly, error) {
+	built := &assembly{config: config, slack: slack.NewClient(config.Slack, s.Clock, previous.slack), routes: http.NewServeMux()}
+	for i := range config.Accounts {
+		a, err := s.assembleAccount(ctx, built, &config.Accounts[i])
+		if err != nil {
+			return nil, err
+		}
+		built.accounts = append(built.accounts, a)
+	}
+	if s.listener != nil {
+		built.webhook = webhook.New(webhook.Options{
+			Token: config.Receiver.WebhookToken, Destinations: config.Slack, Teams: config.Teams, Slack: built.slack,
+			Usage: built.usage, Bulletin: s.latestBulletin, DB: s.DB, Clock: s.Clock, Logger: s.Logger,
+		}, previous.webhook)
+		built.routes.Handle(webhook.Route, built.webhook)
+		s.nifi.Mount(built.routes)
+		s.siteToSite.Mount(built.routes)
+	}
+	built.registry = prometheus.NewRegistry()
+	var errs []error
+	for _, metrics := range s.metricsOf(built) {
+		errs = append(errs, built.registry.Register(metrics))
+	}
+	return built, errors.Join(errs...)
+}
+
+func (s *Server) assembleAccount(ctx context.Context, built *assembly, config *AccountConfig) (_ *Account, err error) {
+	if s.Standby {
+		config.Reports, config.QLI, config.Digest = nil, nil, nil
+	}
+	var kept stores
+	if w := s.workers[config.Name]; w != nil {
+		kept = w.stores
+	} else if kept, err = s.openStores(ctx, config, config.backOff(s.DB)); err != nil {
+		return nil, err
+	} else {
+		kept.reports.Recover(ctx)
+	}
+	a, err := s.newAccount(ctx, kept, built.config, config, built.slack)
+	if err != nil {
+		return nil, err
+	}
+	return a, a.refresh(ctx)
+}
+
+func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
+	var gauges collector.Metrics
+	var reports report.Metrics
+	var ingestion qli.Metrics
+	for _, a := range built.accounts {
+		gauges = append(gauges, a.Exporter)
+		if a.Reports != nil {
+			reports = append(reports, a.Reports)
+		}
+		if a.Config.ingests() {
+			ingestion = append(ingestion, a.Ingester)
+		}
+	}
+	role := prometheus.NewGauge(prometheus.GaugeOpts{Name: "snowgauge_standby", Help: "Whether this replica runs with --standby."})
+	role.Set(web.BoolGauge(s.Standby))
+	all := []prometheus.Collector{
+		gauges, collector.Health(built.collectors), reports, ingestion, role, s.reloaded, s.reloadedAt,
+		versioncollector.NewCollector("snowgauge"), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	}
+	if !s.Standby {
+		all = append(all, built.slack)
+	}
+	if s.listener != nil {
+		all = append(all, built.webhook, s.nifi, s.siteToSite)
+	}
+	return all
+}
+
+func (b *assembly) collectors() map[string][]cost.Collector {
+	byAccount := map[string][]cost.Collector{}
+	for _, a := range b.accounts {
+		byAccount[a.Account] = a.collectors()
+	}
+	return byAccount
+}
+
+func (b *assembly) usage(account string) (cost.Account, bool) {
+	for _, a := range b.accounts {
+		if a.Account == account {
+			return a.usage(), true
+		}
+	}
+	return cost.Account{}, false
+}
+
+func (s *Server) latestBulletin(labels map[string]string) (webhook.Bulletin, bool) {
+	b, found := s.nifi.LatestBulletin(labels)
+	return webhook.Bulletin{Message: b.Message, Time: b.Time, Link: b.Link, Owner: b.Owner}, found
+}
+
+func (s *Server) statusPage() status.Page {
+	page := status.Page{Now: s.Clock.Now(), Version: version.Version, Standby: s.Standby, Receives: s.nifi != nil}
+	if page.Receives {
+		page.Teams = s.nifi.Status()
+	}
+	for _, a := range s.current.Load().accounts {
+		shown := status.Account{Account: a.usage()}
+		if a.Reports != nil {
+			shown.Reports = a.Reports.Statuses()
+		}
+		if a.Config.ingests() {
+			shown.Ingestion = new(a.Ingester.Summary())
+		}
+		page.Accounts = append(page.Accounts, shown)
+	}
+	return page
+}

@@ -1,0 +1,125 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-kit/log/level"
+	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+	toolkit "github.com/prometheus/exporter-toolkit/web"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/snowgauge/snowgauge/internal/web"
+	"github.com/snowgauge/snowgauge/internal/web/status"
+	"github.com/snowgauge/snowgauge/receiver"
+	"github.com/snowgauge/snowgauge/receiver/nifi"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
+)
+
+// refreshInterval is how soon the metrics show what a command has done.
+const refreshInterval = 2 * time.Second
+
+// Options are those of `serve`.
+type Options struct {
+	Env
+	Slogger                  *slog.Logger
+	ConfigFile               string
+	Web                      *toolkit.FlagConfig
+	Standby, EnableLifecycle bool
+}
+
+// Server is what lasts as long as `serve` does. All that depends on the config is in its current assembly.
+type Server struct {
+	Options
+	current atomic.Pointer[assembly]
+	// These are nil without a receiver.
+	listener   *receiver.Server
+	nifi       *nifi.Receiver
+	siteToSite *sitetosite.Server
+
+	reloaded, reloadedAt prometheus.Gauge
+	// reloading guards workers, which is by account, and nil unless Run is under way.
+	reloading sync.Mutex
+	workers   map[string]*worker
+}
+
+// NewServer restores every feature from the state, and opens the receiver's ports. It contacts nothing.
+func NewServer(ctx context.Context, options Options, config *Config) (*Server, error) {
+	s := &Server{Options: options}
+	s.reloaded, s.reloadedAt = newReloadGauges()
+	if config.Receiver != nil && !s.Standby {
+		if err := s.listen(ctx, config); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.apply(ctx, config)
+}
+
+func (s *Server) listen(ctx context.Context, config *Config) (err error) {
+	if s.listener, err = receiver.Listen(config.Receiver); err != nil {
+		return err
+	}
+	level.Info(s.Logger).Log("msg", "receiving", "receiver", config.Receiver.ListenAddress, "tls", config.Receiver.TLS != nil)
+	settings := func() *nifi.Settings { return &s.current.Load().config.Settings }
+	if s.nifi, err = nifi.New(ctx, settings, s.DB, s.Clock, s.Logger); err != nil {
+		return err
+	}
+	protocol := func() *sitetosite.Config { return &settings().Nifi.Config }
+	s.siteToSite, err = sitetosite.Listen(&config.Nifi.Config, config.Receiver, protocol, s.nifi, s.Clock, s.Logger)
+	return err
+}
+
+// Gather implements prometheus.Gatherer.
+func (s *Server) Gather() ([]*dto.MetricFamily, error) { return s.current.Load().registry.Gather() }
+
+// ServeHTTP answers on the receiver's listener.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.current.Load().routes.ServeHTTP(w, r)
+}
+
+// Run serves until ctx is done or a listener fails, and reloads at each of signals.
+// Work starts once the web listener is open, so that a start that fails costs nothing.
+func (s *Server) Run(ctx context.Context, signals <-chan os.Signal) error {
+	running, ctx := errgroup.WithContext(ctx)
+	pages := web.Pages{Metrics: s, Status: status.Handler(s.statusPage)}
+	if s.EnableLifecycle {
+		pages.Reload = s.Reload
+	}
+	running.Go(func() error {
+		return web.Serve(ctx, s.Web, pages, s.Slogger, func() {
+			if ctx.Err() != nil {
+				return
+			}
+			s.startWorkers()
+			running.Go(func() error { return s.maintain(ctx, signals) })
+			if s.listener != nil {
+				running.Go(func() error { return s.siteToSite.Serve(ctx) })
+				running.Go(func() error { return s.listener.Serve(ctx, s, s.siteToSite.ClientCAs, s.Slogger) })
+			}
+		})
+	})
+	return running.Wait()
+}
+
+// maintain reloads and refreshes until ctx is done, and then stops the workers.
+func (s *Server) maintain(ctx context.Context, signals <-chan os.Signal) error {
+	defer s.stopWorkers()
+	for tick := time.Tick(refreshInterval); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-signals:
+			_ = s.Reload(ctx) // it logs the error
+		case <-tick:
+			for _, a := range s.current.Load().accounts {
+				a.Log.Note("reading state", a.refresh(context.WithoutCancel(ctx)))
+			}
+		}
+	}
+}

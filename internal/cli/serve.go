@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kingpin/v2"
+	"github.com/go-kit/log/level"
+	"github.com/prometheus/common/version"
+	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
+
+	"github.com/snowgauge/snowgauge/internal/app"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/state"
+)
+
+func serveCommand(parser *kingpin.Application, opts *options) {
+	command := parser.Command("serve", "Run the exporter, the receivers and the schedules.").Default()
+	o := app.Options{Web: kingpinflag.AddFlags(parser, ":9975")}
+	parser.Flag("web.enable-lifecycle", "Reload the config on POST /-/reload, as on SIGHUP.").BoolVar(&o.EnableLifecycle)
+	command.Flag("standby", "Run as a further replica, which exports Snowflake's gauges and does nothing else.").BoolVar(&o.Standby)
+	opts.handle(command, func(ctx context.Context) error {
+		o.ConfigFile, o.StoragePath, o.Clock = opts.configFile, opts.storagePath, clock.System{}
+		o.Logger, o.Slogger = opts.logging.New(opts.stderr)
+		return serve(ctx, o)
+	})
+}
+
+func serve(ctx context.Context, o app.Options) (err error) {
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	config, err := app.LoadConfig(o.ConfigFile)
+	if err != nil {
+		return err
+	}
+	level.Info(o.Logger).Log("msg", "starting snowgauge", "version", version.Version, "accounts", len(config.Accounts), "standby", o.Standby)
+
+	// Starting takes a moment, and a signal meanwhile is no failure.
+	startup := context.WithoutCancel(ctx)
+	db, err := state.Open(startup, o.StoragePath)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	o.DB = db.DB
+	server, err := app.NewServer(startup, o, config)
+	if err != nil {
+		return err
+	}
+	defer level.Info(o.Logger).Log("msg", "stopped")
+	return server.Run(ctx, hangUps)
+}
