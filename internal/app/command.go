@@ -19,8 +19,8 @@ const (
 	LoginsOnly StateUse = iota
 	// IfPresent uses a state that is there.
 	IfPresent
-	// Always creates one if need be.
-	Always
+	// ToIngest also creates one, if the account has somewhere to ingest to.
+	ToIngest
 )
 
 // Command is a run of anything but `serve`, beside which it may work.
@@ -37,7 +37,7 @@ func (c Command) With(ctx context.Context, config *AccountConfig, work func(*Acc
 	env := Env{StoragePath: c.StoragePath, Clock: clock.System{}, Logger: log.NewNopLogger()}
 	var db *state.DB
 	var err error
-	if c.Use == Always || (c.Use == IfPresent && state.Exists(c.StoragePath)) {
+	if (c.Use == ToIngest && config.ingests()) || (c.Use != LoginsOnly && state.Exists(c.StoragePath)) {
 		db, err = state.OpenBeside(ctx, c.StoragePath)
 	} else {
 		db, err = state.OpenMemory(ctx)

@@ -40,7 +40,7 @@ func qliCommands(parser *kingpin.Application, opts *options) {
 
 	run := c.withRange(group.Command("run", "Ingest a range, widened to whole hours, or catch up as the schedule does."), "catch up")
 	force := run.Flag("force", "Rewrite every file of the range, even with fewer rows than it has.").Bool()
-	c.handle(run, app.Always, func(ctx context.Context) error { return c.run(ctx, *force) })
+	c.handle(run, app.ToIngest, func(ctx context.Context) error { return c.run(ctx, *force) })
 
 	jobs := group.Command("jobs", "List the latest jobs, or show one with its errors.")
 	id := jobs.Arg("id", "The job to show.").String()
