@@ -58,6 +58,7 @@ func (h *httpRoute) transact(ctx context.Context, packets [][]byte, checksum str
 		_, _, err := h.call(ctx, http.MethodDelete, fmt.Sprint(location, "?responseCode=", wire.BadChecksum), nil, http.StatusOK)
 		return errors.Join(checksumError(checksum, string(theirs)), err)
 	}
+	h.options.BeforeCommit()
 	_, answer, err := h.call(ctx, http.MethodDelete, fmt.Sprint(location, "?responseCode=", wire.Confirm), nil, http.StatusOK)
 	if err != nil {
 		return err

@@ -16,7 +16,10 @@ import (
 )
 
 // rawRoute is a connection past its handshake.
-type rawRoute struct{ conn net.Conn }
+type rawRoute struct {
+	*Client
+	conn net.Conn
+}
 
 // openRaw asks for the peers on one connection, and opens another for the data.
 func (c *Client) openRaw(ctx context.Context, first wire.Peer, portID string) (route, error) {
@@ -45,7 +48,7 @@ func (c *Client) dial(ctx context.Context, peer wire.Peer, properties map[string
 	if err != nil {
 		return nil, err
 	}
-	r := &rawRoute{conn}
+	r := &rawRoute{c, conn}
 	defer r.closeWith(ctx)()
 	if err = r.greet(peer, properties); err == nil {
 		err = request(r)
@@ -131,6 +134,7 @@ func (r *rawRoute) transact(ctx context.Context, packets [][]byte, checksum stri
 		_, err := r.conn.Write(wire.AppendCode(nil, wire.BadChecksum, ""))
 		return errors.Join(checksumError(checksum, theirs), err)
 	}
+	r.options.BeforeCommit()
 	_, err = r.ask(wire.AppendCode(nil, wire.Confirm, ""), wire.Finished)
 	return err
 }

@@ -30,6 +30,8 @@ type Options struct {
 	Raw, Compress bool
 	// TLS is for an https URL, and may hold a client certificate.
 	TLS *tls.Config
+	// BeforeCommit, if set, is called while a transaction is uploaded and still open.
+	BeforeCommit func()
 }
 
 // Refusal is the receiver's "no". Status is 0 over RAW.
@@ -61,6 +63,9 @@ type route interface {
 
 // New connects to nothing yet.
 func New(options Options) *Client {
+	if options.BeforeCommit == nil {
+		options.BeforeCommit = func() {}
+	}
 	return &Client{options: options, http: &http.Client{Transport: &http.Transport{TLSClientConfig: options.TLS.Clone(), ForceAttemptHTTP2: true}}}
 }
 
