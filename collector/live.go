@@ -32,9 +32,9 @@ func (e *Exporter) Poll(ctx context.Context) {
 		e.liveLogin.Store(nil)
 	}
 	triedAt := map[string]time.Time{}
-	for next := e.Clock.Now(); len(collectors) > 0 && e.Clock.SleepUntil(ctx, next) == nil; {
+	for len(collectors) > 0 && ctx.Err() == nil {
 		now := e.Clock.Now()
-		next = now.Add(24 * time.Hour)
+		next := now.Add(24 * time.Hour)
 		var due []collector
 		for _, s := range collectors {
 			at := s.nextRead(clock.Later(e.last(s).LastSuccess, triedAt[s.name]), now)
@@ -45,6 +45,7 @@ func (e *Exporter) Poll(ctx context.Context) {
 		if len(due) > 0 {
 			e.poll(ctx, due, now)
 		}
+		clock.Doze(ctx, e.Clock, next)
 	}
 }
 

@@ -50,7 +50,7 @@ func (a *Attempt) Postpone(to time.Time) { a.postponedTo = to }
 func (a *Attempt) End(ctx context.Context, err error) (willRetry bool) {
 	r, now, failure := a.runner, a.runner.Clock.Now(), fault.From(err)
 	isCutOff := err != nil && ctx.Err() != nil
-	awaitsLogin := failure.Class == fault.Refused && r.Client.Refusal(ctx) != nil
+	awaitsLogin := failure.Class == fault.Refused && r.Client.Refusal(ctx).HoldsAt(now)
 	a.hasEnded = true
 	after := r.progress.Update(a.Job.Name, func(p *progress) {
 		switch {

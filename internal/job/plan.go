@@ -30,7 +30,7 @@ func (r *Runner) plan(ctx context.Context, list func() []Job) (batches [][]*Atte
 		next = clock.Earlier(next, p.nextSlot(j))
 		switch {
 		case !p.isOpen():
-		case p.AwaitsLogin && refusal() != nil && now.Before(refusal().Until):
+		case p.AwaitsLogin && refusal().HoldsAt(now):
 			next = clock.Earlier(next, clock.Earlier(refusal().Until, now.Add(time.Minute))) // to look for new credentials
 		case j.NeedsWarehouse && p.Attempts > 0:
 			retries = append(retries, j)
@@ -50,7 +50,7 @@ func (r *Runner) plan(ctx context.Context, list func() []Job) (batches [][]*Atte
 		}
 	}
 
-	if !r.hasPlanned && refusal() != nil && now.Before(refusal().Until) {
+	if !r.hasPlanned && refusal().HoldsAt(now) {
 		level.Error(r.Log).Log("msg", "waiting after a refused login", "err", refusal().Err(), "next_attempt", refusal().Until)
 	}
 	r.hasPlanned = true

@@ -116,7 +116,7 @@ func (r *Runner) Run(ctx context.Context, jobs func() []Job) {
 // wait sleeps on the clock only while nothing runs, which is how a simulated clock knows to move on.
 func (r *Runner) wait(ctx context.Context, until time.Time, isBusy bool) {
 	if !isBusy {
-		_ = r.Clock.SleepUntil(ctx, until) // Run looks at the clock and the context itself
+		clock.Doze(ctx, r.Clock, until)
 		return
 	}
 	select {

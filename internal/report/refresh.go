@@ -26,6 +26,7 @@ func (a *Account) refresh(ctx context.Context) (byName map[string]tableRow, read
 		a.reading.Unlock()
 		return nil, err, nil
 	}
+	_ = a.Refresh(ctx) // without it, a `report run` of the last seconds passes for another instance's
 	repairs := a.repairsOf(rows)
 	a.apply(rows, start)
 	a.save(ctx)
@@ -62,12 +63,12 @@ func (a *Account) apply(rows []tableRow, start time.Time) {
 			continue
 		}
 		a.learnOutcome(row)
-		before := known[row.name()]
-		if before.Scope == scope && before.rowContent == row.rowContent {
+		before, isRefused := known[row.name()], a.Config.defineRow(row.rowContent).refusal != nil
+		if before.Scope == scope && before.rowContent == row.rowContent && (!isRefused || before.Since.IsZero()) {
 			continue
 		}
 		stored := storedRow{rowContent: row.rowContent, Scope: scope}
-		if a.Config.defineRow(row.rowContent).refusal != nil {
+		if isRefused {
 			level.Warn(a.Log).Log("msg", "a row of the reports table is refused; its LASTRUNERROR says why", "report", row.name())
 		} else if before.Scope != scope {
 			stored.Since = lastRead

@@ -41,9 +41,10 @@ type rig struct {
 	*testkit.Sandbox
 	// Rig has the state of the commands that run without an instance.
 	*testkit.Rig
-	inbox     *standin.Server
-	instances []*instance
-	seen      int
+	inbox        *standin.Server
+	instances    []*instance
+	readsCredits bool
+	seen         int
 }
 
 // instance is what one snowgauge process runs of an account.
@@ -125,10 +126,10 @@ func (r *rig) configure(on *testkit.Rig, reports string) (*report.Account, *coll
  smtp: {address: '%s', from: from@example.com, username: u, password: %s, ca_file: '%s'},
  slack: [{name: finops, webhook_url: '%s'}], reports: {%s}}`, r.URL, r.inbox.SMTPAddress(), standin.SMTPPassword,
 		testkit.WriteFile(r.T, r.T.TempDir(), "ca.pem", string(r.inbox.SMTPCertificate())), r.inbox.WebhookURL("finops"), reports))
-	// The read of the table is all that a burst has.
+	// The read of the table is all that a burst has, unless the test wants the credits.
 	s.Collectors = map[string]collector.Override{}
 	for _, name := range strings.Fields("warehouses monitors credits warehouse_credits tasks loads logins metering warehouse_load storage database_storage clustering pipes replication queries qli") {
-		s.Collectors[name] = collector.Override{Enabled: new(false)}
+		s.Collectors[name] = collector.Override{Enabled: new(name == "credits" && r.readsCredits)}
 	}
 	return &report.Account{
 		Store: testkit.Must(report.OpenStore(r.T.Context(), on.NewRunner(s.Name, &s.Config))), Config: &s.Reports, RefreshInterval: s.RefreshInterval,

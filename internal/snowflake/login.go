@@ -38,6 +38,9 @@ type Refusal struct {
 	Until time.Time `json:"-"`
 }
 
+// HoldsAt reports whether no login is tried at that time. It takes nil.
+func (r *Refusal) HoldsAt(now time.Time) bool { return r != nil && now.Before(r.Until) }
+
 // Err returns the error of the latest refused login.
 func (r *Refusal) Err() *fault.Error {
 	return &fault.Error{Class: fault.Refused, Reason: ReasonLogin, Message: r.Message, Hint: r.Hint}
@@ -108,7 +111,7 @@ func (c *Client) guardLogin(ctx context.Context, options SessionOptions, login f
 	// One reading, so that a secret which is rotated meanwhile is not blamed for the old one's refusal.
 	cr := c.Config.readCredentials()
 	before := c.refusalOf(ctx, func() *credentials { return cr })
-	if before != nil && c.clock.Now().Before(before.Until) {
+	if before.HoldsAt(c.clock.Now()) {
 		held := before.Err()
 		held.Message = fmt.Sprintf("not logging in before %s, after a refusal: %s", before.Until.Format(time.RFC3339), before.Message)
 		return held

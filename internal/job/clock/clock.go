@@ -33,6 +33,14 @@ func (s System) SleepUntil(ctx context.Context, t time.Time) error {
 	return ctx.Err()
 }
 
+// Doze is SleepUntil for a loop that looks at the clock itself. It returns within a minute
+// of real time, so that a time which was planned under a wrong clock is planned again.
+func Doze(ctx context.Context, clock Clock, until time.Time) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	_ = clock.SleepUntil(ctx, until)
+}
+
 // Earlier returns the earlier of two times.
 func Earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
 
