@@ -9,7 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"maps"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -122,10 +121,7 @@ func saveState(t *testing.T) {
 			LASTRUNDATETIME TIMESTAMP_NTZ, LASTRUNSTATUS BOOLEAN, LASTRUNERROR VARCHAR, LASTSTARTDATETIME VARCHAR, ISRUNNING BOOLEAN);
 		INSERT INTO REPORTS (ROWNUMBER, SQLQUERY, FREQUENCY, EMAILTO, SUBJECT, ISACTIVE) VALUES
 			(1, 'SELECT 1', '* * * * *', 'a@example.com', 'One', TRUE), (2, 'SELECT 2', 'Never', 'a@example.com', 'Two', TRUE)`)
-	listener, err := net.Listen("tcp", "127.0.0.1:19980")
-	testkit.NoError(t, err)
-	defer listener.Close()
-	go http.Serve(listener, account) //nolint:errcheck // ends with the listener
+	serveAtSavedAddress(t, account)
 
 	dir := t.TempDir()
 	s, _, rig := startStored(t, dir, clock.System{})
