@@ -76,14 +76,14 @@ func TestTheWholeChain(t *testing.T) {
 
 	t.Log("The breach arrives with its numbers.")
 	slack, mail := rig.await(breach + "WAREHOUSE_METERING")
-	for what, text := range map[string]string{"Slack": slack.Text, "the mail's text": mail.Text, "the mail's HTML": mail.HTML} {
-		wantPhrases(t, what, text, "/docs/runbooks.md#snowflakecreditsoverthreshold",
+	for _, text := range map[string]string{"Slack": slack.Text, "the mail's text": mail.Text, "the mail's HTML": mail.HTML} {
+		testkit.ExpectPhrases(t, text, "/docs/runbooks.md#snowflakecreditsoverthreshold",
 			"WAREHOUSE_METERING in account demo was billed 12.5 credits on "+day+" (UTC), over its daily threshold of 10.")
 	}
 
 	t.Log("PIPE's warning arrives, while the breached service's fires and is inhibited.")
 	slack, _ = rig.await(warning + "PIPE")
-	wantPhrases(t, "Slack", slack.Text, "8.75 credits", "at least 80% of its daily threshold of 10.")
+	testkit.ExpectPhrases(t, slack.Text, "8.75 credits", "at least 80% of its daily threshold of 10.")
 	awaitSeries(`ALERTS{alertname="SnowflakeCreditsNearThreshold", alertstate="firing", service_type="WAREHOUSE_METERING"}`)
 	awaitSeries(`count(snowflake_service_billed_credits_today{service_type="WAREHOUSE_METERING"} == 12.5) == 2`)
 
@@ -101,7 +101,7 @@ func TestTheWholeChain(t *testing.T) {
 	rig.start(active)
 	rig.start(standby("standby-on-a-new-disk"))
 	slack, _ = rig.await(breach + "AUTO_CLUSTERING")
-	wantPhrases(t, "Slack", slack.Text, "11 credits")
+	testkit.ExpectPhrases(t, slack.Text, "11 credits")
 	if after := queryPrometheus(t, prometheus, breachSince); len(before) != 1 || len(after) != 1 || after[0].Value != before[0].Value {
 		t.Errorf("the breach was active since %v, and after the restart since %v", before, after)
 	}
@@ -118,11 +118,11 @@ func TestTheWholeChain(t *testing.T) {
 	for _, m := range rig.inbox.Messages() {
 		switch m.Title {
 		case breach + hostileInSlack:
-			wantPhrases(t, "Slack", m.Text, hostileInSlack+" in account demo was billed 60 credits", "threshold of 50.")
-			wantPhrases(t, "Slack's fallback", m.Fallback, hostileInSlack)
+			testkit.ExpectPhrases(t, m.Text, hostileInSlack+" in account demo was billed 60 credits", "threshold of 50.")
+			testkit.ExpectPhrases(t, m.Fallback, hostileInSlack)
 		case breach + hostile:
-			wantPhrases(t, "the mail's text", m.Text, hostile+" in account demo")
-			wantPhrases(t, "the mail's HTML", m.HTML, hostileInSlack+" in account demo")
+			testkit.ExpectPhrases(t, m.Text, hostile+" in account demo")
+			testkit.ExpectPhrases(t, m.HTML, hostileInSlack+" in account demo")
 		}
 	}
 }

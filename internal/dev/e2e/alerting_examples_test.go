@@ -14,6 +14,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/demo"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/dev/tools"
 )
 
@@ -49,8 +50,8 @@ func runTool(t *testing.T, program string, args ...string) string {
 }
 
 func TestExamplesAreValidWhereTheyLie(t *testing.T) {
-	wantPhrases(t, "promtool's report", runTool(t, tools.Promtool, "check", "config", checkoutDir+"/examples/prometheus.yml"), "1 rule files found")
-	wantPhrases(t, "amtool's report", runTool(t, tools.Amtool, "check-config", exampleRouting), "1 templates")
+	testkit.ExpectPhrases(t, runTool(t, tools.Promtool, "check", "config", checkoutDir+"/examples/prometheus.yml"), "1 rule files found")
+	testkit.ExpectPhrases(t, runTool(t, tools.Amtool, "check-config", exampleRouting), "1 templates")
 }
 
 func TestExampleRoutingIsWhatTheCommandPrints(t *testing.T) {
@@ -118,8 +119,8 @@ func TestExampleTemplatesKeepEveryLabelAndAnnotationText(t *testing.T) {
 	if want := "[firing] " + oneLine + ": " + oneLine; mail.Title != want || mail.To != "finops@example.com" {
 		t.Errorf("the mail is %q to %s, want %q to finops@example.com", mail.Title, mail.To, want)
 	}
-	wantPhrases(t, "the mail's text", mail.Text, "<!channel> <http://x|y> & <img src=x>")
-	wantPhrases(t, "the mail's HTML", mail.HTML, "&lt;!channel&gt; &lt;http://x|y&gt; &amp; &lt;img src=x&gt;")
+	testkit.ExpectPhrases(t, mail.Text, "<!channel> <http://x|y> & <img src=x>")
+	testkit.ExpectPhrases(t, mail.HTML, "&lt;!channel&gt; &lt;http://x|y&gt; &amp; &lt;img src=x&gt;")
 	if strings.Contains(mail.HTML, "<img") || strings.Contains(mail.HTML, "Runbook") {
 		t.Errorf("the mail's HTML has an image, or a link that is not http:\n%s", mail.HTML)
 	}
@@ -144,13 +145,9 @@ func TestExampleTemplatesTellResolvedFromFiring(t *testing.T) {
 			"status": c.status, "alerts": c.alerts,
 			"groupLabels": map[string]string{"alertname": "Stale"}, "commonLabels": map[string]string{"severity": "warning"},
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, err)
 		file := filepath.Join(t.TempDir(), "data.json")
-		if err := os.WriteFile(file, data, 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, os.WriteFile(file, data, 0o600))
 		got := runTool(t, tools.Amtool, "template", "render", "--template.glob="+checkoutDir+"/examples/templates/*.tmpl", "--template.data="+file,
 			`--template.text={{ template "snowgauge.slack.color" . }} {{ template "snowgauge.slack.title" . }}{{ "\n" }}{{ template "snowgauge.slack.text" . }}`)
 		if got != c.want {

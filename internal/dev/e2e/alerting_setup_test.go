@@ -21,9 +21,7 @@ const checkoutDir = "../../.."
 func toolPath(t *testing.T, program string) string {
 	t.Helper()
 	path, err := tools.Find(t.Context(), checkoutDir, program, t.Output())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	return path
 }
 
@@ -33,9 +31,7 @@ func unusedPorts(t *testing.T, n int) []demo.Port {
 	ports := make([]demo.Port, n)
 	for i := range ports {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, err)
 		defer listener.Close()
 		ports[i] = demo.Port(listener.Addr().(*net.TCPAddr).Port)
 	}
@@ -58,31 +54,18 @@ type alertingRig struct {
 	workspace demo.Workspace
 }
 
-func startInbox(t testing.TB) *standin.Server {
-	t.Helper()
-	in, err := standin.Start("127.0.0.1:0", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(in.Close)
-	return in
-}
-
 func newAlertingRig(t *testing.T, addresses demo.Addresses) alertingRig {
 	t.Helper()
-	in, workspace := startInbox(t), demo.Workspace{Dir: t.TempDir()}
-	if err := workspace.Fill(checkoutDir, addresses, in); err != nil {
-		t.Fatal(err)
-	}
+	in, workspace := testkit.StartStandIn(t), demo.Workspace{Dir: t.TempDir()}
+	in.SetBurst(standin.DefaultBurst)
+	testkit.NoError(t, workspace.Fill(checkoutDir, addresses, in))
 	return alertingRig{t: t, inbox: in, workspace: workspace}
 }
 
 func (r alertingRig) start(p demo.Program) *demo.Child {
 	r.t.Helper()
 	child, err := r.workspace.Start(r.t.Context(), p, func(err error) { r.t.Error(err) })
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	testkit.NoError(r.t, err)
 	r.t.Cleanup(func() {
 		child.Stop()
 		if r.t.Failed() {
@@ -124,19 +107,13 @@ func callTool(t *testing.T, url string, body, reply any) {
 	method, encoded := http.MethodGet, new(strings.Builder)
 	if body != nil {
 		method = http.MethodPost
-		if err := json.NewEncoder(encoded).Encode(body); err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, json.NewEncoder(encoded).Encode(body))
 	}
 	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(encoded.String()))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("status %s", response.Status)

@@ -42,9 +42,7 @@ func browserProgram(t *testing.T) string {
 // browserLook returns the page as a dark phone and as a light desktop show it.
 func browserLook(t *testing.T, site string) (views []browserView) {
 	target, err := url.Parse(site)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	// One origin for both, so that the script may look into the frames.
 	routes := http.NewServeMux()
 	routes.Handle("/", httputil.NewSingleHostReverseProxy(target))
@@ -86,14 +84,14 @@ smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
 	account.SetFaults(sandbox.Faults{Object: "LOGIN_HISTORY", Error: 2003})
 	e := exporterStart(t, dir, nil)
 	e.awaitBurst()
-	testkit.Await(t, "the live source", func() bool { return len(e.scrape().Only("snowflake_warehouse_burn_credits")) > 0 })
+	testkit.Await(t, "the live collector", func() bool { return len(e.scrape().Only("snowflake_warehouse_burn_credits")) > 0 })
 	callTool(t, e.receiverURL()+"/api/v1/bulletins", map[string]any{
 		"platform": "nifi", "bulletinId": 1, "bulletinLevel": "ERROR", "bulletinGroupPath": "NiFi Flow / t1", "bulletinMessage": "bulletin-words",
 	}, nil)
 
 	views := browserLook(t, e.url)
 	for i, view := range views {
-		wantPhrases(t, "the page", view.Text, "Today 20.00", "PIPE 17.50 of 10 over, at 175%", long+" 2.50 of 10 25%", "4X-Large 0 0 128, over 32",
+		testkit.ExpectPhrases(t, view.Text, "Today 20.00", "PIPE 17.50 of 10 over, at 175%", long+" 2.50 of 10 25%", "4X-Large 0 0 128, over 32",
 			"logins is failing", "GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER", "nightly none yet", "Query-log ingestion", "t1 1 0 0")
 		if private := regexp.MustCompile(`(?i)sql-words|bulletin-words|someone`).FindString(view.Text); private != "" {
 			t.Errorf("the page shows %q", private)

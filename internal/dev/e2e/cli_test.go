@@ -15,9 +15,7 @@ import (
 func cliRead(t testing.TB, path ...string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	return string(content)
 }
 
@@ -25,25 +23,23 @@ func cliRead(t testing.TB, path ...string) string {
 func cliInit(t *testing.T) (dir string, account *testkit.Sandbox) {
 	t.Parallel()
 	dir, account = t.TempDir(), testkit.StartSandbox(t, sandbox.Options{})
-	wantPhrases(t, "the output", cliRun(t, dir, 0, "init", "--identifier=https://app.snowflake.com/acme/prod/#/homepage"), "acme-prod.snowflakecomputing.com", "snowgauge check")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "init", "--identifier=https://app.snowflake.com/acme/prod/#/homepage"), "acme-prod.snowflakecomputing.com", "snowgauge check")
 	testkit.WriteFile(t, dir, "snowgauge.yml", cliRead(t, dir, "snowgauge.yml")+"    endpoint: "+account.URL+"\n")
 	return dir, account
 }
 
 func TestFromInitToGaugesAsTheUserThatSetupCreates(t *testing.T) {
 	dir, account := cliInit(t)
-	wantPhrases(t, "the output", cliRun(t, dir, 0, "check", "--offline"), "ok       config: valid")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check", "--offline"), "ok       config: valid")
 	if attempts := account.Stats().LoginAttempts; attempts != 0 {
 		t.Errorf("check --offline tried %d logins", attempts)
 	}
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "check"), "FAILED   login: 390144", "check that setup.sql was run")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check"), "FAILED   login: 390144", "check that setup.sql was run")
 
 	account.Run(cliRead(t, dir, "setup.sql"))
 	account.Run(cliRead(t, dir, "setup.sql"))
 	warehouses, err := account.Exec(t.Context(), "SHOW WAREHOUSES LIKE 'SNOWGAUGE_WH'")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	w := warehouses[0]
 	if got := fmt.Sprintln(w["state"], w["size"], w["generation"], w["enable_query_acceleration"], w["auto_suspend"]); got != "SUSPENDED X-Small 1 false 60\n" {
 		t.Errorf("the warehouse is %s", got)
@@ -53,7 +49,7 @@ func TestFromInitToGaugesAsTheUserThatSetupCreates(t *testing.T) {
 	}
 
 	output := cliRun(t, dir, 0, "check")
-	wantPhrases(t, "the output", output, "ok       login", "ok       thresholds: 4 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend",
+	testkit.ExpectPhrases(t, output, "ok       login", "ok       thresholds: 4 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend",
 		"ok       warehouses: 1 listed", "ok       monitors", "ok       logins", "ok       queries")
 	if strings.Contains(output, "warning") {
 		t.Errorf("a fresh set-up gives a warning:\n%s", output)
@@ -87,7 +83,7 @@ func TestCheckNamesEveryMissingGrantAndTheGrantsItNamesMendIt(t *testing.T) {
 	}
 	testkit.WriteFile(t, dir, "snowgauge.yml", cliRead(t, dir, "snowgauge.yml")+"    collectors: {users: {enabled: true}, tables: {enabled: true}}\n")
 	output := cliRun(t, dir, 1, "check")
-	wantPhrases(t, "the output", output, "FAILED   thresholds", "FAILED   credits", "FAILED   qli", "FAILED   logins", "FAILED   users", "FAILED   tables", "FAILED   suspend")
+	testkit.ExpectPhrases(t, output, "FAILED   thresholds", "FAILED   credits", "FAILED   qli", "FAILED   logins", "FAILED   users", "FAILED   tables", "FAILED   suspend")
 	cliRunGrants(account, output)
 	cliRun(t, dir, 0, "check")
 }
@@ -114,28 +110,28 @@ func TestCheckWarnsOfWhatWouldMissAlertsOrWasteCredits(t *testing.T) {
 
 	output := cliRun(t, dir, 0, "check")
 	const unknown = "warning  thresholds: %s is no service that is documented or used in this account, so its threshold may never fire; the nearest is %s"
-	wantPhrases(t, "the output", output,
+	testkit.ExpectPhrases(t, output,
 		fmt.Sprintf(unknown, "SNOWPIPE", `"PIPE"`), fmt.Sprintf(unknown, "IN_HOSE", `"IN_HOUSE"`),
 		fmt.Sprintf(unknown, "WAREHOUSE_METERNG", `"WAREHOUSE_METERING"`), fmt.Sprintf(unknown, "KORTEX_*", ""),
 		`has size "Large"`, "stays running for more than a minute")
 	if warnings := strings.Count(output, "warning"); warnings != 6 {
 		t.Errorf("%d warnings, want 6:\n%s", warnings, output)
 	}
-	wantPhrases(t, "the output", cliRun(t, dir, 0, "check", "--offline"), `the nearest is "WAREHOUSE_METERING"`)
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check", "--offline"), `the nearest is "WAREHOUSE_METERING"`)
 
 	account.Run(`INSERT INTO SNOWGAUGE.PUBLIC.THRESHOLDS VALUES ('PIPE\x1b[2J', 1)`)
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "check"), `FAILED   thresholds: row ("PIPE\x1b[2J", "1") of SNOWGAUGE.PUBLIC.THRESHOLDS is ignored`)
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check"), `FAILED   thresholds: row ("PIPE\x1b[2J", "1") of SNOWGAUGE.PUBLIC.THRESHOLDS is ignored`)
 
 	account.Run("DELETE FROM SNOWGAUGE.PUBLIC.THRESHOLDS")
 	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(cliRead(t, dir, "snowgauge.yml"), "services:", "# services:", 1))
-	wantPhrases(t, "the output", cliRun(t, dir, 0, "check"), "there are none, so no credit alert can fire")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check"), "there are none, so no credit alert can fire")
 }
 
 func TestInitOverwritesNothing(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	testkit.WriteFile(t, dir, "snowgauge.yml", "mine")
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "init", "--identifier=acme-prod"), "snowgauge.yml exists, so nothing was written")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "init", "--identifier=acme-prod"), "snowgauge.yml exists, so nothing was written")
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 || cliRead(t, dir, "snowgauge.yml") != "mine" {
 		t.Errorf("the directory now holds %v", entries)
 	}
@@ -144,35 +140,33 @@ func TestInitOverwritesNothing(t *testing.T) {
 	if key, err := os.Stat(filepath.Join(dir, "new/place/snowgauge.p8")); err != nil || key.Mode().Perm() != 0o600 {
 		t.Errorf("the key: %v, %v", key, err)
 	}
-	wantPhrases(t, "the output", cliRun(t, dir, 0, "check", "--offline", "--config.file=new/place/snowgauge.yml"), "xy12345.eu-west-1.snowflakecomputing.com")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check", "--offline", "--config.file=new/place/snowgauge.yml"), "xy12345.eu-west-1.snowflakecomputing.com")
 }
 
 func TestWrongCallsAndFailedStarts(t *testing.T) {
 	t.Parallel()
 	dir, account := t.TempDir(), testkit.StartSandbox(t, sandbox.Options{})
-	wantPhrases(t, "the output", cliRun(t, dir, 0, "--version"), "snowgauge, version")
-	wantPhrases(t, "the output", cliRun(t, dir, 0, "--help"), "--web.listen-address", "--storage.path")
-	wantPhrases(t, "the output", cliRun(t, dir, 2, "chek"), "try --help")
-	wantPhrases(t, "the output", cliRun(t, dir, 2, "--log.level=loud"), "debug,info,warn,error")
-	wantPhrases(t, "the output", cliRun(t, dir, 2, "init"), "--identifier")
-	wantPhrases(t, "the output", cliRun(t, dir, 2, "init", "--identifier=my account"), "ORGANIZATION-ACCOUNT")
-	wantPhrases(t, "the output", cliRun(t, dir, 1), "snowgauge.yml: no such file", "snowgauge init")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "--version"), "snowgauge, version")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "--help"), "--web.listen-address", "--storage.path")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 2, "chek"), "try --help")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 2, "--log.level=loud"), "debug,info,warn,error")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 2, "init"), "--identifier")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 2, "init", "--identifier=my account"), "ORGANIZATION-ACCOUNT")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1), "snowgauge.yml: no such file", "snowgauge init")
 
 	testkit.WriteFile(t, dir, "snowgauge.yml", "")
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "serve"), "accounts: lists nothing to watch")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "serve"), "accounts: lists nothing to watch")
 	testkit.WriteFile(t, dir, "snowgauge.yml", "accounts:\n- name: a\n  identifiers: x\n  refresh_interval: soon\n")
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "check"),
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check"),
 		"snowgauge: snowgauge.yml: line 3: accounts[0].identifiers: unknown key; did you mean identifier?\n",
 		"snowgauge: snowgauge.yml: line 4: accounts[0].refresh_interval:")
 
 	busy, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	defer busy.Close()
 	serveConfigure(t, dir, account, "")
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "--web.listen-address="+busy.Addr().String()), busy.Addr().String(), "address already in use")
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "--web.listen-address=127.0.0.1:0", "--web.config.file=nope.yml"), "--web.config.file", "nope.yml")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "--web.listen-address="+busy.Addr().String()), busy.Addr().String(), "address already in use")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "--web.listen-address=127.0.0.1:0", "--web.config.file=nope.yml"), "--web.config.file", "nope.yml")
 	if attempts := account.Stats().LoginAttempts; attempts != 0 {
 		t.Errorf("starts that failed tried %d logins", attempts)
 	}

@@ -15,9 +15,7 @@ import (
 func TestEverySectionAsPeopleSaveAndTypeIt(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	if err := os.CopyFS(filepath.Join(dir, "secrets"), os.DirFS(checkoutDir+"/examples/secrets")); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, os.CopyFS(filepath.Join(dir, "secrets"), os.DirFS(checkoutDir+"/examples/secrets")))
 	clean := strings.Replace(cliRead(t, checkoutDir, "examples/snowgauge.yml"),
 		"password_file: secrets/sandbox.password", "private_key_file: key.p8\n    private_key_passphrase_file: key.pass", 1)
 	result := func(settings string, save func(string) string) string {

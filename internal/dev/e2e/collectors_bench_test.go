@@ -23,9 +23,9 @@ func peakMiB(process *os.Process) (mib float64) {
 	return mib / 1024
 }
 
-// BenchmarkSourcesScrapeOfALargeAccount scrapes the binary, with the default sources, on 200 warehouses,
+// BenchmarkCollectorsScrapeOfALargeAccount scrapes the binary, with the default collectors, on 200 warehouses,
 // 50,000 tables and 5 million queries. Its baseline is the same on the demo's account.
-func BenchmarkSourcesScrapeOfALargeAccount(b *testing.B) {
+func BenchmarkCollectorsScrapeOfALargeAccount(b *testing.B) {
 	start := func(data string) *exporter {
 		dir := b.TempDir()
 		serveConfigure(b, dir, testkit.StartSandbox(b, sandbox.Options{Data: data}), "")

@@ -7,7 +7,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
-func TestSourcesCheckNamesWhatShowHidesAndItsGrantsMendIt(t *testing.T) {
+func TestCollectorsCheckNamesWhatShowHidesAndItsGrantsMendIt(t *testing.T) {
 	dir, account := cliInit(t)
 	account.Run(cliRead(t, dir, "setup.sql") + `
 		REVOKE MONITOR USAGE ON ACCOUNT FROM ROLE SNOWGAUGE;
@@ -19,7 +19,7 @@ func TestSourcesCheckNamesWhatShowHidesAndItsGrantsMendIt(t *testing.T) {
 		`warning  monitors: SHOW does not list the monitor of "ETL_WH"`,
 	} {
 		output := cliRun(t, dir, 0, "check")
-		wantPhrases(t, "the output", output, want)
+		testkit.ExpectPhrases(t, output, want)
 		cliRunGrants(account, output)
 	}
 	if output := cliRun(t, dir, 0, "check"); strings.Contains(output, "warning") || !strings.Contains(output, "ok       monitors: 1 listed") {
@@ -27,7 +27,7 @@ func TestSourcesCheckNamesWhatShowHidesAndItsGrantsMendIt(t *testing.T) {
 	}
 }
 
-func TestSourcesCheckTriesOwnGaugesAndNamesSettingsThatApplyToNothing(t *testing.T) {
+func TestCollectorsCheckTriesOwnGaugesAndNamesSettingsThatApplyToNothing(t *testing.T) {
 	dir, account := cliInit(t)
 	account.Run(cliRead(t, dir, "setup.sql") + "CREATE WAREHOUSE ETL_WH INITIALLY_SUSPENDED = TRUE")
 	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(cliRead(t, dir, "snowgauge.yml"), "# warehouses: {ETL_WH: 40}", "warehouses: {ETL_HW: 40}", 1)+`
@@ -38,7 +38,7 @@ func TestSourcesCheckTriesOwnGaugesAndNamesSettingsThatApplyToNothing(t *testing
       - {name: capped, help: h, query: SELECT * FROM SNOWGAUGE.PUBLIC.THRESHOLDS, labels: service_type, values: credits_billed, max_series: 3}
       - {name: typo, help: h, query: SELECT credit FROM SNOWGAUGE.PUBLIC.THRESHOLDS, values: credit}
 `)
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "check"),
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check"),
 		"ok       custom_limits: 4 series", "FAILED   custom_capped: gauge capped has more than its 3 series", "FAILED   custom_typo: 000904", "'CREDIT'",
 		`warning  thresholds.warehouses: "ETL_HW" applies to no warehouse that SHOW lists; the nearest is "ETL_WH"`,
 		`warning  burn_rates.kinds: "STANDARD_GEN2" applies to no warehouse that SHOW lists; the nearest is "STANDARD_GEN_2"`,

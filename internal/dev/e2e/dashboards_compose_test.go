@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/dev/tools"
 )
 
@@ -15,20 +16,14 @@ func TestComposeStepsGiveConfigsThatLoad(t *testing.T) {
 	t.Parallel()
 	read := func(path string) string {
 		content, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, err)
 		return string(content)
 	}
 	dir := t.TempDir()
 	write := func(name, content string) {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
-	if err := os.Mkdir(filepath.Join(dir, "secrets"), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, os.Mkdir(filepath.Join(dir, "secrets"), 0o700))
 
 	cliRun(t, dir, 0, "init", "--identifier=acme-prod", "--dir=config")
 	teams := regexp.MustCompile("(?s)```yaml(.*?)```").FindStringSubmatch(read(checkoutDir + "/docs/dashboards.md"))[1]
@@ -39,7 +34,7 @@ func TestComposeStepsGiveConfigsThatLoad(t *testing.T) {
 	routes := runProgram(t, dir, nil, snowgaugeBinary(t), "alertmanager-config", "--config.file=config/snowgauge.yml", "--secrets-dir=/etc/secrets")
 	write("secrets/alertmanager.yml", routes)
 	runProgram(t, dir, nil, toolPath(t, tools.Amtool), "check-config", "secrets/alertmanager.yml")
-	wantPhrases(t, "Alertmanager's config", routes, "/etc/secrets/slack.url")
-	wantPhrases(t, "compose.yml", read(checkoutDir+"/examples/compose/compose.yml"),
+	testkit.ExpectPhrases(t, routes, "/etc/secrets/slack.url")
+	testkit.ExpectPhrases(t, read(checkoutDir+"/examples/compose/compose.yml"),
 		"./config:/etc/snowgauge:ro", "./secrets:/etc/secrets:ro", "--config.file=/etc/secrets/alertmanager.yml")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/snowgauge/snowgauge/internal/dev/demo"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/dev/tools"
 )
 
@@ -45,12 +46,8 @@ func dashboardFiles(t *testing.T) []dashboardFile {
 	files := make([]dashboardFile, len(paths))
 	for i, path := range paths {
 		content, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := json.Unmarshal(content, &files[i]); err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, err)
+		testkit.NoError(t, json.Unmarshal(content, &files[i]))
 	}
 	return files
 }
@@ -71,9 +68,7 @@ func (v dashboardViewer) expand(expr string) string {
 func (v dashboardViewer) get(t *testing.T, path string, params url.Values, data any) {
 	t.Helper()
 	response, err := http.Get(v.prometheus + "/api/v1/" + path + "?" + params.Encode())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	defer response.Body.Close()
 	answer := struct {
 		Data     any
@@ -129,9 +124,7 @@ func dashboardsPrometheus(t *testing.T, snowgauge, extra string) string {
 	t.Helper()
 	workspace := demo.Workspace{Dir: t.TempDir()}
 	rules, err := filepath.Abs(checkoutDir + "/mixin/dist/alerts.yml")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	config := fmt.Appendf(nil, `
 global: {scrape_interval: %[4]s, evaluation_interval: %[4]s}
 rule_files: [%[1]q]
@@ -146,9 +139,7 @@ scrape_configs:
       - {source_labels: [instance, __name__], regex: 'replica;(nifi|snowgauge_(nifi|slack|webhook|report|qli))_.*', action: drop}
 `, rules, snowgauge, extra, dashboardScrapeInterval)
 	examples := filepath.Join(workspace.Dir, "examples")
-	if err := errors.Join(os.Mkdir(examples, 0o700), os.WriteFile(filepath.Join(examples, "prometheus.yml"), config, 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, errors.Join(os.Mkdir(examples, 0o700), os.WriteFile(filepath.Join(examples, "prometheus.yml"), config, 0o600)))
 	port := unusedPorts(t, 1)[0]
 	alertingRig{t: t, workspace: workspace}.start(demo.Prometheus(toolPath(t, tools.Prometheus), port))
 	return port.URL()

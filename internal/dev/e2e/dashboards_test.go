@@ -57,9 +57,7 @@ func dashboardsExposingMessages(t *testing.T) *exporter {
 	t.Helper()
 	dir := t.TempDir()
 	config := "receiver: {listen_address: '127.0.0.1:0'}\nnifi: {expose_messages: true}\n"
-	if err := os.WriteFile(filepath.Join(dir, "snowgauge.yml"), []byte(config), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, os.WriteFile(filepath.Join(dir, "snowgauge.yml"), []byte(config), 0o600))
 	e := exporterStart(t, dir, nil, "serve")
 	callTool(t, e.receiverURL()+"/api/v1/bulletins", json.RawMessage(`{"platform": "extra", "bulletinId": 1, "bulletinLevel": "ERROR",
 		"bulletinGroupPath": "NiFi Flow / solo / Ingest", "bulletinGroupName": "Ingest", "bulletinSourceId": "s1",
@@ -157,6 +155,6 @@ func dashboardAlertsRun(t *testing.T, v dashboardViewer) {
 			}
 		}
 	}
-	wantPhrases(t, "the description with a message", errorsByTeam["solo"]["description"], `Store "a\b" in group Ingest on NiFi (extra)`, "Message: disk full")
-	wantPhrases(t, "t1's feed", errorsByTeam["t1"]["feed_url"], "/api/v1/teams/t1/bulletins?source_id=")
+	testkit.ExpectPhrases(t, errorsByTeam["solo"]["description"], `Store "a\b" in group Ingest on NiFi (extra)`, "Message: disk full")
+	testkit.ExpectPhrases(t, errorsByTeam["t1"]["feed_url"], "/api/v1/teams/t1/bulletins?source_id=")
 }

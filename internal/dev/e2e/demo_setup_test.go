@@ -46,9 +46,7 @@ func newDemoRun(t *testing.T) *demoRun {
 
 func (d *demoRun) check(err error) {
 	d.t.Helper()
-	if err != nil {
-		d.t.Fatal(err)
-	}
+	testkit.NoError(d.t, err)
 }
 
 func (d *demoRun) putOnPath(name, script string) {
@@ -173,7 +171,7 @@ func (d *demoRun) finish(status int, phrases ...string) {
 	if got := d.cmd.ProcessState.ExitCode(); got != status {
 		d.t.Errorf("exit status %d, want %d", got, status)
 	}
-	wantPhrases(d.t, "the output", d.output(), phrases...)
+	testkit.ExpectPhrases(d.t, d.output(), phrases...)
 
 	d.check(d.lifeline.SetReadDeadline(time.Now().Add(testkit.Patience)))
 	if _, err := io.ReadAll(d.lifeline); err != nil {

@@ -115,7 +115,7 @@ func demoStopsDuringBuild(t *testing.T, d *demoRun) {
 	d.putOnPath("go", `(trap '' TERM; echo > "$0.building"; exec /bin/sleep 600 2>&-) & wait`)
 	d.start()
 	d.awaitFile("go.building")
-	wantPhrases(t, "the output before the build ends", d.output(), d.ports.Snowgauge.URL(), "WAREHOUSE_METERING", "Building alertmanager")
+	testkit.ExpectPhrases(t, d.output(), d.ports.Snowgauge.URL(), "WAREHOUSE_METERING", "Building alertmanager")
 	d.signal(syscall.SIGINT)
 	d.finish(0)
 }

@@ -9,10 +9,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 // exporter is a running `snowgauge serve`.
@@ -35,15 +39,11 @@ func exporterStartProgram(t testing.TB, program, dir string, env []string, args 
 	t.Helper()
 	e := &exporter{t: t, logFile: filepath.Join(t.TempDir(), "log")}
 	logFile, err := os.Create(e.logFile)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	defer logFile.Close()
 	e.process = exec.Command(program, append(args, "--web.listen-address=127.0.0.1:0")...)
 	e.process.Dir, e.process.Env, e.process.Stdout, e.process.Stderr = dir, append(os.Environ(), env...), logFile, logFile
-	if err := e.process.Start(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, e.process.Start())
 	t.Cleanup(func() {
 		if e.stop(os.Kill); t.Failed() {
 			t.Logf("snowgauge's log:\n%s", e.log())
@@ -61,9 +61,7 @@ func exporterStartProgram(t testing.TB, program, dir string, env []string, args 
 
 func (e *exporter) log() string {
 	content, err := os.ReadFile(e.logFile)
-	if err != nil {
-		e.t.Fatal(err)
-	}
+	testkit.NoError(e.t, err)
 	return string(content)
 }
 
@@ -101,15 +99,18 @@ func (e *exporter) stop(signal os.Signal) int {
 
 func (e *exporter) get(path string) (status int, body string) {
 	e.t.Helper()
-	response, err := http.Get(e.url + path)
+	return e.do(testkit.Must(http.NewRequest(http.MethodGet, e.url+path, nil)))
+}
+
+func (e *exporter) do(request *http.Request) (status int, body string) {
+	e.t.Helper()
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		e.t.Fatalf("%v; the log:\n%s", err, e.log())
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
-	if err != nil {
-		e.t.Fatal(err)
-	}
+	testkit.NoError(e.t, err)
 	return response.StatusCode, string(content)
 }
 
@@ -118,6 +119,43 @@ func (e *exporter) scrape() testkit.Samples {
 	_, body := e.get("/metrics")
 	return testkit.ParseMetrics(e.t, strings.NewReader(body))
 }
+
+// reload saves a config, sends SIGHUP, and reports whether the config was taken.
+func (e *exporter) reload(config string) bool {
+	e.t.Helper()
+	const taken, refused = "reloaded the config", "the config was not reloaded"
+	testkit.WriteFile(e.t, e.process.Dir, "snowgauge.yml", config)
+	before := len(e.log())
+	testkit.NoError(e.t, e.process.Process.Signal(syscall.SIGHUP))
+	var logged string
+	testkit.Await(e.t, "the reload", func() bool {
+		logged = e.log()[before:]
+		return strings.Contains(logged, taken) || strings.Contains(logged, refused)
+	})
+	return strings.Contains(logged, taken)
+}
+
+// postReload takes the names and values of headers.
+func (e *exporter) postReload(headers ...string) (status int, body string) {
+	e.t.Helper()
+	request := testkit.Must(http.NewRequest(http.MethodPost, e.url+"/-/reload", nil))
+	for header := range slices.Chunk(headers, 2) {
+		request.Header.Set(header[0], header[1])
+	}
+	return e.do(request)
+}
+
+// editState changes the state in dir while no snowgauge runs there.
+func editState(t testing.TB, dir, statement string, args ...any) {
+	t.Helper()
+	db := testkit.Must(state.Open(t.Context(), filepath.Join(dir, "data")))
+	defer db.Close()
+	if testkit.Must(testkit.Must(db.Exec(statement, args...)).RowsAffected()) == 0 {
+		t.Fatalf("this changed nothing: %s", statement)
+	}
+}
+
+func hoursAgo(n time.Duration) string { return time.Now().Add(-n * time.Hour).Format(time.RFC3339) }
 
 // cliRun runs a command that ends by itself in dir, and returns all it printed.
 func cliRun(t testing.TB, dir string, wantStatus int, args ...string) string {
@@ -146,13 +184,4 @@ func runProgram(t testing.TB, dir string, env []string, program string, args ...
 		t.Fatalf("%s %q: %v\n%s%s", program, args, err, out, &stderr)
 	}
 	return string(out)
-}
-
-func wantPhrases(t testing.TB, what, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%s lacks %q:\n%s", what, phrase, text)
-		}
-	}
 }

@@ -44,7 +44,7 @@ func TestInstallFromThePackages(t *testing.T) {
 	runProgram(t, checkoutDir, nil, "make", "dist", "DIST="+dist, "PLATFORMS="+platform)
 	sums := cliRead(t, dist, "sha256sums.txt")
 	checked := func(name string) string {
-		wantPhrases(t, "sha256sums.txt", sums, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(cliRead(t, dist, name))), name))
+		testkit.ExpectPhrases(t, sums, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(cliRead(t, dist, name))), name))
 		return filepath.Join(dist, name)
 	}
 
@@ -59,8 +59,8 @@ func TestInstallFromThePackages(t *testing.T) {
 		root := t.TempDir()
 		runProgram(t, root, nil, "dpkg-deb", "--extract", checked(fmt.Sprintf("snowgauge_%s_%s.deb", version, runtime.GOARCH)), ".")
 		unit := cliRead(t, root, "usr/lib/systemd/system/snowgauge.service")
-		wantPhrases(t, "the unit", unit, "\nUser=snowgauge\n", "\nProtectSystem=strict\n", "\nNoNewPrivileges=yes\n")
-		wantPhrases(t, "the unit", unit, "\nExecReload=/bin/kill -HUP $MAINPID\n", "\nRestart=always\n")
+		testkit.ExpectPhrases(t, unit, "\nUser=snowgauge\n", "\nProtectSystem=strict\n", "\nNoNewPrivileges=yes\n")
+		testkit.ExpectPhrases(t, unit, "\nExecReload=/bin/kill -HUP $MAINPID\n", "\nRestart=always\n")
 		installScrapeCredits(t, filepath.Join(root, regexp.MustCompile(`ExecStart=(\S+)`).FindStringSubmatch(unit)[1]))
 	}
 }
@@ -76,14 +76,10 @@ func installExpectWhatPromuWouldBuild(t *testing.T, unpacked, version string) {
 		Tarball    struct{ Files []string }
 		Crossbuild struct{ Platforms []string }
 	}
-	if err := yaml.Unmarshal([]byte(cliRead(t, checkoutDir, ".promu.yml")), &promu); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, yaml.Unmarshal([]byte(cliRead(t, checkoutDir, ".promu.yml")), &promu))
 	program := filepath.Join(unpacked, promu.Build.Binaries[0].Name)
 	built, err := buildinfo.ReadFile(program)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	settings := map[string]string{}
 	for _, setting := range built.Settings {
 		settings[setting.Key] = setting.Value
@@ -99,19 +95,17 @@ func installExpectWhatPromuWouldBuild(t *testing.T, unpacked, version string) {
 			t.Error(err)
 		}
 	}
-	wantPhrases(t, "the Makefile", cliRead(t, checkoutDir, "Makefile"), "PLATFORMS ?= "+strings.ReplaceAll(strings.Join(promu.Crossbuild.Platforms, " "), "/", "-")+"\n")
-	wantPhrases(t, "--version", runProgram(t, "", nil, "sh", "-c", `"$0" --version 2>&1`, program), "version "+version)
-	wantPhrases(t, "the manifest", cliRead(t, unpacked, "packaging/kubernetes/snowgauge.yml"), "image: snowgauge:"+version+" ")
-	wantPhrases(t, "the packages in the binary", runProgram(t, checkoutDir, nil, "go", "list", "-deps", "./cmd/snowgauge"), "\ntime/tzdata\n")
+	testkit.ExpectPhrases(t, cliRead(t, checkoutDir, "Makefile"), "PLATFORMS ?= "+strings.ReplaceAll(strings.Join(promu.Crossbuild.Platforms, " "), "/", "-")+"\n")
+	testkit.ExpectPhrases(t, runProgram(t, "", nil, "sh", "-c", `"$0" --version 2>&1`, program), "version "+version)
+	testkit.ExpectPhrases(t, cliRead(t, unpacked, "packaging/kubernetes/snowgauge.yml"), "image: snowgauge:"+version+" ")
+	testkit.ExpectPhrases(t, runProgram(t, checkoutDir, nil, "go", "list", "-deps", "./cmd/snowgauge"), "\ntime/tzdata\n")
 }
 
 func TestInstallWithGoInAFreshClone(t *testing.T) {
 	clone, bin := t.TempDir(), t.TempDir()
 	runProgram(t, checkoutDir, nil, "git", "clone", "--quiet", ".", clone)
 	runProgram(t, clone, []string{"GOBIN=" + bin}, "go", "install", "./cmd/snowgauge")
-	if err := os.RemoveAll(clone); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, os.RemoveAll(clone))
 	installScrapeCredits(t, filepath.Join(bin, "snowgauge"))
 }
 

@@ -59,9 +59,7 @@ func interopAccountScript(t *testing.T, today, yesterday string) []string {
 func interopResults(t *testing.T, endpoint string, script []string, day string) map[string]string {
 	connection := testkit.MustLoadConfig[snowflake.Config](t, "{identifier: acme-prod, user: u, password: sandbox, warehouse: wh, endpoint: '"+endpoint+"'}")
 	session, err := snowflake.NewClient(&connection, clock.System{}, snowflake.BackOff{}).Login(t.Context(), snowflake.SessionOptions{StatementTimeout: time.Minute})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	defer session.Close()
 	for _, statement := range script {
 		if _, err := session.Exec(t.Context(), snowflake.Query{SQL: statement}); err != nil {
@@ -96,22 +94,16 @@ func interopResults(t *testing.T, endpoint string, script []string, day string) 
 		results["row"] = fmt.Sprint(row.Values())
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 
 	cliRun(t, dir, 0, "qli", "run", "--from="+day, "--to="+day)
 	results["preview"] = cliRun(t, dir, 0, "qli", "preview", "--from="+day, "--to="+day)
 	files, _ := filepath.Glob(filepath.Join(dir, "qli", "*", "*.gz"))
 	for _, file := range files {
 		unpacked, err := gzip.NewReader(strings.NewReader(cliRead(t, file)))
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, err)
 		content, err := io.ReadAll(unpacked)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, err)
 		results[filepath.Base(file)] = string(content)
 	}
 	unformatted := regexp.MustCompile(` (\d\d:\d\d:\d\d\.\d{3})\+00`) // see gaps.yml
@@ -145,6 +137,6 @@ func TestInteropFakesnowGivesTheSandboxsResults(t *testing.T) {
 		"mail": "it's " + today + " 1.000000000 NULL", "row": "[false true <nil>]",
 		yesterday + "T09.jsonl.gz": `"sessionID":"9007199254740993"`, yesterday + "T23.jsonl.gz": `"queryID":"q2"`,
 	} {
-		wantPhrases(t, name, theirs[name], want)
+		testkit.ExpectPhrases(t, theirs[name], want)
 	}
 }

@@ -74,7 +74,7 @@ func interopNifiStart(t *testing.T, jdk, release string) *interopNifiClient {
 		t.Fatal("this test needs Apache Maven: install it, and put mvn on PATH")
 	}
 	tools, err := filepath.Abs("../../../.tools/interop-nifi")
-	interopNifiMust(t, err)
+	testkit.NoError(t, err)
 	maven := exec.CommandContext(t.Context(), "mvn", "--batch-mode", "--quiet", "--strict-checksums", "--file=../../interop/nifi/pom.xml",
 		"-Dmaven.repo.local="+filepath.Join(tools, "repository"), "-Dnifi.version="+release)
 	maven.Env = append(os.Environ(), "JAVA_HOME="+jdk)
@@ -83,16 +83,16 @@ func interopNifiStart(t *testing.T, jdk, release string) *interopNifiClient {
 	}
 
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
-	interopNifiMust(t, err)
+	testkit.NoError(t, err)
 	defer log.Close()
 	process := exec.CommandContext(t.Context(), filepath.Join(jdk, "bin", "java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
 		"-cp", filepath.Join(tools, release, "dependency", "*"), "../../../interop/nifi/Send.java")
 	process.Stderr = log
 	input, err := process.StdinPipe()
-	interopNifiMust(t, err)
+	testkit.NoError(t, err)
 	output, err := process.StdoutPipe()
-	interopNifiMust(t, err)
-	interopNifiMust(t, process.Start())
+	testkit.NoError(t, err)
+	testkit.NoError(t, process.Start())
 	t.Cleanup(func() {
 		_ = process.Wait() // the test's context has killed it
 		if text, err := os.ReadFile(log.Name()); t.Failed() {
@@ -108,20 +108,13 @@ func (c *interopNifiClient) run(t *testing.T, task interopNifiTask, mimeType str
 	files := []string{}
 	for _, content := range contents {
 		file := filepath.Join(t.TempDir(), "content")
-		interopNifiMust(t, os.WriteFile(file, content, 0o600))
+		testkit.NoError(t, os.WriteFile(file, content, 0o600))
 		files = append(files, file)
 	}
 	defer time.AfterFunc(testkit.Patience, func() { _ = c.process.Process.Kill() }).Stop()
-	interopNifiMust(t, c.runs.Encode(map[string]any{"task": task, "mimeType": mimeType, "files": files}))
+	testkit.NoError(t, c.runs.Encode(map[string]any{"task": task, "mimeType": mimeType, "files": files}))
 	if err := c.results.Decode(&result); err != nil {
 		t.Fatalf("%+v: the client has ended or hung: %v", task, err)
 	}
 	return result
-}
-
-func interopNifiMust(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -88,14 +88,14 @@ func interopNifiBulletins(t *testing.T, platform string, times int) []byte {
 	var bulletins []map[string]any
 	for _, record := range testkit.LoadCapture(t, "http-plain").Transactions[0].FlowFiles[0].Records {
 		var bulletin map[string]any
-		interopNifiMust(t, json.Unmarshal(record, &bulletin))
+		testkit.NoError(t, json.Unmarshal(record, &bulletin))
 		for range times {
 			bulletin["platform"], bulletin["bulletinId"] = platform, bulletin["bulletinId"].(float64)+100
 			bulletins = append(bulletins, maps.Clone(bulletin))
 		}
 	}
 	content, err := json.Marshal(bulletins)
-	interopNifiMust(t, err)
+	testkit.NoError(t, err)
 	return content
 }
 

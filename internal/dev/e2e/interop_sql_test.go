@@ -31,9 +31,7 @@ const (
 type interopGap struct{ Tool, Statement, Page string }
 
 func interopGaps(t *testing.T) (gaps []interopGap) {
-	if err := yaml.Unmarshal([]byte(cliRead(t, interopSnowflake, "gaps.yml")), &gaps); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, yaml.Unmarshal([]byte(cliRead(t, interopSnowflake, "gaps.yml")), &gaps))
 	return gaps
 }
 
@@ -48,9 +46,7 @@ func interopDocumentedSQL(t *testing.T, page, start string) string {
 
 func interopSplit(t *testing.T, script string) []string {
 	statements, err := sandbox.SplitStatements(script)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	return statements
 }
 
@@ -60,7 +56,7 @@ func interopUsageViews(t *testing.T) []string {
 
 // interopMail returns an inbox, and the config section that sends to it.
 func interopMail(t *testing.T, dir string) (*standin.Server, string) {
-	in := startInbox(t)
+	in := testkit.StartStandIn(t)
 	testkit.WriteFile(t, dir, "ca.pem", string(in.SMTPCertificate()))
 	return in, fmt.Sprintf("smtp: {address: '%s', from: gauge@example.com, username: u, password: %s, ca_file: ca.pem}\n", in.SMTPAddress(), standin.SMTPPassword)
 }
@@ -105,7 +101,7 @@ func interopSendEverything(t *testing.T, program string, env []string) []string 
 	runProgram(t, dir, env, "sh", "-c", `"$0" check; test $? = 1`, program) // one row is refused
 	e := exporterStartProgram(t, program, dir, env)
 	e.awaitBurst()
-	testkit.Await(t, "the live sources", func() bool { return len(e.scrape().Only("snowflake_resource_monitor_info")) > 0 })
+	testkit.Await(t, "the live collectors", func() bool { return len(e.scrape().Only("snowflake_resource_monitor_info")) > 0 })
 	e.stop(syscall.SIGTERM)
 	for _, name := range []string{"row-1", "row-2", "row-3", "row-4"} {
 		run("report", "run", "--account=a", name)
@@ -160,14 +156,10 @@ func TestInteropEveryStatementParsesAndNamesDocumentedColumns(t *testing.T) {
 	}
 	const unparsable, undocumented = "SELECT 1 FROM FROM (", "SELECT CREDIT FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY"
 	given, err := json.Marshal(map[string][]string{"tables": interopUsageViews(t), "statements": append(slices.Sorted(maps.Values(shapes)), unparsable, undocumented)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	var findings []struct{ Statement, Check, Problem string }
 	output := runProgram(t, "", nil, interopPython, interopSnowflake+"/lint_sql.py", testkit.WriteFile(t, t.TempDir(), "given.json", string(given)))
-	if err := json.Unmarshal([]byte(output), &findings); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, json.Unmarshal([]byte(output), &findings))
 	t.Logf("%d statements have %d shapes", len(sent), len(shapes))
 
 	// The two bad statements show that each check can fail.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 type buildTarget struct {
@@ -45,9 +47,7 @@ func TestMain(m *testing.M) {
 func builtProgram(t testing.TB, p buildTarget) string {
 	t.Helper()
 	path, err := programs[p]()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	return path
 }
 

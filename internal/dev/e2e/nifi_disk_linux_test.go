@@ -2,10 +2,14 @@ package e2e_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 // A limit on the size of its files makes the kernel fail snowgauge's writes halfway, as a full disk does.
@@ -17,20 +21,16 @@ func TestNifiCommitsAreRefusedWhileWritesFail(t *testing.T) {
 	before := e.scrape().Only("nifi_")
 
 	writeAhead, err := os.Stat(filepath.Join(dir, "data", "snowgauge.db-wal"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	limitFiles := func(bytes uint64) {
-		if err := unix.Prlimit(e.process.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil); err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, unix.Prlimit(e.process.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 	}
 	limitFiles(uint64(writeAhead.Size()) + 50_000)
 	for _, n := range nodes {
 		if err := n.sendNext(t.Context(), e.receiverURL()); err == nil {
 			t.Errorf("a commit over %s was acknowledged", n.transport)
 		} else {
-			wantPhrases(t, "the refusal", err.Error(), "cannot store the records")
+			testkit.ExpectPhrases(t, err.Error(), "cannot store the records")
 		}
 	}
 	e.scrape().Expect(t, "nifi_", before)
@@ -39,4 +39,20 @@ func TestNifiCommitsAreRefusedWhileWritesFail(t *testing.T) {
 	nifiFinish(t, e, nodes)
 	e.stop(os.Kill)
 	nifiFinish(t, exporterStart(t, dir, nil), nodes)
+}
+
+func TestAFullDiskAtTheStartIsNamed(t *testing.T) {
+	t.Parallel()
+	dir, nodes := nifiSite(t), nifiNodes()
+	for _, which := range []string{"a new state", "one that is in use"} {
+		start := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -f 1 && exec "$0" --web.listen-address=127.0.0.1:0`, snowgaugeBinary(t))
+		start.Dir = dir
+		output, _ := start.CombinedOutput() // the status is checked
+		if text := string(output); start.ProcessState.ExitCode() != 1 || !strings.Contains(text, "the disk is full") || strings.Contains(text, "damaged") {
+			t.Errorf("with %s: %v:\n%s", which, start.ProcessState, text)
+		}
+		e := exporterStart(t, dir, nil)
+		nifiFinish(t, e, nodes)
+		e.stop(os.Interrupt)
+	}
 }

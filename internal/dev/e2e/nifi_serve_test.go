@@ -87,9 +87,7 @@ func nifiFinish(t *testing.T, e *exporter, nodes []*nifiNode) {
 	t.Helper()
 	want := testkit.Samples{}
 	for _, n := range nodes {
-		if err := n.sendNext(t.Context(), e.receiverURL()); err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, n.sendNext(t.Context(), e.receiverURL()))
 		want[n.series()] = float64(n.acknowledged)
 	}
 	e.scrape().Expect(t, "nifi_bulletins_total", want)
@@ -119,9 +117,7 @@ func TestNifiTotalsAreExactAfterKillsUnderLoad(t *testing.T) {
 		}
 		batches := 1 + random.IntN(6)
 		for range batches {
-			if err := <-outcomes; err != nil {
-				t.Fatal(err)
-			}
+			testkit.NoError(t, <-outcomes)
 		}
 		// Anywhere within the time that a batch takes.
 		<-time.After(time.Duration(random.Int64N(int64(time.Since(began)) / int64(batches))))
@@ -144,14 +140,12 @@ func TestNifiIsReceivedWithoutItsSection(t *testing.T) {
 	}
 	feed := e.receiverURL() + "/api/v1/teams/t1/bulletins"
 	response, err := http.Get(strings.Replace(feed, "//", "//:t1-token@", 1))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	defer response.Body.Close()
 	text, _ := io.ReadAll(response.Body)
-	wantPhrases(t, "the feed", string(text), "Cannot get a connection")
+	testkit.ExpectPhrases(t, string(text), "Cannot get a connection")
 	_, metrics := e.get("/metrics")
-	wantPhrases(t, "the metrics", metrics, `nifi_team_feed_info{team="t1",url="`+feed+`"} 1`)
+	testkit.ExpectPhrases(t, metrics, `nifi_team_feed_info{team="t1",url="`+feed+`"} 1`)
 	_, page := e.get("/")
 	if status := e.stop(os.Interrupt); status != 0 {
 		t.Errorf("exit status %d", status)
@@ -162,7 +156,7 @@ func TestNifiIsReceivedWithoutItsSection(t *testing.T) {
 		}
 	}
 
-	wantPhrases(t, "check", cliRun(t, dir, 0, "check"), "Destination URL http://127.0.0.1:", "none has default: true", `team "t2": has no token_file`)
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check"), "Destination URL http://127.0.0.1:", "none has default: true", `team "t2": has no token_file`)
 	testkit.WriteFile(t, dir, "snowgauge.yml", "nifi: {allowed_networks: [10.1.0.0/16]}")
-	wantPhrases(t, "check", cliRun(t, dir, 1, "check"), "line 1: nifi: needs the listener that NiFi sends to; add `receiver:")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check"), "line 1: nifi: needs the listener that NiFi sends to; add `receiver:")
 }

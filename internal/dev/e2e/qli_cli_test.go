@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 // qliSite is a directory with a config, and an account with three queries on one past day.
@@ -60,9 +58,7 @@ func (s *qliSite) run(status int, args ...string) string {
 
 func (s *qliSite) decode(into any, args ...string) {
 	s.t.Helper()
-	if err := json.Unmarshal([]byte(s.run(0, append(args, "--json")...)), into); err != nil {
-		s.t.Fatal(err)
-	}
+	testkit.NoError(s.t, json.Unmarshal([]byte(s.run(0, append(args, "--json")...)), into))
 }
 
 func (s *qliSite) command(args ...string) *exec.Cmd {
@@ -80,9 +76,9 @@ func (s *qliSite) expectSuspended() {
 
 func TestQLILooksWithoutASectionAndChangesNoState(t *testing.T) {
 	s := qliStart(t, "")
-	wantPhrases(t, "test", s.run(0, "test"), "ok       access", "0.4 queries", "The test took")
+	testkit.ExpectPhrases(t, s.run(0, "test"), "ok       access", "0.4 queries", "The test took")
 	s.expectSuspended()
-	wantPhrases(t, "preview", s.run(0, "preview", "--from="+s.day, "--to="+s.day, "--out=all.json"), "UTC: 3\n", "ANA ", "SELECT 2", "saved to all.json: 3")
+	testkit.ExpectPhrases(t, s.run(0, "preview", "--from="+s.day, "--to="+s.day, "--out=all.json"), "UTC: 3\n", "ANA ", "SELECT 2", "saved to all.json: 3")
 	s.expectSuspended()
 	var preview struct {
 		Sample []struct{ QueryString string }
@@ -90,11 +86,11 @@ func TestQLILooksWithoutASectionAndChangesNoState(t *testing.T) {
 	if s.decode(&preview, "preview", "--from="+s.day); len(preview.Sample) != 3 || preview.Sample[1].QueryString != "SELECT \x1b]0;title\a \u009b2J \u202e3" {
 		t.Errorf("the sample is %q", preview.Sample)
 	}
-	wantPhrases(t, "insights", s.run(0, "insights"), "Top users", "BEN", "ACCESS_HISTORY shows no table")
-	wantPhrases(t, "the graph", s.run(0, "insights", "--mermaid"), "flowchart LR")
+	testkit.ExpectPhrases(t, s.run(0, "insights"), "Top users", "BEN", "ACCESS_HISTORY shows no table")
+	testkit.ExpectPhrases(t, s.run(0, "insights", "--mermaid"), "flowchart LR")
 	s.expectSuspended()
-	wantPhrases(t, "jobs", s.run(0, "jobs"), "No job has run")
-	wantPhrases(t, "run", s.run(1, "run"), "set qli.directory or qli.stage")
+	testkit.ExpectPhrases(t, s.run(0, "jobs"), "No job has run")
+	testkit.ExpectPhrases(t, s.run(1, "run"), "set qli.directory or qli.stage")
 	if entries, _ := os.ReadDir(s.dir); len(entries) != 2 {
 		t.Errorf("the directory holds %v, want the config and the download", entries)
 	}
@@ -110,13 +106,13 @@ func TestQLIRefusesWrongCalls(t *testing.T) {
 		"jobs last":                                 "not a job's ID",
 		"jobs --limit=0":                            "at least 1",
 	} {
-		wantPhrases(t, call, s.run(2, strings.Fields(call)...), want)
+		testkit.ExpectPhrases(t, s.run(2, strings.Fields(call)...), want)
 	}
 	s.configure("qli: {directory: out}", "qli: {directory: other}")
-	wantPhrases(t, "two accounts", s.run(2, "jobs"), "--account to one of: a1, a2")
-	wantPhrases(t, "an unknown job", s.run(1, "jobs", "7", "--account=A2"), "no such job")
+	testkit.ExpectPhrases(t, s.run(2, "jobs"), "--account to one of: a1, a2")
+	testkit.ExpectPhrases(t, s.run(1, "jobs", "7", "--account=A2"), "no such job")
 	s.configure("qli: {directory: out}", "qli: {directory: ./out/}")
-	wantPhrases(t, "a shared directory", s.run(1, "jobs"), "line 3", `is also that of account "a1"`)
+	testkit.ExpectPhrases(t, s.run(1, "jobs"), "line 3", `is also that of account "a1"`)
 	if logins := s.Stats().LoginAttempts; logins != 0 {
 		t.Errorf("wrong calls logged in %d times", logins)
 	}
@@ -128,20 +124,19 @@ func TestQLIServeShowsJobsOfTheCommandLineEvenKilledOnes(t *testing.T) {
 	e.awaitBurst()
 	expectMetric := func(series string, want float64) {
 		t.Helper()
-		if got, has := e.scrape()["snowgauge_qli_"+series]; got != want || !has {
-			t.Errorf("%s = %v (%v), want %v", series, got, has, want)
-		}
+		testkit.Await(t, fmt.Sprint(series, " to be ", want), func() bool {
+			got, has := e.scrape()["snowgauge_qli_"+series]
+			return has && got == want
+		})
 	}
-	wantPhrases(t, "run", s.run(0, "run", "--from="+s.day), "Job 1: Succeeded", "3 found, 3 written, 3 added", "2 written")
+	testkit.ExpectPhrases(t, s.run(0, "run", "--from="+s.day), "Job 1: Succeeded", "3 found, 3 written, 3 added", "2 written")
 	expectMetric(`rows_total{account="a1"}`, 3)
 	s.expectSuspended()
 
 	s.SetFaults(sandbox.Faults{Object: "QUERY_HISTORY", Delay: testkit.Patience})
 	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
 		command, before := s.command("run"), s.Stats().WarehouseStatements
-		if err := command.Start(); err != nil {
-			t.Fatal(err)
-		}
+		testkit.NoError(t, command.Start())
 		testkit.Await(t, "the count", func() bool { return s.Stats().WarehouseStatements > before })
 		expectMetric(`job_running{account="a1"}`, 1)
 		if err := command.Process.Signal(signal); err != nil || command.Wait() == nil {
@@ -153,12 +148,12 @@ func TestQLIServeShowsJobsOfTheCommandLineEvenKilledOnes(t *testing.T) {
 			s.expectSuspended()
 		}
 	}
-	wantPhrases(t, "job 3", s.run(0, "jobs", "3"), "Job 3: Failed", "Category  Interrupted", "Message", "Hint")
+	testkit.ExpectPhrases(t, s.run(0, "jobs", "3"), "Job 3: Failed", "Category  Interrupted", "Message", "Hint")
 
 	s.SetFaults(sandbox.Faults{Object: "QUERY_HISTORY", Error: 2003})
-	wantPhrases(t, "run", s.run(1, "run"), "Category  Access", "GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER", "job 4 failed")
-	wantPhrases(t, "test", s.run(1, "test"), "FAILED   access")
-	wantPhrases(t, "check", cliRun(t, s.dir, 1, "check"), "FAILED   ingestion access", "ok       ingestion destination")
+	testkit.ExpectPhrases(t, s.run(1, "run"), "Category  Access", "GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER", "job 4 failed")
+	testkit.ExpectPhrases(t, s.run(1, "test"), "FAILED   access")
+	testkit.ExpectPhrases(t, cliRun(t, s.dir, 1, "check"), "FAILED   ingestion access", "ok       ingestion destination")
 	var jobs []struct{ Status string }
 	if s.decode(&jobs, "jobs"); fmt.Sprint(jobs) != "[{Failed} {Failed} {Failed} {Succeeded}]" {
 		t.Errorf("jobs = %v", jobs)
@@ -169,17 +164,10 @@ func TestQLIServeShowsJobsOfTheCommandLineEvenKilledOnes(t *testing.T) {
 func TestQLIServeRunsASlotThatItMissed(t *testing.T) {
 	s := qliStart(t, "qli: {directory: out, schedule: '0 0 * * *'}")
 	s.run(0, "run", "--from=2020-01-01", "--to=2020-01-01")
-	db, err := state.Open(t.Context(), filepath.Join(s.dir, "data"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = db.Exec(`INSERT INTO qli_slots VALUES ('a1', json_object('since', ?1, 'slot', ?1))`, s.day+"T00:00:00Z")
-	if err := errors.Join(err, db.Close()); err != nil {
-		t.Fatal(err)
-	}
+	editState(t, s.dir, `INSERT INTO records VALUES ('jobs', 'a1', 'ingestion', json_object('since', ?1, 'settled', ?1))`, s.day+"T00:00:00Z")
 	e := exporterStart(t, s.dir, nil)
 	testkit.Await(t, "the job", func() bool { return e.scrape()[`snowgauge_qli_rows_total{account="a1"}`] == 3 })
-	wantPhrases(t, "jobs", s.run(0, "jobs", "--limit=1"), "schedule", "Succeeded")
+	testkit.ExpectPhrases(t, s.run(0, "jobs", "--limit=1"), "schedule", "Succeeded")
 }
 
 // A limit on the size of files makes a real write fail, as a full disk does.
@@ -188,9 +176,7 @@ func TestQLIAFailedWriteLosesNothing(t *testing.T) {
 	s.run(0, "run")
 	path := filepath.Join(s.dir, "out", s.day, s.day+"T10.jsonl.gz")
 	before, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, err)
 	var noise strings.Builder
 	for noise.Len() < 2<<20 {
 		noise.WriteString(rand.Text())
@@ -199,10 +185,10 @@ func TestQLIAFailedWriteLosesNothing(t *testing.T) {
 	limited := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -f 1024 && exec "$0" qli run`, snowgaugeBinary(t))
 	limited.Dir = s.dir
 	output, _ := limited.CombinedOutput()
-	wantPhrases(t, "the output", string(output), "Job 2: Failed", "Category  Disk", syscall.EFBIG.Error())
+	testkit.ExpectPhrases(t, string(output), "Job 2: Failed", "Category  Disk", syscall.EFBIG.Error())
 	after, _ := os.ReadFile(path)
 	if drafts, _ := filepath.Glob(filepath.Join(s.dir, "out", ".*.partial")); string(after) != string(before) || drafts != nil {
 		t.Errorf("the file went from %d to %d bytes, and %v is left", len(before), len(after), drafts)
 	}
-	wantPhrases(t, "the next job", s.run(0, "run"), "4 found, 3 written, 1 added")
+	testkit.ExpectPhrases(t, s.run(0, "run"), "4 found, 3 written, 1 added")
 }

@@ -24,12 +24,7 @@ type reportSite struct {
 
 // reportStart adds rows whose only slot lies a few hours back, and is far from coming round again.
 func reportStart(t testing.TB, rows int) *reportSite {
-	s := &reportSite{Sandbox: testkit.StartSandbox(t, sandbox.Options{}), t: t}
-	var err error
-	if s.inbox, err = standin.Start("127.0.0.1:0", "127.0.0.1:0"); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(s.inbox.Close)
+	s := &reportSite{Sandbox: testkit.StartSandbox(t, sandbox.Options{}), t: t, inbox: testkit.StartStandIn(t)}
 	s.Run(fmt.Sprintf(`CREATE DATABASE DB; USE SCHEMA DB.PUBLIC; CREATE TABLE ORDERS (ID NUMBER); INSERT INTO ORDERS VALUES (7);
 		CREATE TABLE REPORTS (
 			ROWNUMBER NUMBER(38,0) IDENTITY(1,1), SQLQUERY VARCHAR(100000), FREQUENCY VARCHAR(50), EMAILTO VARCHAR(500),
@@ -59,14 +54,7 @@ func (s *reportSite) afterADayOff() string {
 	e := exporterStart(s.t, dir, nil, "serve")
 	reportAwaitTable(e)
 	e.stop(os.Interrupt)
-	db, err := state.Open(s.t.Context(), filepath.Join(dir, "data"))
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	defer db.Close()
-	if _, err := db.Exec("UPDATE records SET value = json_set(value, '$.settled', ?) WHERE name LIKE 'report %'", time.Now().Add(-24*time.Hour).Format(time.RFC3339)); err != nil {
-		s.t.Fatal(err)
-	}
+	editState(s.t, dir, "UPDATE records SET value = json_set(value, '$.settled', ?) WHERE name LIKE 'report %'", hoursAgo(24))
 	return dir
 }
 
@@ -75,7 +63,9 @@ func (s *reportSite) rowsWhere(condition string) int {
 }
 
 func reportAwaitTable(e *exporter) {
-	testkit.Await(e.t, "the read of the table", func() bool { return e.scrape()[`snowgauge_collector_success{account="prod", collector="reports"}`] == 1 })
+	testkit.Await(e.t, "the read of the table", func() bool {
+		return e.scrape()[`snowgauge_collector_success{account="prod", collector="reports"}`] == 1
+	})
 }
 
 // reportAwaitIdle waits until no slot is left in the past.
@@ -109,7 +99,7 @@ func TestReportTwoProcessesRacingOverAHundredSlotsSendAHundredMails(t *testing.T
 		t.Errorf("%d mails of %d reports, and %d rows are done", mails, len(subjects), done)
 	}
 	for _, e := range racers {
-		wantPhrases(t, "the log of a process that should have won some", e.log(), "a report has run")
+		testkit.ExpectPhrases(t, e.log(), "a report has run")
 	}
 }
 
@@ -135,18 +125,18 @@ func TestReportCommandsWorkBesideServe(t *testing.T) {
 	t.Parallel()
 	s := reportStart(t, 1)
 	dir := s.workspace("{name: ids, schedule: '0 0 29 2 *', query: SELECT * FROM ORDERS, email: dba@example.com, format: csv}")
-	wantPhrases(t, "check", cliRun(t, dir, 0, "check"), "report row-1: its SQL compiles", "report ids: its SQL compiles", "is ready to take mail")
-	wantPhrases(t, "a dry run", cliRun(t, dir, 0, "report", "run", "ids", "--dry-run"), "\"ID\"\r\n7\r\n", "Nothing was sent")
-	wantPhrases(t, "a wrong call", cliRun(t, dir, 2, "report", "run", "idz"), "choose from ids, row-<ROWNUMBER>")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check"), "report row-1: its SQL compiles", "report ids: its SQL compiles", "is ready to take mail")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "report", "run", "ids", "--dry-run"), "\"ID\"\r\n7\r\n", "Nothing was sent")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 2, "report", "run", "idz"), "choose from ids, row-<ROWNUMBER>")
 	if sent := s.inbox.Messages(); len(sent) > 0 || state.Exists(filepath.Join(dir, "data")) {
 		t.Errorf("state was made, or this was sent: %v", sent)
 	}
 
 	e := exporterStart(t, dir, nil, "serve")
 	reportAwaitTable(e)
-	wantPhrases(t, "a run", cliRun(t, dir, 0, "report", "run", "row-1", "--account=prod"), "row-1: 1 row; mailed to dba@example.com")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "report", "run", "row-1", "--account=prod"), "row-1: 1 row; mailed to dba@example.com")
 	s.Run("DROP TABLE ORDERS")
-	wantPhrases(t, "a failed run", cliRun(t, dir, 1, "report", "run", "ids"), "query: 002003")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "report", "run", "ids"), "query: 002003")
 	testkit.Await(t, "`serve` to notice", func() bool { return len(e.scrape().Only("snowgauge_report_success")) == 2 })
 	e.scrape().Expect(t, "snowgauge_report_success", map[string]float64{
 		`snowgauge_report_success{account="prod", report="ids"}`: 0, `snowgauge_report_success{account="prod", report="row-1"}`: 1,
@@ -164,5 +154,5 @@ func TestReportNeedsAWayToSend(t *testing.T) {
 accounts:
   - {name: prod, identifier: acme-prod, endpoint: 'http://127.0.0.1:1', user: u, password: p,
      reports: {items: [{name: a, schedule: Every_1, query: SELECT 1, email: a@example.com, slack: nowhere}]}}`))
-	wantPhrases(t, "check", cliRun(t, dir, 1, "check", "--offline"), "add an smtp section", `reports.items[0].slack: "nowhere" is not`)
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check", "--offline"), "add an smtp section", `reports.items[0].slack: "nowhere" is not`)
 }

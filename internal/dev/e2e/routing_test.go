@@ -39,9 +39,7 @@ func routingStart(t *testing.T, downFor string, flags ...string) routingSite {
 	}
 	edit("snowgauge.yml", `(?ms)^accounts:.*^receiver:`, "receiver:")
 	edit("prometheus.yml", `# list every replica`, "\n        labels: {team: t2}")
-	if err := os.RemoveAll(filepath.Join(dir, "templates")); err != nil {
-		t.Fatal(err)
-	}
+	testkit.NoError(t, os.RemoveAll(filepath.Join(dir, "templates")))
 	testkit.WriteFile(t, dir, "alertmanager.yml", cliRun(t, dir, 0, append([]string{"alertmanager-config"}, flags...)...))
 	// Nothing but waits differs from what users run.
 	edit("alertmanager.yml", `group_wait: \w+`, "group_wait: 1s")
@@ -62,9 +60,7 @@ func (s routingSite) raiseError(id int, group string) {
 	err := client.Send(s.t.Context(), sitetosite.FlowFile{Content: fmt.Appendf(nil, `[{"platform": "nifi", "bulletinId": %d, "bulletinLevel": "ERROR",
 		"bulletinTimestamp": %q, "bulletinGroupPath": "NiFi Flow / %s / Ingest", "bulletinGroupName": "Ingest", "bulletinSourceType": "PROCESSOR",
 		"bulletinSourceId": "p%[1]d", "bulletinSourceName": "Store of %[3]s", "bulletinMessage": "private words"}]`, id, time.Now().UTC().Format(time.RFC3339), group)})
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	testkit.NoError(s.t, err)
 }
 
 func (s routingSite) awaitAt(to, phrase string) (found standin.Message) {
@@ -84,7 +80,7 @@ func TestRoutingOneBulletinReachesItsTeamAlone(t *testing.T) {
 	site := routingStart(t, "5m")
 	site.raiseError(1, "T1")
 	for _, to := range []string{"#t1-alerts", "t1@example.com"} {
-		wantPhrases(t, to, site.awaitAt(to, "NifiComponentErrors").Text, "Store of T1", "Ingest", site.receiver.URL()+"/api/v1/teams/t1/bulletins")
+		testkit.ExpectPhrases(t, site.awaitAt(to, "NifiComponentErrors").Text, "Store of T1", "Ingest", site.receiver.URL()+"/api/v1/teams/t1/bulletins")
 	}
 	// By the time that a later alert has arrived, a stray copy of the first would have.
 	site.raiseError(2, "unlisted")

@@ -32,7 +32,7 @@ func TestScrapesAndRestartsCostNothing(t *testing.T) {
 	serveConfigure(t, dir, account, serveDemoTable)
 	e := exporterStart(t, dir, nil)
 	e.awaitBurst()
-	testkit.Await(t, "the live sources", func() bool { return e.scrape()[`snowgauge_collector_success{account="a", collector="monitors"}`] == 1 })
+	testkit.Await(t, "the live collectors", func() bool { return e.scrape()[`snowgauge_collector_success{account="a", collector="monitors"}`] == 1 })
 	first, spent := e.scrape(), account.Stats()
 	if len(first.Only("snowflake_service_billed_credits_today")) < 4 || spent.Resumes != 1 {
 		t.Fatalf("after %+v: %v", spent, first.Only("snow"))
@@ -50,7 +50,7 @@ func TestScrapesAndRestartsCostNothing(t *testing.T) {
 		e = exporterStart(t, dir, nil, "serve")
 		e.scrape().Expect(t, "snowflake_", first.Only("snowflake_"))
 	}
-	wantPhrases(t, "the output", cliRun(t, dir, 1, "--web.listen-address=127.0.0.1:0"), "another snowgauge is using data")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "--web.listen-address=127.0.0.1:0"), "another snowgauge is using data")
 	e.stop(syscall.SIGTERM)
 	if now := account.Stats(); now.Statements != spent.Statements || now.LoginAttempts != spent.LoginAttempts {
 		t.Errorf("went from %+v to %+v", spent, now)
@@ -93,7 +93,12 @@ func TestShutdownDoesNotWaitForASnowflakeThatHangs(t *testing.T) {
 	serveConfigure(t, dir, account, "query_timeout: 10h")
 	account.SetFaults(sandbox.Faults{Delay: time.Hour})
 	e := exporterStart(t, dir, nil)
-	testkit.Await(t, "the statement", func() bool { return account.Stats().Resumes == 1 })
+	// A login that is cut off leaves a session that nobody can end. The burst has one for every two collectors.
+	const live = 2
+	inBurst := len(e.scrape().Only("snowgauge_collector_success")) - live
+	testkit.Await(t, "every session to be at work", func() bool {
+		return account.Stats().WarehouseStatements == (inBurst+1)/2 && e.scrape()[`snowgauge_collector_success{account="a", collector="monitors"}`] == 1
+	})
 	if status, _ := e.get("/-/ready"); status != http.StatusOK {
 		t.Errorf("/-/ready gave %d", status)
 	}
@@ -186,4 +191,43 @@ func TestWebConfigAddsAPassword(t *testing.T) {
 	if status, _ := e.get("/metrics"); status != http.StatusOK {
 		t.Errorf("with the password: %d", status)
 	}
+}
+
+func TestNoCommandSendsThePasswordThatWouldLockTheUser(t *testing.T) {
+	t.Parallel()
+	s := reportStart(t, 1)
+	dir := s.workspace("{name: ids, schedule: '0 0 29 2 *', query: SELECT 1, email: dba@example.com}")
+	config := strings.Replace(cliRead(t, dir, "snowgauge.yml"), "role: r,", "role: r, qli: {directory: qli},", 1)
+	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(config, "password: sandbox", "password: wrong", 1))
+	// The waits after the first three refusals are up to four hours.
+	expectAttemptsAndWait := func(want int, after string) {
+		t.Helper()
+		if got := s.Stats().LoginAttempts; got != want {
+			t.Fatalf("%d passwords were sent after %s, want %d", got, after, want)
+		}
+		editState(t, dir, "UPDATE collector_refusals SET refusal = json_set(refusal, '$.at', ?)", hoursAgo(5))
+	}
+	e := exporterStart(t, dir, nil)
+	e.awaitBurst()
+	e.stop(syscall.SIGTERM)
+	expectAttemptsAndWait(1, "serve")
+	for i, command := range []string{"check", "report run ids", "qli test"} {
+		testkit.ExpectPhrases(t, cliRun(t, dir, 1, strings.Fields(command)...), "390100")
+		expectAttemptsAndWait(2+i, command)
+	}
+
+	for _, command := range []string{
+		"check", "report run ids", "report run row-1", "report run ids --dry-run", "report list", "qli test", "qli preview", "qli run", "qli insights",
+	} {
+		testkit.ExpectPhrases(t, cliRun(t, dir, 1, strings.Fields(command)...), "not logging in before")
+		expectAttemptsAndWait(4, command)
+	}
+	cliRun(t, dir, 0, "qli", "jobs")
+	e = exporterStart(t, dir, nil)
+	testkit.Await(t, "it to hold back", func() bool { return strings.Contains(e.log(), "waiting after a refused login") })
+	e.stop(syscall.SIGTERM)
+	expectAttemptsAndWait(4, "serve")
+
+	testkit.WriteFile(t, dir, "snowgauge.yml", config)
+	cliRun(t, dir, 0, "report", "run", "ids")
 }

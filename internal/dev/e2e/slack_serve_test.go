@@ -1,25 +1,16 @@
 package e2e_test
 
 import (
-	"context"
 	"fmt"
 	"net"
-	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/go-kit/log"
-
-	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/internal/digest"
-	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/state"
 )
 
 func TestSlackShowsABulletinOnlyToItsOwner(t *testing.T) {
@@ -42,7 +33,7 @@ func TestSlackShowsABulletinOnlyToItsOwner(t *testing.T) {
 	}
 }
 
-// slackAccount leaves out the live sources, which would send statements of their own.
+// slackAccount leaves out the live collectors, which would send statements of their own.
 func slackAccount(account *testkit.Sandbox, more string) string {
 	return fmt.Sprintf(`{name: prod, identifier: acme-prod, endpoint: '%s', user: u, password: sandbox, role: r, warehouse: wh,
   collectors: {warehouses: {enabled: false}, monitors: {enabled: false}}, thresholds: {services: {PIPE: 10}}, price_per_credit: 2, %s}`, account.URL, more)
@@ -67,14 +58,11 @@ func TestSlackGetsCreditsFromTheSnapshotButNothingFromAStandby(t *testing.T) {
 		"██████████ 125%", "*12.50* of 10.00 credits", "about 25.00 USD", "ETL_WH 30.00")
 
 	// As if it had been down for a while, so that a digest is due at the next start.
+	makeDigestDue := func() {
+		editState(t, r.dir, "REPLACE INTO records VALUES ('jobs', 'prod', 'digest', json_object('settled', ?))", hoursAgo(1))
+	}
 	r.stop(syscall.SIGTERM)
-	db, err := state.Open(t.Context(), filepath.Join(r.dir, "data"))
-	if err == nil {
-		_, err = db.Exec("UPDATE slack_digests SET done_until = done_until - 3600")
-	}
-	if err != nil || db.Close() != nil {
-		t.Fatal(err)
-	}
+	makeDigestDue()
 	before := len(r.in.Messages())
 
 	r.restart("serve", "--standby")
@@ -87,70 +75,11 @@ func TestSlackGetsCreditsFromTheSnapshotButNothingFromAStandby(t *testing.T) {
 		t.Errorf("a standby sent %v", r.in.Messages()[before:])
 	}
 
+	makeDigestDue() // a standby forgets the jobs that it does not run
 	r.restart()
 	testkit.Await(t, "the digest", func() bool { return len(r.in.Messages()) > before })
 	testkit.WantText(t, r.in.Messages()[before], "🔴 Snowflake credits · prod", "42.50 credits, about 85.00 USD",
 		"🔴 PIPE | 12.50 | 10.00", "WAREHOUSE_METERING | 30.00", "ETL_WH 30.00")
-}
-
-func TestSlackDigestShowsTheRefreshOfItsOwnMomentAndSendsNoSQL(t *testing.T) {
-	t.Parallel()
-	clock, in := testkit.NewClock(time.Date(2026, 3, 10, 9, 40, 0, 0, time.UTC)), testkit.StartStandIn(t)
-	account := testkit.StartSandbox(t, sandbox.Options{Now: clock.Now})
-	slackBill(account, "2026-03-09", "PIPE", 4)
-	db, err := state.Open(t.Context(), t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	settings := testkit.MustLoadConfig[collector.Account](t, slackAccount(account, "refresh_interval: 1h"))
-	target := collector.Target{Account: &settings, Client: snowflake.NewClient(&settings.Config, clock)}
-	gauges, err := collector.New(t.Context(), []collector.Target{target}, nil, db.DB, clock, log.NewNopLogger())
-	if err != nil {
-		t.Fatal(err)
-	}
-	d := &digest.Digest{
-		Account: "prod", Config: new(testkit.MustLoadConfig[digest.Config](t, `{slack: hook, schedule: "*/15 * * * *"}`)), Snapshots: gauges,
-		Slack: testkit.NewSlackClient(testkit.SlackDestinations(t, testkit.SlackSection(in, "hook"))), DB: db.DB, Clock: clock, Logger: log.NewNopLogger(),
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	defer running.Wait()
-	defer cancel()
-	running.Go(func() { gauges.Run(ctx) })
-	running.Go(func() { d.Run(ctx) })
-	pass := func(d time.Duration) standin.Message {
-		clock.RunUntil(clock.Now().Add(d), 2)
-		return testkit.LastMessage(t, in)
-	}
-
-	testkit.WantText(t, pass(15*time.Minute), "no usage for today", "PIPE | 4.00", "5m before")
-	slackBill(account, "2026-03-10", "PIPE", 7)
-	testkit.WantText(t, pass(5*time.Minute), "*Today*", "11.00 credits", "PIPE | 7.00", "less than a minute before")
-	spent := account.Stats()
-	testkit.WantText(t, pass(50*time.Minute), "PIPE | 7.00", "45m before")
-	if now := account.Stats(); now.Statements != spent.Statements || now.Logins != spent.Logins || len(in.Messages()) != 5 {
-		t.Errorf("%d digests took the account from %+v to %+v", len(in.Messages()), spent, now)
-	}
-}
-
-func TestSlackDigestKnowsWhichSourcesAreStale(t *testing.T) {
-	t.Parallel()
-	settings := testkit.MustLoadConfig[collector.Account](t,
-		`{name: prod, identifier: a-b, endpoint: 'http://127.0.0.1:1', user: u, password: p, role: r, warehouse: w, thresholds: {table: D.S.T}}`)
-	db, err := state.Open(t.Context(), t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	clock := testkit.NewClock(time.Now())
-	gauges, err := collector.New(t.Context(), []collector.Target{{Account: &settings, Client: snowflake.NewClient(&settings.Config, clock)}}, nil, db.DB, clock, log.NewNopLogger())
-	if err != nil {
-		t.Fatal(err)
-	}
-	if unread, _ := gauges.Usage("prod"); !unread.AreThresholdsStale() || !unread.AreWarehousesStale() {
-		t.Errorf("sources that were never read pass for fresh: %+v", unread.Sources)
-	}
 }
 
 func TestSlackCheckNamesWhatIsWrongAndSendsNoMessage(t *testing.T) {
@@ -159,17 +88,41 @@ func TestSlackCheckNamesWhatIsWrongAndSendsNoMessage(t *testing.T) {
 	section := testkit.SlackSection(in, "hook", "bot")
 	testkit.WriteFile(t, dir, "snowgauge.yml", section+"receiver: {}\nteams: [{name: t1, slack: bot}, {name: t2, slack: bot}]")
 	in.Fail("hook", standin.Fault{Error: "no_service"})
-	wantPhrases(t, "check", cliRun(t, dir, 0, "check", "--offline"), `teams "t1" and "t2" share this channel`)
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check", "--offline"), `teams "t1" and "t2" share this channel`)
 	if calls := append(in.Calls("hook"), in.Calls("")...); len(calls) > 0 {
 		t.Errorf("--offline made the calls %v", calls)
 	}
 	output := cliRun(t, dir, 1, "check")
-	wantPhrases(t, "check", output, `FAILED   slack "hook": Slack answered no_service`, `ok       slack "bot": the token is that of`)
+	testkit.ExpectPhrases(t, output, `FAILED   slack "hook": Slack answered no_service`, `ok       slack "bot": the token is that of`)
 	(&slackRig{t: t, in: in}).wantNoSecret(output)
 	if messages := in.Messages(); len(messages) > 0 {
 		t.Errorf("check sent %v", messages)
 	}
 
 	testkit.WriteFile(t, dir, "snowgauge.yml", section+"accounts: [{name: a, identifier: a-b, endpoint: 'http://127.0.0.1:1', user: u, password: p, role: r, warehouse: w, digest: {slack: hok}}]")
-	wantPhrases(t, "check", cliRun(t, dir, 1, "check", "--offline"), `digest.slack: "hok" is not the name of a destination`)
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check", "--offline"), `digest.slack: "hok" is not the name of a destination`)
+}
+
+func TestSlackAloneNeedsNoRawPortAndNoFeeds(t *testing.T) {
+	t.Parallel()
+	if busy, err := net.Listen("tcp", "127.0.0.1:9977"); err == nil { // or it is busy already
+		defer busy.Close()
+	}
+	r := &slackRig{t: t, in: testkit.StartStandIn(t), dir: t.TempDir(), receiver: unusedPorts(t, 1)[0]}
+	config := fmt.Sprintf("receiver: {listen_address: %q, webhook_token: %s}\n", r.receiver.Address(), slackToken) +
+		testkit.SlackSection(r.in, "hook", "other") + "teams: [{name: t1, slack: hook, default: true}, {name: t2, slack: other}]\n"
+	testkit.WriteFile(t, r.dir, "snowgauge.yml", config)
+	if output := cliRun(t, r.dir, 0, "check", "--offline"); strings.Contains(output, "warning") {
+		t.Errorf("check warns:\n%s", output)
+	}
+	r.restart()
+	testkit.ExpectPhrases(t, r.log(), "NiFi can send over HTTP only")
+	testkit.WantText(t, r.notify("hook", `"alertname":"DiskFull"`), "DiskFull")
+	if r.reload(config); strings.Contains(r.log(), "only at a restart") {
+		t.Error("the same file is said to need a restart")
+	}
+	r.stop(syscall.SIGTERM)
+
+	testkit.WriteFile(t, r.dir, "snowgauge.yml", config+"nifi: {raw_listen_address: '127.0.0.1:9977'}")
+	testkit.ExpectPhrases(t, cliRun(t, r.dir, 1, "--web.listen-address=127.0.0.1:0"), "nifi.raw_listen_address", "address already in use")
 }

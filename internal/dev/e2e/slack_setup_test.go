@@ -61,15 +61,11 @@ func (r *slackRig) wantNoSecret(text string) {
 func (r *slackRig) post(path, body string) {
 	r.t.Helper()
 	request, err := http.NewRequestWithContext(r.t.Context(), http.MethodPost, r.receiver.URL()+path, strings.NewReader(body))
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	testkit.NoError(r.t, err)
 	request.Header.Set("Authorization", "Bearer "+slackToken)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	testkit.NoError(r.t, err)
 	defer response.Body.Close()
 	if reply, _ := io.ReadAll(response.Body); response.StatusCode >= http.StatusMultipleChoices {
 		r.t.Fatalf("%s: %s %s", path, response.Status, reply)
@@ -100,9 +96,7 @@ type slackAlertmanager struct {
 func (r *slackRig) startAlertmanager(port demo.Port, cluster ...string) slackAlertmanager {
 	r.t.Helper()
 	workspace := demo.Workspace{Dir: r.t.TempDir()}
-	if err := os.Mkdir(workspace.Examples(), 0o700); err != nil {
-		r.t.Fatal(err)
-	}
+	testkit.NoError(r.t, os.Mkdir(workspace.Examples(), 0o700))
 	testkit.WriteFile(r.t, workspace.Examples(), "alertmanager.yml", fmt.Sprintf(`
 route:
   receiver: hook
@@ -142,9 +136,7 @@ func (a slackAlertmanager) awaitMetric(series string, least float64) {
 	a.t.Helper()
 	testkit.Await(a.t, "Alertmanager's "+series, func() bool {
 		response, err := http.Get(a.url + "/metrics")
-		if err != nil {
-			a.t.Fatal(err)
-		}
+		testkit.NoError(a.t, err)
 		defer response.Body.Close()
 		return testkit.ParseMetrics(a.t, response.Body)[series] >= least
 	})

@@ -19,8 +19,8 @@ const (
 )
 
 const (
-	// defaultBurst is how far a channel may run ahead of one message a second. Slack says only "short bursts".
-	defaultBurst   = 30
+	// DefaultBurst is how far a channel may run ahead of one message a second. Slack says only "short bursts".
+	DefaultBurst   = 30
 	editsPerMinute = 50
 )
 
@@ -55,7 +55,7 @@ type gate struct {
 }
 
 func newGate() *gate {
-	return &gate{burst: defaultBurst, faults: map[string][]Fault{}, paidTo: map[string]time.Time{}}
+	return &gate{burst: DefaultBurst, faults: map[string][]Fault{}, paidTo: map[string]time.Time{}}
 }
 
 // Fail adds a fault to a channel. It takes its turn once the earlier ones are used up.
