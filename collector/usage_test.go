@@ -106,7 +106,7 @@ func TestAJobAfterTheBurstSeesTheValuesOfThatInstant(t *testing.T) {
 			return nil
 		}}}
 	}
-	r.start()
+	r.start("query_timeout: 1h")
 	for hour := 1; hour <= 12; hour++ {
 		r.bill(`('PIPE', '2026-03-15', 1)`)
 		r.Clock.Advance(time.Hour)

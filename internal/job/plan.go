@@ -117,13 +117,21 @@ func (r *Runner) wakeForRetries(retries []Job, now time.Time) {
 	}
 }
 
+// isBehind reports whether a job waits for another. It waits for no slot that came after it fell due.
+func (r *Runner) isBehind(j Job, due []Job, now time.Time) bool {
+	other, dueSince := r.progress.Get(j.After), r.progress.Get(j.Name).NextAttempt
+	if j.After == "" || other.Slot.After(dueSince) || now.Sub(dueSince) >= maxWait {
+		return false
+	}
+	return other.isRunning || slices.ContainsFunc(due, func(d Job) bool { return d.Name == j.After })
+}
+
 // start marks as running those of the due jobs that wait for no other. First attempts come first in a batch.
 func (r *Runner) start(due []Job, reloads int64, now time.Time) (batches [][]*Attempt) {
 	slices.SortStableFunc(due, func(a, b Job) int { return r.progress.Get(a.Name).Attempts - r.progress.Get(b.Name).Attempts })
 	byGroup := map[string][]*Attempt{}
 	for _, j := range due {
-		isBehind := j.After != "" && (r.progress.Get(j.After).isRunning || slices.ContainsFunc(due, func(other Job) bool { return other.Name == j.After }))
-		if isBehind && now.Sub(r.progress.Get(j.Name).NextAttempt) < maxWait {
+		if r.isBehind(j, due, now) {
 			continue
 		}
 		p := r.progress.Update(j.Name, func(p *progress) { p.isRunning = true })

@@ -87,7 +87,10 @@ func (p *progress) openLatestSlot(j Job, now time.Time) {
 	if !isDue {
 		return
 	}
-	p.Settled, p.Slot, p.Attempts, p.NextAttempt = slot, slot, 0, now
+	if isWaiting := p.isOpen() && p.Attempts == 0 && p.NextAttempt.Before(now); !isWaiting {
+		p.NextAttempt = now // else the job has been due since then, which bounds its wait for another
+	}
+	p.Settled, p.Slot, p.Attempts = slot, slot, 0
 	p.IsPostponed, p.AwaitsLogin = false, false
 	if j.isTooLate(slot, now) {
 		p.close()

@@ -193,6 +193,27 @@ func TestAReloadLetsWhatHasBegunEndAndPlansTheRestAnew(t *testing.T) {
 	r.Expect("the runs", ran, []string{"a old <nil>", "b new <nil>"})
 }
 
+func TestAJobIsNotStarvedByOneThatIsAlwaysDue(t *testing.T) {
+	r := newRig(t, "09:30")
+	slow, waiting := r.job("slow", "* * * * *", job.Policy{}), r.job("waiting", "* * * * *", job.Policy{})
+	slow.Run = func(context.Context, *job.Attempt) error {
+		if r.Clock.Now().Before(today("09:33")) {
+			r.Clock.Advance(time.Minute)
+		}
+		return nil
+	}
+	var ranFirstFor atomic.Value
+	waiting.After, waiting.Run = "slow", func(_ context.Context, a *job.Attempt) error {
+		ranFirstFor.CompareAndSwap(nil, a.Slot)
+		return nil
+	}
+	r.set(nil, slow, waiting)
+	r.restartAt(today("09:30"))
+	r.Clock.Set(today("09:31"))
+	r.Clock.AwaitSleepers(1)
+	r.Expect("its first slot", ranFirstFor.Load(), today("09:32"))
+}
+
 func TestWhatBecomesOfAnAttemptThatACrashCutsOff(t *testing.T) {
 	t.Parallel()
 	for recovery, want := range map[job.Recovery]string{job.RetryLater: "10:05", job.RetryAtOnce: "10:02", job.NeverRetry: ""} {

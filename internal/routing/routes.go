@@ -96,7 +96,7 @@ func infoRoute() *route { return &route{Matchers: []string{`severity="info"`}, R
 func inhibitRules() []inhibitRule {
 	return []inhibitRule{
 		{[]string{alertsNamed(creditsOver)}, []string{alertsNamed(creditsNear, spendUnusual)}, []string{"account", "service_type", "day"}},
-		// Every source of an unreachable account goes stale.
+		// Every collector of an unreachable account goes stale.
 		{[]string{alertsNamed(unreachable)}, []string{alertsNamed("SnowgaugeSourceStale")}, []string{"account"}},
 		{[]string{alertsNamed("SnowgaugeIngestionFailed")}, []string{alertsNamed("SnowgaugeIngestionBehind")}, []string{"account"}},
 	}

@@ -65,6 +65,7 @@ func TestAFullDiskRefusesTheCommitAndLaterRecovers(t *testing.T) {
 		_, err := r.DB.Exec(fmt.Sprint("PRAGMA max_page_count = ", pages))
 		r.must(err)
 	}
+	testkit.Must(r.DB.Exec("VACUUM")) // so that no page is free
 	limit(1) // which means no more than there are
 	before := r.scrape().Only("nifi_")
 	content := r.encode(append(r.storm("t1", 50), r.group("g", "t1", "", "root")))
