@@ -67,6 +67,7 @@ func (s *Server) assembleAccount(ctx context.Context, built *assembly, config *A
 	} else if kept, err = s.openStores(ctx, config, config.backOff(s.DB)); err != nil {
 		return nil, err
 	} else {
+		kept.KeepsUnlisted = s.Standby
 		kept.reports.Recover(ctx)
 	}
 	a, err := s.newAccount(ctx, kept, built.config, config, built.slack)

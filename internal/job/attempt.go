@@ -9,13 +9,15 @@ import (
 	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
-// ErrStopping says that no further attempt may begin. Those that are left are made after the restart or reload.
+// ErrStopping says that an attempt may not begin, and is planned again after the restart or reload.
 var ErrStopping = errors.New("the runner is stopping")
 
 // Attempt is one try at a job's slot.
 type Attempt struct {
 	Job  Job
 	Slot time.Time
+	// HasDelivered is for one that fails after it has reached somebody. The job then does not back off.
+	HasDelivered bool
 
 	runner *Runner
 	// before is the job's progress without this attempt, and reloads the runner's count when it was planned.
@@ -23,7 +25,6 @@ type Attempt struct {
 	reloads int64
 
 	started, postponedTo time.Time
-	hasEnded             bool
 }
 
 // Begin stores the attempt before it is made, so that no crash loop keeps waking the warehouse. If the state takes no
@@ -31,6 +32,7 @@ type Attempt struct {
 func (a *Attempt) Begin(ctx context.Context) error {
 	r := a.runner
 	if ctx.Err() != nil || r.reloads.Load() != a.reloads {
+		r.progress.Update(a.Job.Name, func(p *progress) { p.isRunning = false })
 		return ErrStopping
 	}
 	a.started = r.Clock.Now()
@@ -51,7 +53,6 @@ func (a *Attempt) End(ctx context.Context, err error) (willRetry bool) {
 	r, now, failure := a.runner, a.runner.Clock.Now(), fault.From(err)
 	isCutOff := err != nil && ctx.Err() != nil
 	awaitsLogin := failure.Class == fault.Refused && r.Client.Refusal(ctx).HoldsAt(now)
-	a.hasEnded = true
 	after := r.progress.Update(a.Job.Name, func(p *progress) {
 		switch {
 		case isCutOff:
@@ -59,14 +60,17 @@ func (a *Attempt) End(ctx context.Context, err error) (willRetry bool) {
 			*p = a.before
 			p.NextAttempt, p.AwaitsLogin, p.IsPostponed = cmp.Or(a.postponedTo, now), awaitsLogin, !awaitsLogin
 		case err == nil:
-			p.FailedSlots = 0
 			p.close()
 		case fault.IsTransient(err) || failure.Class == fault.Refused: // a refused token may be renewed
 			p.retry(a.Job, now, failure.RetryAfter)
 		default:
 			p.close()
 		}
-		if p.isRunning = false; !isCutOff && !p.IsPostponed {
+		p.isRunning = false
+		if a.HasDelivered || (err == nil && !p.IsPostponed) {
+			p.FailedSlots = 0
+		}
+		if !isCutOff && !p.IsPostponed {
 			p.Result = p.Result.Then(a.started, now.Sub(a.started), err)
 		}
 	})
@@ -78,15 +82,10 @@ func (a *Attempt) End(ctx context.Context, err error) (willRetry bool) {
 }
 
 // runBatch makes attempts that are due together: one job's, or those of a group with RunAll.
-func (r *Runner) runBatch(ctx context.Context, batch []*Attempt) {
+func runBatch(ctx context.Context, batch []*Attempt) {
 	if first := batch[0]; first.Job.RunAll != nil {
 		first.Job.RunAll(ctx, batch)
 	} else if first.Begin(ctx) == nil {
 		first.End(ctx, first.Job.Run(ctx, first))
-	}
-	for _, a := range batch {
-		if !a.hasEnded {
-			r.progress.Update(a.Job.Name, func(p *progress) { p.isRunning = false })
-		}
 	}
 }

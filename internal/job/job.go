@@ -28,7 +28,7 @@ type Job struct {
 	// Run makes an attempt. A transient error asks for a retry.
 	Run func(context.Context, *Attempt) error
 	// RunAll is for jobs that share work, and replaces Run. It gets all attempts of the Group that are
-	// due together, and calls Begin and End on each, until Begin returns ErrStopping.
+	// due together, and calls Begin on each, and End on those that have begun.
 	RunAll func(context.Context, []*Attempt)
 }
 

@@ -64,7 +64,7 @@ func (r *Runner) forgetAllBut(jobs []Job) {
 	for _, j := range jobs {
 		isListed[j.Name] = true
 	}
-	r.progress.Keep(func(name string, p progress) bool { return isListed[name] || p.isRunning })
+	r.progress.Keep(func(name string, p progress) bool { return isListed[name] || p.isRunning || r.KeepsUnlisted })
 }
 
 // advance brings the progress of a job that is not running up to now.

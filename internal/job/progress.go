@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
@@ -36,24 +37,35 @@ func (p *progress) close() { p.NextAttempt = time.Time{} }
 // adapt follows a job that is new or edited, and a clock that was set back.
 func (p *progress) adapt(j Job, now time.Time) {
 	isEdited := p.Settings != j.Settings
-	if p.Settled.IsZero() || IsAhead(p.Settled, now) || (isEdited && j.IsEager) {
+	switch isUnknown := p.Settled.IsZero() || IsAhead(p.Settled, now); {
+	case j.IsEager && (isUnknown || isEdited):
+		*p = progress{Since: now, Settled: now.Add(-j.Schedule.interval)}
+	case p.Settled.IsZero():
 		*p = progress{Since: now, Settled: clock.Earlier(cmp.Or(j.Since, now), now)}
-		if j.IsEager {
-			p.Settled = now.Add(-j.Schedule.interval)
-		}
-	}
-	if isEdited {
+	case isUnknown:
+		*p = progress{Since: now, Settled: now}
+	case isEdited:
 		p.FailedSlots = 0
 	}
-	p.Settings = j.Settings
 	schedule := j.Schedule.String() + " in " + j.Zone.String()
 	if p.Schedule != "" && p.Schedule != schedule {
-		p.Settled = now
-		if !j.Schedule.Has(p.Slot, j.Zone) {
-			p.close()
+		p.reschedule(j, now)
+	}
+	p.Schedule, p.Settings = schedule, j.Settings
+}
+
+// reschedule starts a job at its next slot, but keeps one that is due by both the old and the new schedule.
+func (p *progress) reschedule(j Job, now time.Time) {
+	if !j.Schedule.Has(p.Slot, j.Zone) {
+		p.close()
+	}
+	// With another zone, what is left is no schedule.
+	if old, err := ParseSchedule(strings.TrimSuffix(p.Schedule, " in "+j.Zone.String())); err == nil {
+		if slot, isDue := old.Latest(p.Settled, now, j.Zone); isDue && j.Schedule.Has(slot, j.Zone) {
+			now = slot.Add(-1)
 		}
 	}
-	p.Schedule = schedule
+	p.Settled = now
 }
 
 // restart is for the first look at a job that an earlier process has left.
@@ -100,7 +112,8 @@ func (p *progress) openLatestSlot(j Job, now time.Time) {
 // begin counts an attempt as one that has crashed, which holds unless it ends.
 func (p *progress) begin(j Job, now time.Time) {
 	p.IsPostponed, p.AwaitsLogin = false, false
-	if p.Attempts++; p.Attempts == 1 {
+	p.Attempts++
+	if p.Attempts == 1 {
 		p.FailedSlots++
 	}
 	switch {

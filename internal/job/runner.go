@@ -26,6 +26,8 @@ type Runner struct {
 	DB      *sql.DB
 	Clock   clock.Clock
 	Log     *fault.Log
+	// KeepsUnlisted leaves the progress of jobs that are not listed, as a standby must. It is set before Run.
+	KeepsUnlisted bool
 
 	startedAt time.Time
 	progress  *state.Records[progress]
@@ -45,7 +47,8 @@ type Runner struct {
 
 // NewRunner restores the account's progress. It runs nothing, so commands use one too.
 func NewRunner(ctx context.Context, account string, client *snowflake.Client, db *sql.DB, clk clock.Clock, logger log.Logger) (_ *Runner, err error) {
-	r := &Runner{Account: account, Client: client, DB: db, Clock: clk, Log: fault.NewLog(log.With(logger, "account", account)), startedAt: clk.Now()}
+	r := &Runner{Account: account, Client: client, DB: db, Clock: clk, startedAt: clk.Now()}
+	r.Log = fault.NewLog(log.With(logger, "account", account))
 	if r.progress, err = state.LoadRecords[progress](ctx, db, "jobs", account); err != nil {
 		return nil, err
 	}
@@ -100,7 +103,7 @@ func (r *Runner) Run(ctx context.Context, jobs func() []Job) {
 				defer r.wake()
 				defer running.Add(-1)
 				defer onWarehouse.Add(-uses)
-				r.runBatch(ctx, batch)
+				runBatch(ctx, batch)
 			})
 		}
 		if !needsWarehouse {

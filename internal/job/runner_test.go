@@ -146,6 +146,19 @@ func TestAClockThatRanAheadSilencesNoJob(t *testing.T) {
 	r.expectRuns("11:00", "10:30 11:00")
 }
 
+func TestAStandbyLeavesTheProgressOfTheJobsThatItDoesNotRun(t *testing.T) {
+	r := newRig(t, "09:30")
+	r.set(nil, r.job("a", "Every_1", job.Policy{}))
+	r.restartAt(today("09:30"))
+	r.Stop()
+	standby := r.NewRunner("a", &snowflake.Config{})
+	standby.KeepsUnlisted = true
+	r.Go(func(ctx context.Context) { standby.Run(ctx, func() []job.Job { return nil }) })
+	r.Clock.AwaitSleepers(1)
+	r.restartAt(today("10:20"))
+	r.expectRuns("10:30", "10:20")
+}
+
 func TestARescheduledJobStartsAtItsNextSlot(t *testing.T) {
 	r := newRig(t, "09:30")
 	r.set(nil, r.job("a", "Daily_18:00", job.Policy{}))

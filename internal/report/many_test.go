@@ -136,3 +136,78 @@ func TestAScrapeDoesNotWaitForTheDisk(t *testing.T) {
 	r.runUntil("2026-03-02 11:00")
 	r.expectSent("s", "s")
 }
+
+func TestAReportThatReachesSomebodyDoesNotBackOff(t *testing.T) {
+	r := newRig(t, "2026-03-02 10:01")
+	r.insert(row{"FREQUENCY": "*/10 * * * *", "EMAILTO": "dba@example.com, unknown@example.com"})
+	r.start(withTable)
+	r.runUntil("2026-03-02 12:05")
+	r.expectSent(slices.Repeat([]string{"s"}, 12)...)
+}
+
+func TestAReloadDuringASlowReportHoldsUpNoOther(t *testing.T) {
+	r := newRig(t, "2026-03-02 10:00")
+	r.insert(row{"FREQUENCY": "Daily_10:20"})
+	for range 7 {
+		r.insert(row{"FREQUENCY": "Daily_10:20", "SQLQUERY": "SELECT 1"})
+	}
+	in := r.start(withTable)
+	r.SetFaults(sandbox.Faults{Object: "ORDERS", Delay: time.Hour})
+	r.Clock.Set(at("2026-03-02 10:20"))
+	testkit.Await(t, "the first wave", func() bool { return len(r.inbox.Messages()) >= 3 })
+	in.reports.Reloaded()
+	testkit.Await(t, "the quick reports", func() bool { return len(r.inbox.Messages()) == 7 })
+	r.SetFaults(sandbox.Faults{})
+	r.runUntil("2026-03-02 11:00")
+	r.expectSent(slices.Repeat([]string{"s"}, 8)...)
+}
+
+func dailyItem(schedule string) string {
+	return "role: reporter, items: [{name: x, schedule: '" + schedule + "', query: SELECT 1, email: dba@example.com}]"
+}
+
+func TestAMissedSlotOfBothTheOldAndTheNewScheduleIsRun(t *testing.T) {
+	r := newRig(t, "2026-03-02 10:00")
+	in := r.start(dailyItem("30 10 * * *"))
+	in.Stop()
+	r.Clock.Set(at("2026-03-02 10:31"))
+	r.restart(in, dailyItem("30 10,16 * * *"))
+	r.runUntil("2026-03-02 11:00")
+	r.expectSent("x")
+}
+
+func TestAnItemOutlastsARefusedLogin(t *testing.T) {
+	r := newRig(t, "2026-03-02 10:00")
+	r.start(dailyItem("Daily_10:20"))
+	r.SetFaults(sandbox.Faults{LoginError: 390422})
+	r.runUntil("2026-03-02 10:40")
+	r.Expect("logins, at 10:20, 10:25 and 10:40", r.Stats().LoginAttempts, 3)
+	r.SetFaults(sandbox.Faults{})
+	r.runUntil("2026-03-02 14:00")
+	r.expectSent("x")
+}
+
+func TestAClockThatIsSetBackReopensNoSlotOfANewRow(t *testing.T) {
+	r := newRig(t, "2026-03-02 09:00")
+	in := r.start(withTable)
+	r.insert(row{"FREQUENCY": "Daily_10:20"})
+	r.runUntil("2026-03-03 10:30")
+	r.expectSent("s", "s")
+	in.Stop()
+	r.Clock.Set(at("2026-03-03 09:30"))
+	r.restart(in, withTable)
+	r.runUntil("2026-03-03 10:10")
+	r.expectSent()
+}
+
+func TestAStatusThatDoesNotFitLeavesTheOthersOfItsWaveRight(t *testing.T) {
+	r := newRig(t, "2026-03-02 10:00")
+	narrow := strings.Replace(manual(t, "sql")[0], "LASTRUNERROR VARCHAR(1000)", "LASTRUNERROR VARCHAR(50)", 1)
+	r.Run("DROP TABLE " + table + ";" + narrow + "GRANT SELECT, UPDATE ON TABLE " + table + " TO ROLE SNOWGAUGE")
+	r.insert(row{"FREQUENCY": "Daily_10:20", "SQLQUERY": "SELECT * FROM MISSING"}, row{"FREQUENCY": "Daily_10:20"})
+	in := r.start(withTable)
+	r.runUntil("2026-03-02 11:30")
+	r.expectSent("s")
+	r.expectStatus(2, succeeded)
+	in.ExpectLogged("MISSING", 0)
+}

@@ -70,12 +70,12 @@ func (a *Account) runRound(ctx context.Context, due []*job.Attempt) {
 	}
 }
 
-// begin takes a wave off the front of due. It leaves nothing once the runner is stopping.
+// begin takes a wave off the front of due. Once the runner is stopping, it hands all of them back.
 func (r *round) begin(ctx context.Context, due []*job.Attempt, size int) (wave []*attempt, left []*job.Attempt) {
 	for ; len(due) > 0 && len(wave) < size; due = due[1:] {
 		counted, name := due[0], strings.TrimPrefix(due[0].Job.Name, jobPrefix)
 		if err := counted.Begin(ctx); errors.Is(err, job.ErrStopping) {
-			return wave, nil
+			continue
 		} else if err != nil {
 			r.record(name, outcome{Slot: counted.Slot, Ended: r.Clock.Now(), Error: reasonOf(err)})
 		} else if a := r.newAttempt(ctx, counted, name); a != nil {
@@ -93,7 +93,8 @@ func (r *round) newAttempt(ctx context.Context, counted *job.Attempt, name strin
 		}
 		d.IsUnderWay = true
 	})
-	a := &attempt{counted: counted, run: run{account: r.Account, definition: r.items[name], slot: counted.Slot, started: r.Clock.Now(), reached: stored.Reached}}
+	a := &attempt{counted: counted}
+	a.run = run{account: r.Account, definition: r.items[name], slot: counted.Slot, started: r.Clock.Now(), reached: stored.Reached}
 	a.remember = func(reached milestones) {
 		r.deliveries.Update(name, func(d *delivery) { d.Reached = reached })
 		r.save(ctx)
@@ -209,11 +210,13 @@ func (r *round) finish(ctx context.Context, atLeast int) {
 	for _, a := range ended {
 		r.deliveries.Update(a.name, func(d *delivery) { d.Reached = a.reached })
 		err := a.err
+		a.counted.HasDelivered = a.reached.Mailed || a.reached.Posted
 		if a.claim != "" {
 			err = fault.Join(err, statusErr)
 		}
 		if willRetry := r.end(ctx, a.name, a.counted, err); a.err != nil {
-			level.Error(r.Log).Log("msg", "a report failed; `snowgauge report list` has the whole reason", "report", a.name, "err", fault.Redact(a.err), "will_retry", willRetry)
+			level.Error(r.Log).Log("msg", "a report failed; `snowgauge report list` has the whole reason",
+				"report", a.name, "err", fault.Redact(a.err), "will_retry", willRetry)
 		} else {
 			level.Info(r.Log).Log("msg", "a report has run", "report", a.name, "rows", a.reached.Rows)
 		}

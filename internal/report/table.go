@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -66,8 +67,7 @@ func (a *Account) withOwnRole(ctx context.Context, work func(context.Context, *s
 }
 
 func (a *Account) tableNeeds() []string {
-	table := a.Config.Table
-	return []string{"USAGE ON DATABASE " + table[:1].String(), "USAGE ON SCHEMA " + table[:2].String(), "SELECT, UPDATE ON TABLE " + table.String()}
+	return a.Config.Table.Needs("SELECT, UPDATE ON TABLE")
 }
 
 // readAll returns a row for each ROWNUMBER that is active or running. With errTooManyRows it returns the first.
@@ -177,20 +177,21 @@ func (a *Account) markEnded(ctx context.Context, endings []ending) error {
 	}
 	ownValue := "CASE " + repeat("WHEN "+isNumber+" THEN ?", " ", len(endings)) + " END"
 	isClaimed := repeat("("+isNumber+" AND COALESCE(LASTSTARTDATETIME, '') = ?)", " OR ", len(endings))
-	const change = "ISRUNNING = FALSE, LASTRUNDATETIME = CAST(%[1]s AS TIMESTAMP_NTZ), LASTRUNSTATUS = %[1]s, LASTRUNERROR = NULLIF(%[1]s, '') WHERE ISRUNNING AND (%[2]s)"
-	return a.update(ctx, fmt.Sprintf(change, ownValue, isClaimed), slices.Concat(times, statuses, reasons, claims)...)
+	const change = "ISRUNNING = FALSE, LASTRUNDATETIME = CAST(%[1]s AS TIMESTAMP_NTZ), LASTRUNSTATUS = %[1]s, LASTRUNERROR = NULLIF(%[1]s, '')" +
+		" WHERE ISRUNNING AND (%[2]s)"
+	err := a.update(ctx, fmt.Sprintf(change, ownValue, isClaimed), slices.Concat(times, statuses, reasons, claims)...)
+	if failure := fault.From(err); failure.Class != fault.Permanent || failure.Code == 0 {
+		return err
+	} else if half := len(endings) / 2; half > 0 { // one value that does not fit must not leave the other rows running
+		return cmp.Or(a.markEnded(ctx, endings[:half]), a.markEnded(ctx, endings[half:]))
+	}
+	return aboutUsersText(err)
 }
 
 // markRefused gives the reason to every active row of that number.
 func (a *Account) markRefused(ctx context.Context, number, reason string) error {
-	return a.update(ctx, "LASTRUNSTATUS = FALSE, LASTRUNERROR = ? WHERE ROWNUMBER IS NOT DISTINCT FROM CAST(? AS NUMBER(38, 0)) AND ISACTIVE", reason, orNull(number))
-}
-
-func orNull(number string) any {
-	if number == "" {
-		return nil
-	}
-	return number
+	return a.update(ctx, "LASTRUNSTATUS = FALSE, LASTRUNERROR = ? "+
+		"WHERE ROWNUMBER IS NOT DISTINCT FROM CAST(NULLIF(?, '') AS NUMBER(38, 0)) AND ISACTIVE", reason, number)
 }
 
 // reasonOf returns an error as LASTRUNERROR can hold it, and "" for none.

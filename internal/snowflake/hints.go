@@ -3,6 +3,7 @@ package snowflake
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/snowflakedb/gosnowflake/v2"
@@ -35,6 +36,11 @@ func isLoginCode(code int) bool  { return code >= 390000 && code < 400000 }
 // IsSQLError reports whether an error number is for a statement that does not compile, or for a value that it cannot take.
 func IsSQLError(code int) bool {
 	return (code >= 900 && code < 3000) || (code >= 100_000 && code < 101_000)
+}
+
+// isForEverySession reports whether a refusal is of the key, the token or the address, whatever the session asked for.
+func isForEverySession(code int) bool {
+	return slices.Contains([]int{390144, 394400, 390303, 390318, 390422}, code)
 }
 
 func isExpiry(code int) bool {

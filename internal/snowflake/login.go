@@ -126,7 +126,7 @@ func (c *Client) guardLogin(ctx context.Context, options SessionOptions, login f
 		g.refusal = nil
 	case g.DB == nil || failure == nil || failure.Class != fault.Refused:
 		return failure
-	case !isPassword && (options.asksForMore() || g.PasswordsOnly):
+	case !isPassword && (g.PasswordsOnly || (options.asksForMore() && !isForEverySession(failure.Code))):
 		return failure // it may be for this job's own settings, which must not keep the others from logging in
 	default:
 		r := &Refusal{Count: 1, At: c.clock.Now(), Password: isPassword, Credentials: c.credentialDigest(cr), Message: failure.Message, Hint: failure.Hint}

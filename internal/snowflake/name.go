@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/config"
 )
 
 const unquotedPart = `[A-Za-z_][A-Za-z0-9_$]*`
@@ -52,4 +54,16 @@ func (n Name) join(needsQuotes func(string) bool) string {
 		parts[i] = part
 	}
 	return strings.Join(parts, ".")
+}
+
+// Needs lists the grants for a privilege, such as "SELECT ON TABLE", on an object that is written in full.
+func (n Name) Needs(privilege string) []string {
+	return []string{"USAGE ON DATABASE " + n[:1].String(), "USAGE ON SCHEMA " + n[:2].String(), privilege + " " + n.String()}
+}
+
+// CheckOnePart reports a setting that has dots, and must not.
+func (n Name) CheckOnePart(report config.Report, key string) {
+	if len(n) > 1 {
+		report(key, "must be one name, without dots")
+	}
 }
