@@ -51,8 +51,8 @@ func (a *Account) Validate(report config.Report) {
 		report("name", "is required: one line, which becomes the account label")
 	}
 	a.Config.Validate(report)
-	validateInterval(report, "refresh_interval", a.RefreshInterval)
-	validateInterval(report, "live_interval", a.LiveInterval)
+	snowflake.ValidateDuration(report, "refresh_interval", a.RefreshInterval)
+	snowflake.ValidateDuration(report, "live_interval", a.LiveInterval)
 	if valueOr(a.MonthlyBudget, 1) <= 0 {
 		report("monthly_budget_credits", "must be more than 0; leave it out for no budget")
 	}
@@ -64,12 +64,6 @@ func (a *Account) Validate(report config.Report) {
 	}
 	a.validateCollectors(report)
 	a.validateGauges(report)
-}
-
-func validateInterval(report config.Report, key string, interval time.Duration) {
-	if interval < time.Second || interval > 24*time.Hour {
-		report(key, "must be between 1s and 24h")
-	}
 }
 
 func (a *Account) validateBurstInterval(report config.Report, key string, interval *time.Duration) {
@@ -91,12 +85,12 @@ func (a *Account) validateCollectors(report config.Report) {
 			continue
 		}
 		if collectors[i].isLive {
-			validateInterval(report, key+".interval", valueOr(override.Interval, time.Minute))
+			snowflake.ValidateDuration(report, key+".interval", valueOr(override.Interval, time.Minute))
 		} else {
 			a.validateBurstInterval(report, key+".interval", override.Interval)
 		}
 		if override.Timeout != nil {
-			snowflake.ValidateTimeout(report, key+".timeout", *override.Timeout)
+			snowflake.ValidateDuration(report, key+".timeout", *override.Timeout)
 		}
 		if override.Top != nil && !collectors[i].hasTop {
 			report(key+".top", "this collector has no top N")

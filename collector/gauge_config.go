@@ -57,7 +57,7 @@ func (g *Gauge) Validate(report config.Report) {
 		report("max_series", "must be between %d and %d", max(1, len(g.Values)), maxGaugeSeries)
 	}
 	if g.Timeout != nil {
-		snowflake.ValidateTimeout(report, "timeout", *g.Timeout)
+		snowflake.ValidateDuration(report, "timeout", *g.Timeout)
 	}
 }
 

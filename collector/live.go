@@ -9,16 +9,11 @@ import (
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
-// liveSession is the poller's one long login.
-type liveSession struct {
-	session *snowflake.Session // nil while logged out
-	timeout time.Duration
-}
-
-func (l *liveSession) close() {
-	if l.session != nil {
-		l.session.Close()
-		l.session = nil
+// Close ends the poller's session. Others call it once Poll has returned.
+func (st *Store) Close() {
+	if st.liveSession != nil {
+		st.liveSession.Close()
+		st.liveSession = nil
 	}
 }
 
@@ -26,9 +21,9 @@ func (l *liveSession) close() {
 // no warehouse time, so it simply tries each once in each of its slots. A store has one Poll at a time.
 func (e *Exporter) Poll(ctx context.Context) {
 	collectors := collectorsWhere(e.collectors, func(s collector) bool { return s.isLive })
-	if timeout := longestTimeout(collectors); timeout != e.live.timeout {
-		e.live.close()
-		e.live.timeout = timeout
+	if timeout := longestTimeout(collectors); timeout != e.liveTimeout {
+		e.Close()
+		e.liveTimeout = timeout
 		e.liveLogin.Store(nil)
 	}
 	triedAt := map[string]time.Time{}
@@ -50,9 +45,9 @@ func (e *Exporter) Poll(ctx context.Context) {
 }
 
 func (e *Exporter) poll(ctx context.Context, due []collector, start time.Time) {
-	if e.live.session == nil {
+	if e.liveSession == nil {
 		var err error
-		e.live.session, err = e.Client.Login(ctx, snowflake.SessionOptions{StatementTimeout: e.live.timeout})
+		e.liveSession, err = e.Client.Login(ctx, snowflake.SessionOptions{StatementTimeout: e.liveTimeout})
 		if ctx.Err() != nil {
 			return
 		}
@@ -64,15 +59,15 @@ func (e *Exporter) poll(ctx context.Context, due []collector, start time.Time) {
 	}
 	isAnswering := false
 	for _, s := range due {
-		err := e.read(ctx, e.live.session, s, start)
+		err := e.read(ctx, e.liveSession, s, start)
 		isAnswering = isAnswering || !fault.IsTransient(err)
 	}
 	switch {
 	case ctx.Err() != nil:
-	case e.live.session.IsLost():
+	case e.liveSession.IsLost():
 		e.liveLogin.Store(new(false))
-		e.live.close()
+		e.Close()
 	case !isAnswering:
-		e.live.close() // the connection may be broken for good, and a login shows whether the account is there
+		e.Close() // the connection may be broken for good, and a login shows whether the account is there
 	}
 }

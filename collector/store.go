@@ -7,10 +7,12 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-kit/log/level"
 
 	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/state"
 )
 
@@ -24,7 +26,9 @@ type Store struct {
 	// These say whether the last login of each kind succeeded, and are nil before the first.
 	burstLogin *state.Records[*bool] // by fingerprint
 	liveLogin  atomic.Pointer[bool]
-	live       liveSession
+	// liveSession is the poller's one long login, and nil while that is logged out.
+	liveSession *snowflake.Session
+	liveTimeout time.Duration
 }
 
 type readingKey struct{ name, variant string }
@@ -36,9 +40,6 @@ func OpenStore(ctx context.Context, runner *job.Runner) (*Store, error) {
 	logins, err := state.LoadRecords[*bool](ctx, runner.DB, "logins", runner.Account)
 	return &Store{Runner: runner, burstLogin: logins}, err
 }
-
-// Close ends the live poller's session, once that has stopped.
-func (st *Store) Close() { st.live.close() }
 
 // last returns the zero reading for a collector that has never been read.
 func (st *Store) last(s collector) reading {

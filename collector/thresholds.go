@@ -113,12 +113,8 @@ func thresholdsCollector(c ThresholdsConfig) collector {
 func (c ThresholdsConfig) read(ctx context.Context, session *snowflake.Session, _ time.Time, _ snapshot) (any, error) {
 	query := snowflake.Query{
 		// The value column has two possible names, and asking which would be a second statement.
-		SQL: fmt.Sprintf("SELECT * FROM %s LIMIT %d", c.Table.SQL(), maxThresholdRows+1),
-		Needs: []string{
-			"USAGE ON DATABASE " + c.Table[:1].String(),
-			"USAGE ON SCHEMA " + c.Table[:2].String(),
-			"SELECT ON TABLE " + c.Table.String(),
-		},
+		SQL:   fmt.Sprintf("SELECT * FROM %s LIMIT %d", c.Table.SQL(), maxThresholdRows+1),
+		Needs: c.Table.Needs("SELECT ON TABLE"),
 	}
 	table, rows := thresholdTable{Limits: limits{}}, 0
 	err := session.Query(ctx, query, func(row snowflake.Row) error {

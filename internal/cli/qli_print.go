@@ -4,10 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
+
+	"golang.org/x/term"
 
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/qli"
@@ -156,4 +160,76 @@ func printJob(out io.Writer, j *qli.Job) error {
 		p.line("  Hint      %s", problem.Hint)
 	}
 	return p.print(out)
+}
+
+// printMermaid prints the lineage as a flowchart, whose edges count queries.
+func printMermaid(out io.Writer, found *qli.Insights) error {
+	var p page
+	p.line("flowchart LR")
+	nodes := map[string]int{}
+	for _, flow := range found.Lineage {
+		for _, table := range []string{flow.From, flow.To} {
+			if nodes[table] == 0 {
+				nodes[table] = len(nodes) + 1
+				p.line(`    t%d["%s"]`, nodes[table], mermaidText(table))
+			}
+		}
+	}
+	for _, flow := range found.Lineage {
+		p.line("    t%d -->|%d| t%d", nodes[flow.From], flow.Queries, nodes[flow.To])
+	}
+	return p.print(out)
+}
+
+// mermaidText writes as an entity whatever Mermaid might read as markup, Markdown or a directive.
+func mermaidText(text string) string {
+	var escaped strings.Builder
+	runes := []rune(name(text))
+	isPlain := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	for i, r := range runes {
+		if isPlain(i) || r == '.' || (r == '_' && isPlain(i-1) && isPlain(i+1)) {
+			escaped.WriteRune(r)
+		} else {
+			fmt.Fprintf(&escaped, "#%d;", r)
+		}
+	}
+	return escaped.String()
+}
+
+const barCells = 24
+
+// progressBar shows a job's progress on one line of a terminal, and nothing anywhere else.
+type progressBar struct {
+	out     io.Writer
+	columns int
+	shown   string
+}
+
+// newProgressBar returns a progressBar that shows nothing yet.
+func newProgressBar(out io.Writer) *progressBar {
+	file, isFile := out.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		return &progressBar{out: io.Discard}
+	}
+	columns, _, _ := term.GetSize(int(file.Fd())) // 0 if unknown
+	return &progressBar{out: out, columns: columns}
+}
+
+// Show replaces the line with text, which is ASCII. An empty one clears it.
+func (b *progressBar) Show(text string) {
+	if b.columns > 0 { // a line that wraps cannot be replaced
+		text = text[:min(len(text), b.columns-1)]
+	}
+	if text != b.shown {
+		fmt.Fprint(b.out, "\r\x1b[K"+text)
+		b.shown = text
+	}
+}
+
+// Advance shows that done of total rows are written.
+func (b *progressBar) Advance(done, total int64) {
+	filled := int(barCells * done / total)
+	b.Show(fmt.Sprintf("[%s%s] %3d%%  %s of %s rows", strings.Repeat("#", filled), strings.Repeat(".", barCells-filled), 100*done/total, number(done), number(total)))
 }

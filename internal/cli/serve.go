@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -11,6 +13,9 @@ import (
 	"github.com/go-kit/log/level"
 	"github.com/prometheus/common/version"
 	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
+
+	"github.com/go-kit/log"
+	sloggokit "github.com/tjhop/slog-gokit"
 
 	"github.com/snowgauge/snowgauge/internal/app"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
@@ -52,4 +57,25 @@ func serve(ctx context.Context, o app.Options) (err error) {
 	}
 	defer level.Info(o.Logger).Log("msg", "stopped")
 	return server.Run(ctx, hangUps)
+}
+
+// logOptions are --log.level and --log.format.
+type logOptions struct{ level, format string }
+
+// addLogFlags registers the flags on parser.
+func addLogFlags(parser *kingpin.Application) *logOptions {
+	o := &logOptions{}
+	parser.Flag("log.level", "Least severity to log: debug, info, warn or error.").Default("info").EnumVar(&o.level, "debug", "info", "warn", "error")
+	parser.Flag("log.format", "Format of the log: logfmt or json.").Default("logfmt").EnumVar(&o.format, "logfmt", "json")
+	return o
+}
+
+// New returns a logger that writes to out, and its twin for the libraries that want slog.
+func (o *logOptions) New(out io.Writer) (log.Logger, *slog.Logger) {
+	logger := log.NewLogfmtLogger(log.NewSyncWriter(out))
+	if o.format == "json" {
+		logger = log.NewJSONLogger(log.NewSyncWriter(out))
+	}
+	logger = level.NewFilter(logger, level.Allow(level.ParseDefault(o.level, level.InfoValue())))
+	return log.With(logger, slog.TimeKey, log.DefaultTimestamp), slog.New(sloggokit.NewGoKitHandler(logger, slog.LevelDebug))
 }

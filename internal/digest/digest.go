@@ -1,9 +1,11 @@
+// Package digest posts an account's usage to Slack on a schedule.
 package digest
 
 import (
 	"context"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
@@ -26,4 +28,22 @@ func Jobs(config *Config, usage func() cost.Account, client *slack.Client) []job
 			return client.To(config.Slack)(ctx, message(usage()))
 		},
 	}}
+}
+
+// Config is an account's `digest` section.
+type Config struct {
+	Slack    string       `yaml:"slack"`
+	Schedule job.Schedule `yaml:"schedule"`
+	// TimeZone is the schedule's. The days that a digest shows are always UTC.
+	TimeZone job.Zone `yaml:"time_zone"`
+}
+
+// SetDefaults implements config.Defaulter.
+func (c *Config) SetDefaults() { c.Schedule, _ = job.ParseSchedule("0 * * * *") }
+
+// Validate implements config.Validator.
+func (c *Config) Validate(report config.Report) {
+	if c.Slack == "" {
+		report("slack", "is required: the name of a destination under slack")
+	}
 }

@@ -94,7 +94,7 @@ func JoinSome(between string, items ...string) string {
 }
 
 // Count writes "1 row" or "1,200 rows".
-func Count(n int, noun string) string {
+func Count[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

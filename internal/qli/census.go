@@ -7,8 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -76,7 +75,7 @@ func (r *run) noteCensus(ctx context.Context, found *census) error {
 		if s.rows > 0 {
 			r.job.Problems = append(r.job.Problems, Problem{
 				Category: categorySkipped,
-				Message:  fmt.Sprintf(message, plural(s.rows, "row"), s.example),
+				Message:  fmt.Sprintf(message, notify.Count(s.rows, "row"), s.example),
 				Hint:     hintUnreadable + "; then run the range again if it is over 8 days old",
 			})
 		}
@@ -85,13 +84,6 @@ func (r *run) noteCensus(ctx context.Context, found *census) error {
 	note(fresh, "skipped %s with an unreadable time, such as %s")
 	note(known, "the source still has %s with an unreadable time, such as %s, as job "+fmt.Sprint(reporter)+" reported")
 	return nil
-}
-
-func plural(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
 }
 
 // maxBatchRanges bounds the length of a statement. It is enough for every other hour of lookBack.

@@ -61,13 +61,9 @@ func (c *Config) Validate(report config.Report) {
 	if c.Retention != 0 && c.Retention < day {
 		report("retention", "must be at least 1d; remove it to keep everything")
 	}
-	if len(c.Role) > 1 {
-		report("role", "must be one name, without dots")
-	}
-	if len(c.Warehouse) > 1 {
-		report("warehouse", "must be one name, without dots")
-	}
-	snowflake.ValidateTimeout(report, "query_timeout", c.QueryTimeout)
+	c.Role.CheckOnePart(report, "role")
+	c.Warehouse.CheckOnePart(report, "warehouse")
+	snowflake.ValidateDuration(report, "query_timeout", c.QueryTimeout)
 }
 
 // HasDestination reports whether jobs can run.

@@ -146,10 +146,7 @@ func (in *Ingester) Jobs(ctx context.Context, limit int) ([]Job, error) {
 	return in.store.jobs(ctx, limit, "TRUE")
 }
 
-// ErrNoJob says that the account has no job with some ID.
-var ErrNoJob = errors.New("there is no such job; `snowgauge qli jobs` lists them")
-
-// Job returns one job, or ErrNoJob.
+// Job returns one job.
 func (in *Ingester) Job(ctx context.Context, id int64) (*Job, error) {
 	if err := in.noticeKilled(ctx); err != nil {
 		return nil, err
@@ -159,7 +156,7 @@ func (in *Ingester) Job(ctx context.Context, id int64) (*Job, error) {
 		return nil, err
 	}
 	if len(jobs) == 0 {
-		return nil, ErrNoJob
+		return nil, errors.New("there is no such job; `snowgauge qli jobs` lists them")
 	}
 	return &jobs[0], nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 // weighFiles fills in held. It reads only the files that the state does not know as they are now.
@@ -87,7 +88,7 @@ func (r *run) checkComplete(counted map[hour]int64) error {
 	if short == nil {
 		return nil
 	}
-	failure := newFailure(categorySource, fmt.Sprintf("the source gave %s fewer than it had just counted (%s)", plural(missing, "row"), spanOf(short...)),
+	failure := newFailure(categorySource, fmt.Sprintf("the source gave %s fewer than it had just counted (%s)", notify.Count(missing, "row"), spanOf(short...)),
 		"if they expired meanwhile, the next job succeeds; otherwise make the view or query select by start time alone, without LIMIT or sampling")
 	failure.Class = fault.Transient
 	return failure

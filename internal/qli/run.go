@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 // run is a job at work.
@@ -147,7 +148,7 @@ func (r *run) end(ctx context.Context, failure error) error {
 	if job.Kept = len(r.kept); job.Kept > 0 {
 		job.Problems = append(job.Problems, Problem{
 			Category: categoryKept,
-			Message:  fmt.Sprintf("the source has fewer rows than %s (%s), which stay as they are", plural(int64(job.Kept), "file"), spanOf(r.kept...)),
+			Message:  fmt.Sprintf("the source has fewer rows than %s (%s), which stay as they are", notify.Count(job.Kept, "file"), spanOf(r.kept...)),
 			Hint:     "that is right if Snowflake's history has expired; if you narrowed the source on purpose, run the range with --force",
 		})
 	}

@@ -81,15 +81,11 @@ func (c *connection) source(ctx context.Context, now time.Time) (*source, error)
 func (s *source) needs() []string {
 	switch view := s.config.View; {
 	case view != nil:
-		return append(schemaNeeds(view), "SELECT ON VIEW "+view.String())
+		return view.Needs("SELECT ON VIEW")
 	case s.config.Query.isSet() && !s.config.Query.mentions("ACCOUNT_USAGE"):
 		return []string{"SELECT ON <each table or view of the query>"}
 	}
 	return []string{governanceViewer}
-}
-
-func schemaNeeds(object snowflake.Name) []string {
-	return []string{"USAGE ON DATABASE " + object[:1].String(), "USAGE ON SCHEMA " + object[:2].String()}
 }
 
 func (s *source) rowsSQL(r Range) string {

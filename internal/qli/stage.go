@@ -26,7 +26,7 @@ type stage struct {
 
 // run sends a statement on the stage. A refusal names all the grants, so that one round is enough.
 func (s *stage) run(ctx context.Context, query snowflake.Query, each func(snowflake.Row) error) error {
-	query.Needs = append(schemaNeeds(s.Name), "CREATE FILE FORMAT ON SCHEMA "+s.Name[:2].String(), "READ, WRITE ON STAGE "+s.Name.String())
+	query.Needs = slices.Insert(s.Name.Needs("READ, WRITE ON STAGE"), 2, "CREATE FILE FORMAT ON SCHEMA "+s.Name[:2].String())
 	err := s.query(ctx, query, each)
 	if problem := fault.From(err); problem.Code == codeNotFound || problem.Code == codeForbidden {
 		problem.Hint += " An external stage takes USAGE in place of READ, WRITE."

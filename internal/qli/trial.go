@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -124,7 +125,7 @@ func (s *source) measure(ctx context.Context, now time.Time, report fault.Report
 		if queries == 0 {
 			outcome = fault.Failed
 		}
-		report(outcome, "times", fmt.Sprintf("jobs will skip %s with an unreadable time, such as %s. Fix: %s", plural(v.Unreadable, "row"), example, hintUnreadable))
+		report(outcome, "times", fmt.Sprintf("jobs will skip %s with an unreadable time, such as %s. Fix: %s", notify.Count(v.Unreadable, "row"), example, hintUnreadable))
 	}
 	v.DailyQueries, v.DailyTextBytes = float64(queries)/trialDays, float64(textBytes)/trialDays
 	text := fmt.Sprintf("%s queries and %s of text a day, on average over the last %d whole days",

@@ -73,12 +73,12 @@ func (c *Config) SetDefaults() { c.Timeout, c.LinkExpiry = 10*time.Minute, 72*ti
 
 // Validate implements config.Validator.
 func (c *Config) Validate(report config.Report) {
-	checkOnePart(report, "role", c.Role)
-	checkOnePart(report, "database", c.Database)
-	checkOnePart(report, "schema", c.Schema)
-	checkOnePart(report, "warehouse", c.Warehouse)
-	checkOnePart(report, "integration", c.Integration)
-	snowflake.ValidateTimeout(report, "timeout", c.Timeout)
+	c.Role.CheckOnePart(report, "role")
+	c.Database.CheckOnePart(report, "database")
+	c.Schema.CheckOnePart(report, "schema")
+	c.Warehouse.CheckOnePart(report, "warehouse")
+	c.Integration.CheckOnePart(report, "integration")
+	snowflake.ValidateDuration(report, "timeout", c.Timeout)
 	if c.LinkExpiry < time.Minute || c.LinkExpiry > 7*24*time.Hour {
 		report("link_expiry", "must be between 1m and 7d")
 	}
@@ -114,12 +114,6 @@ func (c *Config) validateTable(report config.Report) {
 	}
 	if c.Integration == nil && len(c.AllowedRecipients) == 0 {
 		report("allowed_recipients", `is required with table, unless integration is set; write it like ["@example.com", "cfo@example.org"]`)
-	}
-}
-
-func checkOnePart(report config.Report, key string, name snowflake.Name) {
-	if len(name) > 1 {
-		report(key, "must be one name, without dots")
 	}
 }
 
@@ -170,8 +164,8 @@ func (i *Item) Validate(report config.Report) {
 	} else if len(i.recipients) == 0 && i.Format == FormatCSV {
 		report("format", "csv is an attachment, and needs email")
 	}
-	checkOnePart(report, "role", i.Role)
+	i.Role.CheckOnePart(report, "role")
 	if i.Timeout != nil {
-		snowflake.ValidateTimeout(report, "timeout", *i.Timeout)
+		snowflake.ValidateDuration(report, "timeout", *i.Timeout)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
@@ -104,3 +105,10 @@ func (d *definition) revise() {
 	sum := sha256.Sum256(fmt.Append(nil, d.statement, d.role, d.timeout, d.recipients, d.slack, d.format, d.columns))
 	d.revision = hex.EncodeToString(sum[:8])
 }
+
+// trimmed is for prose, within which an invisible mark can have a meaning.
+func trimmed(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' })
+}
+
+var plainQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'")

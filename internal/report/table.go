@@ -66,9 +66,7 @@ func (a *Account) withOwnRole(ctx context.Context, work func(context.Context, *s
 	})
 }
 
-func (a *Account) tableNeeds() []string {
-	return a.Config.Table.Needs("SELECT, UPDATE ON TABLE")
-}
+func (a *Account) tableNeeds() []string { return a.Config.Table.Needs("SELECT, UPDATE ON TABLE") }
 
 // readAll returns a row for each ROWNUMBER that is active or running. With errTooManyRows it returns the first.
 func (a *Account) readAll(ctx context.Context) ([]tableRow, error) {

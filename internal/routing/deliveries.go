@@ -84,7 +84,7 @@ type builder struct {
 	texts      *texts
 	deliveries []*delivery
 	files      map[string]string // the file that each written path stands for
-	problems   []error
+	problems   []string
 }
 
 func newBuilder(settings Settings, options Options) *builder {
@@ -99,8 +99,7 @@ func newBuilder(settings Settings, options Options) *builder {
 }
 
 func (b *builder) problem(format string, args ...any) {
-	found := fmt.Errorf(format, args...)
-	if !slices.ContainsFunc(b.problems, func(known error) bool { return known.Error() == found.Error() }) {
+	if found := fmt.Sprintf(format, args...); !slices.Contains(b.problems, found) {
 		b.problems = append(b.problems, found)
 	}
 }

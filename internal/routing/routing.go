@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	amconfig "github.com/prometheus/alertmanager/config"
 	"go.yaml.in/yaml/v3"
@@ -59,8 +60,8 @@ func Write(settings Settings, options Options) ([]byte, error) {
 	}
 	b := newBuilder(settings, options)
 	config := file{Route: b.routes(fallback), InhibitRules: inhibitRules()}
-	if err := errors.Join(b.problems...); err != nil {
-		return nil, err
+	if len(b.problems) > 0 {
+		return nil, errors.New(strings.Join(b.problems, "\n"))
 	}
 	config.Receivers = b.deliveries
 	if options.Templates != "" {

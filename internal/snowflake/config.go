@@ -40,21 +40,17 @@ func (c *Config) Validate(report config.Report) {
 	if c.Endpoint.URL != nil && (strings.Trim(c.Endpoint.Path, "/") != "" || c.Endpoint.RawQuery != "") {
 		report("endpoint", "must end after the host and port")
 	}
-	if len(c.Role) > 1 {
-		report("role", "must be one name, without dots")
-	}
-	if len(c.Warehouse) > 1 {
-		report("warehouse", "must be one name, without dots")
-	}
+	c.Role.CheckOnePart(report, "role")
+	c.Warehouse.CheckOnePart(report, "warehouse")
 	if c.SuspendWarehouse && c.Warehouse == nil {
 		report("suspend_warehouse", "needs warehouse to be set")
 	}
-	ValidateTimeout(report, "query_timeout", c.QueryTimeout)
+	ValidateDuration(report, "query_timeout", c.QueryTimeout)
 	c.validateCredentials(report)
 }
 
-// ValidateTimeout checks a setting that becomes a statement timeout.
-func ValidateTimeout(report config.Report, key string, timeout time.Duration) {
+// ValidateDuration checks a timeout or an interval.
+func ValidateDuration(report config.Report, key string, timeout time.Duration) {
 	if timeout < time.Second || timeout > 24*time.Hour {
 		report(key, "must be between 1s and 24h")
 	}

@@ -3,6 +3,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -64,4 +65,24 @@ func Serve(ctx context.Context, flags *toolkit.FlagConfig, pages Pages, logger *
 	return Run(ctx, server, func() error {
 		return fmt.Errorf("--web.listen-address: %w", toolkit.ListenAndServe(server, flags, logger))
 	})
+}
+
+const shutdownTimeout = 5 * time.Second
+
+// Run calls serve, which starts server, and shuts that down when ctx is done.
+func Run(ctx context.Context, server *http.Server, serve func() error) error {
+	failed := make(chan error, 1)
+	go func() { failed <- serve() }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
 }
