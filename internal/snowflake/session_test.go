@@ -250,7 +250,7 @@ func TestSecretRotatedDuringARefusedLoginIsTriedAtOnce(t *testing.T) {
 	defer rotating.Close()
 	client := newClient(t, rotating.URL, "oauth: {token_file: "+testkit.WriteFile(t, dir, "token", "old")+"}")
 	client = backingOff(t, client)
-	expectLoginError(t, client, fault.Refused, "OAuth token")
+	_ = expectLoginError(t, client, fault.Refused, "OAuth token")
 	login(t, client).Close()
 }
 
@@ -320,7 +320,7 @@ func TestRefusalsHaveHints(t *testing.T) {
 	} {
 		for code, hint := range hints {
 			account.SetFaults(sandbox.Faults{LoginError: code})
-			expectLoginError(t, client, kind, hint)
+			_ = expectLoginError(t, client, kind, hint)
 		}
 	}
 }
@@ -337,7 +337,7 @@ func TestWrongAddress(t *testing.T) {
 		rig.ExpectLogged("login failed", 1) // one fault has one cause
 		server.Close()
 		if status == http.StatusNotFound {
-			expectLoginError(t, client, fault.Transient, "connection refused. Fix: check the identifier, the network path")
+			_ = expectLoginError(t, client, fault.Transient, "connection refused. Fix: check the identifier, the network path")
 		}
 	}
 }

@@ -85,7 +85,7 @@ func (s *Settings) Complete(report config.Report) {
 	}
 	s.Nifi = cmp.Or(s.Nifi, &Config{Config: sitetosite.Config{IsImplied: true}})
 	c, listener, teams := s.Nifi, s.Receiver, s.Teams
-	c.Config.Complete(listener, report.Under("nifi"))
+	c.Complete(listener, report.Under("nifi"))
 	if c.ExposeMessages && len(teams) > 1 {
 		report("nifi.expose_messages", "would show each team's messages to all who can read the metrics, and %d teams are listed; remove it, and let each team read its feed", len(teams))
 	}

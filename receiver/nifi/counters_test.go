@@ -66,7 +66,7 @@ func TestAFullDiskRefusesTheCommitAndLaterRecovers(t *testing.T) {
 		r.must(err)
 	}
 	testkit.Must(r.DB.Exec("VACUUM")) // so that no page is free
-	limit(1) // which means no more than there are
+	limit(1)                          // which means no more than there are
 	before := r.scrape().Only("nifi_")
 	content := r.encode(append(r.storm("t1", 50), r.group("g", "t1", "", "root")))
 	for _, raw := range []bool{true, false} {

@@ -38,7 +38,7 @@ func (r *Receiver) servePost(w http.ResponseWriter, request *http.Request) {
 	taken, err := r.takePost(w, request)
 	switch {
 	case err != nil:
-		r.countRefusal(err)
+		_ = r.countRefusal(err)
 		level.Warn(r.logger).Log("msg", "refused a post of NiFi records", "from", request.RemoteAddr, "err", err)
 		writeError(w, statusByReason[fault.From(err).Reason], err.Error())
 	case taken.Rejected > 0 && taken.Accepted+taken.Duplicates == 0:
