@@ -70,7 +70,7 @@ func interopResults(t *testing.T, endpoint string, script []string, day string) 
 	dir, results := t.TempDir(), map[string]string{}
 	in, smtp := interopMail(t, dir)
 	var off []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| `[A-Z]").FindAllStringSubmatch(cliRead(t, checkoutDir, "docs/sources.md"), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| `[A-Z]").FindAllStringSubmatch(cliRead(t, checkoutDir, "docs/collectors.md"), -1) {
 		if row[1] != "credits" && row[1] != "qli" {
 			off = append(off, row[1]+": {enabled: false}")
 		}
