@@ -30,14 +30,14 @@ type site struct {
 func upgrade(t *testing.T, saved, at string) *site {
 	const folder = "testdata/upgrade/"
 	s := &site{Rig: testkit.NewRig(t, testkit.NewClock(testkit.At(at))), inbox: testkit.StartStandIn(t)}
-	s.account = testkit.StartSandbox(t, sandbox.Options{Now: s.Rig.Clock.Now})
+	s.account = testkit.StartSandbox(t, sandbox.Options{Now: s.Clock.Now})
 	s.account.Run(read(folder+"account.sql") + read(folder+saved+".sql"))
 	serveAtSavedAddress(t, s.account)
 	dir, _ := unpackState(t, folder+saved+".db.gz")
 	s.OpenState(dir)
 	testkit.WriteFile(t, dir, "ca.pem", string(s.inbox.SMTPCertificate()))
 	config := strings.NewReplacer("$INBOX", s.inbox.URL(), "$SMTP", s.inbox.SMTPAddress(), "$PASSWORD", standin.SMTPPassword).Replace(read(folder + "snowgauge.yml"))
-	s.server = newServer(t, s.Rig, s.Rig.Clock, testkit.WriteFile(t, dir, "snowgauge.yml", config))
+	s.server = newServer(t, s.Rig, s.Clock, testkit.WriteFile(t, dir, "snowgauge.yml", config))
 	return s
 }
 
@@ -68,7 +68,7 @@ func (s *site) work() map[string]int {
 
 // runUntil returns a line for each time at which something was done.
 func (s *site) runUntil(end string) (lines []string) {
-	clock, before := s.Rig.Clock, s.work()
+	clock, before := s.Clock, s.work()
 	if !s.IsRunning() {
 		s.Go(s.run)
 	}
@@ -123,7 +123,7 @@ func TestReloadMovesAReportAndLeavesTheOtherSlots(t *testing.T) {
 	s.Expect("the work", s.runUntil("2026-03-10 10:06"), []string{})
 	testkit.WriteFile(t, s.Storage, "snowgauge.yml", strings.Replace(read(s.ConfigFile), `name: item, schedule: "0 `, `name: item, schedule: "30 `, 1))
 	testkit.NoError(t, s.Reload(t.Context()))
-	testkit.Await(t, "the new plan", func() bool { return s.Rig.Clock.AwaitSleepers(1).Equal(testkit.At("2026-03-10 10:30")) })
+	testkit.Await(t, "the new plan", func() bool { return s.Clock.AwaitSleepers(1).Equal(testkit.At("2026-03-10 10:30")) })
 	s.Expect("the work", s.runUntil("2026-03-10 11:15"), []string{
 		"10:30:00 item by Slack, item by mail", "11:00:00 burst, digest, ingestion, row by mail, table, table",
 	})

@@ -44,8 +44,8 @@ func (e *exporter) edit(pairs ...string) {
 	}
 }
 
-// awaitRest waits until every collector is read, and the account has only the sessions of the live polls left.
-func (e *exporter) awaitRest(account *testkit.Sandbox, pollers int) sandbox.Stats {
+// awaitRest waits until every collector is read, and the account has only the session of the live polls left.
+func (e *exporter) awaitRest(account *testkit.Sandbox) sandbox.Stats {
 	e.t.Helper()
 	testkit.Await(e.t, "the collectors and the suspend", func() bool {
 		for _, success := range e.scrape().Only("snowgauge_collector_success") {
@@ -53,7 +53,7 @@ func (e *exporter) awaitRest(account *testkit.Sandbox, pollers int) sandbox.Stat
 				return false
 			}
 		}
-		return account.MustExec("SHOW WAREHOUSES LIKE 'WH'")[0]["state"] == "SUSPENDED" && account.Stats().OpenSessions == pollers
+		return account.MustExec("SHOW WAREHOUSES LIKE 'WH'")[0]["state"] == "SUSPENDED" && account.Stats().OpenSessions == 1
 	})
 	return account.Stats()
 }
@@ -75,7 +75,7 @@ func expectNoCost(t *testing.T, account *testkit.Sandbox, before sandbox.Stats) 
 
 func TestReloadByPost(t *testing.T) {
 	t.Parallel()
-	const good, bad = "receiver: {listen_address: '127.0.0.1:0'}\n", "receiver: {listen_adress: '127.0.0.1:0'}\n"
+	const good, bad = "receiver: {listen_address: '127.0.0.1:0'}\n", "receiver: {listen: '127.0.0.1:0'}\n"
 	post := func(e *exporter, config string, wantStatus int, wantGauge float64, headers ...string) string {
 		t.Helper()
 		testkit.WriteFile(t, e.process.Dir, "snowgauge.yml", config)
@@ -93,7 +93,7 @@ func TestReloadByPost(t *testing.T) {
 	if status, _ := e.get("/-/reload"); status != http.StatusMethodNotAllowed {
 		t.Errorf("a GET gave %d", status)
 	}
-	testkit.ExpectPhrases(t, post(e, bad, http.StatusInternalServerError, 0), "line 1: receiver.listen_adress: unknown key")
+	testkit.ExpectPhrases(t, post(e, bad, http.StatusInternalServerError, 0), "line 1: receiver.listen: unknown key")
 	post(e, good, http.StatusOK, 1)
 }
 
@@ -102,7 +102,7 @@ func TestReloadOfThresholdsTeamsAndDestinationsCostsNothing(t *testing.T) {
 	account := testkit.StartSandbox(t, sandbox.Options{})
 	account.Run("CREATE WAREHOUSE ETL_WH INITIALLY_SUSPENDED = TRUE")
 	r := slackStart(t, "teams: [{name: t1, warehouses: [ETL_*]}, {name: t2}]\naccounts:\n"+reloadAccount("a", account))
-	spent := r.awaitRest(account, 1)
+	spent := r.awaitRest(account)
 	r.notify("hook", `"alertname":"Before"`)
 	node := &nifiNode{team: "t1", transport: "http"}
 	nifiFinish(t, r.exporter, []*nifiNode{node})
@@ -139,7 +139,7 @@ func TestReloadOfABadFileChangesNothing(t *testing.T) {
 	account := testkit.StartSandbox(t, sandbox.Options{})
 	config := "accounts:\n" + reloadAccount("a", account)
 	e := reloadStart(t, config)
-	spent, before := e.awaitRest(account, 1), e.scrape()
+	spent, before := e.awaitRest(account), e.scrape()
 	changed := strings.Replace(config, "PIPE: 10", "PIPE: 25", 1)
 	for reason, bad := range map[string]string{
 		"lists nothing to watch":           "",
@@ -172,11 +172,11 @@ func TestReloadOfCollectorsReadsOnlyWhatIsNew(t *testing.T) {
 	for _, args := range [][]string{{"serve"}, {"serve", "--standby"}} {
 		account := testkit.StartSandbox(t, sandbox.Options{})
 		e := reloadStart(t, "accounts:\n"+reloadAccount("a", account), args...)
-		first := e.awaitRest(account, 1)
+		first := e.awaitRest(account)
 
 		e.edit("collectors: {logins: {enabled: false}}", "collectors: {logins: {enabled: false}}, gauges: [{name: own, help: h, values: n, query: "+
 			"SELECT COUNT(*) + 7 AS N FROM SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY}]", "PIPE: 10", "PIPE: 25")
-		second := e.awaitRest(account, 1)
+		second := e.awaitRest(account)
 		e.expect(testkit.Samples{`snowflake_custom_own{account="a"}`: 7, reloadThreshold: 25, "snowgauge_standby": float64(len(args) - 1)})
 		if second.Resumes != 2 || second.WarehouseStatements != first.WarehouseStatements+1 {
 			t.Errorf("%v: one more collector took the account from %+v to %+v", args, first, second)
@@ -194,14 +194,14 @@ func TestReloadAddsRemovesAndReconnectsAccounts(t *testing.T) {
 	a, b := testkit.StartSandbox(t, sandbox.Options{}), testkit.StartSandbox(t, sandbox.Options{})
 	onlyA, entryB := "accounts:\n"+reloadAccount("a", a), reloadAccount("b", b)
 	e := reloadStart(t, onlyA)
-	spentA := e.awaitRest(a, 1)
+	spentA := e.awaitRest(a)
 	const upB = `snowflake_up{account="b"}`
 
 	e.reload(onlyA + strings.Replace(entryB, "password: sandbox", "password: wrong", 1))
 	e.awaitBurst()
 	e.expect(testkit.Samples{upB: 0})
 	e.edit("password: wrong", "password: sandbox")
-	e.awaitRest(b, 1)
+	e.awaitRest(b)
 	e.expect(testkit.Samples{upB: 1})
 	if stats := b.Stats(); stats.Resumes != 1 || stats.LoginAttempts != stats.Logins+1 {
 		t.Errorf("one wrong password and then the right one gave %+v", stats)
