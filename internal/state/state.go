@@ -80,7 +80,7 @@ func openBeside(ctx context.Context, dir string, steps fs.FS) (*DB, error) {
 	}
 	db, err := open(ctx, dir, steps)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("bring the state to this release's format: %w", err)
 	}
 	return db, db.lock.Unlock()
 }

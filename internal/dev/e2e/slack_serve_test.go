@@ -58,11 +58,8 @@ func TestSlackGetsCreditsFromTheSnapshotButNothingFromAStandby(t *testing.T) {
 		"██████████ 125%", "*12.50* of 10.00 credits", "about 25.00 USD", "ETL_WH 30.00")
 
 	// As if it had been down for a while, so that a digest is due at the next start.
-	makeDigestDue := func() {
-		editState(t, r.dir, "REPLACE INTO records VALUES ('jobs', 'prod', 'digest', json_object('settled', ?))", hoursAgo(1))
-	}
 	r.stop(syscall.SIGTERM)
-	makeDigestDue()
+	editState(t, r.dir, "REPLACE INTO records VALUES ('jobs', 'prod', 'digest', json_object('settled', ?))", hoursAgo(1))
 	before := len(r.in.Messages())
 
 	r.restart("serve", "--standby")
@@ -75,7 +72,6 @@ func TestSlackGetsCreditsFromTheSnapshotButNothingFromAStandby(t *testing.T) {
 		t.Errorf("a standby sent %v", r.in.Messages()[before:])
 	}
 
-	makeDigestDue() // a standby forgets the jobs that it does not run
 	r.restart()
 	testkit.Await(t, "the digest", func() bool { return len(r.in.Messages()) > before })
 	testkit.WantText(t, r.in.Messages()[before], "🔴 Snowflake credits · prod", "42.50 credits, about 85.00 USD",
