@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -23,6 +24,7 @@ import (
 // assembly is all that is built from one config. It never changes.
 type assembly struct {
 	config   *Config
+	loadedAt time.Time
 	accounts []*Account
 	slack    *slack.Client
 	webhook  *webhook.Receiver
@@ -32,7 +34,8 @@ type assembly struct {
 
 // assemble takes over the counters of previous, and the stores of the accounts that are at work.
 func (s *Server) assemble(ctx context.Context, config *Config, previous *assembly) (*assembly, error) {
-	built := &assembly{config: config, slack: slack.NewClient(config.Slack, s.Clock, previous.slack), routes: http.NewServeMux()}
+	built := &assembly{config: config, loadedAt: s.Clock.Now(), routes: http.NewServeMux()}
+	built.slack = slack.NewClient(config.Slack, s.Clock, previous.slack)
 	for i := range config.Accounts {
 		a, err := s.assembleAccount(ctx, built, &config.Accounts[i])
 		if err != nil {
@@ -90,10 +93,16 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 			ingestion = append(ingestion, a.Ingester)
 		}
 	}
-	role := prometheus.NewGauge(prometheus.GaugeOpts{Name: "snowgauge_standby", Help: "Whether this replica runs with --standby."})
-	role.Set(web.BoolGauge(s.Standby))
+	gauge := func(name, help string, value func() float64) prometheus.Collector {
+		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value)
+	}
 	all := []prometheus.Collector{
-		gauges, collector.Health(built.collectors), reports, ingestion, role, s.reloaded, s.reloadedAt,
+		gauges, collector.Health(built.collectors), reports, ingestion,
+		gauge("snowgauge_standby", "Whether this replica runs with --standby.", func() float64 { return web.BoolGauge(s.Standby) }),
+		gauge("snowgauge_config_last_reload_successful", "Whether the last attempt to load the config succeeded.",
+			func() float64 { return web.BoolGauge(!s.reloadFailed.Load()) }),
+		gauge("snowgauge_config_last_reload_success_timestamp_seconds", "When the config was last loaded.",
+			func() float64 { return web.TimeGauge(built.loadedAt) }),
 		versioncollector.NewCollector("snowgauge"), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	}
 	if !s.Standby {
@@ -129,10 +138,12 @@ func (s *Server) latestBulletin(labels map[string]string) (webhook.Bulletin, boo
 
 func (s *Server) statusPage() status.Page {
 	page := status.Page{Now: s.Clock.Now(), Version: version.Version, Standby: s.Standby, Receives: s.nifi != nil}
+	built := s.current.Load()
+	page.LoadedAt, page.ReloadFailed = built.loadedAt, s.reloadFailed.Load()
 	if page.Receives {
 		page.Teams = s.nifi.Status()
 	}
-	for _, a := range s.current.Load().accounts {
+	for _, a := range built.accounts {
 		shown := status.Account{Account: a.usage()}
 		if a.Reports != nil {
 			shown.Reports = a.Reports.Statuses()

@@ -9,20 +9,7 @@ import (
 	"strings"
 
 	"github.com/go-kit/log/level"
-	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/snowgauge/snowgauge/internal/web"
 )
-
-func newReloadGauges() (succeeded, at prometheus.Gauge) {
-	succeeded = prometheus.NewGauge(prometheus.GaugeOpts{
-		Name: "snowgauge_config_last_reload_successful", Help: "Whether the last attempt to load the config succeeded.",
-	})
-	at = prometheus.NewGauge(prometheus.GaugeOpts{
-		Name: "snowgauge_config_last_reload_success_timestamp_seconds", Help: "When the config was last loaded.",
-	})
-	return succeeded, at
-}
 
 // Reload reads the config again. If that fails, all goes on as it was.
 func (s *Server) Reload(ctx context.Context) error {
@@ -32,8 +19,8 @@ func (s *Server) Reload(ctx context.Context) error {
 		return errors.New("snowgauge is stopping")
 	}
 	err := s.reload(context.WithoutCancel(ctx))
+	s.reloadFailed.Store(err != nil)
 	if err != nil {
-		s.reloaded.Set(0)
 		level.Error(s.Logger).Log("msg", "the config was not reloaded, and the old one stays in force", "err", err)
 	} else {
 		level.Info(s.Logger).Log("msg", "reloaded the config", "accounts", len(s.current.Load().accounts))
@@ -67,8 +54,6 @@ func (s *Server) apply(ctx context.Context, config *Config) error {
 		return err
 	}
 	s.current.Store(built)
-	s.reloaded.Set(1)
-	s.reloadedAt.Set(web.TimeGauge(s.Clock.Now()))
 	return nil
 }
 

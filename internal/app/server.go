@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/go-kit/log/level"
-	"github.com/prometheus/client_golang/prometheus"
 	dto "github.com/prometheus/client_model/go"
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 	"golang.org/x/sync/errgroup"
@@ -43,7 +42,7 @@ type Server struct {
 	nifi       *nifi.Receiver
 	siteToSite *sitetosite.Server
 
-	reloaded, reloadedAt prometheus.Gauge
+	reloadFailed atomic.Bool
 	// reloading guards workers, which is by account, and nil unless Run is under way.
 	reloading sync.Mutex
 	workers   map[string]*worker
@@ -52,7 +51,6 @@ type Server struct {
 // NewServer restores every feature from the state, and opens the receiver's ports. It contacts nothing.
 func NewServer(ctx context.Context, options Options, config *Config) (*Server, error) {
 	s := &Server{Options: options}
-	s.reloaded, s.reloadedAt = newReloadGauges()
 	if config.Receiver != nil && !s.Standby {
 		if err := s.listen(ctx, config); err != nil {
 			return nil, err

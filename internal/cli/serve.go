@@ -50,6 +50,9 @@ func serve(ctx context.Context, o app.Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
+	if db.Backup != "" {
+		level.Info(o.Logger).Log("msg", "migrated the state", "backup", db.Backup)
+	}
 	o.DB = db.DB
 	server, err := app.NewServer(startup, o, config)
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/go-kit/log/level"
+
 	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
@@ -77,6 +79,9 @@ func (a *Attempt) End(ctx context.Context, err error) (willRetry bool) {
 	_ = r.save(ctx) // it is logged, and stored with the next change
 	if !a.Job.IsQuiet && !isCutOff {
 		r.Log.Note(a.Job.Name, err, "will_retry", after.isOpen())
+	}
+	if err != nil && after.isSlowed(a.Job) {
+		level.Warn(r.Log).Log("msg", a.Job.Name+" keeps failing, so it runs less often", "next_slot", after.nextSlot(a.Job))
 	}
 	return after.isOpen()
 }

@@ -110,4 +110,7 @@ type Status struct {
 	// Next is the first slot that has been neither finished nor given up. IsOpen says that it has come.
 	Next   time.Time
 	IsOpen bool
+	// RetryAt is zero unless a retry is waiting. IsSlowed says that slots are left out, since the job keeps failing.
+	RetryAt  time.Time
+	IsSlowed bool
 }

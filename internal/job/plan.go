@@ -43,13 +43,16 @@ func (r *Runner) plan(ctx context.Context, list func() []Job) (batches [][]*Atte
 	}
 	r.wakeForRetries(retries, now)
 	for _, j := range retries {
-		if at := r.retryTime(j, now); at.After(now) {
+		if at := r.retryTime(j); at.After(now) {
 			next = clock.Earlier(next, at)
 		} else {
 			due = append(due, j)
 		}
 	}
 
+	if !r.hasPlanned && len(retries) > 0 && !r.isAwake {
+		level.Warn(r.Log).Log("msg", "failed jobs wait for a retry, or their attempts are used up", "jobs", len(retries), "next_attempt", next)
+	}
 	if !r.hasPlanned && refusal().HoldsAt(now) {
 		level.Error(r.Log).Log("msg", "waiting after a refused login", "err", refusal().Err(), "next_attempt", refusal().Until)
 	}
@@ -88,21 +91,26 @@ func (r *Runner) advance(j Job, now time.Time) progress {
 }
 
 // retryTime returns when a job's retry may use the warehouse.
-func (r *Runner) retryTime(j Job, now time.Time) time.Time {
-	at, wakes := r.progress.Get(j.Name).NextAttempt, r.retryWakes.Get(j.Group)
-	if r.isAwake || len(wakes) < maxRetryWakes || IsAhead(wakes[len(wakes)-maxRetryWakes], now) {
+func (r *Runner) retryTime(j Job) time.Time {
+	at := r.progress.Get(j.Name).NextAttempt
+	if r.isAwake {
 		return at
 	}
-	return clock.Later(at, wakes[len(wakes)-maxRetryWakes].Add(j.RetryWindow))
+	return clock.Later(at, r.mayWakeAt(j))
+}
+
+// mayWakeAt returns when the retries of a job's group may wake the warehouse again.
+func (r *Runner) mayWakeAt(j Job) (at time.Time) {
+	wakes := r.retryWakes.Get(j.Group)
+	if oldest := len(wakes) - maxRetryWakes; oldest >= 0 && !IsAhead(wakes[oldest], r.Clock.Now()) {
+		at = wakes[oldest].Add(j.RetryWindow)
+	}
+	return at
 }
 
 // wakeForRetries counts a resume if a retry may cause one now. All retries of its group then share that.
 func (r *Runner) wakeForRetries(retries []Job, now time.Time) {
-	first := slices.IndexFunc(retries, func(j Job) bool { return !r.retryTime(j, now).After(now) })
-	if first < 0 && len(retries) > 0 && !r.hasPlanned && !r.progress.Get(retries[0].Name).NextAttempt.After(now) {
-		level.Error(r.Log).Log("msg", "waiting, since the attempts are used up; `snowgauge check` names the cause",
-			"job", retries[0].Name, "next_attempt", r.retryTime(retries[0], now))
-	}
+	first := slices.IndexFunc(retries, func(j Job) bool { return !r.retryTime(j).After(now) })
 	if first < 0 || r.isAwake {
 		return
 	}

@@ -93,6 +93,10 @@ func (p *progress) owedAfter(j Job) time.Time {
 
 func (p *progress) nextSlot(j Job) time.Time { return j.Schedule.Next(p.owedAfter(j), j.Zone) }
 
+func (p *progress) isSlowed(j Job) bool {
+	return p.nextSlot(j).After(j.Schedule.Next(p.Settled, j.Zone))
+}
+
 // openLatestSlot gives up any earlier one.
 func (p *progress) openLatestSlot(j Job, now time.Time) {
 	slot, isDue := j.Schedule.Latest(p.owedAfter(j), now, j.Zone)

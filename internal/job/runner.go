@@ -62,10 +62,13 @@ func (r *Runner) Status(j Job) Status {
 	if !p.isRunning {
 		p.adapt(j, r.Clock.Now())
 	}
-	if p.isRunning || (p.isOpen() && !p.IsPostponed) {
-		return Status{Result: p.Result, Since: p.Since, Next: p.Slot, IsOpen: true}
+	s := Status{Result: p.Result, Since: p.Since, Next: p.Slot, IsOpen: p.isRunning || (p.isOpen() && !p.IsPostponed)}
+	if !s.IsOpen {
+		s.Next, s.IsSlowed = p.nextSlot(j), p.isSlowed(j)
+	} else if !p.isRunning && p.Attempts > 0 {
+		s.RetryAt = clock.Later(p.NextAttempt, r.mayWakeAt(j))
 	}
-	return Status{Result: p.Result, Since: p.Since, Next: p.nextSlot(j)}
+	return s
 }
 
 // Reloaded tells Run that the config has changed. Attempts that have begun go on under the old one.

@@ -96,7 +96,7 @@ func TestOnlyATransientFailureIsRetriedAndNoSoonerThanItAsks(t *testing.T) {
 	r.set(fault.New(fault.Transient, "busy 1"), j)
 	r.restartAt(today("09:30"))
 	r.expectRuns("10:05", "10:00 10:01")
-	r.Expect("the status", r.runner.Status(j), job.Status{Result: job.Result{Problem: "busy 1"}, Since: today("09:30"), Next: today("10:00"), IsOpen: true})
+	r.Expect("the status", r.runner.Status(j), job.Status{Result: job.Result{Problem: "busy 1"}, Since: today("09:30"), Next: today("10:00"), IsOpen: true, RetryAt: today("10:11")})
 	r.restartAt(today("10:05"))
 	r.expectRuns("10:59", "10:11")
 	r.set(&fault.Error{Class: fault.Transient, Message: "busy 2", RetryAfter: 5 * time.Minute}, j)
@@ -118,7 +118,8 @@ func TestAFailingJobBacksOffToHourlyUntilItWorksOrIsEdited(t *testing.T) {
 	r.restartAt(today("10:00"))
 	r.expectRuns("12:30", "10:01 10:02 10:05 10:15 11:00 12:00")
 	r.restartAt(today("12:30"))
-	r.Expect("the next slot", r.runner.Status(j).Next, today("13:00"))
+	r.Expect("the next slot", []any{r.runner.Status(j).Next, r.runner.Status(j).IsSlowed}, []any{today("13:00"), true})
+	r.ExpectLogged("runs less often", 5)
 	r.set(nil, j)
 	r.expectRuns("13:02", "13:00 13:01 13:02")
 

@@ -12,6 +12,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/report"
 )
 
 // insertMany adds rows for one slot, and returns the subjects of their mails in order.
@@ -83,6 +84,9 @@ func TestARowThatFailsEachMinuteSoonCostsNoResume(t *testing.T) {
 	r.runUntil("2026-03-02 14:59")
 	r.Expect("resumes: five bursts, and the slots at 10:01, 10:02, 10:05 and 10:15", r.Stats().Resumes, 9)
 	r.expectMetric(in, "success", map[string]float64{"row-1": 0})
+	var list strings.Builder
+	testkit.NoError(t, report.PrintStatuses(&list, in.reports.Statuses()))
+	testkit.ExpectPhrases(t, list.String(), "row-1 keeps failing, so it runs less often")
 	r.update(1, "SQLQUERY = 'SELECT 1'")
 	r.runUntil("2026-03-02 15:02")
 	r.expectSent("s", "s", "s")

@@ -32,6 +32,8 @@ type Status struct {
 	Schedule    string    `json:"schedule"`
 	Format      Format    `json:"format"`
 	NextRun     time.Time `json:"next_run,omitzero"`
+	RetryAt     time.Time `json:"retry_at,omitzero"`
+	IsSlowed    bool      `json:"is_slowed,omitempty"`
 	LastRun     time.Time `json:"last_run,omitzero"`
 	LastSuccess time.Time `json:"last_success,omitzero"`
 	Result      Result    `json:"result"`
@@ -67,7 +69,8 @@ func (a *Account) statusOf(d *definition) Status {
 	case o.Error != "":
 		status.Result = Failed
 	}
-	status.NextRun = a.Status(a.jobOf(d)).Next.In(zone)
+	planned := a.Status(a.jobOf(d))
+	status.NextRun, status.RetryAt, status.IsSlowed = planned.Next.In(zone), planned.RetryAt.In(zone), planned.IsSlowed
 	return status
 }
 
@@ -115,6 +118,11 @@ func PrintStatuses(out io.Writer, statuses []Status) error {
 		rows = append(rows, []string{s.Name, cmp.Or(s.Schedule, "-"), string(s.Format), when(s.NextRun), when(s.LastRun), string(s.Result), count, credits})
 		if s.Error != "" {
 			reasons += fmt.Sprintf("\n%s: %s\n", s.Name, terminal.Line(s.Error, maxErrorRunes))
+		}
+		if !s.RetryAt.IsZero() {
+			reasons += fmt.Sprintf("%s is retried by %s.\n", s.Name, when(s.RetryAt))
+		} else if s.IsSlowed {
+			reasons += s.Name + " keeps failing, so it runs less often than its schedule says.\n"
 		}
 	}
 	if err := terminal.Table(out, []string{"REPORT", "SCHEDULE", "FORMAT", "NEXT RUN", "LAST RUN", "RESULT", "ROWS", "CREDITS A DAY"}, rows); err != nil {

@@ -28,7 +28,9 @@ type Client struct {
 
 // NewClient makes no connection yet.
 func NewClient(config *Config, clk clock.Clock, backOff BackOff) *Client {
-	return &Client{Config: config, clock: clk, logins: loginGate{BackOff: backOff, startedAt: clk.Now()}}
+	return &Client{Config: config, clock: clk, logins: loginGate{
+		BackOff: backOff, startedAt: clk.Now(), digests: map[[2]string]string{},
+	}}
 }
 
 // Statements counts the statements sent so far.

@@ -110,20 +110,30 @@ func (c *Config) readCredentials() *credentials {
 	return cr
 }
 
-// credentialDigest changes when the credentials do; an unreadable secret counts as a value of its own.
-// It may be stored, so it is salted, and slow for new credentials. The caller holds logins.mu.
+// credentialDigest changes when the credentials or the account's identity do. An unreadable secret counts as a value of its own.
 func (c *Client) credentialDigest(cr *credentials) string {
-	const iterations = 100_000
 	d := cr.driver
 	material := fmt.Sprintf("%q %d %q", cr.secrets, d.Authenticator, []string{
 		c.Config.Identifier.Account, d.WorkloadIdentityProvider, d.WorkloadIdentityEntraResource, d.OauthClientID, d.OauthTokenRequestURL, d.OauthScope,
 	})
+	return c.logins.digest(material, c.Config.identity())
+}
 
-	g := &c.logins
-	if material != g.digested {
-		salt := fmt.Appendf(nil, "snowgauge %q", c.Config.identity())
-		digest, _ := pbkdf2.Key(sha256.New, material, salt, iterations, 16) // fails only for a bad length
-		g.digested, g.digest = material, hex.EncodeToString(digest)
+// passwordDigest changes only with the user and the password, as Snowflake's count of wrong ones does.
+func (c *Client) passwordDigest(cr *credentials) string {
+	return c.logins.digest(cr.driver.Password, []string{c.Config.Identifier.Host, strings.ToUpper(c.Config.User)})
+}
+
+// digest may be stored, so it is salted and slow. The caller holds mu.
+func (g *loginGate) digest(material string, identity []string) string {
+	const iterations, keptDigests = 100_000, 8
+	key := [2]string{material, fmt.Sprintf("snowgauge %q", identity)}
+	if len(g.digests) > keptDigests {
+		clear(g.digests)
 	}
-	return g.digest
+	if g.digests[key] == "" {
+		digest, _ := pbkdf2.Key(sha256.New, key[0], []byte(key[1]), iterations, 16) // fails only for a bad length
+		g.digests[key] = hex.EncodeToString(digest)
+	}
+	return g.digests[key]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,14 +27,16 @@ type BackOff struct {
 	PasswordsOnly bool
 }
 
-// Refusal is a run of refused logins with the same credentials.
+// Refusal is a run of refused logins.
 type Refusal struct {
 	Count       int       `json:"count"`
 	At          time.Time `json:"at"`
 	Password    bool      `json:"password"`
 	Credentials string    `json:"credentials"`
-	Message     string    `json:"message"`
-	Hint        string    `json:"hint"`
+	// Passwords holds the latest wrong ones of the run. Snowflake counts them together, so each has to wait.
+	Passwords []string `json:"passwords"`
+	Message   string   `json:"message"`
+	Hint      string   `json:"hint"`
 	// Until is when the next login is tried.
 	Until time.Time `json:"-"`
 }
@@ -55,8 +58,7 @@ type loginGate struct {
 
 	mu      sync.Mutex
 	refusal *Refusal
-
-	digested, digest string // credentialDigest's last input and result
+	digests map[[2]string]string
 }
 
 // set keeps a day before the password that would lock the user. The wait after an earlier
@@ -74,12 +76,15 @@ func (g *loginGate) set(r *Refusal) {
 	g.refusal = r
 }
 
-// Refusal returns nil unless the last login of any process on the state was refused, with the same credentials as now.
+// Refusal returns nil unless the last login of any process on the state was refused, and so were the credentials of now.
 func (c *Client) Refusal(ctx context.Context) *Refusal {
-	return c.refusalOf(ctx, c.Config.readCredentials)
+	if latest := c.latestRefusal(ctx); latest != nil && c.wereRefused(c.Config.readCredentials(), latest) {
+		return latest
+	}
+	return nil
 }
 
-func (c *Client) refusalOf(ctx context.Context, read func() *credentials) *Refusal {
+func (c *Client) latestRefusal(ctx context.Context) *Refusal {
 	g := &c.logins
 	if g.DB == nil {
 		return nil
@@ -88,17 +93,20 @@ func (c *Client) refusalOf(ctx context.Context, read func() *credentials) *Refus
 	defer g.mu.Unlock()
 	var stored *Refusal
 	// If the state cannot be read, what this process knows still holds.
-	_ = state.Load(ctx, g.DB, &stored, "SELECT refusal FROM collector_refusals WHERE account = ? AND fingerprint = ?", g.Account, c.Config.Fingerprint(""))
+	_ = state.Load(ctx, g.DB, &stored, "SELECT refusal FROM collector_refusals WHERE account = ?", g.Account)
 	if stored != nil && stored.At.After(c.clock.Now()) { // by a clock that ran ahead
 		stored.At = g.startedAt
 	}
-	if stored != nil && (g.refusal == nil || stored.At.After(g.refusal.At)) {
+	if stored != nil && (g.refusal == nil || !stored.At.Before(g.refusal.At)) {
 		g.set(stored)
 	}
-	if g.refusal != nil && g.refusal.Credentials != c.credentialDigest(read()) {
-		g.refusal = nil
-	}
 	return g.refusal
+}
+
+func (c *Client) wereRefused(cr *credentials, r *Refusal) bool {
+	c.logins.mu.Lock()
+	defer c.logins.mu.Unlock()
+	return r.Credentials == c.credentialDigest(cr) || slices.Contains(r.Passwords, c.passwordDigest(cr))
 }
 
 // guardLogin calls login unless it is too soon after a refusal, and notes how it went.
@@ -110,8 +118,9 @@ func (c *Client) guardLogin(ctx context.Context, options SessionOptions, login f
 	}
 	// One reading, so that a secret which is rotated meanwhile is not blamed for the old one's refusal.
 	cr := c.Config.readCredentials()
-	before := c.refusalOf(ctx, func() *credentials { return cr })
-	if before.HoldsAt(c.clock.Now()) {
+	before := c.latestRefusal(ctx)
+	isRepeat := before != nil && c.wereRefused(cr, before)
+	if isRepeat && before.HoldsAt(c.clock.Now()) {
 		held := before.Err()
 		held.Message = fmt.Sprintf("not logging in before %s, after a refusal: %s", before.Until.Format(time.RFC3339), before.Message)
 		return held
@@ -129,13 +138,19 @@ func (c *Client) guardLogin(ctx context.Context, options SessionOptions, login f
 	case !isPassword && (g.PasswordsOnly || (options.asksForMore() && !isForEverySession(failure.Code))):
 		return failure // it may be for this job's own settings, which must not keep the others from logging in
 	default:
-		r := &Refusal{Count: 1, At: c.clock.Now(), Password: isPassword, Credentials: c.credentialDigest(cr), Message: failure.Message, Hint: failure.Hint}
-		if before != nil {
+		r := &Refusal{Count: 1, At: c.clock.Now(), Password: isPassword, Credentials: c.credentialDigest(cr)}
+		r.Message, r.Hint = failure.Message, failure.Hint
+		if isRepeat || (isPassword && before != nil && before.Password) {
 			r.Count += before.Count
+			r.Passwords = slices.Clone(before.Passwords[max(0, len(before.Passwords)-lockingPasswords):])
+		}
+		if isPassword {
+			r.Passwords = append(r.Passwords, c.passwordDigest(cr))
 		}
 		g.set(r)
 	}
 	// The job runner reports a state that takes no writes.
-	_, _ = g.DB.ExecContext(context.WithoutCancel(ctx), "REPLACE INTO collector_refusals VALUES (?, ?, ?)", g.Account, c.Config.Fingerprint(""), state.JSON(g.refusal))
+	_, _ = g.DB.ExecContext(context.WithoutCancel(ctx), "REPLACE INTO collector_refusals VALUES (?, ?, ?)",
+		g.Account, c.Config.Fingerprint(""), state.JSON(g.refusal))
 	return failure
 }

@@ -240,6 +240,28 @@ func TestJobsShareTheWaitAfterARefusedLogin(t *testing.T) {
 	}
 }
 
+func TestProcessesWithDifferentWrongPasswordsDoNotLockTheUser(t *testing.T) {
+	account, rig := accountWithUser(t), testkit.NewRig(t, testkit.NewClock(testkit.At("2026-03-10")))
+	process := func(settings string) *snowflake.Client {
+		rig.Clock.Advance(time.Second)
+		return rig.NewRunner("a", newClient(t, account.URL, "user: watcher\n"+settings).Config).Client
+	}
+	serve, options := process("password: first"), snowflake.SessionOptions{StatementTimeout: time.Minute}
+	for range 5 {
+		otherRole := process("password: first")
+		otherRole.Config.Role = snowflake.Name{"OTHER"}
+		for _, client := range []*snowflake.Client{serve, process("password: second"), process("password: first"), otherRole} {
+			if _, err := client.Login(t.Context(), options); err == nil {
+				t.Fatal("logged in")
+			}
+		}
+		rig.Clock.Advance(time.Minute)
+	}
+	rig.Expect("logins, one for each password", account.Stats().LoginAttempts, 2)
+	rig.Expect("the wrong passwords that were counted", serve.Refusal(t.Context()).Count, 2)
+	login(t, process("password: pa55 & w0rd")).Close()
+}
+
 func TestSecretRotatedDuringARefusedLoginIsTriedAtOnce(t *testing.T) {
 	account, dir := accountWithUser(t), t.TempDir()
 	account.AddToken("WATCHER", "new")

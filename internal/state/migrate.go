@@ -49,7 +49,8 @@ func (db *DB) migrate(ctx context.Context, path string, steps fs.FS) error {
 		return nil
 	}
 	if db.format > 0 {
-		if err := backUp(ctx, db.DB, backupPath(path, db.format)); err != nil {
+		db.Backup = backupPath(path, db.format)
+		if err := backUp(ctx, db.DB, db.Backup); err != nil {
 			return fmt.Errorf("save a copy before migrating: %w", err)
 		}
 	}

@@ -34,8 +34,10 @@ var migrations embed.FS
 // DB is the state on a storage path.
 type DB struct {
 	*sql.DB
-	lock   *flock.Flock // held only by Open
-	format int          // as it was found
+	lock *flock.Flock // held only by Open
+	// Backup is where Open has saved the file before it migrated that, if it did.
+	Backup string
+	format int // as it was found
 }
 
 // Open locks dir, creating it if need be, and brings its state up to the current format.

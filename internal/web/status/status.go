@@ -31,10 +31,13 @@ var (
 
 // Page is what the features say of themselves. Only what its template names is shown.
 type Page struct {
-	Now      time.Time
-	Version  string
-	Standby  bool
-	Accounts []Account
+	Now     time.Time
+	Version string
+	Standby bool
+	// LoadedAt is when the config in force was loaded.
+	LoadedAt     time.Time
+	ReloadFailed bool
+	Accounts     []Account
 	// Receives is whether this instance takes NiFi's bulletins.
 	Receives bool
 	Teams    []nifi.TeamStatus

@@ -87,19 +87,21 @@ func TestUnknownIsNeverShownAsZero(t *testing.T) {
 
 func TestBulletinsAndJobs(t *testing.T) {
 	_, text := drawPage(t, status.Page{
-		Now: now(), Receives: true,
+		Now: now(), Receives: true, ReloadFailed: true, LoadedAt: now().Add(-time.Hour),
 		Teams: []nifi.TeamStatus{{Team: "t2", Errors: 1002, Others: 5, LastError: time.Unix(999700, 0)}, {Team: "t1", Warnings: 1}},
 		Accounts: []status.Account{{
 			Account: cost.Account{Name: "a", Now: now()},
 			Reports: []report.Status{
 				{Name: "new", Result: report.NotRun, NextRun: time.Unix(1007200, 0)},
 				{Name: "row-2", Result: report.Failed, Rows: new(12), LastSuccess: time.Unix(740800, 0), Error: "private"},
+				{Name: "row-3", Result: report.Failed, NextRun: time.Unix(999900, 0), RetryAt: time.Unix(1000600, 0)},
+				{Name: "row-4", Result: report.Failed, NextRun: time.Unix(1000600, 0), IsSlowed: true},
 			},
 			Ingestion: &qli.Summary{
 				Last: qli.Job{Status: qli.Partial, Problems: []qli.Problem{{Message: "private"}}}, Added: 5_000_000, Reached: time.Unix(989200, 0),
 			},
 		}},
 	})
-	expect(t, text, "t2 1,002 0 5 5 min ago t1 0 1 0 none lately", "row-2 failed 12 3 days ago never new none yet never in 2 h",
-		"partial 5,000,000 3 h ago no schedule", "!private")
+	expect(t, text, "t2 1,002 0 5 5 min ago t1 0 1 0 none lately", "row-2 failed 12 3 days ago never row-3 failed never retry in 10 min row-4 failed never in 10 min, slowed new none yet never in 2 h",
+		"the one that was loaded 60 min ago stays in force", "partial 5,000,000 3 h ago no schedule", "!private")
 }
