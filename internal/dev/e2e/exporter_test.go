@@ -70,15 +70,16 @@ func (e *exporter) receiverURL() string {
 	return "http://" + regexp.MustCompile(`receiver\W+(127\.0\.0\.1:\d+)`).FindStringSubmatch(e.log())[1]
 }
 
-// awaitBurst waits until each account has finished a burst.
+// awaitBurst waits until each account has finished a burst, and the read of any reports table that follows it.
 func (e *exporter) awaitBurst() {
 	e.t.Helper()
 	testkit.Await(e.t, "a burst", e.hasEndedABurst)
 }
 
 func (e *exporter) hasEndedABurst() bool {
-	for _, bursts := range e.scrape().Only("snowgauge_bursts_total") {
-		if bursts == 0 {
+	for series, value := range e.scrape() {
+		isTable := strings.HasPrefix(series, "snowgauge_collector_duration_seconds") && strings.Contains(series, `collector="reports"`)
+		if (isTable || strings.HasPrefix(series, "snowgauge_bursts_total")) && value == 0 {
 			return false
 		}
 	}

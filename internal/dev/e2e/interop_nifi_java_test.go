@@ -75,7 +75,7 @@ func interopNifiStart(t *testing.T, jdk, release string) *interopNifiClient {
 	}
 	tools, err := filepath.Abs("../../../.tools/interop-nifi")
 	testkit.NoError(t, err)
-	maven := exec.CommandContext(t.Context(), "mvn", "--batch-mode", "--quiet", "--strict-checksums", "--file=../../interop/nifi/pom.xml",
+	maven := exec.CommandContext(t.Context(), "mvn", "--batch-mode", "--quiet", "--strict-checksums", "--file=../../../interop/nifi/pom.xml",
 		"-Dmaven.repo.local="+filepath.Join(tools, "repository"), "-Dnifi.version="+release)
 	maven.Env = append(os.Environ(), "JAVA_HOME="+jdk)
 	if output, err := maven.CombinedOutput(); err != nil {

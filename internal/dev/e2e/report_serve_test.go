@@ -52,7 +52,7 @@ smtp: {address: '%s', from: from@example.com, username: u, password: %s, ca_file
 func (s *reportSite) afterADayOff() string {
 	dir := s.workspace("")
 	e := exporterStart(s.t, dir, nil, "serve")
-	reportAwaitTable(e)
+	e.awaitBurst()
 	e.stop(os.Interrupt)
 	editState(s.t, dir, "UPDATE records SET value = json_set(value, '$.settled', ?) WHERE name LIKE 'report %'", hoursAgo(24))
 	return dir
@@ -60,12 +60,6 @@ func (s *reportSite) afterADayOff() string {
 
 func (s *reportSite) rowsWhere(condition string) int {
 	return len(s.MustExec("SELECT 1 FROM REPORTS WHERE " + condition))
-}
-
-func reportAwaitTable(e *exporter) {
-	testkit.Await(e.t, "the read of the table", func() bool {
-		return e.scrape()[`snowgauge_collector_success{account="prod", collector="reports"}`] == 1
-	})
 }
 
 // reportAwaitIdle waits until no slot is left in the past.
@@ -133,7 +127,7 @@ func TestReportCommandsWorkBesideServe(t *testing.T) {
 	}
 
 	e := exporterStart(t, dir, nil, "serve")
-	reportAwaitTable(e)
+	e.awaitBurst()
 	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "report", "run", "row-1", "--account=prod"), "row-1: 1 row; mailed to dba@example.com")
 	s.Run("DROP TABLE ORDERS")
 	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "report", "run", "ids"), "query: 002003")
