@@ -81,6 +81,7 @@ test-browser:
 # Needs Python, Java, Maven and Debian's apt; see CONTRIBUTING.md.
 interop: $(PYTHON) $(DEBIAN_TOOLS)
 	$(PYTHON) -m mypy --strict --cache-dir=.tools/mypy interop/snowflake
+	go test -race -tags $(TAGS),interop -count=1 -run '^TestInterop' ./internal/state
 	$(call e2e,interop,^TestInterop,25m)
 	PATH='$(abspath $(DEBIAN_TOOLS))':"$$PATH" go test -race -tags $(TAGS) -count=1 ./internal/dev/mixin
 	PATH='$(abspath $(DEBIAN_TOOLS))':"$$PATH" $(call e2e,interop,^TestExample|^TestRouting|^TestTheWholeChain,10m)
