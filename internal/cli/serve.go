@@ -3,18 +3,16 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/alecthomas/kingpin/v2"
+	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
 	"github.com/prometheus/common/version"
 	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
-
-	"github.com/go-kit/log"
 	sloggokit "github.com/tjhop/slog-gokit"
 
 	"github.com/snowgauge/snowgauge/internal/app"
@@ -29,7 +27,7 @@ func serveCommand(parser *kingpin.Application, opts *options) {
 	command.Flag("standby", "Run as a further replica, which exports Snowflake's gauges and does nothing else.").BoolVar(&o.Standby)
 	opts.handle(command, func(ctx context.Context) error {
 		o.ConfigFile, o.StoragePath, o.Clock = opts.configFile, opts.storagePath, clock.System{}
-		o.Logger, o.Slogger = opts.logging.New(opts.stderr)
+		o.Logger, o.Slogger = opts.newLoggers()
 		return serve(ctx, o)
 	})
 }
@@ -62,23 +60,12 @@ func serve(ctx context.Context, o app.Options) (err error) {
 	return server.Run(ctx, hangUps)
 }
 
-// logOptions are --log.level and --log.format.
-type logOptions struct{ level, format string }
-
-// addLogFlags registers the flags on parser.
-func addLogFlags(parser *kingpin.Application) *logOptions {
-	o := &logOptions{}
-	parser.Flag("log.level", "Least severity to log: debug, info, warn or error.").Default("info").EnumVar(&o.level, "debug", "info", "warn", "error")
-	parser.Flag("log.format", "Format of the log: logfmt or json.").Default("logfmt").EnumVar(&o.format, "logfmt", "json")
-	return o
-}
-
-// New returns a logger that writes to out, and its twin for the libraries that want slog.
-func (o *logOptions) New(out io.Writer) (log.Logger, *slog.Logger) {
-	logger := log.NewLogfmtLogger(log.NewSyncWriter(out))
-	if o.format == "json" {
-		logger = log.NewJSONLogger(log.NewSyncWriter(out))
+// newLoggers returns the log, and its twin for the libraries that want slog.
+func (o *options) newLoggers() (log.Logger, *slog.Logger) {
+	logger := log.NewLogfmtLogger(log.NewSyncWriter(o.stderr))
+	if o.logFormat == "json" {
+		logger = log.NewJSONLogger(log.NewSyncWriter(o.stderr))
 	}
-	logger = level.NewFilter(logger, level.Allow(level.ParseDefault(o.level, level.InfoValue())))
+	logger = level.NewFilter(logger, level.Allow(level.ParseDefault(o.logLevel, level.InfoValue())))
 	return log.With(logger, slog.TimeKey, log.DefaultTimestamp), slog.New(sloggokit.NewGoKitHandler(logger, slog.LevelDebug))
 }
