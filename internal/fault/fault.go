@@ -3,8 +3,10 @@ package fault
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 	"unicode"
@@ -102,6 +104,19 @@ func Join(a, b error) error {
 	}
 	joined.Message, joined.Redacted = a.Error()+". "+joined.Message, Redact(a).Error()+". "+Redact(b).Message
 	return &joined
+}
+
+// WithoutSecrets removes each secret from text, in the spellings in which a server may echo it.
+func WithoutSecrets(text string, secrets ...string) string {
+	for _, secret := range secrets {
+		inJSON, _ := json.Marshal(secret) // cannot fail for a string
+		for _, spelling := range []string{secret, url.QueryEscape(secret), string(inJSON[1 : len(inJSON)-1])} {
+			if spelling != "" {
+				text = strings.ReplaceAll(text, spelling, "<secret>")
+			}
+		}
+	}
+	return text
 }
 
 const maxMessageRunes = 500

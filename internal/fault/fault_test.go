@@ -28,3 +28,10 @@ func TestAJoinedErrorTellsBothAndIsRetriedIfEitherIs(t *testing.T) {
 		t.Errorf("no error became %v", err)
 	}
 }
+
+func TestASecretIsRemovedInEverySpelling(t *testing.T) {
+	got := fault.WithoutSecrets(`sent a"b c, ?p=a%22b+c, {"p":"a\"b c"} and xoxb-1`, `a"b c`, "", "xoxb-1")
+	if want := `sent <secret>, ?p=<secret>, {"p":"<secret>"} and <secret>`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

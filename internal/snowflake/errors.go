@@ -3,14 +3,12 @@ package snowflake
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/snowflakedb/gosnowflake/v2"
 	"golang.org/x/oauth2"
@@ -49,9 +47,7 @@ func (s *Session) explain(err error, needs []string) *fault.Error {
 		explained.Message = failure.Err.Error()
 	}
 
-	for _, secret := range s.secrets {
-		explained.Message = redact(explained.Message, secret)
-	}
+	explained.Message = fault.WithoutSecrets(explained.Message, s.secrets...)
 	explained.Message = fault.OneLine(urlQuery.ReplaceAllString(explained.Message, "$1"))
 	return explained
 }
@@ -72,13 +68,4 @@ func (s *Session) explainLogin(err error) *fault.Error {
 		explained.Hint = "check workload_identity.provider, and the user's WORKLOAD_IDENTITY in Snowflake; if these are right, " + hintNetwork
 	}
 	return explained
-}
-
-// redact removes a secret in the spellings in which a server may echo it.
-func redact(message, secret string) string {
-	inJSON, _ := json.Marshal(secret) // cannot fail for a string
-	for _, spelling := range []string{secret, url.QueryEscape(secret), string(inJSON[1 : len(inJSON)-1])} {
-		message = strings.ReplaceAll(message, spelling, "<secret>")
-	}
-	return message
 }

@@ -58,9 +58,7 @@ func (c *Config) explain(ctx context.Context, err error, password string) error 
 	if password != "" {
 		// As PLAIN and LOGIN send it, since a server may echo what it was sent.
 		encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
-		for _, spelling := range []string{encode("\x00" + c.Username + "\x00" + password), encode(password), password} {
-			failure.Message = strings.ReplaceAll(failure.Message, spelling, "<secret>")
-		}
+		failure.Message = fault.WithoutSecrets(failure.Message, encode("\x00"+c.Username+"\x00"+password), encode(password), password)
 	}
 	failure.Message = fmt.Sprintf("%.700s", OneLine(failure.Message))
 	return fault.In("mail server "+string(c.Address), failure)

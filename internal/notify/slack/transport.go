@@ -113,13 +113,7 @@ func withoutSecrets(err error, address *url.URL, token string) string {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
-	text := err.Error()
-	for _, secret := range []string{token, address.EscapedPath(), address.RawQuery} {
-		if len(secret) > 1 {
-			text = strings.ReplaceAll(text, secret, "<secret>")
-		}
-	}
-	return text
+	return fault.WithoutSecrets(err.Error(), token, strings.TrimSuffix(address.EscapedPath(), "/"), address.RawQuery)
 }
 
 // Check tries a destination's secret, and posts nothing.
