@@ -17,10 +17,7 @@ import (
 
 // Check tries each grant that the reports need, and has Snowflake compile their SQL. It runs no report, and changes no row.
 func (a *Account) Check(ctx context.Context, report fault.Report) {
-	var reports []*definition
-	for i := range a.Config.Items {
-		reports = append(reports, a.Config.defineItem(&a.Config.Items[i]))
-	}
+	reports := a.Config.defineItems()
 	if a.Config.Table != nil {
 		reports = append(reports, a.checkTable(ctx, report)...)
 	}

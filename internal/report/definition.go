@@ -46,6 +46,13 @@ var rowName = regexp.MustCompile(`(?i)^row-(-?\d{1,38}|null)$`)
 
 func isRowName(name string) bool { return rowName.MatchString(name) }
 
+func (c *Config) defineItems() (items []*definition) {
+	for i := range c.Items {
+		items = append(items, c.defineItem(&c.Items[i]))
+	}
+	return items
+}
+
 func (c *Config) defineItem(item *Item) *definition {
 	d := &definition{
 		name: string(item.Name), schedule: item.Schedule, statement: item.statement, role: c.Role, timeout: c.Timeout, mayWrite: item.AllowWrites,

@@ -35,7 +35,6 @@ func (a *Account) DryRun(ctx context.Context, name string, to Printer) error {
 		return fmt.Errorf("%s has allow_writes, so it cannot be run without effect", d.name)
 	}
 	return a.withSession(ctx, d, func(session *snowflake.Session) error {
-
 		r := &result{}
 		if d.format == FormatTable || to.AsJSON {
 			err = to.printTable(ctx, session, d, r)

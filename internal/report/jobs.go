@@ -23,9 +23,7 @@ type Account struct {
 	SMTP  *mail.Config
 	Slack *slack.Client
 
-	mu sync.Mutex
-	// defined saves reading each row's SQL and schedule again.
-	defined map[storedRow]*definition
+	defined sync.Map // of *definition, by rowContent
 }
 
 func (a *Account) zone() *time.Location { return a.Config.TimeZone.Location() }
@@ -35,25 +33,30 @@ func (a *Account) scope() string {
 	return fmt.Sprint(a.Client.Config.Identifier.Host, " ", a.Config.Table)
 }
 
+// define reads a row's SQL and schedule only once for as long as the row is stored.
+func (a *Account) define(row rowContent) *definition {
+	if known, isKnown := a.defined.Load(row); isKnown {
+		return known.(*definition)
+	}
+	d := a.Config.defineRow(row)
+	a.defined.Store(row, d)
+	return d
+}
+
 // definitions returns the items by name, and then the stored rows by number.
 func (a *Account) definitions() []*definition {
-	var items, rows []*definition
-	for i := range a.Config.Items {
-		items = append(items, a.Config.defineItem(&a.Config.Items[i]))
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	defined, scope := map[storedRow]*definition{}, a.scope()
-	for _, row := range a.rows.All() {
-		if row.Scope != scope {
-			continue
+	var rows []*definition
+	items, stored, scope := a.Config.defineItems(), a.rows.All(), a.scope()
+	for _, row := range stored {
+		if row.Scope == scope {
+			rows = append(rows, a.define(row.rowContent))
 		}
-		if defined[row] = a.defined[row]; defined[row] == nil {
-			defined[row] = a.Config.defineRow(row.rowContent)
-		}
-		rows = append(rows, defined[row])
 	}
-	a.defined = defined
+	for row, d := range a.defined.Range {
+		if stored[d.(*definition).name].rowContent != row {
+			a.defined.Delete(row)
+		}
+	}
 	slices.SortFunc(items, func(x, y *definition) int { return cmp.Compare(x.name, y.name) })
 	slices.SortFunc(rows, func(x, y *definition) int { return cmp.Or(len(x.name)-len(y.name), cmp.Compare(x.name, y.name)) })
 	return append(items, rows...)

@@ -63,7 +63,7 @@ func (a *Account) apply(rows []tableRow, start time.Time) {
 			continue
 		}
 		a.learnOutcome(row)
-		before, isRefused := known[row.name()], a.Config.defineRow(row.rowContent).refusal != nil
+		before, isRefused := known[row.name()], a.define(row.rowContent).refusal != nil
 		if before.Scope == scope && before.rowContent == row.rowContent && (!isRefused || before.Since.IsZero()) {
 			continue
 		}
@@ -100,7 +100,7 @@ func (a *Account) repairsOf(rows []tableRow) (repairs []repair) {
 	var endings []ending
 	var refusals []repair
 	for _, row := range rows {
-		d := a.Config.defineRow(row.rowContent)
+		d := a.define(row.rowContent)
 		if a.isStale(row, d) {
 			end := ending{number: row.Number, claim: row.lastStart, at: a.Clock.Now(), reason: errInterrupted.Error()}
 			if last := a.outcomes.Get(d.name); last.Claim != "" && last.Claim == row.lastStart {

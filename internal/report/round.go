@@ -45,8 +45,8 @@ type attempt struct {
 
 func (a *Account) runRound(ctx context.Context, due []*job.Attempt) {
 	r := &round{Account: a, items: map[string]*definition{}, ended: make(chan *attempt, len(due))}
-	for i, item := range a.Config.Items {
-		r.items[string(item.Name)] = a.Config.defineItem(&a.Config.Items[i])
+	for _, item := range a.Config.defineItems() {
+		r.items[item.name] = item
 	}
 	r.readTable = sync.OnceValues(func() (map[string]tableRow, error) {
 		a.save(ctx)
@@ -108,7 +108,7 @@ func (r *round) newAttempt(ctx context.Context, counted *job.Attempt, name strin
 		return a
 	}
 	a.seen = rows[name]
-	a.definition = r.Config.defineRow(a.seen.rowContent)
+	a.definition = r.define(a.seen.rowContent)
 	if !a.seen.isActive || a.refusal != nil || !a.schedule.Has(a.slot, r.Config.TimeZone) {
 		r.end(ctx, name, counted, nil)
 		return nil
@@ -135,7 +135,7 @@ func (r *round) claimRows(ctx context.Context, wave []*attempt) (own []*attempt)
 		switch row := after[a.name]; {
 		case a.row == nil:
 		case row.isClaimedBy(claim):
-			a.definition, a.claim = r.Config.defineRow(row.rowContent), claim
+			a.definition, a.claim = r.define(row.rowContent), claim
 		case err != nil && row.isActive && isFree(row):
 			a.err = fault.In(stepTable, err)
 		default:
