@@ -92,7 +92,7 @@ func (a *Account) collectors() []cost.Collector {
 
 func (a *Account) usage() cost.Account {
 	usage := a.Exporter.Usage()
-	usage.Collectors = a.collectors()
+	usage.Collectors = append(usage.Collectors, a.Reports.Collectors()...)
 	return usage
 }
 

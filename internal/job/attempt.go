@@ -61,8 +61,6 @@ func (a *Attempt) End(ctx context.Context, err error) (willRetry bool) {
 		case awaitsLogin || !a.postponedTo.IsZero():
 			*p = a.before
 			p.NextAttempt, p.AwaitsLogin, p.IsPostponed = cmp.Or(a.postponedTo, now), awaitsLogin, !awaitsLogin
-		case err == nil:
-			p.close()
 		case fault.IsTransient(err) || failure.Class == fault.Refused: // a refused token may be renewed
 			p.retry(a.Job, now, failure.RetryAfter)
 		default:

@@ -135,12 +135,12 @@ func (r *Runner) suspend(ctx context.Context) {
 	if !r.isAwake {
 		return
 	}
-	if r.wokenBy != "" && !r.Client.IsAwake() { // the retries cost nothing, as when the login failed
+	wasUsed := r.Client.IsAwake()
+	if r.wokenBy != "" && !wasUsed { // the retries cost nothing, as when the login failed
 		r.retryWakes.Update(r.wokenBy, func(wakes *[]time.Time) { *wakes = (*wakes)[:len(*wakes)-1] })
 		_ = r.save(ctx) // it is logged
 	}
 	r.isAwake, r.wokenBy = false, ""
-	wasUsed := r.Client.IsAwake()
 	if err := r.Client.Suspend(ctx); wasUsed {
 		r.Log.Note("suspending the warehouse", err)
 	}
