@@ -8,8 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/dustin/go-humanize"
 
 	"github.com/snowgauge/snowgauge/internal/config"
 )
@@ -98,12 +97,12 @@ func Count[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return message.NewPrinter(language.English).Sprintf("%d %s", n, noun)
+	return humanize.Comma(int64(n)) + " " + noun
 }
 
 // CountOf writes "5 of 1,200 rows".
 func CountOf(n, total int, noun string) string {
-	return message.NewPrinter(language.English).Sprintf("%d of %s", n, Count(total, noun))
+	return humanize.Comma(int64(n)) + " of " + Count(total, noun)
 }
 
 // RowsShown says in a sentence or two how much of a result there is.

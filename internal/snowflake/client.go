@@ -62,15 +62,21 @@ func (o SessionOptions) asksForMore() bool {
 }
 
 // Do lends work a session, and logs in only if none with these options is idle. Suspend logs the idle ones out.
-func (c *Client) Do(ctx context.Context, options SessionOptions, work func(*Session) error) (err error) {
-	session := c.takeIdle(func(s *Session) bool { return reflect.DeepEqual(s.options, options) })
-	if session == nil {
-		if session, err = c.Login(ctx, options); err != nil {
-			return err
-		}
+func (c *Client) Do(ctx context.Context, options SessionOptions, work func(*Session) error) error {
+	session, err := c.borrow(ctx, options, func(s *Session) bool { return reflect.DeepEqual(s.options, options) })
+	if err != nil {
+		return err
 	}
 	defer c.putBack(session)
 	return work(session)
+}
+
+// borrow returns an idle session that fits, or else logs in with options.
+func (c *Client) borrow(ctx context.Context, options SessionOptions, fits func(*Session) bool) (*Session, error) {
+	if session := c.takeIdle(fits); session != nil {
+		return session, nil
+	}
+	return c.Login(ctx, options)
 }
 
 func (c *Client) takeIdle(fits func(*Session) bool) *Session {
@@ -100,7 +106,7 @@ func (c *Client) IsAwake() bool { return c.wokeAny.Load() }
 
 // Suspend is called once nothing needs the warehouse, even if ctx is done. It suspends the
 // warehouse, if it was used and the config asks for that, and logs out the idle sessions.
-func (c *Client) Suspend(ctx context.Context) (err error) {
+func (c *Client) Suspend(ctx context.Context) error {
 	defer c.closeIdle()
 	c.wokeAny.Store(false)
 	if !c.wokeOwn.Swap(false) || !c.Config.SuspendWarehouse {
@@ -108,11 +114,9 @@ func (c *Client) Suspend(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
-	session := c.takeIdle(func(s *Session) bool { return s.options.Role == nil })
-	if session == nil {
-		if session, err = c.Login(ctx, SessionOptions{StatementTimeout: cleanupTimeout}); err != nil {
-			return err
-		}
+	session, err := c.borrow(ctx, SessionOptions{StatementTimeout: cleanupTimeout}, func(s *Session) bool { return s.options.Role == nil })
+	if err != nil {
+		return err
 	}
 	defer session.Close()
 	name := c.Config.Warehouse

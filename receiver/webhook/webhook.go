@@ -72,10 +72,8 @@ type shared struct {
 // Both receivers stay usable.
 func New(opts Options, previous *Receiver) *Receiver {
 	if previous != nil {
-		for _, d := range opts.Destinations {
-			if previous.opts.Destinations.Find(string(d.Name)) == nil { // a removed one may have had its name
-				previous.notifications.DeletePartialMatch(prometheus.Labels{"destination": string(d.Name)})
-			}
+		for _, name := range opts.Destinations.AddedSince(previous.opts.Destinations) {
+			previous.notifications.DeletePartialMatch(prometheus.Labels{"destination": name}) // a removed one may have had it
 		}
 		return &Receiver{opts: opts, shared: previous.shared}
 	}

@@ -32,10 +32,8 @@ func NewClient(destinations Destinations, clk clock.Clock, previous *Client) *Cl
 	if previous == nil {
 		previous = &Client{shared: newShared()}
 	}
-	for _, d := range destinations {
-		if previous.destinations.Find(string(d.Name)) == nil {
-			previous.forget(string(d.Name))
-		}
+	for _, name := range destinations.AddedSince(previous.destinations) {
+		previous.forget(name)
 	}
 	return &Client{shared: previous.shared, destinations: destinations, clock: clk}
 }

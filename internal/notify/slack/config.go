@@ -89,6 +89,16 @@ func (list Destinations) Find(name string) *Destination {
 	return nil
 }
 
+// AddedSince returns the names that an earlier config did not have.
+func (list Destinations) AddedSince(earlier Destinations) (names []string) {
+	for _, d := range list {
+		if earlier.Find(string(d.Name)) == nil {
+			names = append(names, string(d.Name))
+		}
+	}
+	return names
+}
+
 // Validate implements config.Validator.
 func (list Destinations) Validate(report config.Report) {
 	config.CheckUnique(report, list, func(d Destination) string { return string(d.Name) })
