@@ -24,7 +24,7 @@ type rawConn struct {
 	socket, conn net.Conn
 	source       leasedReader
 	in           *bufio.Reader
-	// quota is the quota in which the connection counts.
+	// quota is where the connection counts: among the admitted, or the strangers.
 	quota *receiver.Quota
 
 	// The rest is from the handshake.

@@ -14,7 +14,7 @@ func Await(t testing.TB, what string, holds func() bool) {
 	AwaitWithin(t, Patience, what, holds)
 }
 
-// AwaitWithin is Until for what may take longer than Patience.
+// AwaitWithin is Await for what may take longer than Patience.
 func AwaitWithin(t testing.TB, patience time.Duration, what string, holds func() bool) {
 	t.Helper()
 	pause := time.Millisecond

@@ -26,7 +26,7 @@ func LoadConfig[T any](t testing.TB, text string) (T, error) {
 	return settings, err
 }
 
-// MustLoadConfig is Load for text that has to be valid.
+// MustLoadConfig is LoadConfig for text that has to be valid.
 func MustLoadConfig[T any](t testing.TB, text string) T {
 	t.Helper()
 	settings, err := LoadConfig[T](t, text)
