@@ -26,6 +26,8 @@ type Team struct {
 	Warehouses []string       `yaml:"warehouses"`
 	Slack      string         `yaml:"slack"`
 	Email      []mail.Address `yaml:"email"`
+	// Integrations are passed through to Alertmanager's config.
+	Integrations []Integration `yaml:"integrations"`
 	// Token opens the team's feed.
 	Token config.Secret `yaml:"token"`
 	// SlackUnownedText lets the default team's Slack show the text of bulletins that may be any team's.
