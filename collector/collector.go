@@ -79,12 +79,16 @@ func decodeAs[T any](stored []byte) (any, error) {
 // first, and the slow ones are last, so that they delay no other.
 func allCollectors(a *Account) []collector {
 	collectors := []collector{warehousesCollector(a), monitorsCollector(), creditsCollector(a), thresholdsCollector(a.Thresholds), warehouseCreditsCollector(a)}
+	withTop := func(v view) view {
+		v.top = valueOr(a.Collectors[v.name].Top, v.top)
+		return v
+	}
+	collectors = append(collectors, meteringCollector(withTop(meteringView())))
 	for _, v := range []view{
-		tasksView(), loadsView(), loginsView(), meteringView(), warehouseLoadView(), storageView(), databaseStorageView(),
+		tasksView(), loadsView(), loginsView(), warehouseLoadView(), storageView(), databaseStorageView(),
 		clusteringView(), pipesView(), replicationView(), usersView(), tablesView(), queriesView(),
 	} {
-		v.top = valueOr(a.Collectors[v.name].Top, v.top)
-		collectors = append(collectors, v.collector())
+		collectors = append(collectors, withTop(v).collector())
 	}
 	return append(collectors, qliCollector())
 }

@@ -13,8 +13,8 @@ import (
 // docs/cost.md quotes what this test logs. Every default collector is on, but the live ones are
 // read less often, which saves the test's time; BenchmarkLargeAccount reads them every minute.
 func TestCostOfADay(t *testing.T) {
-	// Four collectors are hourly, five are read every 3 hours, and two every 12. Four more are in every burst.
-	const slowStatements = 4*24 + 5*8 + 2*2
+	// Five collectors are hourly, four are read every 3 hours, and two every 12. Four more are in every burst.
+	const slowStatements = 5*24 + 4*8 + 2*2
 	for _, c := range []struct {
 		interval, suspend string
 		bursts            int

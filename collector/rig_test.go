@@ -35,7 +35,7 @@ func (s *settings) Validate(report config.Report) {
 	collector.ValidateTogether(report.Under("accounts"), accounts)
 }
 
-const teams = `teams: [{name: etl, warehouses: ["etl_*"]}]` + "\n"
+const teams = `teams: [{name: etl, warehouses: ["etl_*"]}, {name: shop, databases: [SHOP]}, {name: finance, databases: ["fin_*"]}]` + "\n"
 
 func liveCollectors() []string { return []string{"warehouses", "monitors"} }
 

@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -33,7 +34,8 @@ type scrape struct {
 }
 
 func (e *Exporter) newScrape(out chan<- prometheus.Metric) scrape {
-	return scrape{out: out, account: e.account.Name, now: e.Clock.Now(), snapshot: e.snapshot(), teams: &owners{e.teams, map[string]string{}}}
+	teams := e.account.owners.among(e.teams, e.account.Name)
+	return scrape{out: out, account: e.account.Name, now: e.Clock.Now(), snapshot: e.snapshot(), teams: teams}
 }
 
 // of returns the scrape as it is for one collector.
@@ -42,18 +44,19 @@ func (s scrape) of(src collector) scrape {
 	return s
 }
 
-// owners finds each warehouse's team once in a scrape.
+// owners gives the `team` labels of one account. It lasts as long as its config, so that no scrape matches a name again.
 type owners struct {
-	teams team.List
-	found map[string]string
+	once                  sync.Once
+	warehouses, databases *team.Claims
 }
 
-func (o *owners) of(warehouse string) string {
-	if _, found := o.found[warehouse]; !found {
-		o.found[warehouse] = o.teams.WarehouseLabel(warehouse)
-	}
-	return o.found[warehouse]
+func (o *owners) among(teams team.List, account string) *owners {
+	o.once.Do(func() { o.warehouses, o.databases = teams.Warehouses(account), teams.Databases(account) })
+	return o
 }
+
+func (o *owners) of(warehouse string) string        { return o.warehouses.Owner(warehouse) }
+func (o *owners) ofDatabase(database string) string { return o.databases.Owner(database) }
 
 func (s scrape) emit(desc *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) {
 	metric, err := prometheus.NewConstMetric(desc, kind, value, append([]string{s.account}, labels...)...)

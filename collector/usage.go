@@ -22,6 +22,8 @@ func (e *Exporter) Usage() cost.Account {
 	result.ReadAt = credits.readAt
 	result.IsStale = !credits.readAt.IsZero() && all.now.Sub(credits.readAt) > 2*credits.interval
 	result.Today, result.Yesterday = dayUsage(a, credits, metered, today), dayUsage(a, credits, metered, yesterday)
+	result.Today.Consumers = byCollector["metering"].consumers(today)
+	result.Yesterday.Consumers = byCollector["metering"].consumers(yesterday)
 
 	total := all.snapshot.credits().total()
 	for back := historyDays - 1; back >= 0; back-- {

@@ -110,10 +110,10 @@ func (v view) collector() collector {
 		interval:   v.interval,
 		isOptional: v.isOptional,
 		hasTop:     v.rankBy != nil,
-		decode:     decodeAs[[]labeled],
+		decode:     decodeRowsAnd[viewRows],
 		read:       v.read,
 		collect:    v.collect,
-		summary:    func(s snapshot, _ time.Time) string { return countSeries(valuesOf[[]labeled](s, v.name)) },
+		summary:    func(s snapshot, _ time.Time) string { return countSeries(s.rowsOf(v.name)) },
 	}
 	for _, m := range v.measures {
 		s.descs = append(s.descs, m.desc)
@@ -129,7 +129,7 @@ func countSeries(rows []labeled) string {
 	return fmt.Sprintf("%d series", series)
 }
 
-func (v view) read(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
+func (v view) newTally() *tally {
 	rows := newTally(v.labels, v.columns())
 	if v.rankBy != nil {
 		// The remainder is there even if it is 0, so that "nothing failed" is a value and not an absence.
@@ -140,13 +140,18 @@ func (v view) read(ctx context.Context, session *snowflake.Session, now time.Tim
 			}
 		}
 	}
+	return rows
+}
+
+func (v view) read(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
+	rows := v.newTally()
 	err := session.Query(ctx, snowflake.Query{SQL: withTimes(v.statement(), now), Needs: []string{v.needs}}, rows.add)
-	return rows.series, err
+	return viewRows{rows.series}, err
 }
 
 func (v view) collect(s scrape) {
 	hasTeam := slices.Equal(v.labels, []string{"WAREHOUSE_NAME"})
-	for _, row := range valuesOf[[]labeled](s.snapshot, v.name) {
+	for _, row := range s.snapshot.rowsOf(v.name) {
 		for _, m := range v.measures {
 			value, isKnown := row.Values[m.column]
 			if !isKnown {

@@ -5,19 +5,6 @@ import "time"
 // meteringLag is how far the credit views are behind. No alert rests on these, so they are read no more often.
 const meteringLag = 3 * time.Hour
 
-func meteringView() view {
-	return view{
-		name: "metering", needs: usageViewer, interval: meteringLag,
-		sql: `SELECT SERVICE_TYPE, NAME, SUM(CREDITS_USED_COMPUTE) AS COMPUTE_CREDITS, SUM(CREDITS_USED_CLOUD_SERVICES) AS CLOUD_SERVICES_CREDITS
-FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_HISTORY
-WHERE START_TIME >= {24h ago}
-GROUP BY SERVICE_TYPE, NAME`,
-		labels:   []string{"SERVICE_TYPE", "NAME"},
-		measures: byKind(newDesc("snowflake_metered_credits_24h", "Credits used by one metered thing"+windowHelp, "service_type", "name", "kind"), "_CREDITS", "compute", "cloud_services"),
-		top:      50, rankBy: []string{"COALESCE(COMPUTE_CREDITS, 0) + COALESCE(CLOUD_SERVICES_CREDITS, 0)"},
-	}
-}
-
 func clusteringView() view {
 	labels := []string{"database", "schema", "table"}
 	return view{

@@ -55,12 +55,15 @@ type Day struct {
 	Services []Use
 	// Warehouses has the most credits first, and none without any.
 	Warehouses []Use
+	// Consumers holds, by service type, the ten pipes, tables, tasks or the like with the most credits, the most first.
+	// It has no entry for WAREHOUSE_METERING, nor for a service whose consumers are unknown, and is nil while it is stale.
+	Consumers map[string][]Use
 }
 
-// Use is the credits of a service or a warehouse in one day.
+// Use is the credits of a service, a warehouse or another consumer in one day.
 type Use struct {
 	Name string
-	// Team is a warehouse's `team` label.
+	// Team is the `team` label of a warehouse, or of a consumer's database.
 	Team      string
 	Credits   float64
 	Threshold *float64

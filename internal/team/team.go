@@ -1,4 +1,4 @@
-// Package team says who owns a NiFi group or a warehouse, and where each owner is told.
+// Package team says who owns a NiFi group, a warehouse or a database, and where each owner is told.
 package team
 
 import (
@@ -22,8 +22,11 @@ type Team struct {
 	NifiGroups []string `yaml:"nifi_groups"`
 	// NifiPlatforms limits NifiGroups to these NiFi installations. Empty means any.
 	NifiPlatforms []string `yaml:"nifi_platforms"`
-	// Warehouses holds names and patterns.
+	// Accounts limits Warehouses and Databases to these Snowflake accounts. Empty means any.
+	Accounts []string `yaml:"accounts"`
+	// Warehouses and Databases hold names and patterns.
 	Warehouses []string       `yaml:"warehouses"`
+	Databases  []string       `yaml:"databases"`
 	Slack      string         `yaml:"slack"`
 	Email      []mail.Address `yaml:"email"`
 	// Integrations are passed through to Alertmanager's config.
@@ -51,11 +54,21 @@ func (t *Team) Validate(report config.Report) {
 	for i, claim := range t.Warehouses {
 		t.Warehouses[i] = config.UnquotePattern(claim)
 	}
+	for i, claim := range t.Databases {
+		t.Databases[i] = config.UnquotePattern(claim)
+		if t.Databases[i] == strings.TrimSpace(claim) && strings.Contains(claim, ".") {
+			report("databases", "%q is no database: a team owns whole ones. If the dot is part of its name, write '\"%s\"'", claim, claim)
+		}
+	}
 	t.Token.Check(report, "token")
 }
 
 func (t *Team) isOn(platform string) bool {
 	return len(t.NifiPlatforms) == 0 || containsFold(t.NifiPlatforms, platform)
+}
+
+func (t *Team) isIn(account string) bool {
+	return len(t.Accounts) == 0 || containsFold(t.Accounts, account)
 }
 
 func containsFold(list []string, text string) bool {
@@ -90,17 +103,19 @@ func (l List) OfNifiGroup(platform, nameOrID string) *Team {
 	return l.first(func(t *Team) bool { return containsFold(t.NifiGroups, nameOrID) && t.isOn(platform) })
 }
 
-// WarehouseLabel returns the `team` label of a warehouse. Of several claims, the one that spells out most of the name wins.
-func (l List) WarehouseLabel(warehouse string) string {
-	label, highest := Unassigned, -1
-	for _, t := range l {
-		for _, claim := range t.Warehouses {
-			if rank := config.RankPattern(claim); rank > highest && config.MatchPattern(claim, warehouse) {
-				label, highest = string(t.Name), rank
+// CheckAccounts reports each entry of a team's `accounts` that is not one of names. The report is that of `teams`.
+func (l List) CheckAccounts(report config.Report, names []string) {
+	listed := "the config lists no accounts"
+	if len(names) > 0 {
+		listed = "the accounts are " + strings.Join(names, ", ")
+	}
+	for i, t := range l {
+		for _, account := range t.Accounts {
+			if !containsFold(names, account) {
+				report(fmt.Sprintf("[%d].accounts", i), "%q is not the name of an account; %s", account, listed)
 			}
 		}
 	}
-	return label
 }
 
 // Validate implements config.Validator.
@@ -125,14 +140,23 @@ func (t *Team) checkAgainst(earlier *Team, report config.Report) {
 			}
 		}
 	}
-	for _, claim := range t.Warehouses {
-		for _, other := range earlier.Warehouses {
-			if config.RankPattern(claim) == config.RankPattern(other) && config.PatternsOverlap(claim, other) {
-				report("warehouses", "%q and %q of team %q can be the same warehouse; make one of them more exact", claim, other, earlier.Name)
-			}
-		}
+	if len(t.Accounts) == 0 || slices.ContainsFunc(t.Accounts, earlier.isIn) {
+		checkTies(report, "warehouse", t.Warehouses, earlier.Warehouses, earlier.Name)
+		checkTies(report, "database", t.Databases, earlier.Databases, earlier.Name)
 	}
 	if t.Token.Equal(earlier.Token) {
 		report(t.Token.Key("token"), "is the same as that of team %q; each team's feed needs its own", earlier.Name)
+	}
+}
+
+// checkTies reports two teams' claims of which neither would win.
+func checkTies(report config.Report, kind string, claims, others []string, otherTeam config.Name) {
+	for _, claim := range claims {
+		for _, other := range others {
+			if config.RankPattern(claim) == config.RankPattern(other) && config.PatternsOverlap(claim, other) {
+				report(kind+"s", "%q and %q of team %q can be the same %s; make one of them more exact, or give the two teams different accounts",
+					claim, other, otherTeam, kind)
+			}
+		}
 	}
 }

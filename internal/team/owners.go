@@ -1,0 +1,72 @@
+package team
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/snowgauge/snowgauge/internal/config"
+)
+
+// maxRemembered bounds the answers that are kept in an account that keeps making new names.
+const maxRemembered = 50_000
+
+// Claims says who owns one kind of thing in one account. It remembers its answers, and is safe for concurrent use.
+type Claims struct {
+	// ranked has first the claim that spells out the most of a name.
+	ranked []claim
+
+	mutex  sync.Mutex
+	owners map[string]string
+}
+
+type claim struct{ pattern, team string }
+
+// Warehouses returns the claims on an account's warehouses.
+func (l List) Warehouses(account string) *Claims {
+	return l.claims(account, func(t *Team) []string { return t.Warehouses })
+}
+
+// Databases returns the claims on an account's databases.
+func (l List) Databases(account string) *Claims {
+	return l.claims(account, func(t *Team) []string { return t.Databases })
+}
+
+func (l List) claims(account string, patternsOf func(*Team) []string) *Claims {
+	var ranked []claim
+	for i := range l {
+		if t := &l[i]; t.isIn(account) {
+			for _, pattern := range patternsOf(t) {
+				ranked = append(ranked, claim{pattern, string(t.Name)})
+			}
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b claim) int {
+		return cmp.Compare(config.RankPattern(b.pattern), config.RankPattern(a.pattern))
+	})
+	return &Claims{ranked: ranked, owners: map[string]string{}}
+}
+
+// Owner returns the `team` label of a name. What has no name has no owner.
+func (c *Claims) Owner(name string) string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	owner, isKnown := c.owners[name]
+	if !isKnown {
+		if len(c.owners) >= maxRemembered {
+			clear(c.owners)
+		}
+		owner = c.find(name)
+		c.owners[name] = owner
+	}
+	return owner
+}
+
+func (c *Claims) find(name string) string {
+	for _, claim := range c.ranked {
+		if name != "" && config.MatchPattern(claim.pattern, name) {
+			return claim.team
+		}
+	}
+	return Unassigned
+}
