@@ -9,7 +9,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	versioncollector "github.com/prometheus/client_golang/prometheus/collectors/version"
-	"github.com/prometheus/common/version"
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -17,7 +16,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/report"
 	"github.com/snowgauge/snowgauge/internal/web"
-	"github.com/snowgauge/snowgauge/internal/web/status"
 	"github.com/snowgauge/snowgauge/receiver/webhook"
 )
 
@@ -103,6 +101,7 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 			func() float64 { return web.BoolGauge(!s.reloadFailed.Load()) }),
 		gauge("snowgauge_config_last_reload_success_timestamp_seconds", "When the config was last loaded.",
 			func() float64 { return web.TimeGauge(built.loadedAt) }),
+		s.webInfo(),
 		versioncollector.NewCollector("snowgauge"), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	}
 	if !s.Standby {
@@ -134,24 +133,4 @@ func (b *assembly) usage(account string) (cost.Account, bool) {
 func (s *Server) latestBulletin(labels map[string]string) (webhook.Bulletin, bool) {
 	b, found := s.nifi.LatestBulletin(labels)
 	return webhook.Bulletin{Message: b.Message, Time: b.Time, Link: b.Link, Owner: b.Owner}, found
-}
-
-func (s *Server) statusPage() status.Page {
-	page := status.Page{Now: s.Clock.Now(), Version: version.Version, Standby: s.Standby, Receives: s.nifi != nil}
-	built := s.current.Load()
-	page.LoadedAt, page.ReloadFailed = built.loadedAt, s.reloadFailed.Load()
-	if page.Receives {
-		page.Teams = s.nifi.Status()
-	}
-	for _, a := range built.accounts {
-		shown := status.Account{Account: a.usage()}
-		if a.Reports != nil {
-			shown.Reports = a.Reports.Statuses()
-		}
-		if a.Config.ingests() {
-			shown.Ingestion = new(a.Ingester.Summary())
-		}
-		page.Accounts = append(page.Accounts, shown)
-	}
-	return page
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -15,7 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/snowgauge/snowgauge/internal/web"
-	"github.com/snowgauge/snowgauge/internal/web/status"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
@@ -30,6 +30,7 @@ type Options struct {
 	Slogger                  *slog.Logger
 	ConfigFile               string
 	Web                      *toolkit.FlagConfig
+	ExternalURL              url.URL
 	Standby, EnableLifecycle bool
 }
 
@@ -85,7 +86,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Work starts once the web listener is open, so that a start that fails costs nothing.
 func (s *Server) Run(ctx context.Context, signals <-chan os.Signal) error {
 	running, ctx := errgroup.WithContext(ctx)
-	pages := web.Pages{Metrics: s, Status: status.Handler(s.statusPage)}
+	pages := web.Pages{Metrics: s, Mount: s.mountPages, Prefix: s.ExternalURL.Path}
 	if s.EnableLifecycle {
 		pages.Reload = s.Reload
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -18,14 +19,20 @@ import (
 	"github.com/snowgauge/snowgauge/internal/app"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/state"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 func serveCommand(parser *kingpin.Application, opts *options) {
 	command := parser.Command("serve", "Run the exporter, the receivers and the schedules.").Default()
 	o := app.Options{Web: kingpinflag.AddFlags(parser, ":9975")}
+	externalURL := parser.Flag("web.external-url", "Where people reach the pages. Alerts link there. Default: this host's name and the port.").
+		PlaceHolder("URL").String()
 	parser.Flag("web.enable-lifecycle", "Reload the config on POST /-/reload, as on SIGHUP.").BoolVar(&o.EnableLifecycle)
 	command.Flag("standby", "Run as a further replica, which exports Snowflake's gauges and does nothing else.").BoolVar(&o.Standby)
-	opts.handle(command, func(ctx context.Context) error {
+	opts.handle(command, func(ctx context.Context) (err error) {
+		if o.ExternalURL, err = web.ExternalURL(*externalURL, o.Web); err != nil {
+			return fmt.Errorf("--web.external-url: %w", err)
+		}
 		o.ConfigFile, o.StoragePath, o.Clock = opts.configFile, opts.storagePath, clock.System{}
 		o.Logger, o.Slogger = opts.newLoggers()
 		return serve(ctx, o)

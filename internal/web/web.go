@@ -1,4 +1,4 @@
-// Package web is the listener for metrics, health, the status page and reloading.
+// Package web is the listener for metrics, health, the pages and reloading.
 package web
 
 import (
@@ -19,7 +19,10 @@ import (
 // Pages is what the listener serves.
 type Pages struct {
 	Metrics prometheus.Gatherer
-	Status  http.Handler
+	// Mount adds the pages that people read.
+	Mount func(*http.ServeMux)
+	// Prefix is the path of the external URL.
+	Prefix string
 	// Reload is nil unless POST /-/reload is enabled.
 	Reload func(context.Context) error
 }
@@ -39,10 +42,11 @@ func Serve(ctx context.Context, flags *toolkit.FlagConfig, pages Pages, logger *
 	}
 	errorLog := slog.NewLogLogger(logger.Handler(), slog.LevelWarn)
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", pages.Status)
+	pages.Mount(mux)
 	mux.Handle("POST /-/reload", http.NewCrossOriginProtection().Handler(http.HandlerFunc(pages.serveReload)))
 	// One bad series must not hide the others.
-	mux.Handle("GET /metrics", promhttp.HandlerFor(pages.Metrics, promhttp.HandlerOpts{ErrorLog: errorLog, ErrorHandling: promhttp.ContinueOnError}))
+	metrics := promhttp.HandlerFor(pages.Metrics, promhttp.HandlerOpts{ErrorLog: errorLog, ErrorHandling: promhttp.ContinueOnError})
+	mux.Handle("GET /metrics", &scrapes{metrics: metrics})
 	// This listener opens last, so whatever answers is ready.
 	for _, state := range []string{"healthy", "ready"} {
 		mux.HandleFunc("GET /-/"+state, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, "snowgauge is %s.\n", state) })
@@ -50,7 +54,7 @@ func Serve(ctx context.Context, flags *toolkit.FlagConfig, pages Pages, logger *
 
 	listening = sync.OnceFunc(listening)
 	server := &http.Server{
-		Handler:           mux,
+		Handler:           alsoUnder(pages.Prefix, mux),
 		ErrorLog:          errorLog,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,

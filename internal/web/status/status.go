@@ -2,7 +2,6 @@
 package status
 
 import (
-	"bytes"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -19,6 +18,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/report"
+	"github.com/snowgauge/snowgauge/internal/web"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
@@ -34,6 +34,8 @@ type Page struct {
 	Now     time.Time
 	Version string
 	Standby bool
+	// Root starts the links to other pages. If it is empty, they are relative.
+	Root string
 	// LoadedAt is when the config in force was loaded.
 	LoadedAt     time.Time
 	ReloadFailed bool
@@ -52,7 +54,7 @@ type Account struct {
 }
 
 // Style returns the style sheet.
-func (Page) Style() template.CSS { return pageStyle }
+func (Page) Style() template.CSS { return web.BaseStyle + pageStyle }
 
 // Shown returns the day whose credits are drawn.
 func (a Account) Shown() cost.Day {
@@ -71,17 +73,7 @@ func (a Account) ReportsByUrgency() []report.Status {
 // Handler draws the page at each request. read must not reach Snowflake or the disk.
 func Handler(read func() Page) http.Handler {
 	layout := template.Must(template.New("page").Funcs(formats()).Parse(pageSource))
-	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		var body bytes.Buffer
-		if err := layout.Execute(&body, read()); err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
-		w.Header().Set("Cache-Control", "no-store")
-		_, _ = body.WriteTo(w) // fails only when the reader has left
-	})
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { web.WritePage(w, layout, read()) })
 }
 
 func formats() template.FuncMap {

@@ -1,0 +1,48 @@
+package app
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/version"
+
+	"github.com/snowgauge/snowgauge/internal/web/manual"
+	"github.com/snowgauge/snowgauge/internal/web/status"
+)
+
+func (s *Server) mountPages(routes *http.ServeMux) {
+	routes.Handle("GET /{$}", status.Handler(s.statusPage))
+	manual.Mount(routes)
+}
+
+// webInfo tells the alert rules where the pages are.
+func (s *Server) webInfo() prometheus.Collector {
+	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "snowgauge_web_info", Help: "Always 1. The label is where people reach the pages, from --web.external-url.",
+		ConstLabels: prometheus.Labels{"url": s.ExternalURL.String()},
+	}, func() float64 { return 1 })
+}
+
+func (s *Server) statusPage() status.Page {
+	page := status.Page{Now: s.Clock.Now(), Version: version.Version, Standby: s.Standby, Receives: s.nifi != nil}
+	if s.ExternalURL.Path != "" {
+		// A proxy may serve the page at its prefix with no slash, from where relative links would miss.
+		page.Root = s.ExternalURL.EscapedPath() + "/"
+	}
+	built := s.current.Load()
+	page.LoadedAt, page.ReloadFailed = built.loadedAt, s.reloadFailed.Load()
+	if page.Receives {
+		page.Teams = s.nifi.Status()
+	}
+	for _, a := range built.accounts {
+		shown := status.Account{Account: a.usage()}
+		if a.Reports != nil {
+			shown.Reports = a.Reports.Statuses()
+		}
+		if a.Config.ingests() {
+			shown.Ingestion = new(a.Ingester.Summary())
+		}
+		page.Accounts = append(page.Accounts, shown)
+	}
+	return page
+}
