@@ -9,61 +9,119 @@ route:
   repeat_interval: 12h
   routes:
     - matchers:
-        - team="t1"
-      receiver: snowgauge/t1
+        - alertname=~"Snowgauge.+|SnowflakeUnreachable"
+      receiver: snowgauge/platform/direct
+      group_by: [alertname, account, platform]
       routes:
         - matchers:
-            - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
-          receiver: snowgauge/t1/breaches
-          group_by: [alertname, account, service_type, warehouse, day]
+            - severity="critical"
+          group_by: [alertname, account, platform, warehouse, monitor, integration]
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
+    - matchers:
+        - alertname=~"NifiStatusMissing|SnowflakeBudgetForecastExceeded|SnowflakeBudgetSpent|SnowflakeCreditsNearThreshold|SnowflakeCreditsOverThreshold|SnowflakeLoginsFailing|SnowflakeMonitorNearSuspension|SnowflakeMonitorSuspended|SnowflakeQueryLogLarge|SnowflakeSpendUnusual"
+      receiver: snowgauge/platform
+      group_by: [alertname, account, platform]
+      routes:
+        - matchers:
+            - alertname=~"SnowflakeCreditsNearThreshold|SnowflakeCreditsOverThreshold|SnowflakeSpendUnusual|SnowflakeWarehouseOverThreshold"
+          receiver: snowgauge/platform/breaches
+          group_by: [alertname, account, service_type, warehouse, day, threshold, step, severity]
+          group_wait: 5s
           repeat_interval: 3d
-          routes:
-            - matchers:
-                - severity="critical"
-              group_wait: 5s
+        - matchers:
+            - alertname="SnowflakeWarehouseBurnHigh"
+          group_by: [alertname, account, platform, warehouse]
+        - matchers:
+            - severity="critical"
+          group_by: [alertname, account, platform, warehouse, monitor, integration]
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
+    - matchers:
+        - team="t1"
+      receiver: snowgauge/t1
+      group_by: [alertname, account, platform, team]
+      routes:
+        - matchers:
+            - alertname=~"SnowflakeCreditsNearThreshold|SnowflakeCreditsOverThreshold|SnowflakeSpendUnusual|SnowflakeWarehouseOverThreshold"
+          receiver: snowgauge/t1/breaches
+          group_by: [alertname, account, service_type, warehouse, day, threshold, step, severity]
+          group_wait: 5s
+          repeat_interval: 3d
+        - matchers:
+            - alertname="SnowflakeWarehouseBurnHigh"
+          group_by: [alertname, account, platform, team, warehouse]
+        - matchers:
+            - severity="critical"
+          group_by: [alertname, account, platform, team, warehouse, monitor, integration]
         - matchers:
             - severity="info"
           repeat_interval: 4d
     - matchers:
         - team="t2"
       receiver: snowgauge/t2
+      group_by: [alertname, account, platform, team]
       routes:
         - matchers:
-            - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
+            - alertname=~"SnowflakeCreditsNearThreshold|SnowflakeCreditsOverThreshold|SnowflakeSpendUnusual|SnowflakeWarehouseOverThreshold"
           receiver: snowgauge/t2/breaches
-          group_by: [alertname, account, service_type, warehouse, day]
+          group_by: [alertname, account, service_type, warehouse, day, threshold, step, severity]
+          group_wait: 5s
           repeat_interval: 3d
-          routes:
-            - matchers:
-                - severity="critical"
-              group_wait: 5s
+        - matchers:
+            - alertname="SnowflakeWarehouseBurnHigh"
+          group_by: [alertname, account, platform, team, warehouse]
+        - matchers:
+            - severity="critical"
+          group_by: [alertname, account, platform, team, warehouse, monitor, integration]
         - matchers:
             - severity="info"
           repeat_interval: 4d
-    - matchers:
-        - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
-      receiver: snowgauge/platform/breaches
-      group_by: [alertname, account, service_type, warehouse, day]
-      repeat_interval: 3d
+    - receiver: snowgauge/platform
+      group_by: [alertname, account, platform, team]
       routes:
         - matchers:
-            - severity="critical"
+            - alertname=~"SnowflakeCreditsNearThreshold|SnowflakeCreditsOverThreshold|SnowflakeSpendUnusual|SnowflakeWarehouseOverThreshold"
+          receiver: snowgauge/platform/breaches
+          group_by: [alertname, account, service_type, warehouse, day, threshold, step, severity]
           group_wait: 5s
-    - matchers:
-        - severity="info"
-      repeat_interval: 4d
-inhibit_rules:
-  - source_matchers: [alertname="SnowflakeCreditsOverThreshold"]
-    target_matchers: [alertname=~"SnowflakeCreditsNearThreshold|SnowflakeSpendUnusual"]
-    equal: [account, service_type, day]
-  - source_matchers: [alertname="SnowflakeUnreachable"]
-    target_matchers: [alertname="SnowgaugeSourceStale"]
-    equal: [account]
-  - source_matchers: [alertname="SnowgaugeIngestionFailed"]
-    target_matchers: [alertname="SnowgaugeIngestionBehind"]
-    equal: [account]
+          repeat_interval: 3d
+        - matchers:
+            - alertname="SnowflakeWarehouseBurnHigh"
+          group_by: [alertname, account, platform, team, warehouse]
+        - matchers:
+            - severity="critical"
+          group_by: [alertname, account, platform, team, warehouse, monitor, integration]
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
 receivers:
   - name: snowgauge/platform
+    slack_configs:
+      - api_url_file: secrets/finops.url
+        send_resolved: true
+        color: '{{ template "snowgauge.slack.color" . }}'
+        title: '{{ template "snowgauge.slack.title" . }}'
+        fallback: '{{ template "snowgauge.slack.title" . }}'
+        text: '{{ template "snowgauge.slack.text" . }}'
+        mrkdwn_in: [text]
+    email_configs:
+      - to: finops@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: true
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/platform/direct
     slack_configs:
       - api_url_file: secrets/finops.url
         send_resolved: true
@@ -136,7 +194,7 @@ receivers:
         http_config:
           authorization:
             credentials_file: secrets/webhook.token
-        send_resolved: false
+        send_resolved: true
     email_configs:
       - to: t1@example.com
         from: snowgauge@example.com

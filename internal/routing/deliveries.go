@@ -72,9 +72,9 @@ type tlsConfig struct {
 type purpose string
 
 const (
-	usual          purpose = ""
-	breaches       purpose = "/breaches"
-	aboutSnowgauge purpose = "/direct"
+	usual  purpose = ""
+	days   purpose = "/breaches"
+	direct purpose = "/direct"
 )
 
 // builder collects the receivers that the routes name, and what is wrong with the settings.
@@ -112,13 +112,17 @@ func (b *builder) usesBlockKit(t *team.Team) bool {
 // delivery adds a receiver for a team, and returns its name.
 func (b *builder) delivery(t *team.Team, p purpose) string {
 	d := &delivery{Name: "snowgauge/" + string(t.Name) + string(p)}
-	resolved := p != breaches
+	if slices.ContainsFunc(b.deliveries, func(other *delivery) bool { return other.Name == d.Name }) {
+		return d.Name
+	}
+	// The end of a day's alert is no news, and is sent only where it edits a message.
+	resolved := p != days
 	switch destination := b.Slack.Find(t.Slack); {
 	case destination == nil && len(t.Email) == 0:
 		b.problem("team %q has neither slack nor email, so its alerts would reach nobody", t.Name)
 	case destination == nil:
-	case b.usesBlockKit(t) && p != aboutSnowgauge:
-		d.Webhook = b.webhook(destination, resolved)
+	case b.usesBlockKit(t) && p != direct:
+		d.Webhook = b.webhook(destination, resolved || destination.Token.IsSet())
 	default:
 		d.Slack = b.slack(destination, resolved)
 	}

@@ -2,7 +2,7 @@ package routing
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/team"
 )
@@ -10,6 +10,7 @@ import (
 type route struct {
 	Matchers       []string `yaml:"matchers,omitempty"`
 	Receiver       string   `yaml:"receiver,omitempty"`
+	Continue       bool     `yaml:"continue,omitempty"`
 	GroupBy        []string `yaml:"group_by,omitempty,flow"`
 	GroupWait      string   `yaml:"group_wait,omitempty"`
 	GroupInterval  string   `yaml:"group_interval,omitempty"`
@@ -17,87 +18,51 @@ type route struct {
 	Routes         []*route `yaml:"routes,omitempty"`
 }
 
-type inhibitRule struct {
-	Source []string `yaml:"source_matchers,flow"`
-	Target []string `yaml:"target_matchers,flow"`
-	Equal  []string `yaml:"equal,flow"`
-}
+const isCritical = `severity="critical"`
 
-const (
-	creditsOver   = "SnowflakeCreditsOverThreshold"
-	creditsNear   = "SnowflakeCreditsNearThreshold"
-	warehouseOver = "SnowflakeWarehouseOverThreshold"
-	spendUnusual  = "SnowflakeSpendUnusual"
-	unreachable   = "SnowflakeUnreachable"
+var (
+	byAccount = []string{"alertname", "account", "platform"}
+	byTeam    = slices.Concat(byAccount, []string{"team"})
+	byDay     = []string{"alertname", "account", "service_type", "warehouse", "day", "threshold", "step", "severity"}
+	// subjects tell apart the urgent alerts of one name.
+	subjects = []string{"warehouse", "monitor", "integration"}
 )
-
-// alertNames lists the mixin's alerts. A pattern would also take other mixins' alerts on Snowflake and NiFi.
-func alertNames() []string {
-	return []string{
-		"NifiBackPressure", "NifiComponentErrors", "NifiComponentWarnings", "NifiStatusMissing",
-		"SnowflakeBudgetForecastExceeded", creditsNear, creditsOver, "SnowflakeLoadsFailing", "SnowflakeLoginsFailing",
-		"SnowflakeMonitorNearSuspension", "SnowflakeQueryLogLarge", spendUnusual, "SnowflakeTasksFailing", unreachable,
-		"SnowflakeWarehouseBurnHigh", "SnowflakeWarehouseIdle", warehouseOver, "SnowflakeWarehouseQueueing", "SnowflakeWarehouseUnseen",
-		"Snowgauge.+",
-	}
-}
-
-func alertsNamed(names ...string) string {
-	if len(names) == 1 && !strings.Contains(names[0], ".") {
-		return fmt.Sprintf("alertname=%q", names[0])
-	}
-	return fmt.Sprintf("alertname=~%q", strings.Join(names, "|"))
-}
 
 // routes sets every timing at the top, so that a fragment inherits none.
 func (b *builder) routes(fallback *team.Team) *route {
-	top := b.teamRoute(fallback)
-	top.GroupBy = []string{"alertname", "account", "platform", "team"}
-	// The wait is longer than Prometheus's evaluation_interval, so that an alert that inhibits another is there in time.
-	top.GroupWait, top.GroupInterval, top.RepeatInterval = "30s", "5m", "12h"
-
-	var first []*route
-	if b.usesBlockKit(fallback) {
-		// News of snowgauge's own trouble must not pass through it.
-		first = append(first, &route{
-			Matchers: []string{alertsNamed("Snowgauge.+")},
-			Receiver: b.delivery(fallback, aboutSnowgauge),
-			Routes:   []*route{infoRoute()},
-		})
+	top := &route{Receiver: b.delivery(fallback, usual), GroupBy: byTeam, GroupWait: "30s", GroupInterval: "5m", RepeatInterval: "12h"}
+	add := func(r *route, matchers ...string) {
+		r.Matchers = append(matchers, r.Matchers...)
+		top.Routes = append(top.Routes, r)
 	}
+	add(b.monitoringRoute(fallback, direct), monitoringAlerts.matcher())
+	add(b.teamRoute(fallback, byAccount), accountAlerts.matcher())
 	for i := range b.Teams {
 		if t := &b.Teams[i]; t != fallback {
-			own := b.teamRoute(t)
-			own.Matchers = []string{fmt.Sprintf("team=%q", t.Name)}
-			first = append(first, own)
+			add(b.teamRoute(t, byTeam), fmt.Sprintf("team=%q", t.Name))
 		}
 	}
-	top.Routes = append(first, top.Routes...)
+	// The top's own receiver would get nothing that an added route with `continue` has matched.
+	add(b.teamRoute(fallback, byTeam))
 	return top
 }
 
-func (b *builder) teamRoute(t *team.Team) *route {
-	return &route{Receiver: b.delivery(t, usual), Routes: []*route{
-		// A day's alert lasts little more than two days, so it is never repeated, and its end is no news.
-		// With a group each, a second breach neither waits for the first nor repeats it.
-		{
-			Matchers:       []string{alertsNamed(creditsOver, creditsNear, warehouseOver, spendUnusual)},
-			Receiver:       b.delivery(t, breaches),
-			GroupBy:        []string{"alertname", "account", "service_type", "warehouse", "day"},
-			RepeatInterval: "3d",
-			Routes:         []*route{{Matchers: []string{`severity="critical"`}, GroupWait: "5s"}},
-		},
-		infoRoute(),
-	}}
+func (b *builder) monitoringRoute(t *team.Team, p purpose) *route {
+	return &route{Receiver: b.delivery(t, p), GroupBy: byAccount, Routes: bySeverity(byAccount)}
 }
 
-func infoRoute() *route { return &route{Matchers: []string{`severity="info"`}, RepeatInterval: "4d"} }
+// teamRoute gives what is urgent a group of its own, since an alert that joins a group waits for its next interval.
+func (b *builder) teamRoute(t *team.Team, groupBy []string) *route {
+	return &route{Receiver: b.delivery(t, usual), GroupBy: groupBy, Routes: append([]*route{
+		// A day's alert lasts little more than two days, so it is never repeated.
+		{Matchers: []string{dayAlerts.matcher()}, Receiver: b.delivery(t, days), GroupBy: byDay, GroupWait: "5s", RepeatInterval: "3d"},
+		{Matchers: []string{alerts{burnHigh}.matcher()}, GroupBy: slices.Concat(groupBy, []string{"warehouse"})},
+	}, bySeverity(groupBy)...)}
+}
 
-func inhibitRules() []inhibitRule {
-	return []inhibitRule{
-		{[]string{alertsNamed(creditsOver)}, []string{alertsNamed(creditsNear, spendUnusual)}, []string{"account", "service_type", "day"}},
-		// Every collector of an unreachable account goes stale.
-		{[]string{alertsNamed(unreachable)}, []string{alertsNamed("SnowgaugeSourceStale")}, []string{"account"}},
-		{[]string{alertsNamed("SnowgaugeIngestionFailed")}, []string{alertsNamed("SnowgaugeIngestionBehind")}, []string{"account"}},
+func bySeverity(groupBy []string) []*route {
+	return []*route{
+		{Matchers: []string{isCritical}, GroupBy: slices.Concat(groupBy, subjects)},
+		{Matchers: []string{`severity="info"`}, RepeatInterval: "4d"},
 	}
 }

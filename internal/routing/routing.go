@@ -41,10 +41,9 @@ type Options struct {
 
 // file is an Alertmanager config, in the keys that 0.25 and later understand.
 type file struct {
-	Templates    []string      `yaml:"templates,omitempty"`
-	Route        *route        `yaml:"route"`
-	InhibitRules []inhibitRule `yaml:"inhibit_rules"`
-	Receivers    []*delivery   `yaml:"receivers"`
+	Templates []string    `yaml:"templates,omitempty"`
+	Route     *route      `yaml:"route"`
+	Receivers []*delivery `yaml:"receivers"`
 }
 
 const (
@@ -59,7 +58,7 @@ func Write(settings Settings, options Options) ([]byte, error) {
 		return nil, errors.New("teams: none has default: true; one team must be alerted of whatever no other owns, such as credits")
 	}
 	b := newBuilder(settings, options)
-	config := file{Route: b.routes(fallback), InhibitRules: inhibitRules()}
+	config := file{Route: b.routes(fallback)}
 	if len(b.problems) > 0 {
 		return nil, errors.New(strings.Join(b.problems, "\n"))
 	}
@@ -71,7 +70,7 @@ func Write(settings Settings, options Options) ([]byte, error) {
 	heading, printed := completeHeading, config
 	if options.Fragment {
 		ours := config.Route
-		ours.Matchers = []string{alertsNamed(alertNames()...)}
+		ours.Matchers = []string{allAlerts.matcher()}
 		heading, printed.Route = fragmentHeading, &route{Routes: []*route{ours}}
 		config.Route = &route{Receiver: ours.Receiver, Routes: []*route{ours}}
 	}
