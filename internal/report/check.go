@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -108,11 +107,21 @@ func (a *Account) checkRole(ctx context.Context, session *snowflake.Session, log
 
 	isTablesRole := a.Config.Table != nil && slices.Equal(login.role, a.Config.Role)
 	if a.Config.Stage.Name != nil && (isTablesRole || slices.ContainsFunc(reports, func(d *definition) bool { return d.format == FormatStage })) {
-		if err := try(func(ctx context.Context) error { return a.checkStage(ctx, session, report) }); err != nil {
+		if err := try(func(ctx context.Context) error { return a.checkStage(ctx, session, login, report) }); err != nil {
 			report(fault.Failed, "reports stage", err.Error())
 		}
 	}
+	if a.Config.Stage.Name != nil && isTablesRole {
+		if opens, err := a.opensStage(ctx, session); opens && err == nil {
+			report(fault.Warning, "reports stage", fmt.Sprintf("%s can read it, so a row is refused if it names a stage or calls "+
+				"a function that might. To lift that, %s", login.role, a.howToCloseStage()))
+		}
+	}
 	for _, d := range reports {
+		if err := a.checkLeavesFilesAlone(ctx, session, d); err != nil {
+			report(fault.Failed, "report "+d.name, "would be refused: "+err.Error())
+			continue
+		}
 		finding := "is not tried, since it is no query"
 		if w := sqltext.Split(d.statement); w.IsQuery() {
 			finding = "compiles"
@@ -141,15 +150,14 @@ func (a *Account) slotsInADay(d *definition, first time.Time) (slots int) {
 	return slots
 }
 
+// checkFile is a name in the stage that no file gets.
+const checkFile = "snowgauge_check.csv"
+
 // checkStage unloads no rows, which takes the grants and writes no file.
-func (a *Account) checkStage(ctx context.Context, session *snowflake.Session, report fault.Report) error {
-	const name = "snowgauge_check.csv"
-	if err := a.copyInto(ctx, session, name, "SELECT 1 AS N WHERE FALSE"); err != nil {
-		return err
-	}
-	_, life, err := a.presign(ctx, session, name)
+func (a *Account) checkStage(ctx context.Context, session *snowflake.Session, login *definition, report fault.Report) error {
+	_, life, err := a.publish(ctx, session, login, checkFile, "SELECT 1 AS N WHERE FALSE")
 	if err != nil {
-		return errors.New("no link can be made: " + err.Error())
+		return err
 	}
 	if life < a.Config.LinkExpiry {
 		report(fault.Warning, "reports stage", "its links work for only an hour, as on any S3 stage that uses an IAM role; an internal stage has no such limit")

@@ -90,7 +90,7 @@ func (c *Config) defineRow(row rowContent) *definition {
 	note("FREQUENCY", err)
 	statement, err := sqltext.Statement(row.Query)
 	d.statement = statement.String()
-	note("SQLQUERY", cmp.Or(err, statement.CheckOnlyReads()))
+	note("SQLQUERY", cmp.Or(err, statement.CheckOnlyReads(), c.checkLeavesMailsAlone(statement)))
 	if d.recipients, err = parseRecipients(row.EmailTo); err == nil && len(d.recipients) == 0 {
 		err = errors.New("it names nobody")
 	}

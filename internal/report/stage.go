@@ -45,17 +45,35 @@ func (a *Account) unload(ctx context.Context, session *snowflake.Session, d *def
 	}
 	now := a.Clock.Now().In(a.zone())
 	file := &stagedFile{name: fileStem(d, now) + "_" + strings.ToLower(rand.Text()[:12]) + ".csv"}
-	if err := a.copyInto(ctx, session, file.name, unloadQuery(r)); err != nil {
+	link, life, err := a.publish(ctx, session, d, file.name, unloadQuery(r))
+	if err != nil {
 		return nil, aboutReport(err, d)
 	}
-	link, life, err := a.presign(ctx, session, file.name)
 	file.url, file.expires = link, now.Add(life)
-	return file, err
+	return file, nil
+}
+
+// publish writes a file, and returns a link and how long that works. Unless the report's own role may use the stage,
+// the account's role does it: a user can scan its results under any of its roles.
+func (a *Account) publish(ctx context.Context, session *snowflake.Session, d *definition, name, query string) (link string, life time.Duration, err error) {
+	write := func(session *snowflake.Session) (err error) {
+		if err = a.copyInto(ctx, session, name, query); err == nil {
+			link, life, err = a.presign(ctx, session, name)
+		}
+		return err
+	}
+	opens, _ := a.opensStage(ctx, session) // in doubt the unload is tried, and has the better error
+	if opens {
+		err = write(session)
+	}
+	if !opens || snowflake.IsNotGranted(err) {
+		err = a.Client.Do(ctx, a.sessionLike(d), write)
+	}
+	return link, life, err
 }
 
 func (a *Account) stageNeeds() []string {
-	stage := a.Config.Stage.Name.String()
-	return []string{"USAGE ON STAGE " + stage + " /* or READ, WRITE for an internal stage */"}
+	return a.Config.Stage.Name.Needs("READ, WRITE /* or USAGE, if it is external */ ON STAGE")
 }
 
 func (a *Account) copyInto(ctx context.Context, session *snowflake.Session, name, query string) error {

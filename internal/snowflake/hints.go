@@ -17,6 +17,8 @@ const (
 	CodeTimeout        = 630
 	CodeUnknownColumn  = 904
 	CodeSyntax         = 1003
+	codeNotFound       = 2003
+	codeForbidden      = 3001
 	codeNotRunning     = 90064
 	codeWrongPassword  = 390100
 	codeUserLocked     = 390102
@@ -38,6 +40,12 @@ func IsSQLError(code int) bool {
 	return (code >= 900 && code < 3000) || (code >= 100_000 && code < 101_000)
 }
 
+// IsNotGranted reports whether a statement failed since its role lacks a privilege, or the object is not there.
+func IsNotGranted(err error) bool {
+	code := fault.From(err).Code
+	return code == codeNotFound || code == codeForbidden
+}
+
 // isForEverySession reports whether a refusal is of the key, the token or the address, whatever the session asked for.
 func isForEverySession(code int) bool {
 	return slices.Contains([]int{390144, 394400, 390303, 390318, 390422}, code)
@@ -52,9 +60,9 @@ func isExpiry(code int) bool {
 func (c *Config) advise(code int, needs []string, timeoutKey string) (fault.Class, string) {
 	useWarehouse := "USAGE ON WAREHOUSE " + cmp.Or(c.Warehouse.String(), "<warehouse>")
 	switch code {
-	case 2003:
+	case codeNotFound:
 		return fault.Denied, "if the name is right, " + c.grants(needs...)
-	case 3001:
+	case codeForbidden:
 		return fault.Denied, c.grants(needs...)
 	case CodeNoWarehouse:
 		return fault.Denied, "set warehouse to one that exists and has AUTO_RESUME = TRUE, and " + c.grants(useWarehouse)

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +18,10 @@ const (
 	queryHistory  = "SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY"
 	insertHistory = `INSERT INTO ` + queryHistory + ` (
     QUERY_ID, QUERY_TEXT, QUERY_TYPE, QUERY_TAG, SESSION_ID, USER_NAME, ROLE_NAME, DATABASE_NAME, SCHEMA_NAME,
-    WAREHOUSE_NAME, WAREHOUSE_SIZE, EXECUTION_STATUS, ERROR_CODE, ERROR_MESSAGE, START_TIME, END_TIME, TOTAL_ELAPSED_TIME)
+    WAREHOUSE_NAME, WAREHOUSE_SIZE, EXECUTION_STATUS, ERROR_CODE, ERROR_MESSAGE, START_TIME, END_TIME, TOTAL_ELAPSED_TIME,
+    BIND_VALUES)
 VALUES `
-	historyRow        = `(?, LEFT(?, 100000), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+	historyRow        = `(?, LEFT(?, 100000), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, PARSE_JSON(?))`
 	maxPendingHistory = 200
 )
 
@@ -36,6 +38,7 @@ func isQueryHistory(table dialect.Name) bool { return table.String() == queryHis
 type pastStatement struct {
 	outcome
 	queryID, text string
+	binds         map[string]dialect.Bind
 	sessionID     int
 	session       account.Session
 	start, end    time.Time
@@ -50,12 +53,13 @@ func (s *Server) recordEnd(logged *Statement, p pastStatement) {
 		status, code, message = "FAIL", strconv.Itoa(failure.Code), failure.Message
 	}
 	s.logEnd(logged, p.err)
+	binds, _ := json.Marshal([]any{p.binds}) // they came as JSON
 	row := []*string{
 		&p.queryID, &p.text, &p.queryType, new(p.session.Parameters[queryTagParameter]), new(strconv.Itoa(p.sessionID)),
 		&p.session.User, &p.session.Role, nullIfEmpty(p.session.Database), nullIfEmpty(p.session.Schema),
 		nullIfEmpty(p.session.Warehouse), nullIfEmpty(p.warehouseSize), &status, nullIfEmpty(code), nullIfEmpty(message),
 		new(p.start.Format(time.RFC3339Nano)), new(p.end.Format(time.RFC3339Nano)),
-		new(strconv.FormatInt(p.end.Sub(p.start).Milliseconds(), 10)),
+		new(strconv.FormatInt(p.end.Sub(p.start).Milliseconds(), 10)), new(string(binds)),
 	}
 	s.history.mu.Lock()
 	s.history.pending = append(s.history.pending, row)

@@ -105,7 +105,7 @@ func (s *Server) submit(r *http.Request, request queryRequest) (*session, *execu
 	}
 	sess.executions = append(sess.executions, e)
 
-	past := pastStatement{queryID: e.queryID, sessionID: sess.id, session: *sess.Session, text: request.SQL, start: now}
+	past := pastStatement{queryID: e.queryID, sessionID: sess.id, session: *sess.Session, text: request.SQL, binds: request.Binds, start: now}
 	past.session.Parameters = maps.Clone(sess.Parameters)
 	for name, value := range request.Parameters {
 		past.session.Parameters[name] = fmt.Sprint(value)

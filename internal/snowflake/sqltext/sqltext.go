@@ -65,6 +65,8 @@ func Statement(sql string) (Tokens, error) {
 		if token.Kind == Symbol {
 			tokens[i].Text = AsSeen(token.Text)
 		}
+		// Snowflake does not say whether a lone carriage return ends a comment.
+		tokens[i].blanks = loneReturn.ReplaceAllString(token.blanks, "\n")
 	}
 	tokens = Split(tokens.String()) // what an invisible mark kept apart may be one token now
 	for tokens.Is(len(tokens)-1, ";") {
@@ -84,6 +86,8 @@ func Statement(sql string) (Tokens, error) {
 			return nil, errors.New("there is more than one statement")
 		case r == '-' && tokens.Is(i+1, ">") && tokens.Is(i+2, ">"):
 			return nil, errors.New("->> chains several statements")
+		case r == '@' && tokens.hasAmbiguousPath(i), tokens.Is(i-1, ":") && strings.HasPrefix(token.blanks, "//"):
+			return nil, errors.New("a path has a quote or the start of a comment in it; put the whole location in single quotes")
 		case r > unicode.MaxASCII && unicode.Is(unicode.Quotation_Mark, r):
 			return nil, fmt.Errorf(`it has the typographic quote %c; write ' around text, and " around a name`, r)
 		case r > unicode.MaxASCII && unicode.Is(unicode.Dash, r):
@@ -93,6 +97,26 @@ func Statement(sql string) (Tokens, error) {
 		}
 	}
 	return tokens, nil
+}
+
+var loneReturn = regexp.MustCompile(`\r\n?`)
+
+// hasAmbiguousPath reports whether the stage at i runs into a comment or a quote. Snowflake would read that as a part
+// of its path, and so would run text that is a comment or a string to every check here.
+func (t Tokens) hasAmbiguousPath(i int) bool {
+	inPath := false
+	for i++; i < len(t); i++ {
+		switch token := t[i]; {
+		case token.blanks != "":
+			return !unicode.IsSpace(rune(token.blanks[0]))
+		case !inPath && t.Is(i, ",", ")"):
+			return false
+		case token.Kind == String, inPath && token.Kind == QuotedName:
+			return true
+		}
+		inPath = inPath || t.Is(i, "/")
+	}
+	return false
 }
 
 const notClosed = "a string, a quoted name or a comment is not closed"
