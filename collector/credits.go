@@ -29,6 +29,7 @@ var (
 	creditsMonth     = newDesc("snowflake_service_billed_credits_month_to_date", "Credits billed so far in the current UTC month."+cachedHelp, "service_type")
 	usualToday       = newDesc("snowflake_service_usual_credits_today", "Median of the credits billed on today's weekday in the four weeks before."+cachedHelp, "service_type")
 	usualYesterday   = newDesc("snowflake_service_usual_credits_yesterday", "Median of the credits billed on yesterday's weekday in the four weeks before."+cachedHelp, "service_type")
+	usualOfDay       = newDesc("snowflake_service_day_usual_credits", "The usual credits of today or yesterday, by its date."+cachedHelp, "service_type", "day")
 	monthForecast    = newDesc("snowflake_month_forecast_credits", "Credits that the current UTC month will be billed if the last seven days repeat."+cachedHelp)
 	monthlyBudget    = newDesc("snowflake_monthly_budget_credits", "Credits that a UTC month may be billed, from the config.")
 	creditPrice      = newDesc("snowflake_credit_price", "What one credit costs, from the config.", "currency")
@@ -41,8 +42,11 @@ func (s snapshot) credits() serviceCredits { return valuesOf[serviceCredits](s, 
 
 func creditsCollector(a *Account) collector {
 	return collector{
-		name:    "credits",
-		descs:   []*prometheus.Desc{creditsToday, creditsYesterday, creditsMonth, usualToday, usualYesterday, monthForecast, monthlyBudget, creditPrice},
+		name: "credits",
+		descs: []*prometheus.Desc{
+			creditsToday, creditsYesterday, creditsMonth, serviceDay, usualToday, usualYesterday, usualOfDay,
+			monthForecast, monthlyBudget, creditPrice,
+		},
 		decode:  decodeAs[serviceCredits],
 		read:    readCredits,
 		collect: func(s scrape) { collectCredits(s, a) },
@@ -87,9 +91,12 @@ func collectCredits(s scrape, a *Account) {
 	total := credits.total()
 	for service := range a.Thresholds.services(s.snapshot) {
 		s.gaugePeriods(periods{creditsToday, creditsYesterday, creditsMonth}, credits[service], service)
+		s.gaugeDays(serviceDay, credits[service], a.Thresholds.ofService(service, s.snapshot), service)
 		for desc, date := range map[*prometheus.Desc]time.Time{usualToday: s.now, usualYesterday: s.now.AddDate(0, 0, -1)} {
 			if s.knows(dayAt(date, 0)) && total.showsHabits(date) {
-				s.gauge(desc, credits[service].usual(date), service)
+				usual := credits[service].usual(date)
+				s.gauge(desc, usual, service)
+				s.gauge(usualOfDay, usual, service, string(dayAt(date, 0)))
 			}
 		}
 	}

@@ -74,7 +74,7 @@ func warehouseCreditsCollector(a *Account) collector {
 		name: "warehouse_credits",
 		descs: []*prometheus.Desc{
 			warehouseUsed.today, warehouseUsed.yesterday, warehouseUsed.month, warehouseIdle.yesterday, warehouseIdle.month,
-			warehouseCloud.yesterday, warehouseCloud.month, ownCredits.today, ownCredits.yesterday, warehouseThreshold,
+			warehouseCloud.yesterday, warehouseCloud.month, ownCredits.today, ownCredits.yesterday, warehouseThreshold, warehouseDay,
 		},
 		decode:  decodeAs[map[string]warehouseUse],
 		read:    readWarehouseCredits,
@@ -150,7 +150,10 @@ func collectWarehouseCredits(s scrape, a *Account) {
 		if len(use.Idle) > 0 && name != cloudServicesOnly {
 			s.gaugePeriods(warehouseIdle, use.Idle, name, team)
 		}
-		s.gaugeIf(warehouseThreshold, thresholdFor(name, a.Thresholds.warehouseLimits), name, team)
+		if threshold := thresholdFor(name, a.Thresholds.warehouseLimits); threshold != nil {
+			s.gauge(warehouseThreshold, *threshold, name, team)
+			s.gaugeDays(warehouseDay, use.Used, threshold, name, team)
+		}
 	}
 	if a.Warehouse != nil {
 		s.gaugePeriods(ownCredits, uses[a.Warehouse[0]].Used, a.Warehouse[0], strconv.FormatBool(a.SuspendWarehouse))

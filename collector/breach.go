@@ -1,0 +1,54 @@
+package collector
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// With its day, threshold and step as labels, one series says all that tells one breach alert from another.
+var (
+	serviceDay = newDesc("snowflake_service_day_billed_credits",
+		"Credits billed today or yesterday, with the threshold and the multiple of it that they have reached."+cachedHelp,
+		"service_type", "day", "threshold", "step")
+	warehouseDay = newWarehouseDesc("snowflake_warehouse_day_used_credits",
+		"Credits used today or yesterday, with the threshold and the multiple of it that they have reached."+cachedHelp,
+		"day", "threshold", "step")
+)
+
+// breachStep is 0 up to the threshold, 1 above it, and then the highest of 2, 5, 10, 20, 50... times it that is reached.
+// A threshold of 0 has no multiples, so its steps are counted in credits.
+func breachStep(credits, threshold float64) float64 {
+	if credits <= threshold {
+		return 0
+	}
+	if threshold == 0 {
+		threshold = 1
+	}
+	step := 1.0
+	for power := 1.0; !math.IsInf(power, 0); power *= 10 {
+		for _, next := range []float64{2 * power, 5 * power, 10 * power} {
+			if credits < roundCredits(next*threshold) {
+				return step
+			}
+			step = next
+		}
+	}
+	return step
+}
+
+// gaugeDays exports today's and yesterday's credits against a threshold, which may be nil.
+func (s scrape) gaugeDays(desc *prometheus.Desc, credits daily, threshold *float64, labels ...string) {
+	format := func(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+	for _, d := range []day{dayAt(s.now, 0), dayAt(s.now, -1)} {
+		if !s.knows(d) {
+			continue
+		}
+		spent, limit, step := credits.on(d), "", 0.0
+		if threshold != nil {
+			limit, step = format(*threshold), breachStep(spent, *threshold)
+		}
+		s.gauge(desc, spent, append(labels, string(d), limit, format(step))...)
+	}
+}
