@@ -4,8 +4,8 @@
     // that share a job and export the same account are replicas of one another.
     snowgaugeSelector: 'job="snowgauge"',
 
-    // Each alert links to the section of this page that bears its name.
-    runbookURL: 'https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md',
+    // Each alert links to the section of this page that bears its name. Empty means the page that snowgauge serves.
+    runbookURL: '',
 
     // How long a firing alert outlasts the metrics it is about, so that a
     // restart or an outage of snowgauge does not resolve it and fire it again.
@@ -16,6 +16,9 @@
     // A day is unusual above this many times the usual, if it is also this many credits above it.
     spendUnusualFactor: 2,
     spendUnusualMinCredits: 10,
+    // And likewise extreme, which is critical.
+    spendExtremeFactor: 5,
+    spendExtremeMinCredits: 50,
     // The share of the credits at which a resource monitor suspends warehouses.
     monitorNearSuspensionRatio: 0.9,
     // Credits a day on snowgauge's own warehouse. A refresh every 15 minutes takes 1.6.
@@ -52,9 +55,17 @@
     slackFailingFor: '10m',
     // When to forget a failure at a destination to which nothing more is sent.
     slackFailureMemory: '1d',
-    // Refused requests count if they come no further apart than the gap, for this long.
-    refusalsGap: '15m',
-    refusalsFor: '20m',
+    // Refused or failed requests count if they come no further apart than the gap, for this long.
+    // Alertmanager and NiFi try again after 5 minutes, and a person must know within 15.
+    refusalsGap: '8m',
+    refusalsFor: '12m',
+
+    // Alertmanager repeats the heartbeat about every minute.
+    heartbeatMaxAge: '5m',
+    // Time for it to get through again after an outage of snowgauge.
+    heartbeatMissingFor: '5m',
+    // Label matchers for Alertmanager's own metrics, where Prometheus scrapes more than the one that has snowgauge's alerts.
+    alertmanagerSelector: 'job!=""',
 
     // Both retries of a report come within 11 minutes.
     reportFailedFor: '15m',

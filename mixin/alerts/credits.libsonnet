@@ -3,82 +3,111 @@
   local alert = (import '../lib/alert.libsonnet')(config),
   local promql = (import '../lib/promql.libsonnet')(config),
 
-  local thresholdMetric = 'snowflake_service_daily_threshold_credits',
-  local threshold = promql.select(thresholdMetric),
+  local billedMetric = 'snowflake_service_day_billed_credits',
+  local usualMetric = 'snowflake_service_day_usual_credits',
+  local budgetMetric = 'snowflake_monthly_budget_credits',
   local service = ['account', 'service_type'],
-  local bothDays = ['today', 'yesterday'],
-
-  // The day is part of an alert's identity and the period is not, so a breach
-  // stays the same alert when today turns into yesterday.
-  local billed(periods, condition) = promql.highest(service + ['day'], [
-    promql.dated('snowflake_service_billed_credits', period, ['service_type'], condition(period))
-    for period in periods
-  ]),
+  local serviceDay = service + ['day'],
+  local over = 'SnowflakeCreditsOverThreshold',
 
   local wasBilled = '{{ $labels.service_type }} in account {{ $labels.account }} was billed %s credits on {{ $labels.day }} (UTC)'
-                    % alert.number('$value'),
+                    % alert.credits('$value'),
+  local findTheCause = 'Find what spent them in Snowsight, under Admin > Cost Management',
 
-  // Where replicas disagree, the lowest threshold is one that the sentence is true of.
-  local describe(relation) = std.join('', [
-    wasBilled + ', ' + relation + ' its daily threshold',
-    alert.withGauge(thresholdMetric, service, ' of ' + alert.number('.Value')) + '.',
-  ]),
+  local unusual(severity, factor, margin, expr=function(exceeding) exceeding) = alert.rule(
+    name='SnowflakeSpendUnusual',
+    severity=severity,
+    expr=expr(promql.max(serviceDay, '%(billed)s > %(same)s %(factor)g * %(usual)s >= %(same)s %(margin)g + %(usual)s' % {
+      billed: promql.select(billedMetric),
+      usual: promql.select(usualMetric),
+      same: 'ignoring (threshold, step) group_left ()',
+      factor: factor,
+      margin: margin,
+    })),
+    summary='A Snowflake service is spending far more than usual.',
+    description='%s, more than %g times what is usual for that day of the week%s.'
+                % [wasBilled, factor, alert.withGauge(usualMetric, serviceDay, ' (%s)' % alert.credits('.Value'))],
+    next=findTheCause + ', and stop it unless it is planned.',
+  ) { keep_firing_for: config.outageHold },
 
-  local usualOfTheDay = alert.queryEach(
-    'min(%s)' % std.join(' or ', [
-      'snowflake_service_usual_credits_%s{%%s} and on (job, instance) snowflake_day_info{period="%s",%%s}' % [period, period]
-      for period in bothDays
-    ]),
-    std.repeat([service, ['account', 'day']], std.length(bothDays)),
-  ),
+  local ofBudget = alert.withGauge(budgetMetric, ['account'], ' of {{ printf "%.10g" .Value }}'),
+  local spent(matchers) = 'sum by (account, job, instance) (snowflake_service_billed_credits_month_to_date{%s})' % matchers,
+  local overspent(matchers) = 'max by (account) (%s > on (account, job, instance) %s{%s})' % [spent(matchers), budgetMetric, matchers],
+  local cutOrRaise = 'See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.',
 
   prometheusAlerts+:: {
     groups+: [{
       name: 'snowgauge-credits',
+      // Rules run in order, so an alert comes before those that it explains.
       rules: [
-        // Ahead of the warning, so that Alertmanager already has it to inhibit that one.
         alert.rule(
-          name='SnowflakeCreditsOverThreshold',
+          name=over,
           severity='critical',
-          // Usage is reported hours late, so a day can cross its threshold after it has ended.
-          expr=billed(bothDays, function(_) '> ' + threshold),
+          expr=promql.steps(over, billedMetric, service),
           summary='A Snowflake service is over its daily credit threshold.',
-          description=describe('over'),
+          description='%s, %s.' % [wasBilled, alert.breached],
+          next=findTheCause + ', and stop it. If it is expected, raise the threshold.',
         ) { keep_firing_for: config.outageHold },
 
         alert.rule(
           name='SnowflakeCreditsNearThreshold',
           severity='warning',
-          // "> 0" keeps an unused service from reaching a threshold of 0.
-          expr=billed(['today'], function(_) '> 0 >= %g * %s' % [config.creditsNearThresholdRatio, threshold]),
+          expr=promql.unlessExplained(
+            // "> 0" keeps an unused service from reaching a threshold of 0.
+            promql.max(serviceDay + ['threshold'], '%s > 0 >= ignoring (day, threshold, step) group_left () %g * %s and on (account, day) %s' % [
+              promql.select(billedMetric, ['threshold!=""']),
+              config.creditsNearThresholdRatio,
+              promql.select('snowflake_service_daily_threshold_credits'),
+              promql.select('snowflake_day_info', ['period="today"']),
+            ]),
+            labels=serviceDay + ['threshold'],
+            itself=promql.firing('SnowflakeCreditsNearThreshold'),
+            cause=promql.firing(over),
+            shared=serviceDay + ['threshold'],
+          ),
           summary='A Snowflake service is close to its daily credit threshold.',
-          description=describe('at least %g%% of' % (100 * config.creditsNearThresholdRatio)),
+          description='%s, at least %g%% of its daily threshold of {{ $labels.threshold }}.' % [wasBilled, 100 * config.creditsNearThresholdRatio],
+          next=findTheCause + ', before it passes the threshold.',
         ) { keep_firing_for: config.outageHold },
 
+        unusual('critical', config.spendExtremeFactor, config.spendExtremeMinCredits),
+
+        unusual('warning', config.spendUnusualFactor, config.spendUnusualMinCredits, function(exceeding) promql.unlessExplained(
+          exceeding,
+          labels=serviceDay,
+          itself=promql.firing('SnowflakeSpendUnusual', ['severity="warning"']),
+          cause=promql.firing(over + '|SnowflakeSpendUnusual', ['severity="critical"']),
+          shared=serviceDay,
+        )),
+
         alert.rule(
-          name='SnowflakeSpendUnusual',
+          name='SnowflakeBudgetSpent',
           severity='warning',
-          expr=billed(bothDays, function(period) '> %(factor)g * %(usual)s >= %(margin)g + %(usual)s' % {
-            usual: promql.select('snowflake_service_usual_credits_' + period),
-            factor: config.spendUnusualFactor,
-            margin: config.spendUnusualMinCredits,
-          }),
-          summary='A Snowflake service is spending far more than usual.',
-          description=std.join('', [
-            wasBilled + ', more than %g times what is usual for that day of the week' % config.spendUnusualFactor,
-            '{{ range %s }} (%s){{ end }}.' % [usualOfTheDay, alert.number('.Value')],
-          ]),
+          expr=overspent(config.snowgaugeSelector),
+          summary='The monthly budget for Snowflake is spent.',
+          description='Account {{ $labels.account }} has spent its monthly budget%s: it has been billed %s credits so far.'
+                      % [ofBudget, alert.credits('$value')],
+          next=cutOrRaise,
         ) { keep_firing_for: config.outageHold },
 
         alert.rule(
           name='SnowflakeBudgetForecastExceeded',
           severity='warning',
-          expr=promql.max(['account'], '%s > %s' % std.map(promql.select, ['snowflake_month_forecast_credits', 'snowflake_monthly_budget_credits'])),
+          expr=promql.unlessExplained(
+            promql.max(['account'], '%s > %s' % std.map(promql.select, ['snowflake_month_forecast_credits', budgetMetric])),
+            labels=['account'],
+            itself=promql.firing('SnowflakeBudgetForecastExceeded'),
+            cause=promql.firing('SnowflakeBudgetSpent'),
+            shared=['account'],
+          ),
           summary='Snowflake spending is heading over the monthly budget.',
           description=std.join('', [
-            'Account {{ $labels.account }} is on course for {{ printf "%.0f" $value }} credits this month, over its budget',
-            alert.withGauge('snowflake_monthly_budget_credits', ['account'], ' of {{ printf "%.10g" .Value }}') + '.',
+            'Account {{ $labels.account }} ',
+            '{{ if %s }}' % alert.queryEach(overspent('%s'), [['account'], ['account']]),
+            'has spent its budget%s, and will reach %s credits this month at this rate.' % [ofBudget, alert.credits('$value')],
+            '{{ else }}is on course for %s credits this month, over its budget%s.{{ end }}' % [alert.credits('$value'), ofBudget],
           ]),
+          next=cutOrRaise,
         ) { keep_firing_for: config.outageHold },
 
         alert.rule(
@@ -94,19 +123,21 @@
             alert.withGauge('snowflake_resource_monitor_suspend_credits', ['account', 'monitor'], ' {{ printf "%.10g" .Value }}'),
             ' credits at which it suspends its warehouses.',
           ]),
+          next='Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA.',
         ),
 
         alert.rule(
           name='SnowgaugeOwnCostHigh',
           severity='info',
           // A warehouse that is not dedicated also bills the work of others.
-          expr=promql.highest(['account', 'warehouse'], [
+          expr=promql.max(['account', 'warehouse'], std.join(' or ', [
             '%s > %g' % [promql.select('snowgauge_own_credits_' + period, ['dedicated="true"']), config.ownCostDailyCredits]
-            for period in bothDays
-          ]),
+            for period in ['today', 'yesterday']
+          ])),
           summary='The monitoring itself is costing more than it should.',
           description="snowgauge's warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used %s credits in a day, more than the limit of %g."
-                      % [alert.number('$value'), config.ownCostDailyCredits],
+                      % [alert.credits('$value'), config.ownCostDailyCredits],
+          next='Check that it is X-Small and that nothing else uses it. "snowgauge check" says what each schedule costs.',
         ) { keep_firing_for: config.outageHold },
 
         alert.rule(
@@ -115,8 +146,8 @@
           expr='max by (account) (%s) > 0' % promql.select('snowgauge_threshold_rows_rejected'),
           summary='Rows of the thresholds table are being ignored.',
           description='snowgauge ignores {{ $value }} bad {{ if eq $value 1.0 }}row{{ else }}rows{{ end }} '
-                      + 'in the thresholds table of account {{ $labels.account }}, so a service may lack '
-                      + 'its threshold. "snowgauge check" names each row and its fix.',
+                      + 'in the thresholds table of account {{ $labels.account }}, so a service may lack its threshold.',
+          next='Run "snowgauge check", which names each row and its fix.',
         ) { keep_firing_for: config.outageHold },
       ],
     }],

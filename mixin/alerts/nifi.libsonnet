@@ -19,14 +19,18 @@
     '{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}',
     place,
   ]),
-  local message = '{{ range %s }} Message: {{ .Labels.message }}{{ end }}'
-                  % alert.query('topk(1, nifi_component_last_message_info{%s})', component),
+  local exported(labels) = [if label == 'team' then 'exported_team' else label for label in labels],
+  local message = '{{ range %s }} Message: "{{ .Labels.message }}"{{ end }}' % alert.queryEach(
+    'topk(1, nifi_component_last_message_info{%s} or nifi_component_last_message_info{%s})', [component, exported(component)]
+  ),
+  local findIt = 'find the component by searching NiFi\'s canvas for its source_id',
 
   local withFeed = {
-    local feed = 'topk(1, nifi_team_feed_info{%%s}) or on () topk(1, last_over_time(nifi_team_feed_info{%%s}[%s]))' % config.outageHold,
+    local now = 'nifi_team_feed_info{%s} or nifi_team_feed_info{%s}',
+    local lately = std.join(' or ', std.repeat(['last_over_time(nifi_team_feed_info{%%s}[%s])' % config.outageHold], 2)),
     annotations+: {
       feed_url: '{{ range %s }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
-                % alert.queryEach(feed, [['team'], ['team']]),
+                % alert.queryEach('topk(1, %s) or on () topk(1, %s)' % [now, lately], std.repeat([['team'], ['exported_team']], 2)),
     },
   },
 
@@ -40,6 +44,7 @@
           expr=bulletinWithin('nifiErrorsQuiet', 'ERROR'),
           summary='A NiFi component raised errors.',
           description='%s raised an error, most recently at %s.%s' % [source, alert.time('$value'), message],
+          next='Read its bulletins, %s, and replay what failed once it is mended.' % findIt,
         ) + withFeed,
 
         alert.rule(
@@ -48,6 +53,7 @@
           expr=bulletinWithin('nifiWarningsGap', 'WARNING'),
           summary='A NiFi component keeps raising warnings.',
           description='%s kept raising warnings, most recently at %s.%s' % [source, alert.time('$value'), message],
+          next='Read its bulletins, and %s. If they are expected, set its Bulletin Level to ERROR.' % findIt,
         ) + withFeed + { 'for': config.nifiWarningsFor, keep_firing_for: config.outageHold },
 
         alert.rule(
@@ -60,6 +66,7 @@
             '{{ else }}The queue{{ with $labels.connection_name }} {{ . }}{{ end }} from {{ $labels.source_name }} to {{ $labels.destination_name }}{{ end }}',
             place + ' has been full for at least %s, so what feeds it is not being run.' % config.nifiBackPressureFor,
           ]),
+          next='See whether the component after the queue is stopped, invalid, failing or slow.',
         ) + withFeed + { 'for': config.nifiBackPressureFor, keep_firing_for: config.queueClearFor },
 
         alert.rule(
@@ -74,6 +81,7 @@
             alert.withGauge('nifi_status_last_report_timestamp_seconds', ['platform', 'node'], ' since ' + alert.time('.Value')),
             '. It may be down or cut off, and then its errors raise no alert.',
           ]),
+          next='Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin.',
         ) { 'for': config.nifiStatusMissingFor },
       ],
     }],

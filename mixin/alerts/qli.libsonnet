@@ -6,7 +6,7 @@
   local lastJobWas(status) =
     promql.lastKnown(promql.max(['account'], promql.select('snowgauge_qli_last_job_status', ['status="%s"' % status]))) + '== 1\n',
   local dueMetric = 'snowgauge_qli_due_timestamp_seconds',
-  local seeJobs = ' "snowgauge qli jobs" lists the jobs, and gives the errors of each.',
+  local seeJobs = 'Run "snowgauge qli jobs", which lists the jobs, and gives the errors of each.',
 
   prometheusAlerts+:: {
     groups+: [{
@@ -19,6 +19,7 @@
           summary='The Snowflake query log is large.',
           description='Account {{ $labels.account }} ran {{ printf "%%.0f" $value }} queries a day over the last 7 whole days, more than the limit of %d.'
                       % config.queryLogDailyLimit,
+          next='Find in QUERY_HISTORY the user who sends most, and batch its queries. If they are expected, raise queryLogDailyLimit.',
         ) { keep_firing_for: config.outageHold },
 
         alert.rule(
@@ -26,7 +27,8 @@
           severity='warning',
           expr=lastJobWas('failed'),
           summary='Query-log ingestion failed.',
-          description='The last job that ingested the query log of account {{ $labels.account }} failed.' + seeJobs,
+          description='The last job that ingested the query log of account {{ $labels.account }} failed.',
+          next=seeJobs,
         ) { 'for': config.ingestionFailedFor },
 
         alert.rule(
@@ -34,17 +36,25 @@
           severity='info',
           expr=lastJobWas('partial'),
           summary='Query-log ingestion skipped some rows.',
-          description='The last job that ingested the query log of account {{ $labels.account }} left out rows that it could not read.' + seeJobs,
+          description='The last job that ingested the query log of account {{ $labels.account }} left out rows that it could not read.',
+          next=seeJobs,
         ),
 
         alert.rule(
           name='SnowgaugeIngestionBehind',
           severity='warning',
           // Against the schedule, which may be hourly or quarterly, and not against a fixed age.
-          expr=promql.lastKnown('min by (account) %s' % promql.age(dueMetric)) + '> %d\n' % promql.seconds('ingestionBehindAfter'),
+          expr=promql.unlessExplained(
+            promql.lastKnown('min by (account) %s' % promql.age(dueMetric)) + '> %d' % promql.seconds('ingestionBehindAfter'),
+            labels=['account'],
+            itself=promql.firing('SnowgaugeIngestionBehind'),
+            cause=promql.firing('SnowgaugeIngestionFailed'),
+            shared=['account'],
+          ),
           summary='Query-log ingestion is falling behind.',
-          description='Ingestion of the query log of account {{ $labels.account }} has not finished the run that was due%s.%s'
-                      % [alert.withGauge(dueMetric, ['account'], ' at ' + alert.time('.Value')), seeJobs],
+          description='Ingestion of the query log of account {{ $labels.account }} has not finished the run that was due%s.'
+                      % alert.withGauge(dueMetric, ['account'], ' at ' + alert.time('.Value')),
+          next=seeJobs,
         ) { 'for': config.catchUpFor },
       ],
     }],

@@ -17,7 +17,8 @@
           severity='warning',
           expr=promql.lastKnownAmong('account', promql.max(report, promql.select('snowgauge_report_success'))) + '== 0\n',
           summary='A scheduled report failed.',
-          description=subject + ' failed or was refused. "snowgauge report list" gives the reason.',
+          description=subject + ' failed or was refused.',
+          next='Run "snowgauge report list" for the reason. Mend it, and send the report with "snowgauge report run".',
         ) { 'for': config.reportFailedFor },
 
         alert.rule(
@@ -28,6 +29,7 @@
           summary='A scheduled report is overdue.',
           description='%s was due%s, and has been neither sent nor given up.'
                       % [subject, alert.withGauge(nextRunMetric, report, ' at ' + alert.time('.Value'))],
+          next="Look in Snowsight's query history for a report that is still running or queued.",
         ) { 'for': config.catchUpFor },
       ],
     }],

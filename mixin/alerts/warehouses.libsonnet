@@ -6,8 +6,9 @@
 
   local labels = ['account', 'warehouse', 'team'],
   local gauge(name) = promql.select('snowflake_warehouse_' + name),
-  local withGauge(name, text) = alert.withGauge('snowflake_warehouse_' + name, labels, text),
+  local withGauge(name, text) = alert.withGauge('snowflake_warehouse_' + name, ['account', 'warehouse'], text),
   local burn = gauge('burn_credits_per_hour'),
+  local suspend = 'ALTER WAREHOUSE %s SUSPEND' % alert.identifier(['warehouse']),
   local subject = 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }}',
 
   // `expr` is 0 for a healthy warehouse.
@@ -20,13 +21,10 @@
         alert.rule(
           name='SnowflakeWarehouseOverThreshold',
           severity='critical',
-          expr=promql.highest(labels + ['day'], [
-            promql.dated('snowflake_warehouse_used_credits', period, ['warehouse', 'team'], '> ' + gauge('daily_threshold_credits'))
-            for period in ['today', 'yesterday']
-          ]),
+          expr=promql.steps('SnowflakeWarehouseOverThreshold', 'snowflake_warehouse_day_used_credits', labels),
           summary='A Snowflake warehouse is over its daily credit threshold.',
-          description='%s used %s credits on {{ $labels.day }} (UTC), over its daily threshold%s.'
-                      % [subject, alert.number('$value'), withGauge('daily_threshold_credits', ' of ' + alert.number('.Value'))],
+          description='%s used %s credits on {{ $labels.day }} (UTC), %s.' % [subject, alert.credits('$value'), alert.breached],
+          next="See what ran on it in Snowsight's query history. If it is expected, raise the threshold. To stop it: " + suspend,
         ) { keep_firing_for: config.outageHold },
 
         alert.rule(
@@ -36,18 +34,20 @@
           summary='A Snowflake warehouse is burning credits fast.',
           description='%s is running at about %s credits an hour, over its limit%s.'
                       % [subject, alert.number('$value'), withGauge('burn_limit_credits_per_hour', ' of ' + alert.number('.Value'))],
+          next='Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ' + suspend,
         ) { 'for': config.warehouseBurnFor },
 
         alert.rule(
           name='SnowflakeWarehouseIdle',
           severity='info',
           // Replicas look at different moments. A statement that any of them sees is work.
-          expr=promql.lastKnownAmong('account', 'min by (%s) (%s * (%s == bool 0))' % [std.join(', ', labels), burn, gauge('running_statements')]) + '> 0\n',
+          expr=promql.lastKnownAmong('account', promql.by('min', labels, '%s * (%s == bool 0)' % [burn, gauge('running_statements')])) + '> 0\n',
           summary='A Snowflake warehouse is running idle.',
           description=std.join('', [
             '%s has run for at least %s with no statement seen, at about %s credits an hour.' % [subject, config.warehouseIdleFor, alert.number('$value')],
             withGauge('auto_suspend_seconds', ' It {{ if .Value }}suspends after {{ humanizeDuration .Value }} without one{{ else }}never suspends by itself{{ end }}.'),
           ]),
+          next='Look for brief statements that keep it awake, or run: ALTER WAREHOUSE %s SET AUTO_SUSPEND = 60' % alert.identifier(['warehouse']),
         ) { 'for': config.warehouseIdleFor },
 
         alert.rule(
@@ -56,6 +56,7 @@
           expr=nonZero(gauge('queued_statements')),
           summary='Statements are queueing on a Snowflake warehouse.',
           description='%s has had a queue for at least %s, last seen with %s waiting.' % [subject, config.warehouseQueueingFor, alert.count('statement')],
+          next="Look in Snowsight's query history for long statements that fill it, or give it another cluster.",
         ) { 'for': config.warehouseQueueingFor, keep_firing_for: config.queueClearFor },
 
         alert.rule(
@@ -64,7 +65,8 @@
           expr=nonZero(gauge('unseen')),
           summary='A Snowflake warehouse is spending out of sight.',
           description=subject + " has used credits, but SHOW WAREHOUSES does not list it for snowgauge's role, "
-                      + 'so nothing watches how fast it burns them. The role needs MONITOR USAGE ON ACCOUNT.',
+                      + 'so nothing watches how fast it burns them.',
+          next='Have an account administrator grant that role MONITOR USAGE ON ACCOUNT.',
         ) { 'for': config.warehouseUnseenFor },
       ],
     }],

@@ -11,82 +11,93 @@ spec:
       rules:
         - alert: SnowflakeCreditsOverThreshold
           annotations:
-            description: '{{ $labels.service_type }} in account {{ $labels.account }} was billed {{ printf "%.6g" $value }} credits on {{ $labels.day }} (UTC), over its daily threshold{{ range printf "min(snowflake_service_daily_threshold_credits{account=%q,service_type=%q,%s}) or min(last_over_time(snowflake_service_daily_threshold_credits{account=%q,service_type=%q,%s}[1h]))" $labels.account $labels.service_type "job=\"snowgauge\"" $labels.account $labels.service_type "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}.'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakecreditsoverthreshold
+            description: '{{ $labels.service_type }} in account {{ $labels.account }} was billed {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits on {{ $labels.day }} (UTC), {{ if or (eq $labels.step "1") (eq $labels.threshold "0") }}over{{ else }}at least {{ $labels.step }} times{{ end }} its daily threshold of {{ $labels.threshold }}. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakecreditsoverthreshold{{ end }}'
             summary: A Snowflake service is over its daily credit threshold.
           expr: |
-            max by (account, service_type, day) (
-              (snowflake_service_billed_credits_today{job="snowgauge"} > snowflake_service_daily_threshold_credits{job="snowgauge"})
-              + ignoring (day) group_left (day) 0 * (
-                timestamp(snowflake_service_billed_credits_today{job="snowgauge"})
-                == ignoring (service_type, period, day) group_left (day)
-                topk without (day) (1, timestamp(snowflake_day_info{period="today", job="snowgauge"}))
-              )
+            (
+              topk by (account, service_type, day, threshold) (1, max by (account, service_type, day, threshold, step) (max_over_time(snowflake_service_day_billed_credits{step!="0", job="snowgauge"}[2d])))
               or
-              (snowflake_service_billed_credits_yesterday{job="snowgauge"} > snowflake_service_daily_threshold_credits{job="snowgauge"})
-              + ignoring (day) group_left (day) 0 * (
-                timestamp(snowflake_service_billed_credits_yesterday{job="snowgauge"})
-                == ignoring (service_type, period, day) group_left (day)
-                topk without (day) (1, timestamp(snowflake_day_info{period="yesterday", job="snowgauge"}))
-              )
+              max by (account, service_type, day, threshold, step) (max_over_time(snowflake_service_day_billed_credits{step!="0", job="snowgauge"}[2d])) and on (account, service_type, day, threshold, step) ALERTS{alertname=~"SnowflakeCreditsOverThreshold", alertstate="firing"}
+            )
+            and on (account, service_type, day, threshold) (
+              max by (account, service_type, day, threshold) (snowflake_service_day_billed_credits{job="snowgauge"})
+              or
+              ALERTS{alertname=~"SnowflakeCreditsOverThreshold", alertstate="firing"} unless on (account) snowflake_day_info{job="snowgauge"}
             )
           keep_firing_for: 1h
           labels:
             severity: critical
         - alert: SnowflakeCreditsNearThreshold
           annotations:
-            description: '{{ $labels.service_type }} in account {{ $labels.account }} was billed {{ printf "%.6g" $value }} credits on {{ $labels.day }} (UTC), at least 80% of its daily threshold{{ range printf "min(snowflake_service_daily_threshold_credits{account=%q,service_type=%q,%s}) or min(last_over_time(snowflake_service_daily_threshold_credits{account=%q,service_type=%q,%s}[1h]))" $labels.account $labels.service_type "job=\"snowgauge\"" $labels.account $labels.service_type "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}.'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakecreditsnearthreshold
+            description: '{{ $labels.service_type }} in account {{ $labels.account }} was billed {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits on {{ $labels.day }} (UTC), at least 80% of its daily threshold of {{ $labels.threshold }}. Find what spent them in Snowsight, under Admin > Cost Management, before it passes the threshold.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakecreditsnearthreshold{{ end }}'
             summary: A Snowflake service is close to its daily credit threshold.
           expr: |
-            max by (account, service_type, day) (
-              (snowflake_service_billed_credits_today{job="snowgauge"} > 0 >= 0.8 * snowflake_service_daily_threshold_credits{job="snowgauge"})
-              + ignoring (day) group_left (day) 0 * (
-                timestamp(snowflake_service_billed_credits_today{job="snowgauge"})
-                == ignoring (service_type, period, day) group_left (day)
-                topk without (day) (1, timestamp(snowflake_day_info{period="today", job="snowgauge"}))
-              )
-            )
+            (
+              max by (account, service_type, day, threshold) (snowflake_service_day_billed_credits{threshold!="", job="snowgauge"} > 0 >= ignoring (day, threshold, step) group_left () 0.8 * snowflake_service_daily_threshold_credits{job="snowgauge"} and on (account, day) snowflake_day_info{period="today", job="snowgauge"})
+            ) unless on (account, service_type, day, threshold) ALERTS{alertname=~"SnowflakeCreditsOverThreshold", alertstate="firing"}
+            or
+            (
+              max by (account, service_type, day, threshold) (snowflake_service_day_billed_credits{threshold!="", job="snowgauge"} > 0 >= ignoring (day, threshold, step) group_left () 0.8 * snowflake_service_daily_threshold_credits{job="snowgauge"} and on (account, day) snowflake_day_info{period="today", job="snowgauge"})
+            ) and on (account, service_type, day, threshold) ALERTS{alertname=~"SnowflakeCreditsNearThreshold", alertstate="firing"}
           keep_firing_for: 1h
           labels:
             severity: warning
         - alert: SnowflakeSpendUnusual
           annotations:
-            description: '{{ $labels.service_type }} in account {{ $labels.account }} was billed {{ printf "%.6g" $value }} credits on {{ $labels.day }} (UTC), more than 2 times what is usual for that day of the week{{ range printf "min(snowflake_service_usual_credits_today{account=%q,service_type=%q,%s} and on (job, instance) snowflake_day_info{period=\"today\",account=%q,day=%q,%s} or snowflake_service_usual_credits_yesterday{account=%q,service_type=%q,%s} and on (job, instance) snowflake_day_info{period=\"yesterday\",account=%q,day=%q,%s})" $labels.account $labels.service_type "job=\"snowgauge\"" $labels.account $labels.day "job=\"snowgauge\"" $labels.account $labels.service_type "job=\"snowgauge\"" $labels.account $labels.day "job=\"snowgauge\"" | query }} ({{ printf "%.6g" .Value }}){{ end }}.'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakespendunusual
+            description: '{{ $labels.service_type }} in account {{ $labels.account }} was billed {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits on {{ $labels.day }} (UTC), more than 5 times what is usual for that day of the week{{ range printf "min(snowflake_service_day_usual_credits{account=%q,service_type=%q,day=%q,%s}) or min(last_over_time(snowflake_service_day_usual_credits{account=%q,service_type=%q,day=%q,%s}[1h]))" $labels.account $labels.service_type $labels.day "job=\"snowgauge\"" $labels.account $labels.service_type $labels.day "job=\"snowgauge\"" | query }} ({{ if and (gt .Value 0.0) (lt .Value 0.005) }}{{ printf "%#.2g" .Value }}{{ else }}{{ printf "%.2f" .Value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }}){{ end }}. Find what spent them in Snowsight, under Admin > Cost Management, and stop it unless it is planned.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakespendunusual{{ end }}'
+            summary: A Snowflake service is spending far more than usual.
+          expr: max by (account, service_type, day) (snowflake_service_day_billed_credits{job="snowgauge"} > ignoring (threshold, step) group_left () 5 * snowflake_service_day_usual_credits{job="snowgauge"} >= ignoring (threshold, step) group_left () 50 + snowflake_service_day_usual_credits{job="snowgauge"})
+          keep_firing_for: 1h
+          labels:
+            severity: critical
+        - alert: SnowflakeSpendUnusual
+          annotations:
+            description: '{{ $labels.service_type }} in account {{ $labels.account }} was billed {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits on {{ $labels.day }} (UTC), more than 2 times what is usual for that day of the week{{ range printf "min(snowflake_service_day_usual_credits{account=%q,service_type=%q,day=%q,%s}) or min(last_over_time(snowflake_service_day_usual_credits{account=%q,service_type=%q,day=%q,%s}[1h]))" $labels.account $labels.service_type $labels.day "job=\"snowgauge\"" $labels.account $labels.service_type $labels.day "job=\"snowgauge\"" | query }} ({{ if and (gt .Value 0.0) (lt .Value 0.005) }}{{ printf "%#.2g" .Value }}{{ else }}{{ printf "%.2f" .Value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }}){{ end }}. Find what spent them in Snowsight, under Admin > Cost Management, and stop it unless it is planned.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakespendunusual{{ end }}'
             summary: A Snowflake service is spending far more than usual.
           expr: |
-            max by (account, service_type, day) (
-              (snowflake_service_billed_credits_today{job="snowgauge"} > 2 * snowflake_service_usual_credits_today{job="snowgauge"} >= 10 + snowflake_service_usual_credits_today{job="snowgauge"})
-              + ignoring (day) group_left (day) 0 * (
-                timestamp(snowflake_service_billed_credits_today{job="snowgauge"})
-                == ignoring (service_type, period, day) group_left (day)
-                topk without (day) (1, timestamp(snowflake_day_info{period="today", job="snowgauge"}))
-              )
-              or
-              (snowflake_service_billed_credits_yesterday{job="snowgauge"} > 2 * snowflake_service_usual_credits_yesterday{job="snowgauge"} >= 10 + snowflake_service_usual_credits_yesterday{job="snowgauge"})
-              + ignoring (day) group_left (day) 0 * (
-                timestamp(snowflake_service_billed_credits_yesterday{job="snowgauge"})
-                == ignoring (service_type, period, day) group_left (day)
-                topk without (day) (1, timestamp(snowflake_day_info{period="yesterday", job="snowgauge"}))
-              )
-            )
+            (
+              max by (account, service_type, day) (snowflake_service_day_billed_credits{job="snowgauge"} > ignoring (threshold, step) group_left () 2 * snowflake_service_day_usual_credits{job="snowgauge"} >= ignoring (threshold, step) group_left () 10 + snowflake_service_day_usual_credits{job="snowgauge"})
+            ) unless on (account, service_type, day) ALERTS{alertname=~"SnowflakeCreditsOverThreshold|SnowflakeSpendUnusual", alertstate="firing", severity="critical"}
+            or
+            (
+              max by (account, service_type, day) (snowflake_service_day_billed_credits{job="snowgauge"} > ignoring (threshold, step) group_left () 2 * snowflake_service_day_usual_credits{job="snowgauge"} >= ignoring (threshold, step) group_left () 10 + snowflake_service_day_usual_credits{job="snowgauge"})
+            ) and on (account, service_type, day) ALERTS{alertname=~"SnowflakeSpendUnusual", alertstate="firing", severity="warning"}
+          keep_firing_for: 1h
+          labels:
+            severity: warning
+        - alert: SnowflakeBudgetSpent
+          annotations:
+            description: 'Account {{ $labels.account }} has spent its monthly budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}: it has been billed {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits so far. See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakebudgetspent{{ end }}'
+            summary: The monthly budget for Snowflake is spent.
+          expr: max by (account) (sum by (account, job, instance) (snowflake_service_billed_credits_month_to_date{job="snowgauge"}) > on (account, job, instance) snowflake_monthly_budget_credits{job="snowgauge"})
           keep_firing_for: 1h
           labels:
             severity: warning
         - alert: SnowflakeBudgetForecastExceeded
           annotations:
-            description: Account {{ $labels.account }} is on course for {{ printf "%.0f" $value }} credits this month, over its budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakebudgetforecastexceeded
+            description: Account {{ $labels.account }} {{ if printf "max by (account) (sum by (account, job, instance) (snowflake_service_billed_credits_month_to_date{account=%q,%s}) > on (account, job, instance) snowflake_monthly_budget_credits{account=%q,%s})" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }}has spent its budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}, and will reach {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits this month at this rate.{{ else }}is on course for {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits this month, over its budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}.{{ end }} See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakebudgetforecastexceeded{{ end }}'
             summary: Snowflake spending is heading over the monthly budget.
-          expr: max by (account) (snowflake_month_forecast_credits{job="snowgauge"} > snowflake_monthly_budget_credits{job="snowgauge"})
+          expr: |
+            (
+              max by (account) (snowflake_month_forecast_credits{job="snowgauge"} > snowflake_monthly_budget_credits{job="snowgauge"})
+            ) unless on (account) ALERTS{alertname=~"SnowflakeBudgetSpent", alertstate="firing"}
+            or
+            (
+              max by (account) (snowflake_month_forecast_credits{job="snowgauge"} > snowflake_monthly_budget_credits{job="snowgauge"})
+            ) and on (account) ALERTS{alertname=~"SnowflakeBudgetForecastExceeded", alertstate="firing"}
           keep_firing_for: 1h
           labels:
             severity: warning
         - alert: SnowflakeMonitorNearSuspension
           annotations:
-            description: Resource monitor {{ $labels.monitor }} in account {{ $labels.account }} has used {{ humanizePercentage $value }} of the{{ range printf "min(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}) or min(last_over_time(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}[1h]))" $labels.account $labels.monitor "job=\"snowgauge\"" $labels.account $labels.monitor "job=\"snowgauge\"" | query }} {{ printf "%.10g" .Value }}{{ end }} credits at which it suspends its warehouses.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakemonitornearsuspension
+            description: Resource monitor {{ $labels.monitor }} in account {{ $labels.account }} has used {{ humanizePercentage $value }} of the{{ range printf "min(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}) or min(last_over_time(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}[1h]))" $labels.account $labels.monitor "job=\"snowgauge\"" $labels.account $labels.monitor "job=\"snowgauge\"" | query }} {{ printf "%.10g" .Value }}{{ end }} credits at which it suspends its warehouses. Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakemonitornearsuspension{{ end }}'
             summary: A Snowflake resource monitor is about to suspend warehouses.
           expr: |
             (
@@ -103,22 +114,17 @@ spec:
             severity: critical
         - alert: SnowgaugeOwnCostHigh
           annotations:
-            description: snowgauge's warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used {{ printf "%.6g" $value }} credits in a day, more than the limit of 2.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeowncosthigh
+            description: snowgauge's warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits in a day, more than the limit of 2. Check that it is X-Small and that nothing else uses it. "snowgauge check" says what each schedule costs.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeowncosthigh{{ end }}'
             summary: The monitoring itself is costing more than it should.
-          expr: |
-            max by (account, warehouse) (
-              snowgauge_own_credits_today{dedicated="true", job="snowgauge"} > 2
-              or
-              snowgauge_own_credits_yesterday{dedicated="true", job="snowgauge"} > 2
-            )
+          expr: max by (account, warehouse) (snowgauge_own_credits_today{dedicated="true", job="snowgauge"} > 2 or snowgauge_own_credits_yesterday{dedicated="true", job="snowgauge"} > 2)
           keep_firing_for: 1h
           labels:
             severity: info
         - alert: SnowgaugeThresholdsRejected
           annotations:
-            description: snowgauge ignores {{ $value }} bad {{ if eq $value 1.0 }}row{{ else }}rows{{ end }} in the thresholds table of account {{ $labels.account }}, so a service may lack its threshold. "snowgauge check" names each row and its fix.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugethresholdsrejected
+            description: snowgauge ignores {{ $value }} bad {{ if eq $value 1.0 }}row{{ else }}rows{{ end }} in the thresholds table of account {{ $labels.account }}, so a service may lack its threshold. Run "snowgauge check", which names each row and its fix.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugethresholdsrejected{{ end }}'
             summary: Rows of the thresholds table are being ignored.
           expr: max by (account) (snowgauge_threshold_rows_rejected{job="snowgauge"}) > 0
           keep_firing_for: 1h
@@ -128,42 +134,37 @@ spec:
       rules:
         - alert: SnowflakeWarehouseOverThreshold
           annotations:
-            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used {{ printf "%.6g" $value }} credits on {{ $labels.day }} (UTC), over its daily threshold{{ range printf "min(snowflake_warehouse_daily_threshold_credits{account=%q,warehouse=%q,team=%q,%s}) or min(last_over_time(snowflake_warehouse_daily_threshold_credits{account=%q,warehouse=%q,team=%q,%s}[1h]))" $labels.account $labels.warehouse $labels.team "job=\"snowgauge\"" $labels.account $labels.warehouse $labels.team "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseoverthreshold
+            description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits on {{ $labels.day }} (UTC), {{ if or (eq $labels.step "1") (eq $labels.threshold "0") }}over{{ else }}at least {{ $labels.step }} times{{ end }} its daily threshold of {{ $labels.threshold }}. See what ran on it in Snowsight''s query history. If it is expected, raise the threshold. To stop it: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SUSPEND'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouseoverthreshold{{ end }}'
             summary: A Snowflake warehouse is over its daily credit threshold.
           expr: |
-            max by (account, warehouse, team, day) (
-              (snowflake_warehouse_used_credits_today{job="snowgauge"} > snowflake_warehouse_daily_threshold_credits{job="snowgauge"})
-              + ignoring (day) group_left (day) 0 * (
-                timestamp(snowflake_warehouse_used_credits_today{job="snowgauge"})
-                == ignoring (warehouse, team, period, day) group_left (day)
-                topk without (day) (1, timestamp(snowflake_day_info{period="today", job="snowgauge"}))
-              )
+            (
+              topk by (account, warehouse, team, day, threshold) (1, max by (account, warehouse, team, day, threshold, step) (label_replace(max_over_time(snowflake_warehouse_day_used_credits{step!="0", job="snowgauge"}[2d]), "team", "$1", "exported_team", "(.+)")))
               or
-              (snowflake_warehouse_used_credits_yesterday{job="snowgauge"} > snowflake_warehouse_daily_threshold_credits{job="snowgauge"})
-              + ignoring (day) group_left (day) 0 * (
-                timestamp(snowflake_warehouse_used_credits_yesterday{job="snowgauge"})
-                == ignoring (warehouse, team, period, day) group_left (day)
-                topk without (day) (1, timestamp(snowflake_day_info{period="yesterday", job="snowgauge"}))
-              )
+              max by (account, warehouse, team, day, threshold, step) (label_replace(max_over_time(snowflake_warehouse_day_used_credits{step!="0", job="snowgauge"}[2d]), "team", "$1", "exported_team", "(.+)")) and on (account, warehouse, team, day, threshold, step) ALERTS{alertname=~"SnowflakeWarehouseOverThreshold", alertstate="firing"}
+            )
+            and on (account, warehouse, team, day, threshold) (
+              max by (account, warehouse, team, day, threshold) (label_replace(snowflake_warehouse_day_used_credits{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              or
+              ALERTS{alertname=~"SnowflakeWarehouseOverThreshold", alertstate="firing"} unless on (account) snowflake_day_info{job="snowgauge"}
             )
           keep_firing_for: 1h
           labels:
             severity: critical
         - alert: SnowflakeWarehouseBurnHigh
           annotations:
-            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} is running at about {{ printf "%.6g" $value }} credits an hour, over its limit{{ range printf "min(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,team=%q,%s}) or min(last_over_time(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,team=%q,%s}[1h]))" $labels.account $labels.warehouse $labels.team "job=\"snowgauge\"" $labels.account $labels.warehouse $labels.team "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseburnhigh
+            description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} is running at about {{ printf "%.6g" $value }} credits an hour, over its limit{{ range printf "min(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}) or min(last_over_time(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}[1h]))" $labels.account $labels.warehouse "job=\"snowgauge\"" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}. Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SUSPEND'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouseburnhigh{{ end }}'
             summary: A Snowflake warehouse is burning credits fast.
           expr: |
             (
-              max by (account, warehouse, team) (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}))
+              max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, warehouse, team) (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"})))[1h:1m])
+              last_over_time((max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, warehouse, team) (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"})))[1h:1m])
+              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}))))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 1m
@@ -171,18 +172,18 @@ spec:
             severity: warning
         - alert: SnowflakeWarehouseIdle
           annotations:
-            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has run for at least 1h with no statement seen, at about {{ printf "%.6g" $value }} credits an hour.{{ range printf "min(snowflake_warehouse_auto_suspend_seconds{account=%q,warehouse=%q,team=%q,%s}) or min(last_over_time(snowflake_warehouse_auto_suspend_seconds{account=%q,warehouse=%q,team=%q,%s}[1h]))" $labels.account $labels.warehouse $labels.team "job=\"snowgauge\"" $labels.account $labels.warehouse $labels.team "job=\"snowgauge\"" | query }} It {{ if .Value }}suspends after {{ humanizeDuration .Value }} without one{{ else }}never suspends by itself{{ end }}.{{ end }}
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseidle
+            description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has run for at least 1h with no statement seen, at about {{ printf "%.6g" $value }} credits an hour.{{ range printf "min(snowflake_warehouse_auto_suspend_seconds{account=%q,warehouse=%q,%s}) or min(last_over_time(snowflake_warehouse_auto_suspend_seconds{account=%q,warehouse=%q,%s}[1h]))" $labels.account $labels.warehouse "job=\"snowgauge\"" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }} It {{ if .Value }}suspends after {{ humanizeDuration .Value }} without one{{ else }}never suspends by itself{{ end }}.{{ end }} Look for brief statements that keep it awake, or run: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SET AUTO_SUSPEND = 60'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouseidle{{ end }}'
             summary: A Snowflake warehouse is running idle.
           expr: |
             (
-              min by (account, warehouse, team) (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0))
+              min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((min by (account, warehouse, team) (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0)))[1h:1m])
+              last_over_time((min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(min by (account, warehouse, team) (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0)))[1h:1m])
+              max_over_time(timestamp(min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (min by (account, warehouse, team) (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0))))[1h:1m])
+              max_over_time(timestamp(group by (account) (min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 1h
@@ -190,18 +191,18 @@ spec:
             severity: info
         - alert: SnowflakeWarehouseQueueing
           annotations:
-            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has had a queue for at least 15m, last seen with {{ printf "%.0f" $value }} statement{{ if ne $value 1.0 }}s{{ end }} waiting.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehousequeueing
+            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has had a queue for at least 15m, last seen with {{ printf "%.0f" $value }} statement{{ if ne $value 1.0 }}s{{ end }} waiting. Look in Snowsight's query history for long statements that fill it, or give it another cluster.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehousequeueing{{ end }}'
             summary: Statements are queueing on a Snowflake warehouse.
           expr: |
             (
-              max by (account, warehouse, team) (snowflake_warehouse_queued_statements{job="snowgauge"})
+              max by (account, warehouse, team) (label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, warehouse, team) (snowflake_warehouse_queued_statements{job="snowgauge"}))[1h:1m])
+              last_over_time((max by (account, warehouse, team) (label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, warehouse, team) (snowflake_warehouse_queued_statements{job="snowgauge"}))[1h:1m])
+              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (snowflake_warehouse_queued_statements{job="snowgauge"})))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 15m
@@ -210,18 +211,18 @@ spec:
             severity: info
         - alert: SnowflakeWarehouseUnseen
           annotations:
-            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has used credits, but SHOW WAREHOUSES does not list it for snowgauge's role, so nothing watches how fast it burns them. The role needs MONITOR USAGE ON ACCOUNT.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseunseen
+            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has used credits, but SHOW WAREHOUSES does not list it for snowgauge's role, so nothing watches how fast it burns them. Have an account administrator grant that role MONITOR USAGE ON ACCOUNT.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouseunseen{{ end }}'
             summary: A Snowflake warehouse is spending out of sight.
           expr: |
             (
-              max by (account, warehouse, team) (snowflake_warehouse_unseen{job="snowgauge"})
+              max by (account, warehouse, team) (label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, warehouse, team) (snowflake_warehouse_unseen{job="snowgauge"}))[1h:1m])
+              last_over_time((max by (account, warehouse, team) (label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, warehouse, team) (snowflake_warehouse_unseen{job="snowgauge"}))[1h:1m])
+              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (snowflake_warehouse_unseen{job="snowgauge"})))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 15m
@@ -231,18 +232,18 @@ spec:
       rules:
         - alert: SnowflakeTasksFailing
           annotations:
-            description: '{{ if eq $labels.task "(other)" }}{{ printf "%.0f" $value }} other task{{ if ne $value 1.0 }}s{{ end }}{{ else }}Task {{ $labels.database }}.{{ $labels.schema }}.{{ $labels.task }}{{ end }} in account {{ $labels.account }} failed, with no success since.'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflaketasksfailing
+            description: '{{ if eq $labels.task "(other)" }}{{ printf "%.0f" $value }} other task{{ if ne $value 1.0 }}s{{ end }}{{ else }}Task {{ $labels.database }}.{{ $labels.schema }}.{{ $labels.task }}{{ end }} in account {{ $labels.account }} failed, with no success since. Read the error in Snowsight''s task history, and mend it. Then run the task, and resume it if Snowflake has suspended it.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflaketasksfailing{{ end }}'
             summary: A Snowflake task is failing.
           expr: |
             (
-              max by (account, database, schema, task) (snowflake_task_failing{job="snowgauge"})
+              max by (account, team, database, schema, task) (label_replace(snowflake_task_failing{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, database, schema, task) (snowflake_task_failing{job="snowgauge"}))[1h:1m])
+              last_over_time((max by (account, team, database, schema, task) (label_replace(snowflake_task_failing{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, database, schema, task) (snowflake_task_failing{job="snowgauge"}))[1h:1m])
+              max_over_time(timestamp(max by (account, team, database, schema, task) (label_replace(snowflake_task_failing{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, database, schema, task) (snowflake_task_failing{job="snowgauge"})))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, team, database, schema, task) (label_replace(snowflake_task_failing{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 0m
@@ -250,26 +251,26 @@ spec:
             severity: warning
         - alert: SnowflakeLoadsFailing
           annotations:
-            description: '{{ printf "%.0f" $value }} file{{ if ne $value 1.0 }}s{{ end }} failed to load, wholly or in part, into {{ if eq $labels.table "(other)" }}other tables{{ else }}{{ $labels.database }}.{{ $labels.schema }}.{{ $labels.table }}{{ end }} in account {{ $labels.account }} in the last 24 hours.'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakeloadsfailing
+            description: '{{ printf "%.0f" $value }} file{{ if ne $value 1.0 }}s{{ end }} failed to load, wholly or in part, into {{ if eq $labels.table "(other)" }}other tables{{ else }}{{ $labels.database }}.{{ $labels.schema }}.{{ $labels.table }}{{ end }} in account {{ $labels.account }} in the last 24 hours. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakeloadsfailing{{ end }}'
             summary: Files are failing to load into Snowflake.
           expr: |
             (
-              max by (account, database, schema, table) (sum by (account, database, schema, table, job, instance) (snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}))
+              max by (account, team, database, schema, table) (sum by (account, team, database, schema, table, job, instance) (label_replace(snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))
               or
-              last_over_time((max by (account, database, schema, table) (sum by (account, database, schema, table, job, instance) (snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"})))[1h:1m])
+              last_over_time((max by (account, team, database, schema, table) (sum by (account, team, database, schema, table, job, instance) (label_replace(snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, database, schema, table) (sum by (account, database, schema, table, job, instance) (snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"})))[1h:1m])
+              max_over_time(timestamp(max by (account, team, database, schema, table) (sum by (account, team, database, schema, table, job, instance) (label_replace(snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, database, schema, table) (sum by (account, database, schema, table, job, instance) (snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}))))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, team, database, schema, table) (sum by (account, team, database, schema, table, job, instance) (label_replace(snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))))[1h:1m])
             )
             >= 1
           labels:
             severity: warning
         - alert: SnowflakeLoginsFailing
           annotations:
-            description: '{{ printf "%.0f" $value }} login{{ if ne $value 1.0 }}s{{ end }} to account {{ $labels.account }} failed in the last 24 hours, at least 10% of all attempts.'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakeloginsfailing
+            description: '{{ printf "%.0f" $value }} login{{ if ne $value 1.0 }}s{{ end }} to account {{ $labels.account }} failed in the last 24 hours, at least 10% of all attempts. Look in LOGIN_HISTORY for the user and address: a job with an old key, or a matter for your security team.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakeloginsfailing{{ end }}'
             summary: Many logins to Snowflake are failing.
           expr: |
             max by (account) (sum by (account, job, instance) (snowflake_logins_24h{result="failed", job="snowgauge"})) >= 20
@@ -282,39 +283,39 @@ spec:
       rules:
         - alert: NifiComponentErrors
           annotations:
-            description: '{{ if eq $labels.source_id "overflow" }}Other components, too many to list,{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} raised an error, most recently at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC.{{ range printf "topk(1, nifi_component_last_message_info{platform=%q,team=%q,level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s})" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" | query }} Message: {{ .Labels.message }}{{ end }}'
-            feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#nificomponenterrors
+            description: '{{ if eq $labels.source_id "overflow" }}Other components, too many to list,{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} raised an error, most recently at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC.{{ range printf "topk(1, nifi_component_last_message_info{platform=%q,team=%q,exported_team=\"\",level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s} or nifi_component_last_message_info{platform=%q,exported_team=%q,level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s})" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" | query }} Message: "{{ .Labels.message }}"{{ end }} Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+            feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,exported_team=\"\",%s} or nifi_team_feed_info{exported_team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,exported_team=\"\",%s}[1h]) or last_over_time(nifi_team_feed_info{exported_team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nificomponenterrors{{ end }}'
             summary: A NiFi component raised errors.
-          expr: max by (platform, team, level, group, source_type, source_name, source_id) (max_over_time(nifi_component_last_bulletin_timestamp_seconds{level="ERROR", job="snowgauge"}[75m])) > time() - 4500
+          expr: max by (platform, team, level, group, source_type, source_name, source_id) (label_replace(max_over_time(nifi_component_last_bulletin_timestamp_seconds{level="ERROR", job="snowgauge"}[75m]), "team", "$1", "exported_team", "(.+)")) > time() - 4500
           labels:
             severity: warning
         - alert: NifiComponentWarnings
           annotations:
-            description: '{{ if eq $labels.source_id "overflow" }}Other components, too many to list,{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} kept raising warnings, most recently at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC.{{ range printf "topk(1, nifi_component_last_message_info{platform=%q,team=%q,level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s})" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" | query }} Message: {{ .Labels.message }}{{ end }}'
-            feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#nificomponentwarnings
+            description: '{{ if eq $labels.source_id "overflow" }}Other components, too many to list,{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} kept raising warnings, most recently at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC.{{ range printf "topk(1, nifi_component_last_message_info{platform=%q,team=%q,exported_team=\"\",level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s} or nifi_component_last_message_info{platform=%q,exported_team=%q,level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s})" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" | query }} Message: "{{ .Labels.message }}"{{ end }} Read its bulletins, and find the component by searching NiFi''s canvas for its source_id. If they are expected, set its Bulletin Level to ERROR.'
+            feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,exported_team=\"\",%s} or nifi_team_feed_info{exported_team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,exported_team=\"\",%s}[1h]) or last_over_time(nifi_team_feed_info{exported_team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nificomponentwarnings{{ end }}'
             summary: A NiFi component keeps raising warnings.
-          expr: max by (platform, team, level, group, source_type, source_name, source_id) (max_over_time(nifi_component_last_bulletin_timestamp_seconds{level="WARNING", job="snowgauge"}[10m])) > time() - 600
+          expr: max by (platform, team, level, group, source_type, source_name, source_id) (label_replace(max_over_time(nifi_component_last_bulletin_timestamp_seconds{level="WARNING", job="snowgauge"}[10m]), "team", "$1", "exported_team", "(.+)")) > time() - 600
           for: 30m
           keep_firing_for: 1h
           labels:
             severity: info
         - alert: NifiBackPressure
           annotations:
-            description: '{{ if eq $labels.connection_id "overflow" }}One of the queues that are too many to list{{ else }}The queue{{ with $labels.connection_name }} {{ . }}{{ end }} from {{ $labels.source_name }} to {{ $labels.destination_name }}{{ end }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} has been full for at least 15m, so what feeds it is not being run.'
-            feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#nifibackpressure
+            description: '{{ if eq $labels.connection_id "overflow" }}One of the queues that are too many to list{{ else }}The queue{{ with $labels.connection_name }} {{ . }}{{ end }} from {{ $labels.source_name }} to {{ $labels.destination_name }}{{ end }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} has been full for at least 15m, so what feeds it is not being run. See whether the component after the queue is stopped, invalid, failing or slow.'
+            feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,exported_team=\"\",%s} or nifi_team_feed_info{exported_team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,exported_team=\"\",%s}[1h]) or last_over_time(nifi_team_feed_info{exported_team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nifibackpressure{{ end }}'
             summary: A NiFi queue is full and holds up its flow.
           expr: |
             (
-              max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (nifi_connection_back_pressure{job="snowgauge"})
+              max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(nifi_connection_back_pressure{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (nifi_connection_back_pressure{job="snowgauge"}))[1h:1m])
+              last_over_time((max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(nifi_connection_back_pressure{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (nifi_connection_back_pressure{job="snowgauge"}))[1h:1m])
+              max_over_time(timestamp(max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(nifi_connection_back_pressure{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (platform) group_left ()
-              max_over_time(timestamp(group by (platform) (max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (nifi_connection_back_pressure{job="snowgauge"})))[1h:1m])
+              max_over_time(timestamp(group by (platform) (max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(nifi_connection_back_pressure{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 15m
@@ -323,8 +324,8 @@ spec:
             severity: warning
         - alert: NifiStatusMissing
           annotations:
-            description: NiFi{{ with $labels.platform }} ({{ . }}){{ end }} has sent no status{{ with $labels.node }} from node {{ . }}{{ end }}{{ range printf "min(nifi_status_last_report_timestamp_seconds{platform=%q,node=%q,%s}) or min(last_over_time(nifi_status_last_report_timestamp_seconds{platform=%q,node=%q,%s}[1h]))" $labels.platform $labels.node "job=\"snowgauge\"" $labels.platform $labels.node "job=\"snowgauge\"" | query }} since {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}. It may be down or cut off, and then its errors raise no alert.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#nifistatusmissing
+            description: NiFi{{ with $labels.platform }} ({{ . }}){{ end }} has sent no status{{ with $labels.node }} from node {{ . }}{{ end }}{{ range printf "min(nifi_status_last_report_timestamp_seconds{platform=%q,node=%q,%s}) or min(last_over_time(nifi_status_last_report_timestamp_seconds{platform=%q,node=%q,%s}[1h]))" $labels.platform $labels.node "job=\"snowgauge\"" $labels.platform $labels.node "job=\"snowgauge\"" | query }} since {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}. It may be down or cut off, and then its errors raise no alert. Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nifistatusmissing{{ end }}'
             summary: NiFi has stopped reporting.
           expr: |
             (
@@ -340,8 +341,8 @@ spec:
       rules:
         - alert: SnowgaugeReportFailed
           annotations:
-            description: Report {{ $labels.report }} of account {{ $labels.account }} failed or was refused. "snowgauge report list" gives the reason.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugereportfailed
+            description: Report {{ $labels.report }} of account {{ $labels.account }} failed or was refused. Run "snowgauge report list" for the reason. Mend it, and send the report with "snowgauge report run".
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugereportfailed{{ end }}'
             summary: A scheduled report failed.
           expr: |
             (
@@ -359,8 +360,8 @@ spec:
             severity: warning
         - alert: SnowgaugeReportOverdue
           annotations:
-            description: Report {{ $labels.report }} of account {{ $labels.account }} was due{{ range printf "min(snowgauge_report_next_run_timestamp_seconds{account=%q,report=%q,%s}) or min(last_over_time(snowgauge_report_next_run_timestamp_seconds{account=%q,report=%q,%s}[1h]))" $labels.account $labels.report "job=\"snowgauge\"" $labels.account $labels.report "job=\"snowgauge\"" | query }} at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}, and has been neither sent nor given up.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugereportoverdue
+            description: Report {{ $labels.report }} of account {{ $labels.account }} was due{{ range printf "min(snowgauge_report_next_run_timestamp_seconds{account=%q,report=%q,%s}) or min(last_over_time(snowgauge_report_next_run_timestamp_seconds{account=%q,report=%q,%s}[1h]))" $labels.account $labels.report "job=\"snowgauge\"" $labels.account $labels.report "job=\"snowgauge\"" | query }} at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}, and has been neither sent nor given up. Look in Snowsight's query history for a report that is still running or queued.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugereportoverdue{{ end }}'
             summary: A scheduled report is overdue.
           expr: |
             (
@@ -380,8 +381,8 @@ spec:
       rules:
         - alert: SnowflakeQueryLogLarge
           annotations:
-            description: Account {{ $labels.account }} ran {{ printf "%.0f" $value }} queries a day over the last 7 whole days, more than the limit of 500000.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakequeryloglarge
+            description: Account {{ $labels.account }} ran {{ printf "%.0f" $value }} queries a day over the last 7 whole days, more than the limit of 500000. Find in QUERY_HISTORY the user who sends most, and batch its queries. If they are expected, raise queryLogDailyLimit.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakequeryloglarge{{ end }}'
             summary: The Snowflake query log is large.
           expr: max by (account) (snowflake_qli_queries_daily_average{job="snowgauge"}) > 500000
           keep_firing_for: 1h
@@ -389,8 +390,8 @@ spec:
             severity: info
         - alert: SnowgaugeIngestionFailed
           annotations:
-            description: The last job that ingested the query log of account {{ $labels.account }} failed. "snowgauge qli jobs" lists the jobs, and gives the errors of each.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeingestionfailed
+            description: The last job that ingested the query log of account {{ $labels.account }} failed. Run "snowgauge qli jobs", which lists the jobs, and gives the errors of each.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeingestionfailed{{ end }}'
             summary: Query-log ingestion failed.
           expr: |
             (
@@ -404,8 +405,8 @@ spec:
             severity: warning
         - alert: SnowgaugeIngestionPartial
           annotations:
-            description: The last job that ingested the query log of account {{ $labels.account }} left out rows that it could not read. "snowgauge qli jobs" lists the jobs, and gives the errors of each.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeingestionpartial
+            description: The last job that ingested the query log of account {{ $labels.account }} left out rows that it could not read. Run "snowgauge qli jobs", which lists the jobs, and gives the errors of each.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeingestionpartial{{ end }}'
             summary: Query-log ingestion skipped some rows.
           expr: |
             (
@@ -418,25 +419,76 @@ spec:
             severity: info
         - alert: SnowgaugeIngestionBehind
           annotations:
-            description: Ingestion of the query log of account {{ $labels.account }} has not finished the run that was due{{ range printf "min(snowgauge_qli_due_timestamp_seconds{account=%q,%s}) or min(last_over_time(snowgauge_qli_due_timestamp_seconds{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}. "snowgauge qli jobs" lists the jobs, and gives the errors of each.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeingestionbehind
+            description: Ingestion of the query log of account {{ $labels.account }} has not finished the run that was due{{ range printf "min(snowgauge_qli_due_timestamp_seconds{account=%q,%s}) or min(last_over_time(snowgauge_qli_due_timestamp_seconds{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}. Run "snowgauge qli jobs", which lists the jobs, and gives the errors of each.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeingestionbehind{{ end }}'
             summary: Query-log ingestion is falling behind.
           expr: |
             (
-              min by (account) (timestamp(snowgauge_qli_due_timestamp_seconds{job="snowgauge"}) - snowgauge_qli_due_timestamp_seconds{job="snowgauge"})
-              or
-              last_over_time((min by (account) (timestamp(snowgauge_qli_due_timestamp_seconds{job="snowgauge"}) - snowgauge_qli_due_timestamp_seconds{job="snowgauge"}))[1h:1m])
-            )
-            > 10800
+              (
+                min by (account) (timestamp(snowgauge_qli_due_timestamp_seconds{job="snowgauge"}) - snowgauge_qli_due_timestamp_seconds{job="snowgauge"})
+                or
+                last_over_time((min by (account) (timestamp(snowgauge_qli_due_timestamp_seconds{job="snowgauge"}) - snowgauge_qli_due_timestamp_seconds{job="snowgauge"}))[1h:1m])
+              )
+              > 10800
+            ) unless on (account) ALERTS{alertname=~"SnowgaugeIngestionFailed", alertstate="firing"}
+            or
+            (
+              (
+                min by (account) (timestamp(snowgauge_qli_due_timestamp_seconds{job="snowgauge"}) - snowgauge_qli_due_timestamp_seconds{job="snowgauge"})
+                or
+                last_over_time((min by (account) (timestamp(snowgauge_qli_due_timestamp_seconds{job="snowgauge"}) - snowgauge_qli_due_timestamp_seconds{job="snowgauge"}))[1h:1m])
+              )
+              > 10800
+            ) and on (account) ALERTS{alertname=~"SnowgaugeIngestionBehind", alertstate="firing"}
           for: 15m
           labels:
             severity: warning
     - name: snowgauge-delivery
       rules:
+        - alert: SnowgaugeHeartbeat
+          annotations:
+            description: It is meant for snowgauge's receiver{{ with $externalURL }}, from the Prometheus at {{ . }}{{ end }}, and not for people. If you are reading it, run "snowgauge alertmanager-config" again, which writes its route.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeheartbeat{{ end }}'
+            summary: This alert always fires, so that snowgauge can tell when alerts stop arriving.
+          expr: group(snowgauge_heartbeat_last_received_timestamp_seconds{job="snowgauge"})
+          keep_firing_for: 1h
+          labels:
+            severity: info
+        - alert: SnowgaugeHeartbeatMissing
+          annotations:
+            description: snowgauge's receiver has had no heartbeat from Alertmanager{{ range printf "max(snowgauge_heartbeat_last_received_timestamp_seconds{%s}) > 0" "job=\"snowgauge\"" | query }} since {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}, so alerts that go through it are not arriving either. Read the reason in Alertmanager's log, and check receiver.external_url, the webhook token, and that no silence covers SnowgaugeHeartbeat.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeheartbeatmissing{{ end }}'
+            summary: Alertmanager is not reaching snowgauge's receiver.
+          expr: |
+            (
+              min(timestamp(snowgauge_heartbeat_last_received_timestamp_seconds{job="snowgauge"}) - snowgauge_heartbeat_last_received_timestamp_seconds{job="snowgauge"})
+              or
+              last_over_time((min(timestamp(snowgauge_heartbeat_last_received_timestamp_seconds{job="snowgauge"}) - snowgauge_heartbeat_last_received_timestamp_seconds{job="snowgauge"}))[1h:1m])
+            )
+            > 300
+          for: 5m
+          labels:
+            severity: critical
+        - alert: SnowgaugeAlertmanagerFailing
+          annotations:
+            description: Alertmanager keeps failing to send by {{ $labels.integration }}, so somebody is not being told of an alert. Read the receiver and the reason in Alertmanager's log, and see on its page what is firing.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugealertmanagerfailing{{ end }}'
+            summary: Alertmanager is failing to deliver alerts.
+          expr: |
+            (
+              sum by (integration) (increase(alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
+            ) unless on (integration) label_replace(group(ALERTS{alertname=~"SnowgaugeDown|SnowgaugeHeartbeatMissing", alertstate="firing"}), "integration", "webhook", "", "")
+            or
+            (
+              sum by (integration) (increase(alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
+            ) and on (integration) ALERTS{alertname=~"SnowgaugeAlertmanagerFailing", alertstate="firing"}
+          for: 12m
+          labels:
+            severity: critical
         - alert: SnowgaugeSlackFailing
           annotations:
-            description: snowgauge failed to post to the Slack destination {{ $labels.destination }} at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC, and nothing has got through since. Its log gives Slack's reason.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeslackfailing
+            description: 'snowgauge failed to post to the Slack destination {{ $labels.destination }} at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC, and nothing has got through since. Read Slack''s reason in its log: usually a revoked secret, an archived channel, or a bot that was not invited.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeslackfailing{{ end }}'
             summary: Messages are not reaching Slack.
           expr: |
             max by (destination) (max_over_time(snowgauge_slack_last_failure_timestamp_seconds{job="snowgauge"}[1d])) > time() - 86400
@@ -446,24 +498,24 @@ spec:
             severity: warning
         - alert: SnowgaugeWebhookRejecting
           annotations:
-            description: snowgauge's Slack receiver keeps rejecting requests ({{ $labels.reason }}), so alerts may not be reaching Slack.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugewebhookrejecting
+            description: snowgauge's Slack receiver keeps rejecting requests ({{ $labels.reason }}), so alerts may not be reaching Slack. Run "snowgauge alertmanager-config" again, and give Alertmanager the result and the webhook token.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugewebhookrejecting{{ end }}'
             summary: Notifications from Alertmanager are being turned away.
-          expr: sum by (reason) (increase(snowgauge_webhook_requests_rejected_total{job="snowgauge"}[15m])) > 0
-          for: 20m
+          expr: sum by (reason) (increase(snowgauge_webhook_requests_rejected_total{job="snowgauge"}[8m])) > 0
+          for: 12m
           keep_firing_for: 1h
           labels:
             severity: warning
         - alert: SnowgaugeNifiRefusing
           annotations:
-            description: snowgauge keeps refusing batches from NiFi ({{ $labels.reason }}), so NiFi's errors may raise no alert. Its log names the cause.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugenifirefusing
+            description: snowgauge keeps refusing batches from NiFi ({{ $labels.reason }}), so NiFi's errors may raise no alert. Read the cause and its fix in its log.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugenifirefusing{{ end }}'
             summary: What NiFi sends is being refused.
           expr: |
-            sum by (reason) (increase(snowgauge_nifi_batches_refused_total{job="snowgauge"}[15m])) > 0
+            sum by (reason) (increase(snowgauge_nifi_batches_refused_total{job="snowgauge"}[8m])) > 0
             or
-            label_replace(sum by (reason) (increase(snowgauge_nifi_transactions_total{outcome="too_large", job="snowgauge"}[15m])) > 0, "reason", "size", "", "")
-          for: 20m
+            label_replace(sum by (reason) (increase(snowgauge_nifi_transactions_total{outcome="too_large", job="snowgauge"}[8m])) > 0, "reason", "size", "", "")
+          for: 12m
           keep_firing_for: 1h
           labels:
             severity: warning
@@ -471,8 +523,8 @@ spec:
       rules:
         - alert: SnowflakeUnreachable
           annotations:
-            description: snowgauge has not been able to reach or log in to account {{ $labels.account }} for at least 15m, so new spending goes unseen. Its log names the cause.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakeunreachable
+            description: snowgauge has not been able to reach or log in to account {{ $labels.account }} for at least 15m, so new spending goes unseen. Read the cause and its fix in snowgauge's log, or run "snowgauge check" beside it.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakeunreachable{{ end }}'
             summary: Snowflake cannot be reached.
           expr: |
             (
@@ -486,27 +538,42 @@ spec:
             severity: warning
         - alert: SnowgaugeSourceStale
           annotations:
-            description: The {{ $labels.collector }} collector of account {{ $labels.account }} is failing{{ range printf "max(last_over_time(snowgauge_collector_last_success_timestamp_seconds{account=%q,collector=%q,%s}[1d]))" $labels.account $labels.collector "job=\"snowgauge\"" | query }}{{ if .Value }}, and last succeeded at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ else }}, and has never succeeded{{ end }}{{ end }}. Alerts that rest on it cannot be trusted. snowgauge's log names the cause.
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugesourcestale
+            description: The {{ $labels.collector }} collector of account {{ $labels.account }} is failing{{ range printf "max(last_over_time(snowgauge_collector_last_success_timestamp_seconds{account=%q,collector=%q,%s}[1d]))" $labels.account $labels.collector "job=\"snowgauge\"" | query }}{{ if .Value }}, and last succeeded at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ else }}, and has never succeeded{{ end }}{{ end }}. Alerts that rest on it cannot be trusted. Read the cause and its fix in snowgauge's log, or run "snowgauge check" beside it.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugesourcestale{{ end }}'
             summary: A collector of Snowflake data is stale.
           expr: |
             (
-              min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"})
-              or
-              last_over_time((min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"}))[1h:1m])
-              and
-              max_over_time(timestamp(min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"}))[1h:1m])
-              == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"})))[1h:1m])
-            )
-            > 1
+              (
+                min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"})
+                or
+                last_over_time((min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"}))[1h:1m])
+                and
+                max_over_time(timestamp(min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"}))[1h:1m])
+                == on (account) group_left ()
+                max_over_time(timestamp(group by (account) (min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"})))[1h:1m])
+              )
+              > 1
+            ) unless on (account) ALERTS{alertname=~"SnowflakeUnreachable", alertstate="firing"}
+            or
+            (
+              (
+                min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"})
+                or
+                last_over_time((min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"}))[1h:1m])
+                and
+                max_over_time(timestamp(min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"}))[1h:1m])
+                == on (account) group_left ()
+                max_over_time(timestamp(group by (account) (min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"})))[1h:1m])
+              )
+              > 1
+            ) and on (account, collector) ALERTS{alertname=~"SnowgaugeSourceStale", alertstate="firing"}
           for: 20m
           labels:
             severity: warning
         - alert: SnowgaugeReloadFailed
           annotations:
-            description: snowgauge (job {{ $labels.job }}) failed to reload its configuration, and goes on with the one it had. Its log names the cause. Fix that and reload again, since a restart may fail too.{{ with printf "snowgauge_config_last_reload_successful{job=%q,%s} == 0" $labels.job "job=\"snowgauge\"" | query | sortByLabel "instance" }} Failed on:{{ range . }} {{ .Labels.instance }}{{ end }}.{{ end }}
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugereloadfailed
+            description: snowgauge (job {{ $labels.job }}) failed to reload its configuration, and goes on with the one it had.{{ with printf "snowgauge_config_last_reload_successful{job=%q,%s} == 0" $labels.job "job=\"snowgauge\"" | query | sortByLabel "instance" }} Failed on:{{ range . }} {{ .Labels.instance }}{{ end }}.{{ end }} Fix the cause that its log names and reload again, since a restart may fail too.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugereloadfailed{{ end }}'
             summary: A changed configuration could not be loaded.
           expr: |
             (
@@ -520,19 +587,19 @@ spec:
             severity: warning
         - alert: SnowgaugeDown
           annotations:
-            description: Prometheus has not been able to scrape an active snowgauge{{ with $labels.job }} (job {{ . }}){{ end }} for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs.{{ with printf "up{job=%q,%s} == 0" $labels.job "job=\"snowgauge\"" | query | sortByLabel "instance" }} Not answering:{{ range . }} {{ .Labels.instance }}{{ end }}.{{ end }}{{ if not (printf "up{job=%q,%s}" $labels.job "job=\"snowgauge\"" | query) }} The job has no targets.{{ end }}{{ if printf "snowgauge_standby{job=%q,%s} == 1" $labels.job "job=\"snowgauge\"" | query }} A standby is up, but it only exports Snowflake gauges.{{ end }}
-            runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugedown
+            description: Prometheus has not been able to scrape an active snowgauge{{ with $labels.job }} (job {{ . }}){{ end }} for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs.{{ with printf "up{job=%q,%s} == 0" $labels.job "job=\"snowgauge\"" | query | sortByLabel "instance" }} Not answering:{{ range . }} {{ .Labels.instance }}{{ end }}.{{ end }}{{ if not (printf "up{job=%q,%s}" $labels.job "job=\"snowgauge\"" | query) }} The job has no targets.{{ end }}{{ if printf "snowgauge_standby{job=%q,%s} == 1" $labels.job "job=\"snowgauge\"" | query }} A standby is up, but it only exports Snowflake gauges.{{ end }} Start it, or read why it stopped in its log. If it runs, Prometheus's targets page says why the scrape fails.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugedown{{ end }}'
             summary: Prometheus cannot scrape snowgauge.
           expr: |
             group by (job) (
               (last_over_time(up{job="snowgauge"}[1d]) or absent_over_time(up{job="snowgauge"}[1d]))
               unless on (job) up{job="snowgauge"} == 1
               or
-              (last_over_time(snowgauge_collector_interval_seconds{job="snowgauge"}[1d]) and on (job, instance) up{job="snowgauge"} == 0)
-              unless on (account) snowgauge_collector_interval_seconds{job="snowgauge"}
+              (last_over_time(snowgauge_collector_interval_seconds{job="snowgauge"}[1d]) and on (job, instance) up{job="snowgauge"} == 0 or last_over_time((count by (job) (up{job="snowgauge"}) * on (job) group_right () group by (job, account) (snowgauge_collector_interval_seconds{job="snowgauge"}))[1d:5m]) > on (job) group_left () count by (job) (up{job="snowgauge"})) unless on (account) snowgauge_collector_interval_seconds{job="snowgauge"}
               or
-              (last_over_time(snowgauge_nifi_records_total{job="snowgauge"}[1d]) and on (job, instance) up{job="snowgauge"} == 0)
-              unless on (job) snowgauge_nifi_records_total{job="snowgauge"}
+              (last_over_time(snowgauge_nifi_records_total{job="snowgauge"}[1d]) and on (job, instance) up{job="snowgauge"} == 0 or last_over_time((count by (job) (up{job="snowgauge"}) * on (job) group_right () group by (job, job) (snowgauge_nifi_records_total{job="snowgauge"}))[1d:5m]) > on (job) group_left () count by (job) (up{job="snowgauge"})) unless on (job) snowgauge_nifi_records_total{job="snowgauge"}
+              or
+              (last_over_time(nifi_status_last_report_timestamp_seconds{job="snowgauge"}[1d]) and on (job, instance) up{job="snowgauge"} == 0 or last_over_time((count by (job) (up{job="snowgauge"}) * on (job) group_right () group by (job, platform) (nifi_status_last_report_timestamp_seconds{job="snowgauge"}))[1d:5m]) > on (job) group_left () count by (job) (up{job="snowgauge"})) unless on (platform) nifi_status_last_report_timestamp_seconds{job="snowgauge"}
               or
               (snowgauge_collector_interval_seconds{job="snowgauge"} and on (job, instance) snowgauge_standby{job="snowgauge"} == 1)
               unless on (account) (snowgauge_collector_interval_seconds{job="snowgauge"} and on (job, instance) snowgauge_standby{job="snowgauge"} == 0)

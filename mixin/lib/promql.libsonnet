@@ -1,4 +1,4 @@
-// PromQL for the two things that alerts must get right: days and outages.
+// PromQL for what alerts must get right: owners, replicas, outages, and being told once.
 function(config) {
   local indent(expr) = std.strReplace(std.rstripChars(expr, '\n'), '\n', '\n  '),
 
@@ -6,30 +6,56 @@ function(config) {
   select(metric, matchers=[])::
     '%s{%s}' % [metric, std.join(', ', matchers + [config.snowgaugeSelector])],
 
-  // The series of `<gauge>_<period>` that pass `condition`, each labelled with the
-  // day that its own replica means by that period. `labels` are those that the
-  // gauge has and snowflake_day_info lacks.
+  // `expr` aggregated to `labels`. If a scrape target has a `team` of its own, and honor_labels is off,
+  // the owner is in `exported_team`.
+  by(aggregation, labels, expr)::
+    local owned = if std.member(labels, 'team') then 'label_replace(%s, "team", "$1", "exported_team", "(.+)")' % expr else expr;
+    '%s by (%s) (%s)' % [aggregation, std.join(', ', labels), owned],
+
+  // One series for all replicas, with the highest value.
+  max(labels, expr):: $.by('max', labels, expr),
+
+  // One series for all replicas, with the highest sum that any has.
+  total(labels, expr):: 'max by (%s) (%s)' % [std.join(', ', labels), $.by('sum', labels + ['job', 'instance'], expr)],
+
+  firing(name, matchers=[]):: 'ALERTS{%s}' % std.join(', ', ['alertname=~"%s"' % name, 'alertstate="firing"'] + matchers),
+
+  // `expr`, which has `labels`, but it does not begin while `cause` has the same `shared` labels. `itself` is its own alert.
+  // Inhibition in Alertmanager would also hold back the end of an alert that was told, and leave its incident open.
+  unlessExplained(expr, labels, itself, cause, shared):: |||
+    (
+      %(expr)s
+    ) unless on (%(shared)s) %(cause)s
+    or
+    (
+      %(expr)s
+    ) and on (%(labels)s) %(itself)s
+  ||| % { expr: indent(expr), labels: std.join(', ', labels), itself: itself, cause: cause, shared: std.join(', ', shared) },
+
+  // One series for each step of a breach that the alert `name` has told, and one for a higher step that it is yet to tell.
+  // `metric` has the labels of its `subject`, and `day`, `threshold` and `step`.
   //
-  // The day must come from the very scrape that gave the value. After a restart
-  // of Prometheus, series that ended meanwhile linger for five minutes; joined by
-  // labels alone, they would charge one day's credits to the next.
-  dated(gauge, period, labels, condition):: |||
-    (%(gauge)s %(condition)s)
-    + ignoring (day) group_left (day) 0 * (
-      timestamp(%(gauge)s)
-      == ignoring (%(ignored)s) group_left (day)
-      topk without (day) (1, timestamp(%(day)s))
+  // Prometheus remembers the steps, so a replica that lags or a figure that is corrected downwards tells none again. They end
+  // together, once snowgauge is there to say that it has another threshold or no longer that day. It has a day for two.
+  steps(name, metric, subject):: |||
+    (
+      topk by (%(breach)s) (1, %(reached)s)
+      or
+      %(reached)s and on (%(breach)s, step) %(told)s
+    )
+    and on (%(breach)s) (
+      %(current)s
+      or
+      %(told)s unless on (account) %(present)s
     )
   ||| % {
-    gauge: $.select(gauge + '_' + period),
-    condition: condition,
-    ignored: std.join(', ', labels + ['period', 'day']),
-    day: $.select('snowflake_day_info', ['period="%s"' % period]),
+    local breach = subject + ['day', 'threshold'],
+    breach: std.join(', ', breach),
+    reached: $.max(breach + ['step'], 'max_over_time(%s[2d])' % $.select(metric, ['step!="0"'])),
+    current: $.max(breach, $.select(metric)),
+    told: $.firing(name),
+    present: $.select('snowflake_day_info'),
   },
-
-  // One series for all replicas and all of `exprs`, with the highest value.
-  highest(labels, exprs)::
-    'max by (%s) (\n  %s\n)\n' % [std.join(', ', labels), std.join('\n  or\n  ', std.map(indent, exprs))],
 
   // `expr`, or its last value while no replica exports it. Unlike keep_firing_for,
   // this lets an alert resolve as soon as there is good news, and keeps a restart
@@ -56,9 +82,6 @@ function(config) {
       max_over_time(timestamp(group by (%(scope)s) (%(expr)s))[%(hold)s:1m])
     )
   ||| % { expr: expr, scope: scope, hold: config.outageHold },
-
-  // One series for all replicas, with the highest value.
-  max(labels, expr):: 'max by (%s) (%s)' % [std.join(', ', labels), expr],
 
   // The latest time that the gauge `metric` has shown, if that is within the duration
   // in the setting `window`. An absence of snowgauge changes nothing.

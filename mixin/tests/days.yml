@@ -13,8 +13,8 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               summary: Prometheus cannot scrape snowgauge.
-              runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugedown
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets.'
+              runbook_url: ''
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
     promql_expr_test:
       - eval_time: 2d
         expr: max by (job) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeDown"}[1w])) / 60

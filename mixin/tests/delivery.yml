@@ -19,15 +19,15 @@ tests:
             exp_annotations:
               <<: &SnowgaugeSlackFailing
                 summary: Messages are not reaching Slack.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeslackfailing
-              description: 'snowgauge failed to post to the Slack destination finops at 1970-01-01 00:05 UTC, and nothing has got through since. Its log gives Slack''s reason.'
+                runbook_url: ''
+              description: 'snowgauge failed to post to the Slack destination finops at 1970-01-01 00:05 UTC, and nothing has got through since. Read Slack''s reason in its log: usually a revoked secret, an archived channel, or a bot that was not invited.'
       - eval_time: 120m
         alertname: SnowgaugeSlackFailing
         exp_alerts:
           - exp_labels: {severity: warning, destination: finops}
             exp_annotations:
               <<: *SnowgaugeSlackFailing
-              description: 'snowgauge failed to post to the Slack destination finops at 1970-01-01 00:05 UTC, and nothing has got through since. Its log gives Slack''s reason.'
+              description: 'snowgauge failed to post to the Slack destination finops at 1970-01-01 00:05 UTC, and nothing has got through since. Read Slack''s reason in its log: usually a revoked secret, an archived channel, or a bot that was not invited.'
       - {eval_time: 121m, alertname: SnowgaugeSlackFailing, exp_alerts: []}
     promql_expr_test:
       - eval_time: 130m
@@ -45,32 +45,32 @@ tests:
     promql_expr_test:
       - {eval_time: 50m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeSlackFailing", alertstate="firing"}[1w])', exp_samples: []}
 
-  - name: refusals that go on fire after 20 minutes
+  - name: refusals that go on fire after 12 minutes
     interval: 1m
     input_series:
       - {series: 'snowgauge_webhook_requests_rejected_total{reason="unauthorized", job="snowgauge", instance="a"}', values: '0x4 1x4 2x4 3x4 4x4 5x4'}
       - {series: 'snowgauge_nifi_batches_refused_total{reason="storage", job="snowgauge", instance="a"}', values: '0x4 1+1x24'}
     alert_rule_test:
-      - {eval_time: 24m, alertname: SnowgaugeWebhookRejecting, exp_alerts: []}
-      - {eval_time: 24m, alertname: SnowgaugeNifiRefusing, exp_alerts: []}
-      - eval_time: 25m
+      - {eval_time: 16m, alertname: SnowgaugeWebhookRejecting, exp_alerts: []}
+      - {eval_time: 16m, alertname: SnowgaugeNifiRefusing, exp_alerts: []}
+      - eval_time: 17m
         alertname: SnowgaugeWebhookRejecting
         exp_alerts:
           - exp_labels: {severity: warning, reason: unauthorized}
             exp_annotations:
               <<: &SnowgaugeWebhookRejecting
                 summary: Notifications from Alertmanager are being turned away.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugewebhookrejecting
-              description: 'snowgauge''s Slack receiver keeps rejecting requests (unauthorized), so alerts may not be reaching Slack.'
-      - eval_time: 25m
+                runbook_url: ''
+              description: 'snowgauge''s Slack receiver keeps rejecting requests (unauthorized), so alerts may not be reaching Slack. Run "snowgauge alertmanager-config" again, and give Alertmanager the result and the webhook token.'
+      - eval_time: 17m
         alertname: SnowgaugeNifiRefusing
         exp_alerts:
           - exp_labels: {severity: warning, reason: storage}
             exp_annotations:
               <<: &SnowgaugeNifiRefusing
                 summary: What NiFi sends is being refused.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugenifirefusing
-              description: 'snowgauge keeps refusing batches from NiFi (storage), so NiFi''s errors may raise no alert. Its log names the cause.'
+                runbook_url: ''
+              description: 'snowgauge keeps refusing batches from NiFi (storage), so NiFi''s errors may raise no alert. Read the cause and its fix in its log.'
 
   - name: a stray request raises nothing
     interval: 1m
@@ -87,11 +87,11 @@ tests:
       - {series: 'snowgauge_nifi_transactions_total{transport="raw", outcome="too_large", job="snowgauge", instance="a"}', values: '0x4 1+1x24'}
       - {series: 'snowgauge_nifi_transactions_total{transport="raw", outcome="denied", job="snowgauge", instance="a"}', values: '0+1x29'}
     alert_rule_test:
-      - {eval_time: 24m, alertname: SnowgaugeNifiRefusing, exp_alerts: []}
-      - eval_time: 25m
+      - {eval_time: 16m, alertname: SnowgaugeNifiRefusing, exp_alerts: []}
+      - eval_time: 17m
         alertname: SnowgaugeNifiRefusing
         exp_alerts:
           - exp_labels: {severity: warning, reason: size}
             exp_annotations:
               <<: *SnowgaugeNifiRefusing
-              description: 'snowgauge keeps refusing batches from NiFi (size), so NiFi''s errors may raise no alert. Its log names the cause.'
+              description: 'snowgauge keeps refusing batches from NiFi (size), so NiFi''s errors may raise no alert. Read the cause and its fix in its log.'

@@ -19,15 +19,15 @@ tests:
             exp_annotations:
               <<: &Down
                 summary: Prometheus cannot scrape snowgauge.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugedown
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a b.'
+                runbook_url: ''
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a b. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
       - eval_time: 24m
         alertname: SnowgaugeDown
         exp_alerts:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a b.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a b. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
       - {eval_time: 25m, alertname: SnowgaugeDown, exp_alerts: []}
 
   - name: a restart raises nothing
@@ -79,7 +79,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: b.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: b. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
 
   - name: a target that vanishes fires it
     interval: 1m
@@ -93,7 +93,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
 
   - name: a job that was never scraped fires it, whatever else is up
     interval: 1m
@@ -106,7 +106,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. The job has no targets. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
 
   - name: a crash loop is one alert
     interval: 1m
@@ -119,9 +119,49 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *Down
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
     promql_expr_test:
       - eval_time: 41m
+        expr: max by (job) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeDown"}[1w])) / 60
+        exp_samples:
+          - {labels: '{job="snowgauge"}', value: 10}
+
+  - name: a target that service discovery drops is missed, though its neighbour is up
+    interval: 1m
+    input_series:
+      - {series: 'up{job="snowgauge", instance="a"}', values: '1x9 stale'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '3600x9 stale'}
+      - {series: 'up{job="snowgauge", instance="b"}', values: '1x30'}
+      - {series: 'snowgauge_collector_interval_seconds{account="dev", collector="credits", job="snowgauge", instance="b"}', values: '3600x30'}
+    promql_expr_test:
+      - eval_time: 30m
+        expr: max by (job) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeDown"}[1w])) / 60
+        exp_samples:
+          - {labels: '{job="snowgauge"}', value: 10}
+
+  - name: a new target without the account is no loss, and neither is a replica less
+    interval: 1m
+    input_series:
+      - {series: 'up{job="snowgauge", instance="a"}', values: '1x9 stale'}
+      - {series: 'snowgauge_collector_interval_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '3600x9 stale'}
+      - {series: 'snowgauge_collector_interval_seconds{account="dev", collector="credits", job="snowgauge", instance="a"}', values: '3600x9 stale'}
+      - {series: 'up{job="snowgauge", instance="b"}', values: '_x9 1x21'}
+      - {series: 'snowgauge_collector_interval_seconds{account="dev", collector="credits", job="snowgauge", instance="b"}', values: '_x9 3600x21'}
+      - {series: 'up{job="snowgauge", instance="c"}', values: '_x12 1x7 stale'}
+    promql_expr_test:
+      - eval_time: 30m
+        expr: max by (job) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeDown"}[1w])) / 60
+        exp_samples: []
+
+  - name: a neighbour that hears another NiFi is no replica
+    interval: 1m
+    input_series:
+      - {series: 'up{job="snowgauge", instance="a"}', values: '1x9 0x20'}
+      - {series: 'nifi_status_last_report_timestamp_seconds{platform="east", job="snowgauge", instance="a"}', values: '0+60x9 stale'}
+      - {series: 'up{job="snowgauge", instance="b"}', values: '1x30'}
+      - {series: 'nifi_status_last_report_timestamp_seconds{platform="west", job="snowgauge", instance="b"}', values: '0+60x30'}
+    promql_expr_test:
+      - eval_time: 30m
         expr: max by (job) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeDown"}[1w])) / 60
         exp_samples:
           - {labels: '{job="snowgauge"}', value: 10}

@@ -10,12 +10,14 @@ tests:
       - {series: 'up{team="sre", job="snowgauge", instance="b"}', values: '1x199 0x49 1x20'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", team="sre", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", team="sre", job="snowgauge", instance="a"}', values: '50x199 stale _x49 50x20'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", team="sre", job="snowgauge", instance="b"}', values: '50x199 stale _x49 50x20'}
-      - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", team="sre", job="snowgauge", instance="a"}', values: '10x199 stale _x49 10x20'}
-      - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", team="sre", job="snowgauge", instance="b"}', values: '10x199 stale _x49 10x20'}
-      - {series: 'snowflake_service_usual_credits_today{account="prod", service_type="PIPE", team="sre", job="snowgauge", instance="a"}', values: '5x199 stale _x49 5x20'}
-      - {series: 'snowflake_service_usual_credits_today{account="prod", service_type="PIPE", team="sre", job="snowgauge", instance="b"}', values: '5x199 stale _x49 5x20'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", team="sre", day="2026-03-01", threshold="10", step="5", job="snowgauge", instance="a"}', values: '50x199 stale _x49 50x20'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", team="sre", day="2026-03-01", threshold="10", step="5", job="snowgauge", instance="b"}', values: '50x199 stale _x49 50x20'}
+      - {series: 'snowflake_service_day_usual_credits{account="prod", service_type="PIPE", team="sre", day="2026-03-01", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowflake_service_day_usual_credits{account="prod", service_type="PIPE", team="sre", day="2026-03-01", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-03-01", threshold="40", step="1", job="snowgauge", instance="a"}', values: '50x199 stale _x49 50x20'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-03-01", threshold="40", step="1", job="snowgauge", instance="b"}', values: '50x199 stale _x49 50x20'}
+      - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="BACKUP", team="sre", job="snowgauge", instance="a"}', values: '10x199 stale _x49 10x20'}
+      - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="BACKUP", team="sre", job="snowgauge", instance="b"}', values: '10x199 stale _x49 10x20'}
       - {series: 'snowgauge_threshold_rows_rejected{account="prod", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowgauge_threshold_rows_rejected{account="prod", team="sre", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowflake_month_forecast_credits{account="prod", team="sre", job="snowgauge", instance="a"}', values: '900x199 stale _x49 900x20'}
@@ -28,26 +30,22 @@ tests:
       - {series: 'snowflake_resource_monitor_suspend_credits{account="prod", monitor="MAIN", team="sre", job="snowgauge", instance="b"}', values: '100x199 stale _x49 100x20'}
       - {series: 'snowgauge_own_credits_today{account="prod", warehouse="SG", dedicated="true", team="sre", job="snowgauge", instance="a"}', values: '3x199 stale _x49 3x20'}
       - {series: 'snowgauge_own_credits_today{account="prod", warehouse="SG", dedicated="true", team="sre", job="snowgauge", instance="b"}', values: '3x199 stale _x49 3x20'}
-      - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="NIGHTLY", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
-      - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="NIGHTLY", team="sre", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="failed", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="failed", team="sre", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="NIGHTLY", team="t1", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="NIGHTLY", team="t1", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="failed", team="t1", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="failed", team="t1", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowflake_logins_24h{account="prod", result="failed", team="sre", job="snowgauge", instance="a"}', values: '30x199 stale _x49 30x20'}
       - {series: 'snowflake_logins_24h{account="prod", result="failed", team="sre", job="snowgauge", instance="b"}', values: '30x199 stale _x49 30x20'}
       - {series: 'snowflake_qli_queries_daily_average{account="prod", team="sre", job="snowgauge", instance="a"}', values: '600000x199 stale _x49 600000x20'}
       - {series: 'snowflake_qli_queries_daily_average{account="prod", team="sre", job="snowgauge", instance="b"}', values: '600000x199 stale _x49 600000x20'}
-      - {series: 'snowflake_up{account="prod", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
-      - {series: 'snowflake_up{account="prod", team="sre", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowflake_up{account="dev", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowflake_up{account="dev", team="sre", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_config_last_reload_successful{team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_config_last_reload_successful{team="sre", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="warehouses", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="warehouses", team="sre", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="warehouses", team="sre", job="snowgauge", instance="a"}', values: '300x199 stale _x49 300x20'}
       - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="warehouses", team="sre", job="snowgauge", instance="b"}', values: '300x199 stale _x49 300x20'}
-      - {series: 'snowflake_warehouse_used_credits_today{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '50x199 stale _x49 50x20'}
-      - {series: 'snowflake_warehouse_used_credits_today{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="b"}', values: '50x199 stale _x49 50x20'}
-      - {series: 'snowflake_warehouse_daily_threshold_credits{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '40x199 stale _x49 40x20'}
-      - {series: 'snowflake_warehouse_daily_threshold_credits{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="b"}', values: '40x199 stale _x49 40x20'}
       - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '128x199 stale _x49 128x20'}
       - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="b"}', values: '128x199 stale _x49 128x20'}
       - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '32x199 stale _x49 32x20'}
@@ -64,13 +62,18 @@ tests:
       - {series: 'snowgauge_report_next_run_timestamp_seconds{account="prod", report="row-7", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_qli_last_job_status{account="prod", status="failed", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowgauge_qli_last_job_status{account="dev", status="partial", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
-      - {series: 'snowgauge_qli_due_timestamp_seconds{account="prod", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowgauge_qli_due_timestamp_seconds{account="dev", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_slack_last_failure_timestamp_seconds{destination="finops", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowgauge_slack_last_success_timestamp_seconds{destination="finops", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", team="t1", level="ERROR", group="orders", source_type="PROCESSOR", source_name="PutSQL", source_id="p1", job="snowgauge", instance="a"}', values: '0+60x199 stale _x49 15000+60x20'}
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", team="t1", level="WARNING", group="orders", source_type="PROCESSOR", source_name="PutSQL", source_id="p1", job="snowgauge", instance="a"}', values: '0+60x199 stale _x49 15000+60x20'}
       - {series: 'snowgauge_webhook_requests_rejected_total{reason="unauthorized", team="sre", job="snowgauge", instance="a"}', values: '0+1x199 stale _x49 0+1x20'}
       - {series: 'snowgauge_nifi_batches_refused_total{reason="format", team="sre", job="snowgauge", instance="a"}', values: '0+1x199 stale _x49 0+1x20'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="BACKUP", day="2026-03-01", threshold="10", step="0", team="sre", job="snowgauge", instance="a"}', values: '9x199 stale _x49 9x20'}
+      - {series: 'snowflake_service_billed_credits_month_to_date{account="dev", service_type="PIPE", team="sre", job="snowgauge", instance="a"}', values: '90x199 stale _x49 90x20'}
+      - {series: 'snowflake_monthly_budget_credits{account="dev", team="sre", job="snowgauge", instance="a"}', values: '80x199 stale _x49 80x20'}
+      - {series: 'snowgauge_heartbeat_last_received_timestamp_seconds{team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'alertmanager_notification_requests_failed_total{integration="slack", team="sre", job="alertmanager"}', values: '0+1x270'}
     promql_expr_test:
       - eval_time: 249m
         expr: count by (alertname, team) (ALERTS{alertstate="firing"})
@@ -87,14 +90,18 @@ tests:
           - {labels: '{alertname="SnowflakeBudgetForecastExceeded"}', value: 1}
           - {labels: '{alertname="SnowflakeCreditsNearThreshold"}', value: 1}
           - {labels: '{alertname="SnowflakeCreditsOverThreshold"}', value: 1}
-          - {labels: '{alertname="SnowflakeLoadsFailing"}', value: 1}
+          - {labels: '{alertname="SnowflakeLoadsFailing", team="t1"}', value: 1}
           - {labels: '{alertname="SnowflakeLoginsFailing"}', value: 1}
           - {labels: '{alertname="SnowflakeMonitorNearSuspension"}', value: 1}
           - {labels: '{alertname="SnowflakeQueryLogLarge"}', value: 1}
           - {labels: '{alertname="SnowflakeSpendUnusual"}', value: 1}
-          - {labels: '{alertname="SnowflakeTasksFailing"}', value: 1}
+          - {labels: '{alertname="SnowflakeTasksFailing", team="t1"}', value: 1}
           - {labels: '{alertname="SnowflakeUnreachable"}', value: 1}
+          - {labels: '{alertname="SnowflakeBudgetSpent"}', value: 1}
+          - {labels: '{alertname="SnowgaugeAlertmanagerFailing"}', value: 1}
           - {labels: '{alertname="SnowgaugeDown"}', value: 1}
+          - {labels: '{alertname="SnowgaugeHeartbeat"}', value: 1}
+          - {labels: '{alertname="SnowgaugeHeartbeatMissing"}', value: 1}
           - {labels: '{alertname="SnowgaugeIngestionBehind"}', value: 1}
           - {labels: '{alertname="SnowgaugeIngestionFailed"}', value: 1}
           - {labels: '{alertname="SnowgaugeIngestionPartial"}', value: 1}

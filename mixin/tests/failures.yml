@@ -16,12 +16,12 @@ tests:
             exp_annotations:
               <<: &SnowflakeTasksFailing
                 summary: A Snowflake task is failing.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflaketasksfailing
-              description: 'Task DB.S.NIGHTLY in account prod failed, with no success since.'
+                runbook_url: ''
+              description: 'Task DB.S.NIGHTLY in account prod failed, with no success since. Read the error in Snowsight''s task history, and mend it. Then run the task, and resume it if Snowflake has suspended it.'
           - exp_labels: {severity: warning, account: prod, database: '(other)', schema: '(other)', task: '(other)'}
             exp_annotations:
               <<: *SnowflakeTasksFailing
-              description: '3 other tasks in account prod failed, with no success since.'
+              description: '3 other tasks in account prod failed, with no success since. Read the error in Snowsight''s task history, and mend it. Then run the task, and resume it if Snowflake has suspended it.'
       - {eval_time: 3m, alertname: SnowflakeTasksFailing, exp_alerts: []}
 
   - name: failed and partial files are added up, but not over replicas, and end with their series
@@ -42,12 +42,12 @@ tests:
             exp_annotations:
               <<: &SnowflakeLoadsFailing
                 summary: Files are failing to load into Snowflake.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakeloadsfailing
-              description: '3 files failed to load, wholly or in part, into DB.S.ORDERS in account prod in the last 24 hours.'
+                runbook_url: ''
+              description: '3 files failed to load, wholly or in part, into DB.S.ORDERS in account prod in the last 24 hours. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
           - exp_labels: {severity: warning, account: prod, database: '(other)', schema: '(other)', table: '(other)'}
             exp_annotations:
               <<: *SnowflakeLoadsFailing
-              description: '1 file failed to load, wholly or in part, into other tables in account prod in the last 24 hours.'
+              description: '1 file failed to load, wholly or in part, into other tables in account prod in the last 24 hours. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
       - {eval_time: 3m, alertname: SnowflakeLoadsFailing, exp_alerts: []}
 
   - name: logins need both the number and the share
@@ -69,5 +69,5 @@ tests:
             exp_annotations:
               <<: &SnowflakeLoginsFailing
                 summary: Many logins to Snowflake are failing.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakeloginsfailing
-              description: '20 logins to account prod failed in the last 24 hours, at least 10% of all attempts.'
+                runbook_url: ''
+              description: '20 logins to account prod failed in the last 24 hours, at least 10% of all attempts. Look in LOGIN_HISTORY for the user and address: a job with an old key, or a matter for your security team.'

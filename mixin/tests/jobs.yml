@@ -16,8 +16,8 @@ tests:
             exp_annotations:
               <<: &SnowgaugeReportFailed
                 summary: A scheduled report failed.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugereportfailed
-              description: 'Report row-7 of account prod failed or was refused. "snowgauge report list" gives the reason.'
+                runbook_url: ''
+              description: 'Report row-7 of account prod failed or was refused. Run "snowgauge report list" for the reason. Mend it, and send the report with "snowgauge report run".'
       - {eval_time: 25m, alertname: SnowgaugeReportFailed, exp_alerts: []}
 
   - name: a report that another instance on the table has sent is well
@@ -44,8 +44,8 @@ tests:
             exp_annotations:
               <<: &SnowgaugeReportOverdue
                 summary: A scheduled report is overdue.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugereportoverdue
-              description: 'Report row-7 of account prod was due at 1970-01-01 00:10 UTC, and has been neither sent nor given up.'
+                runbook_url: ''
+              description: 'Report row-7 of account prod was due at 1970-01-01 00:10 UTC, and has been neither sent nor given up. Look in Snowsight''s query history for a report that is still running or queued.'
       - {eval_time: 90m, alertname: SnowgaugeReportOverdue, exp_alerts: []}
 
   - name: slots that are missed in a long stop, and made up for on return, raise nothing
@@ -74,8 +74,8 @@ tests:
             exp_annotations:
               <<: &SnowgaugeIngestionFailed
                 summary: Query-log ingestion failed.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeingestionfailed
-              description: 'The last job that ingested the query log of account prod failed. "snowgauge qli jobs" lists the jobs, and gives the errors of each.'
+                runbook_url: ''
+              description: 'The last job that ingested the query log of account prod failed. Run "snowgauge qli jobs", which lists the jobs, and gives the errors of each.'
       - {eval_time: 25m, alertname: SnowgaugeIngestionFailed, exp_alerts: []}
       - eval_time: 25m
         alertname: SnowgaugeIngestionPartial
@@ -84,8 +84,8 @@ tests:
             exp_annotations:
               <<: &SnowgaugeIngestionPartial
                 summary: Query-log ingestion skipped some rows.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeingestionpartial
-              description: 'The last job that ingested the query log of account prod left out rows that it could not read. "snowgauge qli jobs" lists the jobs, and gives the errors of each.'
+                runbook_url: ''
+              description: 'The last job that ingested the query log of account prod left out rows that it could not read. Run "snowgauge qli jobs", which lists the jobs, and gives the errors of each.'
       - {eval_time: 30m, alertname: SnowgaugeIngestionPartial, exp_alerts: []}
 
   - name: ingestion is behind 3 hours and 15 minutes after its slot, and a quarterly one is not
@@ -103,6 +103,6 @@ tests:
             exp_annotations:
               <<: &SnowgaugeIngestionBehind
                 summary: Query-log ingestion is falling behind.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeingestionbehind
-              description: 'Ingestion of the query log of account prod has not finished the run that was due at 1970-01-01 00:10 UTC. "snowgauge qli jobs" lists the jobs, and gives the errors of each.'
+                runbook_url: ''
+              description: 'Ingestion of the query log of account prod has not finished the run that was due at 1970-01-01 00:10 UTC. Run "snowgauge qli jobs", which lists the jobs, and gives the errors of each.'
       - {eval_time: 210m, alertname: SnowgaugeIngestionBehind, exp_alerts: []}

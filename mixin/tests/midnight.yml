@@ -9,8 +9,10 @@ tests:
     # Midnight is at minute 10.
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '5x4 12x4 0x90'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '3x9 12x90'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="0", job="snowgauge", instance="a"}', values: '5x4 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '_x5 12x95'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-02", threshold="10", step="0", job="snowgauge", instance="a"}', values: '_x10 0x90'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="a"}', values: '3x9 stale'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x100'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
@@ -20,12 +22,12 @@ tests:
       - eval_time: 100m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: &CreditsOverThreshold
                 summary: A Snowflake service is over its daily credit threshold.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakecreditsoverthreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+                runbook_url: ''
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
       - {eval_time: 100m, alertname: SnowflakeCreditsNearThreshold, exp_alerts: []}
     promql_expr_test:
       - eval_time: 100m
@@ -36,8 +38,10 @@ tests:
   - name: usage that shows up after midnight breaches the day it belongs to, with no warning
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '5x9 0x30'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '3x9 5x9 9x9 12x10'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="0", job="snowgauge", instance="a"}', values: '5x19 9x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-02", threshold="10", step="0", job="snowgauge", instance="a"}', values: '_x10 0x30'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="a"}', values: '3x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '_x30 12x10'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x40'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
@@ -48,10 +52,10 @@ tests:
       - eval_time: 30m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
     promql_expr_test:
       - {eval_time: 40m, expr: 'last_over_time(ALERTS{alertname="SnowflakeCreditsNearThreshold", alertstate="firing"}[1w])', exp_samples: []}
 
@@ -59,8 +63,11 @@ tests:
     # Midnights are at minutes 10 and 30.
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x9 0x9 15x9 0x70'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '3x9 12x19 15x70'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x29 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-02", threshold="10", step="0", job="snowgauge", instance="a"}', values: '_x10 0x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-02", threshold="10", step="1", job="snowgauge", instance="a"}', values: '_x20 15x80'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-03", threshold="10", step="0", job="snowgauge", instance="a"}', values: '_x30 0x70'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="a"}', values: '3x9 stale'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x100'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
@@ -72,21 +79,21 @@ tests:
       - eval_time: 25m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-02'}
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-02', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 15 credits on 2026-03-02 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 15.00 credits on 2026-03-02 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
       - eval_time: 100m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-02'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-02', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 15 credits on 2026-03-02 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 15.00 credits on 2026-03-02 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
     promql_expr_test:
       - eval_time: 100m
         expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}[1w])) / 60
@@ -98,15 +105,17 @@ tests:
     # Replica b's clock is three minutes behind.
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x9 0x90'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '3x9 12x90'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x100'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-02", threshold="10", step="0", job="snowgauge", instance="a"}', values: '_x10 0x90'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="a"}', values: '3x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="b"}', values: '12x100'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-02", threshold="10", step="0", job="snowgauge", instance="b"}', values: '_x13 0x87'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="b"}', values: '3x12 stale'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x100'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-02", job="snowgauge", instance="a"}', values: '_x10 1x90'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-03-01", job="snowgauge", instance="a"}', values: '_x10 1x90'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '12x12 0x87'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '3x12 12x87'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '10x100'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="b"}', values: '1x12 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="b"}', values: '1x12 stale'}
@@ -116,25 +125,21 @@ tests:
       - eval_time: 11m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
     promql_expr_test:
       - eval_time: 100m
         expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}[1w])) / 60
-        exp_samples:
-          - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}
-      - eval_time: 100m
-        expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsNearThreshold"}[1w])) / 60
         exp_samples:
           - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}
 
   - name: a stale collector, which knows nothing of the new day, keeps its breach
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x9 stale'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '3x9 12x90'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x100'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="a"}', values: '3x9 stale'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x100'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
@@ -144,10 +149,10 @@ tests:
       - eval_time: 100m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
     promql_expr_test:
       - eval_time: 100m
         expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}[1w])) / 60
@@ -157,8 +162,9 @@ tests:
   - name: snowgauge is away over midnight
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x9 stale _x39 0x50'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '3x9 stale _x39 12x50'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x9 stale _x39 12x50'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-02", threshold="10", step="0", job="snowgauge", instance="a"}', values: '_x50 0x50'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="a"}', values: '3x9 stale'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x9 stale _x39 10x50'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
@@ -168,10 +174,10 @@ tests:
       - eval_time: 100m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
     promql_expr_test:
       - eval_time: 100m
         expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}[1w])) / 60
@@ -182,11 +188,13 @@ tests:
     # No series gets a stale marker. PIPE's last value for today belongs to the day before.
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x9'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '3x9 12x10'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x20'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="a"}', values: '3x9'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="UNKNOWN", day="2026-03-01", threshold="10", step="0", job="snowgauge", instance="a"}', values: '1x9'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="UNKNOWN", day="2026-03-02", threshold="10", step="0", job="snowgauge", instance="a"}', values: '_x10 0x10'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="UNKNOWN", day="2026-02-28", threshold="10", step="0", job="snowgauge", instance="a"}', values: '1x9'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="UNKNOWN", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '_x10 11x10'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x20'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="UNKNOWN", job="snowgauge", instance="a"}', values: '1x9 0x10'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="UNKNOWN", job="snowgauge", instance="a"}', values: '1x9 11x10'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="UNKNOWN", job="snowgauge", instance="a"}', values: '10x20'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9'}
@@ -198,7 +206,3 @@ tests:
         exp_samples:
           - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}
           - {labels: '{account="prod", service_type="UNKNOWN", day="2026-03-01"}', value: 10}
-      - eval_time: 20m
-        expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsNearThreshold"}[1w])) / 60
-        exp_samples:
-          - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}

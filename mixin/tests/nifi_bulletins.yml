@@ -19,8 +19,8 @@ tests:
             exp_annotations:
               <<: &NifiComponentErrors
                 summary: A NiFi component raised errors.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#nificomponenterrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:09 UTC.'
+                runbook_url: ''
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:09 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/t1?source_id=p1'
       - eval_time: 84m
         alertname: NifiComponentErrors
@@ -28,7 +28,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:09 UTC.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:09 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/t1?source_id=p1'
       - {eval_time: 85m, alertname: NifiComponentErrors, exp_alerts: []}
 
@@ -44,7 +44,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 02:10 UTC.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 02:10 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/t1?source_id=p1'
     promql_expr_test:
       - eval_time: 189m
@@ -65,7 +65,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:10 UTC.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:10 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/t1?source_id=p1'
     promql_expr_test:
       - eval_time: 80m
@@ -101,17 +101,17 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: disk full'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "disk full" Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/t1?source_id=p1'
           - exp_labels: {severity: warning, platform: nifi, team: t2, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: secret of t2'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "secret of t2" Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/t2?source_id=p1'
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p2}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/t1?source_id=p2'
 
   - name: names stay text in the queries, the description and the link
@@ -128,7 +128,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: 'a\b {{ $labels }}', source_type: PROCESSOR, source_name: 'x"} or {team="t2', source_id: 'a&b=c d'}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'x"} or {team="t2 in group a\b {{ $labels }} on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: {{ query "up" }}'
+              description: 'x"} or {team="t2 in group a\b {{ $labels }} on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "{{ query "up" }}" Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/t1?source_id=a%26b%3Dc+d'
 
   - name: NiFi's own errors and those past the cap fire too, and a team without a feed gets no other's
@@ -144,12 +144,12 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: unassigned, level: ERROR, source_type: FLOW_CONTROLLER, source_name: Clustering}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'Clustering on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC.'
+              description: 'Clustering on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: 'https://sg/unassigned'
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, source_type: OVERFLOW, source_name: 'other components', source_id: overflow}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'Other components, too many to list, on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC.'
+              description: 'Other components, too many to list, on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
               feed_url: ''
 
   - name: warnings every 9 minutes fire after half an hour, and end 70 minutes after the last
@@ -166,8 +166,8 @@ tests:
             exp_annotations:
               <<: &NifiComponentWarnings
                 summary: A NiFi component keeps raising warnings.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#nificomponentwarnings
-              description: 'PutSQL in group orders on NiFi (nifi) kept raising warnings, most recently at 1970-01-01 00:37 UTC.'
+                runbook_url: ''
+              description: 'PutSQL in group orders on NiFi (nifi) kept raising warnings, most recently at 1970-01-01 00:37 UTC. Read its bulletins, and find the component by searching NiFi''s canvas for its source_id. If they are expected, set its Bulletin Level to ERROR.'
               feed_url: 'https://sg/t1?source_id=p1'
       - {eval_time: 116m, alertname: NifiComponentWarnings, exp_alerts: []}
     promql_expr_test:

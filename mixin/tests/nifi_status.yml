@@ -20,8 +20,8 @@ tests:
             exp_annotations:
               <<: &NifiBackPressure
                 summary: A NiFi queue is full and holds up its flow.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#nifibackpressure
-              description: 'The queue success from Fetch to PutSQL in group orders on NiFi (nifi) has been full for at least 15m, so what feeds it is not being run.'
+                runbook_url: ''
+              description: 'The queue success from Fetch to PutSQL in group orders on NiFi (nifi) has been full for at least 15m, so what feeds it is not being run. See whether the component after the queue is stopped, invalid, failing or slow.'
               feed_url: 'https://sg/t1'
       - eval_time: 49m
         alertname: NifiBackPressure
@@ -29,7 +29,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, group: orders, connection_id: c1, connection_name: success, source_name: Fetch, destination_name: PutSQL}
             exp_annotations:
               <<: *NifiBackPressure
-              description: 'The queue success from Fetch to PutSQL in group orders on NiFi (nifi) has been full for at least 15m, so what feeds it is not being run.'
+              description: 'The queue success from Fetch to PutSQL in group orders on NiFi (nifi) has been full for at least 15m, so what feeds it is not being run. See whether the component after the queue is stopped, invalid, failing or slow.'
               feed_url: 'https://sg/t1'
       - {eval_time: 50m, alertname: NifiBackPressure, exp_alerts: []}
     promql_expr_test:
@@ -58,7 +58,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, connection_id: overflow, connection_name: 'other connections'}
             exp_annotations:
               <<: *NifiBackPressure
-              description: 'One of the queues that are too many to list on NiFi (nifi) has been full for at least 15m, so what feeds it is not being run.'
+              description: 'One of the queues that are too many to list on NiFi (nifi) has been full for at least 15m, so what feeds it is not being run. See whether the component after the queue is stopped, invalid, failing or slow.'
               feed_url: 'https://sg/t1'
 
   - name: one silent node fires after 25 minutes, and resolves at its next report
@@ -75,8 +75,8 @@ tests:
             exp_annotations:
               <<: &NifiStatusMissing
                 summary: NiFi has stopped reporting.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#nifistatusmissing
-              description: 'NiFi (nifi) has sent no status from node n1 since 1970-01-01 00:10 UTC. It may be down or cut off, and then its errors raise no alert.'
+                runbook_url: ''
+              description: 'NiFi (nifi) has sent no status from node n1 since 1970-01-01 00:10 UTC. It may be down or cut off, and then its errors raise no alert. Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin.'
       - {eval_time: 41m, alertname: NifiStatusMissing, exp_alerts: []}
 
   - name: an outage of snowgauge is not blamed on NiFi, which reports 5 minutes after it

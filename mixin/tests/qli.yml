@@ -22,12 +22,12 @@ tests:
             exp_annotations:
               <<: &QueryLogLarge
                 summary: The Snowflake query log is large.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakequeryloglarge
-              description: 'Account prod ran 500001 queries a day over the last 7 whole days, more than the limit of 500000.'
+                runbook_url: ''
+              description: 'Account prod ran 500001 queries a day over the last 7 whole days, more than the limit of 500000. Find in QUERY_HISTORY the user who sends most, and batch its queries. If they are expected, raise queryLogDailyLimit.'
           - exp_labels: {severity: info, account: dev}
             exp_annotations:
               <<: *QueryLogLarge
-              description: 'Account dev ran 2345678 queries a day over the last 7 whole days, more than the limit of 500000.'
+              description: 'Account dev ran 2345678 queries a day over the last 7 whole days, more than the limit of 500000. Find in QUERY_HISTORY the user who sends most, and batch its queries. If they are expected, raise queryLogDailyLimit.'
 
   - name: it lasts through an outage and ends when the log shrinks
     interval: 1m
@@ -40,7 +40,7 @@ tests:
           - exp_labels: {severity: info, account: prod}
             exp_annotations:
               <<: *QueryLogLarge
-              description: 'Account prod ran 600000 queries a day over the last 7 whole days, more than the limit of 500000.'
+              description: 'Account prod ran 600000 queries a day over the last 7 whole days, more than the limit of 500000. Find in QUERY_HISTORY the user who sends most, and batch its queries. If they are expected, raise queryLogDailyLimit.'
       - {eval_time: 141m, alertname: SnowflakeQueryLogLarge, exp_alerts: []}
     promql_expr_test:
       - eval_time: 150m

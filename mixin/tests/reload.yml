@@ -15,8 +15,8 @@ tests:
             exp_annotations:
               <<: &SnowgaugeReloadFailed
                 summary: A changed configuration could not be loaded.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugereloadfailed
-              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Its log names the cause. Fix that and reload again, since a restart may fail too. Failed on: a.'
+                runbook_url: ''
+              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Failed on: a. Fix the cause that its log names and reload again, since a restart may fail too.'
       - {eval_time: 20m, alertname: SnowgaugeReloadFailed, exp_alerts: []}
 
   - name: a mistake that is soon mended raises nothing, and neither does another job
@@ -41,21 +41,21 @@ tests:
           - exp_labels: {severity: warning, job: snowgauge}
             exp_annotations:
               <<: *SnowgaugeReloadFailed
-              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Its log names the cause. Fix that and reload again, since a restart may fail too. Failed on: b.'
+              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Failed on: b. Fix the cause that its log names and reload again, since a restart may fail too.'
       - eval_time: 25m
         alertname: SnowgaugeReloadFailed
         exp_alerts:
           - exp_labels: {severity: warning, job: snowgauge}
             exp_annotations:
               <<: *SnowgaugeReloadFailed
-              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Its log names the cause. Fix that and reload again, since a restart may fail too. Failed on: a b.'
+              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Failed on: a b. Fix the cause that its log names and reload again, since a restart may fail too.'
       - eval_time: 32m
         alertname: SnowgaugeReloadFailed
         exp_alerts:
           - exp_labels: {severity: warning, job: snowgauge}
             exp_annotations:
               <<: *SnowgaugeReloadFailed
-              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Its log names the cause. Fix that and reload again, since a restart may fail too. Failed on: b.'
+              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Failed on: b. Fix the cause that its log names and reload again, since a restart may fail too.'
       - {eval_time: 35m, alertname: SnowgaugeReloadFailed, exp_alerts: []}
 
   - name: it outlasts a restart that fails, and ends with one that succeeds
@@ -69,5 +69,5 @@ tests:
           - exp_labels: {severity: warning, job: snowgauge}
             exp_annotations:
               <<: *SnowgaugeReloadFailed
-              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Its log names the cause. Fix that and reload again, since a restart may fail too.'
+              description: 'snowgauge (job snowgauge) failed to reload its configuration, and goes on with the one it had. Fix the cause that its log names and reload again, since a restart may fail too.'
       - {eval_time: 30m, alertname: SnowgaugeReloadFailed, exp_alerts: []}

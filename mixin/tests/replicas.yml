@@ -8,54 +8,46 @@ tests:
   - name: two replicas give one alert, with the higher figure
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="b"}', values: '13.5'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '13.5'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="b"}', values: '1'}
     alert_rule_test:
       - eval_time: 0m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: &CreditsOverThreshold
                 summary: A Snowflake service is over its daily credit threshold.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakecreditsoverthreshold
-              description: 'PIPE in account prod was billed 13.5 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
-      - eval_time: 0m
-        alertname: SnowflakeCreditsNearThreshold
-        exp_alerts:
-          - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01'}
-            exp_annotations:
-              <<: &CreditsNearThreshold
-                summary: A Snowflake service is close to its daily credit threshold.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakecreditsnearthreshold
-              description: 'PIPE in account prod was billed 13.5 credits on 2026-03-01 (UTC), at least 80% of its daily threshold of 10.'
+                runbook_url: ''
+              description: 'PIPE in account prod was billed 13.50 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
+      - {eval_time: 0m, alertname: SnowflakeCreditsNearThreshold, exp_alerts: []}
 
   - name: one replica is enough when the other lags
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="0", job="snowgauge", instance="b"}', values: '2'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '2'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="b"}', values: '1'}
     alert_rule_test:
       - eval_time: 0m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
 
   - name: one replica is enough when the other has a threshold and no credits yet
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '10'}
@@ -64,18 +56,18 @@ tests:
       - eval_time: 0m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
 
   - name: one replica's usage is not held to the other's threshold
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="20", step="0", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="0", job="snowgauge", instance="b"}', values: '4'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '20'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '4'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="b"}', values: '1'}
     alert_rule_test:
@@ -85,96 +77,89 @@ tests:
   - name: replicas with different thresholds quote one that was passed
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="20", step="0", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="b"}', values: '12'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '20'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '12'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="b"}', values: '1'}
     alert_rule_test:
       - eval_time: 0m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
 
   - name: replicas told apart by labels other than instance
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", zone="east", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", zone="east", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", zone="west", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", zone="east", job="snowgauge", instance="a"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", zone="east", job="snowgauge", instance="a"}', values: '1'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", zone="west", job="snowgauge", instance="a"}', values: '12'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", zone="west", job="snowgauge", instance="a"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", zone="west", job="snowgauge", instance="a"}', values: '1'}
     alert_rule_test:
       - eval_time: 0m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
 
   - name: the replica that saw the breach goes down before the other catches up
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="0", job="snowgauge", instance="b"}', values: '2x59 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="b"}', values: '_x60 12x60'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '2x59 12x60'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '10x120'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="b"}', values: '1x120'}
     alert_rule_test:
       - eval_time: 120m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
     promql_expr_test:
       - eval_time: 120m
         expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}[1w])) / 60
-        exp_samples:
-          - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}
-      - eval_time: 120m
-        expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsNearThreshold"}[1w])) / 60
         exp_samples:
           - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}
 
   - name: snowgauge is away for 55 minutes and returns at another address
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="b"}', values: '_x65 12x55'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '_x65 12x55'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '_x65 10x55'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="b"}', values: '_x65 1x55'}
     alert_rule_test:
       - eval_time: 64m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
       - eval_time: 120m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
     promql_expr_test:
       - eval_time: 120m
         expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}[1w])) / 60
-        exp_samples:
-          - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}
-      - eval_time: 120m
-        expr: max by (account, service_type, day) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsNearThreshold"}[1w])) / 60
         exp_samples:
           - {labels: '{account="prod", service_type="PIPE", day="2026-03-01"}', value: 0}

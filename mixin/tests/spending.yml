@@ -8,10 +8,12 @@ tests:
   - name: an unusual day stays one alert across midnight, which is minute 10, with its own day's usual figure
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '40x4 41x4 0x90'}
-      - {series: 'snowflake_service_billed_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '5x9 43x90'}
-      - {series: 'snowflake_service_usual_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '20x9 7x90'}
-      - {series: 'snowflake_service_usual_credits_yesterday{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '6x9 20x90'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", step="0", job="snowgauge", instance="a"}', values: '40x4 41x4 43x90'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-02", step="0", job="snowgauge", instance="a"}', values: '_x10 0x90'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-02-28", step="0", job="snowgauge", instance="a"}', values: '5x9 stale'}
+      - {series: 'snowflake_service_day_usual_credits{account="prod", service_type="PIPE", day="2026-03-01", job="snowgauge", instance="a"}', values: '20x100'}
+      - {series: 'snowflake_service_day_usual_credits{account="prod", service_type="PIPE", day="2026-03-02", job="snowgauge", instance="a"}', values: '_x10 7x90'}
+      - {series: 'snowflake_service_day_usual_credits{account="prod", service_type="PIPE", day="2026-02-28", job="snowgauge", instance="a"}', values: '6x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-02", job="snowgauge", instance="a"}', values: '_x10 1x90'}
@@ -25,15 +27,15 @@ tests:
             exp_annotations:
               <<: &SnowflakeSpendUnusual
                 summary: A Snowflake service is spending far more than usual.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakespendunusual
-              description: 'PIPE in account prod was billed 41 credits on 2026-03-01 (UTC), more than 2 times what is usual for that day of the week (20).'
+                runbook_url: ''
+              description: 'PIPE in account prod was billed 41.00 credits on 2026-03-01 (UTC), more than 2 times what is usual for that day of the week (20.00). Find what spent them in Snowsight, under Admin > Cost Management, and stop it unless it is planned.'
       - eval_time: 100m
         alertname: SnowflakeSpendUnusual
         exp_alerts:
           - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01'}
             exp_annotations:
               <<: *SnowflakeSpendUnusual
-              description: 'PIPE in account prod was billed 43 credits on 2026-03-01 (UTC), more than 2 times what is usual for that day of the week (20).'
+              description: 'PIPE in account prod was billed 43.00 credits on 2026-03-01 (UTC), more than 2 times what is usual for that day of the week (20.00). Find what spent them in Snowsight, under Admin > Cost Management, and stop it unless it is planned.'
     promql_expr_test:
       - eval_time: 100m
         expr: max(max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeSpendUnusual"}[1w])) / 60
@@ -43,11 +45,11 @@ tests:
   - name: small amounts raise nothing, nor does an account too young to have a usual; a new service does
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10.9x5'}
-      - {series: 'snowflake_service_usual_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '1x5'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="YOUNG", job="snowgauge", instance="a"}', values: '900x5'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="AI_SERVICES", job="snowgauge", instance="a"}', values: '9x2 10x2'}
-      - {series: 'snowflake_service_usual_credits_today{account="prod", service_type="AI_SERVICES", job="snowgauge", instance="a"}', values: '0x5'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", step="0", job="snowgauge", instance="a"}', values: '10.9x5'}
+      - {series: 'snowflake_service_day_usual_credits{account="prod", service_type="PIPE", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x5'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="YOUNG", day="2026-03-01", step="0", job="snowgauge", instance="a"}', values: '900x5'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="AI_SERVICES", day="2026-03-01", step="0", job="snowgauge", instance="a"}', values: '9x2 10x2'}
+      - {series: 'snowflake_service_day_usual_credits{account="prod", service_type="AI_SERVICES", day="2026-03-01", job="snowgauge", instance="a"}', values: '0x5'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
     alert_rule_test:
       - {eval_time: 2m, alertname: SnowflakeSpendUnusual, exp_alerts: []}
@@ -57,7 +59,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, service_type: AI_SERVICES, day: '2026-03-01'}
             exp_annotations:
               <<: *SnowflakeSpendUnusual
-              description: 'AI_SERVICES in account prod was billed 10 credits on 2026-03-01 (UTC), more than 2 times what is usual for that day of the week (0).'
+              description: 'AI_SERVICES in account prod was billed 10.00 credits on 2026-03-01 (UTC), more than 2 times what is usual for that day of the week (0.00). Find what spent them in Snowsight, under Admin > Cost Management, and stop it unless it is planned.'
 
   - name: a forecast above the budget fires, and ends an hour after it falls back
     interval: 1m
@@ -74,8 +76,8 @@ tests:
             exp_annotations:
               <<: &SnowflakeBudgetForecastExceeded
                 summary: Snowflake spending is heading over the monthly budget.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakebudgetforecastexceeded
-              description: 'Account prod is on course for 1612346 credits this month, over its budget of 1500000.'
+                runbook_url: ''
+              description: 'Account prod is on course for 1,612,345.60 credits this month, over its budget of 1500000. See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.'
       - {eval_time: 66m, alertname: SnowflakeBudgetForecastExceeded, exp_alerts: []}
 
   - name: a monitor fires at 90% of where it suspends, and resolves with a new period
@@ -93,8 +95,8 @@ tests:
             exp_annotations:
               <<: &SnowflakeMonitorNearSuspension
                 summary: A Snowflake resource monitor is about to suspend warehouses.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakemonitornearsuspension
-              description: 'Resource monitor MAIN in account prod has used 90% of the 800 credits at which it suspends its warehouses.'
+                runbook_url: ''
+              description: 'Resource monitor MAIN in account prod has used 90% of the 800 credits at which it suspends its warehouses. Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA.'
       - {eval_time: 3m, alertname: SnowflakeMonitorNearSuspension, exp_alerts: []}
 
   - name: own cost fires for a dedicated warehouse only, and lasts past midnight
@@ -112,10 +114,47 @@ tests:
             exp_annotations:
               <<: &SnowgaugeOwnCostHigh
                 summary: The monitoring itself is costing more than it should.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugeowncosthigh
-              description: 'snowgauge''s warehouse SG in account prod used 2.75 credits in a day, more than the limit of 2.'
+                runbook_url: ''
+              description: 'snowgauge''s warehouse SG in account prod used 2.75 credits in a day, more than the limit of 2. Check that it is X-Small and that nothing else uses it. "snowgauge check" says what each schedule costs.'
     promql_expr_test:
       - eval_time: 100m
         expr: max(max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeOwnCostHigh"}[1w])) / 60
         exp_samples:
           - {labels: '{}', value: 1}
+
+  - name: a budget that is spent is said to be, and replicas are not added up
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_service_billed_credits_month_to_date{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '100x10'}
+      - {series: 'snowflake_service_billed_credits_month_to_date{account="prod", service_type="WAREHOUSE_METERING", job="snowgauge", instance="a"}', values: '800x4 1097x5'}
+      - {series: 'snowflake_service_billed_credits_month_to_date{account="prod", service_type="PIPE", job="snowgauge", instance="b"}', values: '100x10'}
+      - {series: 'snowflake_monthly_budget_credits{account="prod", job="snowgauge", instance="a"}', values: '900x10'}
+      - {series: 'snowflake_monthly_budget_credits{account="prod", job="snowgauge", instance="b"}', values: '900x10'}
+      - {series: 'snowflake_month_forecast_credits{account="prod", job="snowgauge", instance="a"}', values: '1400x10'}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SnowflakeBudgetSpent, exp_alerts: []}
+      - eval_time: 5m
+        alertname: SnowflakeBudgetSpent
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod}
+            exp_annotations:
+              summary: The monthly budget for Snowflake is spent.
+              runbook_url: ''
+              description: 'Account prod has spent its monthly budget of 900: it has been billed 1,197.00 credits so far. See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.'
+      - eval_time: 5m
+        alertname: SnowflakeBudgetForecastExceeded
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod}
+            exp_annotations:
+              summary: Snowflake spending is heading over the monthly budget.
+              runbook_url: ''
+              description: 'Account prod has spent its budget of 900, and will reach 1,400.00 credits this month at this rate. See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.'
+
+  - name: the forecast does not begin once the budget is spent
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_service_billed_credits_month_to_date{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '1197x5'}
+      - {series: 'snowflake_monthly_budget_credits{account="prod", job="snowgauge", instance="a"}', values: '900x5'}
+      - {series: 'snowflake_month_forecast_credits{account="prod", job="snowgauge", instance="a"}', values: '1400x5'}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: SnowflakeBudgetForecastExceeded, exp_alerts: []}

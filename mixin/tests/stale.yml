@@ -21,8 +21,8 @@ tests:
             exp_annotations:
               <<: &SourceStale
                 summary: A collector of Snowflake data is stale.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugesourcestale
-              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+                runbook_url: ''
+              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
       - {eval_time: 160m, alertname: SnowgaugeSourceStale, exp_alerts: []}
 
   - name: each collector and account is held to its own age
@@ -41,7 +41,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: *SourceStale
-              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
 
   - name: one missed refresh raises nothing
     interval: 1m
@@ -74,7 +74,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: *SourceStale
-              description: 'The credits collector of account prod is failing, and has never succeeded. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and has never succeeded. Alerts that rest on it cannot be trusted. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
 
   - name: a slow first refresh raises nothing
     interval: 1m
@@ -98,14 +98,14 @@ tests:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: *SourceStale
-              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
       - eval_time: 150m
         alertname: SnowgaugeSourceStale
         exp_alerts:
           - exp_labels: {severity: warning, account: prod, collector: credits}
             exp_annotations:
               <<: *SourceStale
-              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. snowgauge''s log names the cause.'
+              description: 'The credits collector of account prod is failing, and last succeeded at 1970-01-01 00:10 UTC. Alerts that rest on it cannot be trusted. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
     promql_expr_test:
       - eval_time: 150m
         expr: max by (account, collector) (max_over_time(ALERTS_FOR_STATE{alertname="SnowgaugeSourceStale"}[1w])) / 60

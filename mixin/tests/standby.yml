@@ -22,8 +22,8 @@ tests:
             exp_annotations:
               <<: &SnowgaugeDown
                 summary: Prometheus cannot scrape snowgauge.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugedown
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a. A standby is up, but it only exports Snowflake gauges.'
+                runbook_url: ''
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a. A standby is up, but it only exports Snowflake gauges. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
       - {eval_time: 25m, alertname: SnowgaugeDown, exp_alerts: []}
 
   - name: a standby that is down raises nothing
@@ -51,7 +51,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *SnowgaugeDown
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. A standby is up, but it only exports Snowflake gauges.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. A standby is up, but it only exports Snowflake gauges. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
 
   - name: another account's active replica is no stand-in
     interval: 1m
@@ -72,7 +72,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *SnowgaugeDown
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a. A standby is up, but it only exports Snowflake gauges.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a. A standby is up, but it only exports Snowflake gauges. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
 
   - name: a site with only NiFi is silent until its instance is down
     interval: 1m
@@ -88,7 +88,7 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *SnowgaugeDown
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'
 
   - name: a neighbour that watches only Snowflake is no stand-in for NiFi
     interval: 1m
@@ -106,4 +106,4 @@ tests:
           - exp_labels: {severity: critical, job: snowgauge}
             exp_annotations:
               <<: *SnowgaugeDown
-              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a.'
+              description: 'Prometheus has not been able to scrape an active snowgauge (job snowgauge) for at least 5m. Until it is back, alerts are missed, no NiFi bulletin is received and no schedule runs. Not answering: a. Start it, or read why it stopped in its log. If it runs, Prometheus''s targets page says why the scrape fails.'

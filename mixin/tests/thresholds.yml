@@ -5,7 +5,8 @@ tests:
   - name: the warning starts at 80% and the breach strictly above 100%
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '7.99 8 10 10.001'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="0", job="snowgauge", instance="a"}', values: '7.99 8 10 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '_x3 10.001'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x3'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x3'}
     alert_rule_test:
@@ -13,34 +14,35 @@ tests:
       - eval_time: 1m
         alertname: SnowflakeCreditsNearThreshold
         exp_alerts:
-          - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10'}
             exp_annotations:
               <<: &CreditsNearThreshold
                 summary: A Snowflake service is close to its daily credit threshold.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakecreditsnearthreshold
-              description: 'PIPE in account prod was billed 8 credits on 2026-03-01 (UTC), at least 80% of its daily threshold of 10.'
+                runbook_url: ''
+              description: 'PIPE in account prod was billed 8.00 credits on 2026-03-01 (UTC), at least 80% of its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, before it passes the threshold.'
       - {eval_time: 2m, alertname: SnowflakeCreditsOverThreshold, exp_alerts: []}
       - eval_time: 3m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: &CreditsOverThreshold
                 summary: A Snowflake service is over its daily credit threshold.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakecreditsoverthreshold
-              description: 'PIPE in account prod was billed 10.001 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+                runbook_url: ''
+              description: 'PIPE in account prod was billed 10.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
       - eval_time: 3m
         alertname: SnowflakeCreditsNearThreshold
         exp_alerts:
-          - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10'}
             exp_annotations:
               <<: *CreditsNearThreshold
-              description: 'PIPE in account prod was billed 10.001 credits on 2026-03-01 (UTC), at least 80% of its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 10.00 credits on 2026-03-01 (UTC), at least 80% of its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, before it passes the threshold.'
 
   - name: a threshold of 0 is breached by any use, and not by none or a refund
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '0 -0.5 0.002'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="0", step="0", job="snowgauge", instance="a"}', values: '0 -0.5 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="0", step="1", job="snowgauge", instance="a"}', values: '_x2 0.002'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '0x2'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x2'}
     alert_rule_test:
@@ -49,18 +51,18 @@ tests:
       - eval_time: 2m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '0', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 0.002 credits on 2026-03-01 (UTC), over its daily threshold of 0.'
+              description: 'PIPE in account prod was billed 0.0020 credits on 2026-03-01 (UTC), over its daily threshold of 0. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
 
   - name: usage without a threshold, a threshold without usage and other jobs raise nothing
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="AI_SERVICES", job="snowgauge", instance="a"}', values: '900'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="AI_SERVICES", day="2026-03-01", step="0", job="snowgauge", instance="a"}', values: '900'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="5", job="other", instance="a"}', values: '50'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '0'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="other", instance="a"}', values: '50'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="other", instance="a"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="other", instance="a"}', values: '1'}
     alert_rule_test:
@@ -70,62 +72,63 @@ tests:
   - name: each account and service is held to its own threshold
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="UNKNOWN", day="2026-03-01", threshold="11.5", step="1", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="dev", service_type="PIPE", day="2026-03-01", threshold="100", step="0", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="dev", service_type="UNKNOWN", day="2026-03-01", threshold="2", step="1", job="snowgauge", instance="a"}', values: '3'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10'}
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="UNKNOWN", job="snowgauge", instance="a"}', values: '12'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="UNKNOWN", job="snowgauge", instance="a"}', values: '11.5'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
-      - {series: 'snowflake_service_billed_credits_today{account="dev", service_type="PIPE", job="snowgauge", instance="a"}', values: '12'}
       - {series: 'snowflake_service_daily_threshold_credits{account="dev", service_type="PIPE", job="snowgauge", instance="a"}', values: '100'}
-      - {series: 'snowflake_service_billed_credits_today{account="dev", service_type="UNKNOWN", job="snowgauge", instance="a"}', values: '3'}
       - {series: 'snowflake_service_daily_threshold_credits{account="dev", service_type="UNKNOWN", job="snowgauge", instance="a"}', values: '2'}
       - {series: 'snowflake_day_info{account="dev", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
     alert_rule_test:
       - eval_time: 0m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
-          - exp_labels: {severity: critical, account: prod, service_type: UNKNOWN, day: '2026-03-01'}
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
+          - exp_labels: {severity: critical, account: prod, service_type: UNKNOWN, day: '2026-03-01', threshold: '11.5', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'UNKNOWN in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 11.5.'
-          - exp_labels: {severity: critical, account: dev, service_type: UNKNOWN, day: '2026-03-01'}
+              description: 'UNKNOWN in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 11.5. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
+          - exp_labels: {severity: critical, account: dev, service_type: UNKNOWN, day: '2026-03-01', threshold: '2', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'UNKNOWN in account dev was billed 3 credits on 2026-03-01 (UTC), over its daily threshold of 2.'
+              description: 'UNKNOWN in account dev was billed 3.00 credits on 2026-03-01 (UTC), over its daily threshold of 2. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
 
   - name: quotes and verbs in a name stay text
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="A\"B\\C %d <b>", job="snowgauge", instance="a"}', values: '12'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="A\"B\\C %d <b>", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="A\"B\\C %d <b>", job="snowgauge", instance="a"}', values: '10'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1'}
     alert_rule_test:
       - eval_time: 0m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: 'A"B\C %d <b>', day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: 'A"B\C %d <b>', day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'A"B\C %d <b> in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'A"B\C %d <b> in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
 
   - name: a raised threshold ends the breach an hour later
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '12x80'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x9 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="20", step="0", job="snowgauge", instance="a"}', values: '_x10 12x70'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="snowgauge", instance="a"}', values: '10x9 20x70'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x80'}
     alert_rule_test:
       - eval_time: 69m
         alertname: SnowflakeCreditsOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               <<: *CreditsOverThreshold
-              description: 'PIPE in account prod was billed 12 credits on 2026-03-01 (UTC), over its daily threshold of 10.'
+              description: 'PIPE in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, and stop it. If it is expected, raise the threshold.'
       - {eval_time: 71m, alertname: SnowflakeCreditsOverThreshold, exp_alerts: []}
 
   - name: rejected rows are one alert per account, through a restart, until they are mended
@@ -143,12 +146,12 @@ tests:
             exp_annotations:
               <<: &ThresholdsRejected
                 summary: Rows of the thresholds table are being ignored.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowgaugethresholdsrejected
-              description: 'snowgauge ignores 2 bad rows in the thresholds table of account prod, so a service may lack its threshold. "snowgauge check" names each row and its fix.'
+                runbook_url: ''
+              description: 'snowgauge ignores 2 bad rows in the thresholds table of account prod, so a service may lack its threshold. Run "snowgauge check", which names each row and its fix.'
           - exp_labels: {severity: warning, account: dev}
             exp_annotations:
               <<: *ThresholdsRejected
-              description: 'snowgauge ignores 1 bad row in the thresholds table of account dev, so a service may lack its threshold. "snowgauge check" names each row and its fix.'
+              description: 'snowgauge ignores 1 bad row in the thresholds table of account dev, so a service may lack its threshold. Run "snowgauge check", which names each row and its fix.'
       - {eval_time: 141m, alertname: SnowgaugeThresholdsRejected, exp_alerts: []}
     promql_expr_test:
       - eval_time: 150m

@@ -20,8 +20,8 @@ tests:
             exp_annotations:
               <<: &Unreachable
                 summary: Snowflake cannot be reached.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakeunreachable
-              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Its log names the cause.'
+                runbook_url: ''
+              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
       - {eval_time: 30m, alertname: SnowflakeUnreachable, exp_alerts: []}
 
   - name: a fault that the last retry gets past raises nothing
@@ -51,7 +51,7 @@ tests:
           - exp_labels: {severity: warning, account: prod}
             exp_annotations:
               <<: *Unreachable
-              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Its log names the cause.'
+              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
 
   - name: it lasts through an outage of snowgauge, and a new address
     interval: 1m
@@ -65,14 +65,14 @@ tests:
           - exp_labels: {severity: warning, account: prod}
             exp_annotations:
               <<: *Unreachable
-              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Its log names the cause.'
+              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
       - eval_time: 100m
         alertname: SnowflakeUnreachable
         exp_alerts:
           - exp_labels: {severity: warning, account: prod}
             exp_annotations:
               <<: *Unreachable
-              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Its log names the cause.'
+              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
     promql_expr_test:
       - eval_time: 100m
         expr: max by (account) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeUnreachable"}[1w])) / 60
@@ -90,7 +90,7 @@ tests:
           - exp_labels: {severity: warning, account: prod}
             exp_annotations:
               <<: *Unreachable
-              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Its log names the cause.'
+              description: 'snowgauge has not been able to reach or log in to account prod for at least 15m, so new spending goes unseen. Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
 
   - name: an account that was removed is forgotten after an hour
     interval: 1m

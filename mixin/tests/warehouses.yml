@@ -23,8 +23,8 @@ tests:
             exp_annotations:
               <<: &SnowflakeWarehouseBurnHigh
                 summary: A Snowflake warehouse is burning credits fast.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseburnhigh
-              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32.'
+                runbook_url: ''
+              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
       - {eval_time: 20m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
 
   - name: a warehouse at its limit raises nothing, nor does a large one that is allowed
@@ -67,7 +67,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1}
             exp_annotations:
               <<: *SnowflakeWarehouseBurnHigh
-              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32.'
+              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
       - {eval_time: 71m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
 
   - name: idle for an hour fires, and a statement ends it
@@ -88,12 +88,12 @@ tests:
             exp_annotations:
               <<: &SnowflakeWarehouseIdle
                 summary: A Snowflake warehouse is running idle.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseidle
-              description: 'Warehouse ETL in account prod has run for at least 1h with no statement seen, at about 8 credits an hour. It never suspends by itself.'
+                runbook_url: ''
+              description: 'Warehouse ETL in account prod has run for at least 1h with no statement seen, at about 8 credits an hour. It never suspends by itself. Look for brief statements that keep it awake, or run: ALTER WAREHOUSE "ETL" SET AUTO_SUSPEND = 60'
           - exp_labels: {severity: info, account: prod, warehouse: BI, team: t2}
             exp_annotations:
               <<: *SnowflakeWarehouseIdle
-              description: 'Warehouse BI in account prod has run for at least 1h with no statement seen, at about 2 credits an hour. It suspends after 2h 0m 0s without one.'
+              description: 'Warehouse BI in account prod has run for at least 1h with no statement seen, at about 2 credits an hour. It suspends after 2h 0m 0s without one. Look for brief statements that keep it awake, or run: ALTER WAREHOUSE "BI" SET AUTO_SUSPEND = 60'
     promql_expr_test:
       - eval_time: 66m
         expr: count by (warehouse) (ALERTS{alertname="SnowflakeWarehouseIdle"})
@@ -126,8 +126,8 @@ tests:
             exp_annotations:
               <<: &SnowflakeWarehouseQueueing
                 summary: Statements are queueing on a Snowflake warehouse.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehousequeueing
-              description: 'Warehouse ETL in account prod has had a queue for at least 15m, last seen with 1 statement waiting.'
+                runbook_url: ''
+              description: 'Warehouse ETL in account prod has had a queue for at least 15m, last seen with 1 statement waiting. Look in Snowsight''s query history for long statements that fill it, or give it another cluster.'
       - {eval_time: 26m, alertname: SnowflakeWarehouseQueueing, exp_alerts: []}
 
   - name: unseen fires after 15 minutes and resolves with the grant
@@ -144,16 +144,17 @@ tests:
             exp_annotations:
               <<: &SnowflakeWarehouseUnseen
                 summary: A Snowflake warehouse is spending out of sight.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseunseen
-              description: 'Warehouse ETL in account prod has used credits, but SHOW WAREHOUSES does not list it for snowgauge''s role, so nothing watches how fast it burns them. The role needs MONITOR USAGE ON ACCOUNT.'
+                runbook_url: ''
+              description: 'Warehouse ETL in account prod has used credits, but SHOW WAREHOUSES does not list it for snowgauge''s role, so nothing watches how fast it burns them. Have an account administrator grant that role MONITOR USAGE ON ACCOUNT.'
       - {eval_time: 20m, alertname: SnowflakeWarehouseUnseen, exp_alerts: []}
 
   - name: a breach stays one alert across midnight, which is minute 10, though the target has a team of its own
     interval: 1m
     input_series:
-      - {series: 'snowflake_warehouse_used_credits_today{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '40x4 41.5x4 0x90'}
-      - {series: 'snowflake_warehouse_used_credits_yesterday{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '3x9 44x90'}
-      - {series: 'snowflake_warehouse_daily_threshold_credits{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '40x100'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-03-01", threshold="40", step="0", job="snowgauge", instance="a"}', values: '40x4 stale'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-03-01", threshold="40", step="1", job="snowgauge", instance="a"}', values: '_x5 41.5x4 44x90'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-03-02", threshold="40", step="0", job="snowgauge", instance="a"}', values: '_x10 0x90'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-02-28", threshold="40", step="0", job="snowgauge", instance="a"}', values: '3x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", team="sre", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", team="sre", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-02", team="sre", job="snowgauge", instance="a"}', values: '_x10 1x90'}
@@ -163,19 +164,19 @@ tests:
       - eval_time: 5m
         alertname: SnowflakeWarehouseOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               <<: &SnowflakeWarehouseOverThreshold
                 summary: A Snowflake warehouse is over its daily credit threshold.
-                runbook_url: https://github.com/snowgauge/snowgauge/blob/main/docs/runbooks.md#snowflakewarehouseoverthreshold
-              description: 'Warehouse ETL in account prod used 41.5 credits on 2026-03-01 (UTC), over its daily threshold of 40.'
+                runbook_url: ''
+              description: 'Warehouse ETL in account prod used 41.50 credits on 2026-03-01 (UTC), over its daily threshold of 40. See what ran on it in Snowsight''s query history. If it is expected, raise the threshold. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
       - eval_time: 100m
         alertname: SnowflakeWarehouseOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               <<: *SnowflakeWarehouseOverThreshold
-              description: 'Warehouse ETL in account prod used 44 credits on 2026-03-01 (UTC), over its daily threshold of 40.'
+              description: 'Warehouse ETL in account prod used 44.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. See what ran on it in Snowsight''s query history. If it is expected, raise the threshold. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
     promql_expr_test:
       - eval_time: 100m
         expr: max(max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeWarehouseOverThreshold"}[1w])) / 60
@@ -185,10 +186,12 @@ tests:
   - name: usage that is reported after midnight counts for its day, and only against a threshold
     interval: 1m
     input_series:
-      - {series: 'snowflake_warehouse_used_credits_today{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '39x9 0x20'}
-      - {series: 'snowflake_warehouse_used_credits_yesterday{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '3x9 39x9 45x10'}
-      - {series: 'snowflake_warehouse_daily_threshold_credits{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '40x30'}
-      - {series: 'snowflake_warehouse_used_credits_today{account="prod", warehouse="BI", team="t2", job="snowgauge", instance="a"}', values: '900x30'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-03-01", threshold="40", step="0", job="snowgauge", instance="a"}', values: '39x19 stale'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-03-02", threshold="40", step="0", job="snowgauge", instance="a"}', values: '_x10 0x20'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-02-28", threshold="40", step="0", job="snowgauge", instance="a"}', values: '3x9 stale'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", team="t1", day="2026-03-01", threshold="40", step="1", job="snowgauge", instance="a"}', values: '_x20 45x10'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="BI", team="t2", day="2026-03-01", step="0", job="snowgauge", instance="a"}', values: '900x9 stale'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="BI", team="t2", day="2026-03-02", step="0", job="snowgauge", instance="a"}', values: '_x10 900x20'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="yesterday", day="2026-02-28", job="snowgauge", instance="a"}', values: '1x9 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-02", job="snowgauge", instance="a"}', values: '_x10 1x20'}
@@ -198,7 +201,7 @@ tests:
       - eval_time: 20m
         alertname: SnowflakeWarehouseOverThreshold
         exp_alerts:
-          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
+          - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               <<: *SnowflakeWarehouseOverThreshold
-              description: 'Warehouse ETL in account prod used 45 credits on 2026-03-01 (UTC), over its daily threshold of 40.'
+              description: 'Warehouse ETL in account prod used 45.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. See what ran on it in Snowsight''s query history. If it is expected, raise the threshold. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'

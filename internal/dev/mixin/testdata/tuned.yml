@@ -4,7 +4,7 @@ tests:
   - name: selector, runbook, ratio and hold
     interval: 1m
     input_series:
-      - {series: 'snowflake_service_billed_credits_today{account="prod", service_type="PIPE", job="finops"}', values: '5.4 5.6 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="0", job="finops"}', values: '5.4 5.6 stale'}
       - {series: 'snowflake_service_daily_threshold_credits{account="prod", service_type="PIPE", job="finops"}', values: '10 10 stale'}
       - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="finops"}', values: '1 1 stale'}
     alert_rule_test:
@@ -12,11 +12,11 @@ tests:
       - eval_time: 11m
         alertname: SnowflakeCreditsNearThreshold
         exp_alerts:
-          - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01'}
+          - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10'}
             exp_annotations:
               summary: A Snowflake service is close to its daily credit threshold.
               runbook_url: https://wiki.example.com/snow%20gauge#snowflakecreditsnearthreshold
-              description: PIPE in account prod was billed 5.6 credits on 2026-03-01 (UTC), at least 55% of its daily threshold of 10.
+              description: 'PIPE in account prod was billed 5.60 credits on 2026-03-01 (UTC), at least 55% of its daily threshold of 10. Find what spent them in Snowsight, under Admin > Cost Management, before it passes the threshold.'
       - {eval_time: 12m, alertname: SnowflakeCreditsNearThreshold, exp_alerts: []}
 
   - name: limits and durations
@@ -24,8 +24,8 @@ tests:
     input_series:
       - {series: 'snowflake_qli_queries_daily_average{account="prod", job="finops"}', values: '1000 1001x9'}
       - {series: 'snowflake_up{account="prod", job="finops"}', values: '0x10'}
-      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="qli", job="finops"}', values: '0x10'}
-      - {series: 'snowgauge_collector_max_age_seconds{account="prod", collector="qli", job="finops"}', values: '210x10'}
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="dev", collector="qli", job="finops"}', values: '0x10'}
+      - {series: 'snowgauge_collector_max_age_seconds{account="dev", collector="qli", job="finops"}', values: '210x10'}
       - {series: 'up{job="finops"}', values: '1x6 0x3'}
     promql_expr_test:
       - eval_time: 10m
@@ -51,8 +51,8 @@ tests:
     interval: 1m
     input_series:
       - {series: 'snowflake_day_info{period="today", day="2026-03-01", job="finops"}', values: '1x20'}
-      - {series: 'snowflake_service_billed_credits_today{service_type="PIPE", job="finops"}', values: '6 6.5x19'}
-      - {series: 'snowflake_service_usual_credits_today{service_type="PIPE", job="finops"}', values: '4x20'}
+      - {series: 'snowflake_service_day_billed_credits{service_type="PIPE", day="2026-03-01", step="0", job="finops"}', values: '6 6.5x14 7.5x4'}
+      - {series: 'snowflake_service_day_usual_credits{service_type="PIPE", day="2026-03-01", job="finops"}', values: '4x20'}
       - {series: 'snowflake_resource_monitor_used_credits{job="finops"}', values: '50x20'}
       - {series: 'snowflake_resource_monitor_suspend_credits{job="finops"}', values: '100x20'}
       - {series: 'snowgauge_own_credits_today{dedicated="true", job="finops"}', values: '0.6x20'}
@@ -73,16 +73,19 @@ tests:
       - {series: 'snowgauge_slack_last_success_timestamp_seconds{job="finops"}', values: '0x20'}
       - {series: 'snowgauge_webhook_requests_rejected_total{job="finops"}', values: '0 1x19'}
       - {series: 'snowgauge_nifi_batches_refused_total{job="finops"}', values: '0 1x19'}
+      - {series: 'snowgauge_heartbeat_last_received_timestamp_seconds{job="finops"}', values: '0x20'}
+      - {series: 'alertmanager_notification_requests_failed_total{integration="slack", job="ours"}', values: '0 1x19'}
+      - {series: 'alertmanager_notification_requests_failed_total{integration="email", job="theirs"}', values: '0+1x20'}
       - {series: 'snowgauge_report_success{job="finops"}', values: '0x20'}
       - {series: 'snowgauge_report_next_run_timestamp_seconds{job="finops"}', values: '0x20'}
       - {series: 'snowgauge_qli_last_job_status{status="failed", job="finops"}', values: '1x20'}
-      - {series: 'snowgauge_qli_due_timestamp_seconds{job="finops"}', values: '0x20'}
+      - {series: 'snowgauge_qli_due_timestamp_seconds{account="dev", job="finops"}', values: '0x20'}
       - {series: 'up{job="finops"}', values: '1x20'}
     promql_expr_test:
       - eval_time: 20m
         expr: sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h])) # minutes of firing
         exp_samples:
-          - {labels: '{alertname="SnowflakeSpendUnusual"}', value: 20} # from minute 1
+          - {labels: '{alertname="SnowflakeSpendUnusual"}', value: 25} # from minute 1, and critical too from minute 16
           - {labels: '{alertname="SnowflakeMonitorNearSuspension"}', value: 21} # from minute 0
           - {labels: '{alertname="SnowgaugeOwnCostHigh"}', value: 21} # from minute 0
           - {labels: '{alertname="SnowflakeWarehouseBurnHigh"}', value: 18} # from minute 3
@@ -99,6 +102,9 @@ tests:
           - {labels: '{alertname="SnowgaugeSlackFailing"}', value: 6} # from minute 3 to 8
           - {labels: '{alertname="SnowgaugeWebhookRejecting"}', value: 11} # from minute 2 to 12
           - {labels: '{alertname="SnowgaugeNifiRefusing"}', value: 11} # from minute 2 to 12
+          - {labels: '{alertname="SnowgaugeHeartbeat"}', value: 21} # from minute 0
+          - {labels: '{alertname="SnowgaugeHeartbeatMissing"}', value: 17} # from minute 4
+          - {labels: '{alertname="SnowgaugeAlertmanagerFailing"}', value: 1} # at minute 2
           - {labels: '{alertname="SnowgaugeReportFailed"}', value: 13} # from minute 8
           - {labels: '{alertname="SnowgaugeReportOverdue"}', value: 16} # from minute 5
           - {labels: '{alertname="SnowgaugeIngestionFailed"}', value: 12} # from minute 9
