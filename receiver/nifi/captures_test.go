@@ -96,12 +96,12 @@ func TestTheSeriesOfTheCaptures(t *testing.T) {
 	const received = 1799053200 // 2027-01-04 09:00 UTC
 	got := r.scrape()
 	got.Expect(t, "nifi_component_last", testkit.Samples{
-		`nifi_component_last_bulletin_timestamp_seconds{group="Ingest", level="ERROR", platform="nifi", source_id="6513270e-269e-4d37-b2a7-4de452e6b438", source_name="Store orders", source_type="PROCESSOR", team="t1"}`:                received,
-		`nifi_component_last_bulletin_timestamp_seconds{group="In/Out", level="ERROR", platform="nifi", source_id="8d116ece-1738-47d9-bd9c-172411e20b8f", source_name="Score \"risk\"", source_type="PROCESSOR", team="t1"}`:              received,
-		`nifi_component_last_bulletin_timestamp_seconds{group="Zürich 雪", level="WARNING", platform="nifi", source_id="36f675cc-81e7-4ef5-a8e2-5d940ed90475", source_name="Récupérer les relevés", source_type="PROCESSOR", team="t2"}`:   received,
-		`nifi_component_last_bulletin_timestamp_seconds{group="t2", level="ERROR", platform="nifi", source_id="0fd630f1-f29d-4da9-953f-48f1a09f76b5", source_name="Warehouse pool", source_type="CONTROLLER_SERVICE", team="unassigned"}`: received,
-		`nifi_component_last_bulletin_timestamp_seconds{group="", level="WARNING", platform="nifi", source_id="", source_name="Disk Usage", source_type="FLOW_CONTROLLER", team="unassigned"}`:                                            received,
-		`nifi_component_last_bulletin_timestamp_seconds{group="NiFi Flow", level="INFO", platform="nifi", source_id="8e81973e-0bec-47b0-b898-d190f9ebdacc", source_name="Front door", source_type="PROCESSOR", team="unassigned"}`:        received,
+		`nifi_component_last_bulletin_timestamp_seconds{group="Ingest", level="ERROR", platform="nifi", source_id="6513270e-269e-4d37-b2a7-4de452e6b438", source_name="Store orders", source_type="PROCESSOR", team="t1"}`:              received,
+		`nifi_component_last_bulletin_timestamp_seconds{group="In/Out", level="ERROR", platform="nifi", source_id="8d116ece-1738-47d9-bd9c-172411e20b8f", source_name="Score \"risk\"", source_type="PROCESSOR", team="t1"}`:            received,
+		`nifi_component_last_bulletin_timestamp_seconds{group="Zürich 雪", level="WARNING", platform="nifi", source_id="36f675cc-81e7-4ef5-a8e2-5d940ed90475", source_name="Récupérer les relevés", source_type="PROCESSOR", team="t2"}`: received,
+		`nifi_component_last_bulletin_timestamp_seconds{group="t2", level="ERROR", platform="nifi", source_id="0fd630f1-f29d-4da9-953f-48f1a09f76b5", source_name="Warehouse pool", source_type="CONTROLLER_SERVICE", team="t2"}`:       received,
+		`nifi_component_last_bulletin_timestamp_seconds{group="", level="WARNING", platform="nifi", source_id="", source_name="Disk Usage", source_type="FLOW_CONTROLLER", team="unassigned"}`:                                          received,
+		`nifi_component_last_bulletin_timestamp_seconds{group="NiFi Flow", level="INFO", platform="nifi", source_id="8e81973e-0bec-47b0-b898-d190f9ebdacc", source_name="Front door", source_type="PROCESSOR", team="unassigned"}`:      received,
 	})
 	got.Expect(t, "nifi_connection_fill_ratio", testkit.Samples{
 		`nifi_connection_fill_ratio{connection_id="d4c28c2e-7c26-447f-8316-909e3bbbe9ea", connection_name="success", destination_name="Store orders", group="Ingest", platform="nifi", source_name="Read orders", team="t1"}`: 1,

@@ -167,9 +167,7 @@ func (r *Receiver) LatestBulletin(labels map[string]string) (latest Latest, foun
 			return
 		}
 		b := &e.Bulletin
-		// The group may have been learned since.
-		owner := cmp.Or(e.owner, m.Directory.place(b.Platform, b.Group, m.teams).owner(m.teams))
-		latest = Latest{Message: b.Message, Level: b.Level, Time: e.raised(), Link: s.Nifi.link(b), Owner: s.Teams.Find(owner)}
+		latest = Latest{Message: b.Message, Level: b.Level, Time: e.raised(), Link: s.Nifi.link(b), Owner: s.Teams.Find(e.owner)}
 		found = true
 	})
 	return latest, found

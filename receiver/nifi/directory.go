@@ -33,10 +33,12 @@ type directory struct {
 	// RootNames holds, by platform, a root's name that has the separator in it.
 	RootNames map[string]string
 	idsByPath map[scoped][]string
+	// idsByWrittenPath has only the groups whose path holds a name with the separator.
+	idsByWrittenPath map[scoped][]string
 }
 
 func (d *directory) reindex() {
-	d.idsByPath = map[scoped][]string{}
+	d.idsByPath, d.idsByWrittenPath = map[scoped][]string{}, map[scoped][]string{}
 	for key, g := range d.Groups {
 		d.add(key, g)
 	}
@@ -46,14 +48,21 @@ func (d *directory) add(key scoped, g *group) {
 	d.Groups[key] = g
 	at := scoped{key.Platform, g.Path}
 	d.idsByPath[at] = append(d.idsByPath[at], key.Text)
+	if strings.Contains(g.Path, separator) {
+		at.Text = asWritten(g.Path)
+		d.idsByWrittenPath[at] = append(d.idsByWrittenPath[at], key.Text)
+	}
 }
 
 func (d *directory) remove(key scoped) {
-	at := scoped{key.Platform, d.Groups[key].Path}
-	d.idsByPath[at] = slices.DeleteFunc(d.idsByPath[at], func(id string) bool { return id == key.Text })
-	if len(d.idsByPath[at]) == 0 {
-		delete(d.idsByPath, at)
+	unlist := func(index map[scoped][]string, path string) {
+		at := scoped{key.Platform, path}
+		if index[at] = slices.DeleteFunc(index[at], func(id string) bool { return id == key.Text }); len(index[at]) == 0 {
+			delete(index, at)
+		}
 	}
+	unlist(d.idsByPath, d.Groups[key].Path)
+	unlist(d.idsByWrittenPath, asWritten(d.Groups[key].Path))
 	delete(d.Groups, key)
 }
 
@@ -69,7 +78,7 @@ func (d *directory) exactPath(key scoped, ref groupRef) string {
 	} else if start := strings.Index(ref.Path, separator); start >= 0 {
 		below = ref.Path[start:]
 	}
-	if known := d.Groups[key]; known != nil && strings.ReplaceAll(known.Path, step, separator) == below {
+	if known := d.Groups[key]; known != nil && asWritten(known.Path) == below {
 		return known.Path
 	}
 	if above, found := strings.CutSuffix(below, separator+ref.Name); found {
@@ -77,6 +86,9 @@ func (d *directory) exactPath(key scoped, ref groupRef) string {
 	}
 	return strings.ReplaceAll(below, separator, step)
 }
+
+// asWritten returns an exact path as NiFi writes it.
+func asWritten(path string) string { return strings.ReplaceAll(path, step, separator) }
 
 func parentPath(path string) string { return path[:max(0, strings.LastIndex(path, step))] }
 

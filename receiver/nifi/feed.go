@@ -23,14 +23,17 @@ type entry struct {
 	Serial   int64
 	Received int64 // in milliseconds
 	Place    place
-	// FirstOwner is the listed team that owned it when it came, and owner the one that does by today's config.
+	// FirstOwner is the listed team that owned it when it came.
 	FirstOwner string
-	owner      string
+	claimant
 }
 
-// isWithheld reports whether the text was one team's, whose claim has since ended. It is then
+// isWithheld reports whether nobody may read the text.
+func (e *entry) isWithheld() bool { return e.isContested || e.hasLostItsOwner() }
+
+// hasLostItsOwner reports whether the text was one team's, whose claim has since ended. It is then
 // no longer that team's to read, and was never another's.
-func (e *entry) isWithheld() bool {
+func (e *entry) hasLostItsOwner() bool {
 	return e.FirstOwner != "" && !config.Name(e.FirstOwner).Is(e.owner)
 }
 
@@ -63,6 +66,16 @@ func (f *feed) dropOldest() {
 	f.Bytes -= oldest.size()
 	f.Entries[0] = nil
 	f.Entries = f.Entries[1:]
+}
+
+func (f *feed) removeFunc(leaves func(*entry) bool) {
+	f.Entries = slices.DeleteFunc(f.Entries, func(e *entry) bool {
+		if !leaves(e) {
+			return false
+		}
+		f.Bytes -= e.size()
+		return true
+	})
 }
 
 type feeds struct {

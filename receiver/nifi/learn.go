@@ -75,7 +75,7 @@ func (u *treeUpdate) locate(key scoped, seen group) {
 			known.Parent = seen.Parent
 		}
 		known.AsOf = max(known.AsOf, seen.AsOf)
-	case seen.AsOf < known.AsOf:
+	case seen.AsOf < known.AsOf && asWritten(seen.Path) != asWritten(known.Path):
 		return
 	default:
 		from := scoped{key.Platform, known.Path}

@@ -57,11 +57,11 @@ func (m *model) assignOwners() {
 	m.teams = teamsOf(m.Claims)
 	for _, f := range m.Feeds.ByTeam {
 		for _, e := range f.Entries {
-			e.owner = e.Place.owner(m.teams)
+			e.claimant = e.Place.claimant(m.teams)
 		}
 	}
 	for _, c := range m.Components.all() {
-		c.Latest.owner = c.Latest.Place.owner(m.teams)
+		c.Latest.claimant = c.Latest.Place.claimant(m.teams)
 	}
 }
 
@@ -73,10 +73,14 @@ func (m *model) setClaims(claims []claim) {
 	}
 	m.Claims = claims
 	m.assignOwners()
-	m.Components = m.Components.relabelled(func(e *entry) string { return m.teamLabel(e.Place, e.owner) })
+	m.relabelComponents()
 	for _, n := range m.Nodes {
 		n.Current, n.Previous = nil, nil
 	}
+}
+
+func (m *model) relabelComponents() {
+	m.Components = m.Components.relabelled(func(e *entry) string { return m.teamLabel(e.Place, e.claimant) })
 }
 
 // apply returns how many of the batch's status records had been seen before.
@@ -84,7 +88,10 @@ func (m *model) apply(b *batch) (repeatedStatuses int) {
 	m.setClaims(b.Claims)
 	m.expire(b.Received)
 	m.Resends.remember(b.Bulletins)
-	m.Directory.learn(b)
+	groups := len(m.Directory.Groups)
+	if m.Directory.learn(b); len(b.Statuses) > 0 || len(m.Directory.Groups) > groups {
+		m.settle(b.Received)
+	}
 	m.Components.dropIdle(b.Received.Add(-crowdedIdle), maxComponents)
 
 	// NiFi sends the newest first.
@@ -104,9 +111,9 @@ func (m *model) apply(b *batch) (repeatedStatuses int) {
 
 func (m *model) count(b *bulletin, received time.Time) {
 	e := &entry{Bulletin: *b, Received: received.UnixMilli(), Place: m.Directory.place(b.Platform, b.Group, m.teams)}
-	e.owner = e.Place.owner(m.teams)
+	e.claimant = e.Place.claimant(m.teams)
 	e.FirstOwner = e.owner
-	labels := series{m.platformLabel(b.Platform), m.teamLabel(e.Place, e.owner), m.levelLabel(b.Level)}
+	labels := series{m.platformLabel(b.Platform), m.teamLabel(e.Place, e.claimant), m.levelLabel(b.Level)}
 	m.Totals[labels]++
 	m.Feeds.add(labels.Team, e)
 	m.Components.add(componentKey{labels, sourceOf(b.SourceID, b.SourceType, b.sourceName())}, e, 1)

@@ -50,82 +50,6 @@ func teamsOf(claims []claim) team.List {
 	return teams
 }
 
-// place is where a component was. It holds facts about NiFi only, so that another config can assign its owner anew.
-type place struct {
-	Platform string
-	// Lineage has the ids of the groups around the component, innermost first, and the
-	// name of the root-level one after its id.
-	Lineage []string
-	// Top is the root-level group's name, if there is one and it is known.
-	Top string
-}
-
-// owner returns the listed team with the innermost claim, or "".
-func (p place) owner(teams team.List) string {
-	for _, nameOrID := range p.Lineage {
-		if t := teams.OfNifiGroup(p.Platform, nameOrID); t != nil {
-			return string(t.Name)
-		}
-	}
-	return ""
-}
-
-// place finds a record's group by its path, or else by its id. A group's name alone says nothing.
-func (d *directory) place(platform string, ref groupRef, teams team.List) place {
-	p, key := place{Platform: platform}, groupKey(platform, ref.ID)
-	switch known := d.Groups[key]; {
-	case ref.Path != "":
-		return d.addAncestors(p, key, d.exactPath(key, ref), teams)
-	case known != nil:
-		return d.addAncestors(p, key, known.Path, teams)
-	case key.Text != "":
-		p.Lineage = []string{key.Text}
-	}
-	return p
-}
-
-// addAncestors adds to p the group at path and those above it. It follows ids where status records
-// gave them, and otherwise takes the one known group that has each path.
-func (d *directory) addAncestors(p place, key scoped, path string, teams team.List) place {
-	at, inner := scoped{key.Platform, path}, len(p.Lineage)
-	if ids := d.idsByPath[at]; key.Text == "" && len(ids) == 1 {
-		key.Text = ids[0]
-	}
-	if key.Text != "" {
-		p.Lineage = append(p.Lineage, key.Text)
-	}
-	if path != "" {
-		parent := scoped{Platform: key.Platform}
-		if known := d.Groups[key]; known != nil && known.Path == path {
-			parent.Text = known.Parent
-		}
-		if parentPath(path) == "" {
-			p.Top = topName(path)
-			p.Lineage = append(p.Lineage, p.Top)
-		}
-		p = d.addAncestors(p, parent, parentPath(path), teams)
-	}
-	if key.Text == "" && len(d.idsByPath[at]) > 1 && d.isAmbiguous(at, place{Platform: p.Platform, Lineage: p.Lineage[inner:]}, teams) {
-		return place{Platform: p.Platform, Lineage: p.Lineage[:inner]}
-	}
-	return p
-}
-
-// isAmbiguous reports whether one of several groups with the same path is claimed by its id,
-// and by another team than the one that owns what surrounds them.
-func (d *directory) isAmbiguous(at scoped, around place, teams team.List) bool {
-	for _, t := range teams {
-		for _, id := range t.NifiGroups {
-			if known := d.Groups[groupKey(at.Platform, id)]; known != nil && known.Path == at.Text {
-				if rival := teams.OfNifiGroup(around.Platform, id); rival != nil && string(rival.Name) != around.owner(teams) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
 // labelValues holds the values of a label that have been admitted, each as it was first spelt.
 type labelValues map[string]string
 
@@ -141,12 +65,12 @@ func (s labelValues) admit(value string, limit int, otherwise string) string {
 }
 
 // teamLabel never gives a listed team's name to what that team does not own.
-func (m *model) teamLabel(p place, owner string) string {
-	if owner != "" {
-		return owner
+func (m *model) teamLabel(p place, c claimant) string {
+	if c.owner != "" {
+		return c.owner
 	}
 	name := tidy(p.Top)
-	if name == "" || config.Name(team.Unassigned).Is(name) || m.teams.Find(name) != nil {
+	if c.isContested || name == "" || config.Name(team.Unassigned).Is(name) || m.teams.Find(name) != nil {
 		return team.Unassigned
 	}
 	return m.UnlistedTeams.admit(name, maxUnlistedTeams, team.Unassigned)

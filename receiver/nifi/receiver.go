@@ -143,7 +143,7 @@ func (r *Receiver) checkpointIfDue(ctx context.Context) {
 
 // withModel lends the model as it is now, under the settings that are in force. A batch that was being written
 // during a reload is applied with its own claims, as a replay would, but no reader ever sees those.
-// Entries may be used afterwards, since only their owner changes.
+// Entries may be used afterwards, since only their place and owner change.
 func (r *Receiver) withModel(use func(*model, *Settings)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -135,10 +135,10 @@ func (m *model) extend(into *snapshot, p *part) {
 	for _, s := range p.records {
 		holder := s.Parent
 		if s.Type == typeGroup || s.Type == typeRoot {
-			holder = groupRef{ID: s.ID}
+			holder = groupRef{ID: s.ID, Name: s.Name}
 		}
 		where := m.Directory.place(s.Platform, holder, m.teams)
-		flowOf(into.Teams, m.teamLabel(where, where.owner(m.teams))).add(s)
+		flowOf(into.Teams, m.teamLabel(where, where.claimant(m.teams))).add(s)
 	}
 	for _, f := range into.Teams {
 		f.trim()

@@ -1,0 +1,176 @@
+package nifi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/team"
+)
+
+// place is where a component was. It holds facts about NiFi, so that another config can assign its owner anew.
+type place struct {
+	Platform string
+	// Lineage has the ids of the groups around the component, innermost first, and the
+	// name of the root-level one after its id.
+	Lineage []string
+	// Top is the root-level group's name, if there is one and it is known.
+	Top string
+	// Learned is the exact path that the directory supplied for a record without one.
+	Learned string
+
+	// IsSettled says that ids lead all the way to the root. Otherwise only the first Certain
+	// of Lineage are sure, and the rest is one way to read a path.
+	IsSettled bool
+	Certain   int
+	// Unsure is the start of that path, folded, in which a separator may be part of a name.
+	Unsure string
+	// HasRival says that the path also fits a known group of another owner.
+	HasRival bool
+}
+
+// claimant says whose a place is by today's config.
+type claimant struct {
+	// owner is a listed team, or "".
+	owner string
+	// isContested says that two teams could own it. Then neither does.
+	isContested bool
+}
+
+func (p place) claimant(teams team.List) claimant {
+	if owner := innermostClaim(teams, p.Platform, p.Lineage[:p.Certain]); owner != "" {
+		return claimant{owner: owner}
+	}
+	owner := innermostClaim(teams, p.Platform, p.Lineage[p.Certain:])
+	if p.HasRival || p.fitsNameOfAnother(owner, teams) {
+		return claimant{isContested: true}
+	}
+	return claimant{owner: owner}
+}
+
+func innermostClaim(teams team.List, platform string, lineage []string) string {
+	for _, nameOrID := range lineage {
+		if t := teams.OfNifiGroup(platform, nameOrID); t != nil {
+			return string(t.Name)
+		}
+	}
+	return ""
+}
+
+// fitsNameOfAnother reports whether the path can be read to start with a root-level group that another team lists.
+func (p place) fitsNameOfAnother(owner string, teams team.List) bool {
+	if !strings.Contains(p.Unsure, separator) {
+		return false
+	}
+	for i := range teams {
+		t := &teams[i]
+		for _, name := range t.NifiGroups {
+			rest, starts := strings.CutPrefix(p.Unsure, fold(name))
+			fits := starts && (rest == "" || (rest[0] == ' ' && strings.HasPrefix(strings.TrimLeft(rest, " "), "/")))
+			if fits && fold(name) != fold(p.Top) && string(t.Name) != owner && teams.OfNifiGroup(p.Platform, name) == t {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// place finds a record's group by its path, or else by its id. A group's name alone says nothing.
+func (d *directory) place(platform string, ref groupRef, teams team.List) place {
+	p, key := place{Platform: platform}, groupKey(platform, ref.ID)
+	var path string
+	switch known := d.Groups[key]; {
+	case ref.Path != "":
+		path = d.exactPath(key, ref)
+	case known != nil:
+		path, p.Learned = known.Path, known.Path
+	case key.Text != "":
+		return place{Platform: platform, Lineage: []string{key.Text}}
+	default:
+		return p
+	}
+	p = d.addAncestors(p, key, path, teams)
+	if p.Certain, p.IsSettled = d.followIDs(key, path); !p.IsSettled {
+		unsure := strings.TrimSuffix(path, step+ref.Name)
+		p.Unsure = fold(asWritten(strings.TrimPrefix(unsure, step)))
+		p.HasRival = p.HasRival || d.fitsGroupOfAnother(p, unsure, teams)
+	}
+	return p
+}
+
+// followIDs returns how many groups, from that at path outwards, are known by their ids, and whether the root is the last.
+func (d *directory) followIDs(key scoped, path string) (count int, reachesRoot bool) {
+	for ; key.Text != ""; path = parentPath(path) {
+		count++
+		known := d.Groups[key]
+		if known == nil || known.Path != path {
+			break
+		} else if path == "" {
+			return count, true
+		}
+		key.Text = known.Parent
+	}
+	return count, false
+}
+
+// addAncestors adds to p the group at path and those above it. It follows ids where status records
+// gave them, and otherwise takes the one known group that has each path.
+func (d *directory) addAncestors(p place, key scoped, path string, teams team.List) place {
+	at, inner := scoped{key.Platform, path}, len(p.Lineage)
+	if ids := d.idsByPath[at]; key.Text == "" && len(ids) == 1 {
+		key.Text = ids[0]
+	}
+	if key.Text != "" {
+		p.Lineage = append(p.Lineage, key.Text)
+	}
+	if path != "" {
+		parent := scoped{Platform: key.Platform}
+		if known := d.Groups[key]; known != nil && known.Path == path {
+			parent.Text = known.Parent
+		}
+		if parentPath(path) == "" {
+			p.Top = topName(path)
+			p.Lineage = append(p.Lineage, p.Top)
+		}
+		p = d.addAncestors(p, parent, parentPath(path), teams)
+	}
+	if key.Text == "" && len(d.idsByPath[at]) > 1 {
+		p.HasRival = p.HasRival || d.hasNamesakeOfAnother(at, innermostClaim(teams, p.Platform, p.Lineage[inner:]), teams)
+	}
+	return p
+}
+
+// hasNamesakeOfAnother reports whether one of several groups with the same path is claimed by its id,
+// and by another team than the owner of what surrounds them.
+func (d *directory) hasNamesakeOfAnother(at scoped, owner string, teams team.List) bool {
+	for _, t := range teams {
+		for _, id := range t.NifiGroups {
+			if known := d.Groups[groupKey(at.Platform, id)]; known != nil && known.Path == at.Text {
+				if rival := teams.OfNifiGroup(at.Platform, id); rival != nil && string(rival.Name) != owner {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// fitsGroupOfAnother reports whether the path can be read to lead through a known group
+// that has the separator in a name, and another owner than p.
+func (d *directory) fitsGroupOfAnother(p place, path string, teams team.List) bool {
+	if len(d.idsByWrittenPath) == 0 {
+		return false
+	}
+	platform, owner := fold(p.Platform), innermostClaim(teams, p.Platform, p.Lineage)
+	for written := asWritten(path); path != ""; path = parentPath(path) {
+		isRival := func(id string) bool {
+			key := scoped{platform, id}
+			theirs := d.Groups[key].Path
+			return theirs != path && innermostClaim(teams, platform, d.addAncestors(place{Platform: platform}, key, theirs, teams).Lineage) != owner
+		}
+		if slices.ContainsFunc(d.idsByWrittenPath[scoped{platform, written}], isRival) {
+			return true
+		}
+		written = written[:len(written)-len(asWritten(path[len(parentPath(path)):]))]
+	}
+	return false
+}
