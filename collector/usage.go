@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
 )
@@ -21,7 +22,7 @@ func (e *Exporter) Usage() cost.Account {
 	today, yesterday := dayAt(all.now, 0), dayAt(all.now, -1)
 	result.ReadAt = credits.readAt
 	result.IsStale = !credits.readAt.IsZero() && all.now.Sub(credits.readAt) > 2*credits.interval
-	result.Today, result.Yesterday = dayUsage(a, credits, metered, today), dayUsage(a, credits, metered, yesterday)
+	result.Today, result.Yesterday = dayUsage(a, credits, metered, all.now), dayUsage(a, credits, metered, all.now.AddDate(0, 0, -1))
 	result.Today.Consumers = byCollector["metering"].consumers(today)
 	result.Yesterday.Consumers = byCollector["metering"].consumers(yesterday)
 
@@ -56,7 +57,8 @@ func (e *Exporter) Collectors() (all []cost.Collector) {
 	return all
 }
 
-func dayUsage(a *Account, credits, metered scrape, d day) cost.Day {
+func dayUsage(a *Account, credits, metered scrape, date time.Time) cost.Day {
+	d := dayAt(date, 0)
 	result := cost.Day{Date: string(d), IsKnown: credits.knows(d)}
 	if result.IsKnown {
 		billed := credits.snapshot.credits()
@@ -64,7 +66,12 @@ func dayUsage(a *Account, credits, metered scrape, d day) cost.Day {
 		_, result.HasRows = total[d]
 		result.Total = total.on(d)
 		for service := range a.Thresholds.services(credits.snapshot) {
-			result.Services = append(result.Services, cost.Use{Name: service, Credits: billed[service].on(d), Threshold: a.Thresholds.ofService(service, credits.snapshot)})
+			use := cost.Use{Name: service, Credits: billed[service].on(d), Threshold: a.Thresholds.ofService(service, credits.snapshot)}
+			_, use.IsThresholdInConfig = a.Thresholds.limits[service]
+			if total.showsHabits(date) {
+				use.Usual = new(billed[service].usual(date))
+			}
+			result.Services = append(result.Services, use)
 		}
 		slices.SortFunc(result.Services, func(x, y cost.Use) int {
 			return cmp.Or(cmp.Compare(shareOfThreshold(y), shareOfThreshold(x)), byMostCredits(x, y))

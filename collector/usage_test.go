@@ -20,7 +20,7 @@ import (
 func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 	r := newRig(t, "2026-03-31 22:00", "warehouses", "thresholds", "credits", "warehouse_credits")
 	r.bill(`('PIPE', '2026-03-31', 11), ('BACKUP', '2026-03-31', 0.5), ('WAREHOUSE_METERING', '2026-03-31', 90), ('AI_SERVICES', '2026-03-31', 200),
-		('PIPE', '2026-03-01', 8.5)`)
+		('PIPE', '2026-03-01', 2.5), ('PIPE', '2026-03-10', 2), ('PIPE', '2026-03-17', 4)`)
 	r.meter(`('ETL_WH', '2026-03-31 01:00:00', 50), ('BI', '2026-03-31 01:00:00', 60), ('WH', '2026-03-30 01:00:00', 0.4)`)
 	r.Run(`CREATE WAREHOUSE BI WAREHOUSE_SIZE = SMALL GENERATION = '1' AUTO_SUSPEND = 0; CREATE WAREHOUSE ASLEEP INITIALLY_SUSPENDED = TRUE;
 		CREATE WAREHOUSE ETL_WH WAREHOUSE_SIZE = X4LARGE GENERATION = '1' AUTO_SUSPEND = 0 SANDBOX_RUNNING = 3 SANDBOX_QUEUED = 2`)
@@ -45,15 +45,20 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 		Today: cost.Day{
 			Date: "2026-03-31", IsKnown: true, HasRows: true, Total: 301.5,
 			Services: []cost.Use{
-				{Name: "BACKUP", Credits: 0.5, Threshold: new(0.0)}, {Name: "PIPE", Credits: 11, Threshold: new(10.0)},
-				{Name: "WAREHOUSE_METERING", Credits: 90, Threshold: new(100.0)}, {Name: "AI_SERVICES", Credits: 200},
+				{Name: "BACKUP", Credits: 0.5, Threshold: new(0.0), IsThresholdInConfig: true, Usual: new(0.0)},
+				{Name: "PIPE", Credits: 11, Threshold: new(10.0), IsThresholdInConfig: true, Usual: new(1.0)}, // of 0, 0, 2 and 4
+				{Name: "WAREHOUSE_METERING", Credits: 90, Threshold: new(100.0), IsThresholdInConfig: true, Usual: new(0.0)},
+				{Name: "AI_SERVICES", Credits: 200, Usual: new(0.0)},
 			},
 			Warehouses: []cost.Use{{Name: "BI", Team: "unassigned", Credits: 60}, {Name: "ETL_WH", Team: "etl", Credits: 50, Threshold: new(40.0)}},
 		},
 		Yesterday: cost.Day{
 			Date: "2026-03-30", IsKnown: true,
 			Services: []cost.Use{
-				{Name: "AI_SERVICES"}, {Name: "BACKUP", Threshold: new(0.0)}, {Name: "PIPE", Threshold: new(10.0)}, {Name: "WAREHOUSE_METERING", Threshold: new(100.0)},
+				{Name: "AI_SERVICES", Usual: new(0.0)},
+				{Name: "BACKUP", Threshold: new(0.0), IsThresholdInConfig: true, Usual: new(0.0)},
+				{Name: "PIPE", Threshold: new(10.0), IsThresholdInConfig: true, Usual: new(0.0)},
+				{Name: "WAREHOUSE_METERING", Threshold: new(100.0), IsThresholdInConfig: true, Usual: new(0.0)},
 			},
 			Warehouses: []cost.Use{{Name: "WH", Team: "unassigned", Credits: 0.4}},
 		},

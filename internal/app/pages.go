@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -23,7 +24,7 @@ func (s *Server) webInfo() prometheus.Collector {
 	}, func() float64 { return 1 })
 }
 
-func (s *Server) statusPage() status.Page {
+func (s *Server) statusPage(ctx context.Context) status.Page {
 	page := status.Page{Now: s.Clock.Now(), Version: version.Version, Standby: s.Standby, Receives: s.nifi != nil}
 	if s.ExternalURL.Path != "" {
 		// A proxy may serve the page at its prefix with no slash, from where relative links would miss.
@@ -35,7 +36,7 @@ func (s *Server) statusPage() status.Page {
 		page.Teams = s.nifi.Status()
 	}
 	for _, a := range built.accounts {
-		shown := status.Account{Account: a.usage()}
+		shown := status.Account{Account: a.usage(), Concerns: a.Exporter.Concerns(ctx)}
 		if a.Reports != nil {
 			shown.Reports = a.Reports.Statuses()
 		}

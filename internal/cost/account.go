@@ -67,6 +67,10 @@ type Use struct {
 	Team      string
 	Credits   float64
 	Threshold *float64
+	// IsThresholdInConfig says that the config names this service, so that the thresholds table has no say.
+	IsThresholdInConfig bool
+	// Usual is what a service is billed on that weekday, and nil in a young account.
+	Usual *float64
 }
 
 // IsOver reports a breach.
@@ -96,6 +100,11 @@ type Warehouse struct {
 	Clusters, Running, Queued int
 	// Burn is in credits an hour, and nil for an unknown size. BurnLimit is nil if there is none.
 	Burn, BurnLimit *float64
+}
+
+// IsRunaway reports a burn above the limit.
+func (w Warehouse) IsRunaway() bool {
+	return w.Burn != nil && w.BurnLimit != nil && *w.Burn > *w.BurnLimit
 }
 
 // OwnCost is the credits of the warehouse that snowgauge uses.

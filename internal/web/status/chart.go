@@ -41,9 +41,6 @@ type bar struct {
 	Level string
 }
 
-// nearShare is the mixin's default for SnowflakeCreditsNearThreshold.
-const nearShare = 0.8
-
 func newBar(credits, limit float64) bar {
 	track := max(credits, limit)
 	b := bar{Used: percent(credits, track), Limit: percent(limit, track), Level: "fine"}

@@ -1,0 +1,75 @@
+package collector
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// Concerns goes by the same rules as the gauges. It reads the state only while logins fail.
+func (e *Exporter) Concerns(ctx context.Context) cost.Concerns {
+	all := e.newScrape(nil)
+	for _, s := range e.collectors {
+		if s.isLive && !all.of(s).isFresh() {
+			all.snapshot[s.name] = reading{Result: all.snapshot[s.name].Result}
+		}
+	}
+	concerns := cost.Concerns{Outage: e.outage(ctx, all), RejectedThresholds: len(all.snapshot.thresholds().Rejected)}
+	monitors := all.snapshot.monitors().Listed
+	for _, name := range slices.Sorted(maps.Keys(monitors)) {
+		if m := monitors[name]; m.Used != nil && m.Suspends != nil {
+			concerns.Monitors = append(concerns.Monitors, cost.Monitor{Name: name, Used: *m.Used, SuspendsAt: *m.Suspends})
+		}
+	}
+	if list := all.snapshot.warehouses(); list.Listed != nil {
+		for name, use := range all.snapshot.warehouseCredits() {
+			if use.isRecent(name, all.now) && list.hasMissed(name, use.LastHour) && !use.LastHour.After(all.snapshot["warehouses"].LastSuccess) {
+				concerns.Unseen = append(concerns.Unseen, name)
+			}
+		}
+		slices.Sort(concerns.Unseen)
+	}
+	return concerns
+}
+
+func (e *Exporter) outage(ctx context.Context, all scrape) *cost.Outage {
+	var outage cost.Outage
+	var refusal *snowflake.Refusal
+	doLoginsFail := !valueOr(e.isUp(), true)
+	if doLoginsFail {
+		refusal = e.Client.Refusal(ctx)
+	}
+	for _, s := range e.collectors {
+		last := all.snapshot[s.name]
+		// Each refusal of a key has an id of its own in its text, so they are alike only in their hints.
+		isRefused := refusal != nil && cmp.Or(last.Hint, last.Problem) == cmp.Or(refusal.Hint, refusal.Message)
+		if isRefused || snowflake.BlamesNetwork(last.Hint, doLoginsFail) {
+			next := e.nextTry(s, all.now)
+			outage.Collectors, outage.NextTry = append(outage.Collectors, s.name), clock.Earlier(cmp.Or(outage.NextTry, next), next)
+		} else if s.isLive && last.Problem == "" && all.of(s).isFresh() {
+			outage.IsLivePollUp = true
+		}
+	}
+	if outage.Collectors == nil {
+		return nil
+	}
+	if refusal != nil {
+		outage.Refusal, outage.Hint, outage.NextTry = refusal.Message, refusal.Hint, clock.Later(outage.NextTry, refusal.Until)
+	}
+	return &outage
+}
+
+// nextTry returns when a collector that has failed is read again. That is in the past while it is being read.
+func (e *Exporter) nextTry(s collector, now time.Time) time.Time {
+	if s.isLive {
+		return s.nextRead(now, now)
+	}
+	burst := e.Status(e.Jobs()[0])
+	return cmp.Or(burst.RetryAt, burst.Next)
+}

@@ -1,0 +1,146 @@
+package status
+
+import (
+	"math"
+	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/qli"
+	"github.com/snowgauge/snowgauge/internal/report"
+)
+
+// shownWarehouses is how many of a day's largest are drawn, besides those in breach.
+const shownWarehouses = 8
+
+// Account is one Snowflake account.
+type Account struct {
+	cost.Account
+	cost.Concerns
+	Reports []report.Status
+	// Ingestion is nil for an account that ingests nothing.
+	Ingestion *qli.Summary
+}
+
+// source is how far the figures of one collector can be trusted.
+type source struct {
+	IsOn bool
+	// Doubt is "unknown" before the first read, "stale" if the last one failed or is too old, and else empty.
+	Doubt string
+	Age   string
+}
+
+// Source describes a collector by its name.
+func (a Account) Source(name string) source {
+	i := slices.IndexFunc(a.Collectors, func(c cost.Collector) bool { return c.Name == name })
+	if i < 0 {
+		return source{}
+	}
+	c := a.Collectors[i]
+	s := source{IsOn: true, Age: "read " + relative(a.Now, c.ReadAt)}
+	if c.ReadAt.IsZero() {
+		s.Doubt, s.Age = "unknown", "never read"
+	} else if c.IsStale || c.Problem != "" {
+		s.Doubt = "stale"
+	}
+	return s
+}
+
+// day is a day's credits against their thresholds.
+type day struct {
+	cost.Day
+	// Name is today or yesterday.
+	Name                 string
+	Services, Warehouses []use
+}
+
+// use is a figure with what is doubtful about it and about its threshold.
+type use struct {
+	cost.Use
+	Doubt, ThresholdDoubt string
+}
+
+// Level is that of its bar. A breach stays one when its figures grow old, but nothing doubtful is fine.
+func (u use) Level() string {
+	if !u.IsOver() && u.Doubt+u.ThresholdDoubt != "" {
+		return "doubt"
+	}
+	return newBar(u.Credits, *u.Threshold).Level
+}
+
+// Share is empty where it would claim too much.
+func (u use) Share() string {
+	if u.Level() == "doubt" {
+		return ""
+	}
+	return cost.Share(u.Credits, *u.Threshold)
+}
+
+func (a Account) day(name string, of cost.Day) day {
+	d := day{Day: of, Name: name}
+	credits, thresholds, metered := a.Source("credits"), a.Source("thresholds"), a.Source("warehouse_credits")
+	for _, service := range of.Services {
+		u := use{Use: service, Doubt: credits.Doubt}
+		if !service.IsThresholdInConfig {
+			u.ThresholdDoubt = thresholds.Doubt
+		}
+		if u.ThresholdDoubt == "unknown" && !u.IsOver() {
+			u.Threshold = nil // it is a fallback, which the table may well override
+		}
+		d.Services = append(d.Services, u)
+	}
+	for _, warehouse := range of.Warehouses {
+		d.Warehouses = append(d.Warehouses, use{Use: warehouse, Doubt: metered.Doubt})
+	}
+	return d
+}
+
+// Days returns today, and yesterday too if that had a breach or today has not been reported.
+func (a Account) Days() []day {
+	days := []day{a.day("today", a.Today)}
+	hadBreach := slices.ContainsFunc(slices.Concat(a.Yesterday.Services, a.Yesterday.Warehouses), cost.Use.IsOver)
+	if hadBreach || (a.Yesterday.HasRows && !a.Today.HasRows) {
+		days = append(days, a.day("yesterday", a.Yesterday))
+	}
+	return days
+}
+
+// LargestWarehouses includes all that are in breach.
+func (d day) LargestWarehouses() (shown []use) {
+	for rank, warehouse := range d.Warehouses {
+		if rank < shownWarehouses || warehouse.IsOver() {
+			shown = append(shown, warehouse)
+		}
+	}
+	return shown
+}
+
+// Mismatch returns what the warehouses used and what was billed for them, or nil if a reader would see no difference.
+func (d day) Mismatch() *struct{ Used, Billed float64 } {
+	var sums struct{ Used, Billed float64 }
+	for _, warehouse := range d.Warehouses {
+		sums.Used += warehouse.Credits
+	}
+	for _, service := range d.Services {
+		if service.Name == "WAREHOUSE_METERING" {
+			sums.Billed = service.Credits
+		}
+	}
+	if sums.Used == 0 || sums.Billed == 0 || math.Abs(sums.Used-sums.Billed) < 0.01 {
+		return nil
+	}
+	return &sums
+}
+
+// OverBudget returns by how many credits the forecast exceeds the budget, or 0.
+func (a Account) OverBudget() float64 {
+	if m := a.Month; m != nil && m.Forecast != nil && m.Budget != nil {
+		return max(0, *m.Forecast-*m.Budget)
+	}
+	return 0
+}
+
+// ReportsByUrgency has the failed ones first, and those that have not run last.
+func (a Account) ReportsByUrgency() []report.Status {
+	rank := map[report.Result]int{report.Succeeded: 1, report.NotRun: 2}
+	return slices.SortedStableFunc(slices.Values(a.Reports), func(x, y report.Status) int { return rank[x.Result] - rank[y.Result] })
+}

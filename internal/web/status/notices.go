@@ -1,0 +1,87 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// These are the mixin's defaults for the alerts that the notices match.
+const (
+	nearShare           = 0.8
+	unusualFactor       = 2
+	unusualMinCredits   = 10
+	monitorNearShare    = 0.9
+	nifiErrorsQuiet     = 75 * time.Minute
+	reportOverdueAfter  = time.Hour
+	ingestionBehindFrom = 3 * time.Hour
+)
+
+// mostOfAKind keeps a storm of one kind of notice from pushing the others off the screen.
+const mostOfAKind = 3
+
+// urgency orders the notices.
+type urgency int
+
+const (
+	// blind is for what makes other things go unseen or untold.
+	blind urgency = iota
+	// urgent is for what costs money or stops work now.
+	urgent
+	failing
+	warning
+)
+
+// notice is one thing that is wrong.
+type notice struct {
+	urgency urgency
+	// alert is the one whose runbook says what to do.
+	alert string
+	// subject stands for it among those that are summed up.
+	subject string
+
+	Account, Title, Detail, Hint string
+}
+
+// Level is its colour.
+func (n notice) Level() string {
+	if n.urgency == warning {
+		return "near"
+	}
+	return "over"
+}
+
+// Anchor names its section of the runbooks.
+func (n notice) Anchor() string { return strings.ToLower(n.alert) }
+
+// Notices returns all that is wrong, the most urgent first.
+func (p Page) Notices() []notice {
+	var all []notice
+	for _, a := range p.Accounts {
+		for _, n := range slices.Concat(a.sourceNotices(), a.spendingNotices(), a.jobNotices()) {
+			if len(p.Accounts) > 1 {
+				n.Account = a.Name
+			}
+			all = append(all, n)
+		}
+	}
+	all = append(all, p.processNotices()...)
+	slices.SortStableFunc(all, func(x, y notice) int { return int(x.urgency - y.urgency) })
+	return all
+}
+
+// fewOf sums up all but the first few notices of one kind. what completes "12 more".
+func fewOf(notices []notice, what string) []notice {
+	if len(notices) <= mostOfAKind+1 {
+		return notices
+	}
+	var subjects []string
+	for _, n := range notices[mostOfAKind:] {
+		subjects = append(subjects, n.subject)
+	}
+	return append(notices[:mostOfAKind], notice{
+		urgency: notices[mostOfAKind].urgency, alert: notices[mostOfAKind].alert,
+		Title: fmt.Sprintf("%s more %s.", number(len(subjects)), what), Detail: listed(subjects) + ".",
+	})
+}

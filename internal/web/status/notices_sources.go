@@ -1,0 +1,118 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+)
+
+// sourceNotices says why figures are missing or old, with each cause once.
+func (a Account) sourceNotices() (notices []notice) {
+	var failed []cost.Collector
+	var unread, old []string
+	for _, c := range a.Collectors {
+		switch {
+		case a.Outage != nil && slices.Contains(a.Outage.Collectors, c.Name):
+		case c.Problem != "":
+			failed = append(failed, c)
+		case c.ReadAt.IsZero():
+			unread = append(unread, c.Name)
+		case c.IsStale:
+			old = append(old, c.Name)
+		}
+	}
+	if a.Outage != nil {
+		notices = append(notices, a.outageNotice())
+	}
+	notices = append(notices, failureNotices(failed)...)
+	if old != nil {
+		notices = append(notices, notice{
+			urgency: urgencyOf(old), alert: "SnowgaugeSourceStale",
+			Title: counted(len(old), "collector is", "collectors are") + " out of date.", Detail: listed(old) + ".",
+		})
+	}
+	if unread != nil && a.Outage == nil {
+		notices = append(notices, notice{
+			urgency: warning, alert: "SnowgaugeSourceStale",
+			Title: counted(len(unread), "collector has", "collectors have") + " not been read yet.", Detail: listed(unread) + ".",
+		})
+	}
+	return append(notices, a.gapNotices()...)
+}
+
+func (a Account) outageNotice() notice {
+	n := notice{urgency: blind, alert: "SnowflakeUnreachable", Title: "Snowflake cannot be reached.", Hint: a.Outage.Hint}
+	if a.Outage.Refusal != "" {
+		n.Title, n.Detail = "Snowflake refuses the login.", sentence(a.Outage.Refusal)+" "
+	} else {
+		n.Hint = "check the network and Snowflake's status page. snowgauge's log has the error."
+		if a.Outage.IsLivePollUp {
+			n.Title = "The last refresh did not reach Snowflake."
+		}
+	}
+	if a.Outage.NextTry.After(a.Now) {
+		n.Detail += fmt.Sprintf("The next try is %s.", relative(a.Now, a.Outage.NextTry))
+	} else {
+		n.Detail += "It is being tried again now."
+	}
+	if credits := a.Source("credits"); credits.IsOn {
+		n.Detail += fmt.Sprintf(" Credits were %s.", credits.Age)
+	}
+	return n
+}
+
+// failureNotices takes failures with one fix for one cause, since Snowflake's words name each collector's own view.
+func failureNotices(failed []cost.Collector) (notices []notice) {
+	cause := func(c cost.Collector) string { return cmp.Or(c.Hint, c.Problem) }
+	names := map[string][]string{}
+	for _, c := range failed {
+		names[cause(c)] = append(names[cause(c)], c.Name)
+	}
+	for _, c := range failed {
+		group := names[cause(c)]
+		if group[0] != c.Name {
+			continue
+		}
+		n := notice{
+			urgency: urgencyOf(group), alert: "SnowgaugeSourceStale", subject: listed(group),
+			Title: fmt.Sprintf("The collector %s is failing.", c.Name), Detail: sentence(c.Problem), Hint: c.Hint,
+		}
+		if len(group) > 1 {
+			n.Title = fmt.Sprintf("%d collectors are failing: %s.", len(group), listed(group))
+		}
+		notices = append(notices, n)
+	}
+	return notices
+}
+
+// urgencyOf is highest for the collectors without which a breach or a runaway goes unseen.
+func urgencyOf(collectors []string) urgency {
+	for _, name := range []string{"credits", "thresholds", "warehouse_credits", "warehouses"} {
+		if slices.Contains(collectors, name) {
+			return blind
+		}
+	}
+	return warning
+}
+
+// gapNotices has what goes unwatched although its collector succeeds.
+func (a Account) gapNotices() (notices []notice) {
+	if n := a.RejectedThresholds; n > 0 {
+		notices = append(notices, notice{
+			urgency: warning, alert: "SnowgaugeThresholdsRejected",
+			Title: counted(n, "row of the thresholds table is", "rows of the thresholds table are") + " ignored.", Detail: "snowgauge's log says why.",
+		})
+	}
+	if n := len(a.Unseen); n > 0 {
+		notices = append(notices, notice{
+			urgency: warning, alert: "SnowflakeWarehouseUnseen",
+			Title: counted(n, "warehouse spends credits but is", "warehouses spend credits but are") + " hidden from snowgauge.", Detail: listed(a.Unseen) + ".",
+		})
+	}
+	return notices
+}
+
+func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }

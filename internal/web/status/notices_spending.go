@@ -1,0 +1,124 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+)
+
+func (a Account) spendingNotices() []notice {
+	notices := slices.Concat(a.burnNotices(), a.monitorNotices())
+	for _, d := range []day{a.day("today", a.Today), a.day("yesterday", a.Yesterday)} {
+		notices = slices.Concat(notices,
+			a.breachNotices(d.Name, d.Services, "services", "SnowflakeCreditsOverThreshold", a.Source("credits")),
+			a.breachNotices(d.Name, d.Warehouses, "warehouses", "SnowflakeWarehouseOverThreshold", a.Source("warehouse_credits")),
+			a.riseNotices(d))
+	}
+	return append(notices, a.budgetNotices()...)
+}
+
+func (a Account) burnNotices() []notice {
+	if a.IsRunningStale {
+		return nil
+	}
+	var runaways, unrated []notice
+	for _, w := range a.Running {
+		switch {
+		case w.Burn == nil:
+			unrated = append(unrated, notice{
+				urgency: warning, alert: "SnowflakeWarehouseRateUnknown", subject: w.Name,
+				Title: w.Name + " is running at an unknown rate.", Detail: "Its spending is seen only once Snowflake has metered it.",
+			})
+		case w.IsRunaway():
+			runaways = append(runaways, notice{
+				urgency: urgent, alert: "SnowflakeWarehouseBurnHigh", subject: w.Name,
+				Title:  fmt.Sprintf("%s is burning %s credits an hour%s.", w.Name, number(w.Burn), about(*w.Burn, a.Price)),
+				Detail: fmt.Sprintf("Its limit is %s. Seen %s.", number(w.BurnLimit), relative(a.Now, a.RunningAt)),
+			})
+		}
+	}
+	return append(fewOf(runaways, "warehouses are burning above their limits"), fewOf(unrated, "warehouses are running at unknown rates")...)
+}
+
+func (a Account) monitorNotices() []notice {
+	var reached, near []notice
+	for _, m := range a.Monitors {
+		n := notice{subject: m.Name, Detail: fmt.Sprintf("%s of %s credits, %s.", cost.Credits(m.Used), number(m.SuspendsAt), a.Source("monitors").Age)}
+		if m.Used >= m.SuspendsAt {
+			n.urgency, n.alert, n.Title = urgent, "SnowflakeMonitorSuspended", fmt.Sprintf("The resource monitor %s has suspended its warehouses.", m.Name)
+			reached = append(reached, n)
+		} else if m.Used >= monitorNearShare*m.SuspendsAt {
+			n.urgency, n.alert, n.Title = warning, "SnowflakeMonitorNearSuspension", fmt.Sprintf("The resource monitor %s will soon suspend its warehouses.", m.Name)
+			near = append(near, n)
+		}
+	}
+	return append(fewOf(reached, "resource monitors have suspended their warehouses"), fewOf(near, "resource monitors are near their quotas")...)
+}
+
+// breachNotices has the highest share of a threshold first.
+func (a Account) breachNotices(day string, uses []use, kind, alert string, from source) (notices []notice) {
+	breaches := slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.IsOver() })
+	slices.SortStableFunc(breaches, func(x, y use) int { return cmp.Compare(y.Credits / *y.Threshold, x.Credits / *x.Threshold) })
+	one, many := "is", "are"
+	if day == "yesterday" {
+		one, many = "was", "were"
+	}
+	for _, u := range breaches {
+		notices = append(notices, notice{
+			urgency: urgent, alert: alert, subject: u.Name,
+			Title: fmt.Sprintf("%s %s over its threshold %s.", u.Name, one, day), Detail: u.againstThreshold(from),
+		})
+	}
+	return fewOf(notices, fmt.Sprintf("%s %s over their thresholds %s", kind, many, day))
+}
+
+func (u use) againstThreshold(from source) string {
+	text := fmt.Sprintf("%s of %s credits", cost.Credits(u.Credits), number(u.Threshold))
+	if share := u.Share(); share != "" {
+		text += " (" + share + ")"
+	}
+	return fmt.Sprintf("%s, %s.", text, from.Age)
+}
+
+// riseNotices has the services that are not in breach, but near it or far above their habit.
+func (a Account) riseNotices(d day) (notices []notice) {
+	credits := a.Source("credits")
+	for _, u := range d.Services {
+		switch {
+		case u.IsOver():
+		case u.Usual != nil && u.Credits > unusualFactor**u.Usual && u.Credits >= *u.Usual+unusualMinCredits:
+			notices = append(notices, notice{
+				urgency: warning, alert: "SnowflakeSpendUnusual", subject: u.Name,
+				Title:  fmt.Sprintf("%s spent far more than usual %s.", u.Name, d.Name),
+				Detail: fmt.Sprintf("%s credits against a usual %s, %s.", cost.Credits(u.Credits), cost.Credits(*u.Usual), credits.Age),
+			})
+		case d.Name == "today" && u.Threshold != nil && newBar(u.Credits, *u.Threshold).Level == "near":
+			notices = append(notices, notice{
+				urgency: warning, alert: "SnowflakeCreditsNearThreshold", subject: u.Name,
+				Title: u.Name + " is near its threshold today.", Detail: u.againstThreshold(credits),
+			})
+		}
+	}
+	return fewOf(notices, "services spent much "+d.Name)
+}
+
+func (a Account) budgetNotices() []notice {
+	m, age := a.Month, a.Source("credits").Age
+	switch {
+	case m != nil && m.Budget != nil && m.ToDate > *m.Budget:
+		over := m.ToDate - *m.Budget
+		return []notice{{
+			urgency: urgent, alert: "SnowflakeBudgetSpent", Title: "This month's budget is spent.",
+			Detail: fmt.Sprintf("%s of %s credits, %s. That is %s over%s.", cost.Credits(m.ToDate), number(m.Budget), age, cost.Credits(over), about(over, a.Price)),
+		}}
+	case a.OverBudget() > 0:
+		return []notice{{
+			urgency: warning, alert: "SnowflakeBudgetForecastExceeded",
+			Title:  fmt.Sprintf("This month is heading over its budget by %s credits%s.", cost.Credits(a.OverBudget()), about(a.OverBudget(), a.Price)),
+			Detail: fmt.Sprintf("The forecast is %s of %s, from credits %s.", cost.Credits(*m.Forecast), number(m.Budget), age),
+		}}
+	}
+	return nil
+}
