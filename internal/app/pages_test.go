@@ -155,7 +155,7 @@ func TestStatusPageSaysAMissingGrantOnce(t *testing.T) {
 		CREATE USER U PASSWORD = 'sandbox'; GRANT ROLE R TO USER U;
 		GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER TO ROLE R; GRANT DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER TO ROLE R`)
 	r.start("")
-	r.expect([]string{"11 collectors are failing: credits, warehouse_credits, "}, "GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE R;")
+	r.expect([]string{""}, "collectors are failing: credits, warehouse_credits, ", "GRANT DATABASE ROLE SNOWFLAKE.USAGE_VIEWER TO ROLE R;")
 }
 
 func TestStatusPageHasBothDaysBreachesAndARunawayAtTheTop(t *testing.T) {

@@ -92,7 +92,7 @@ smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
 	views := browserLook(t, e.url)
 	for i, view := range views {
 		testkit.ExpectPhrases(t, view.Text, "Today 20.00", "PIPE 17.50 of 10 over, at 175%", long+" 2.50 of 10 25%", "4X-Large 0 0 128, over 32",
-			"logins is failing", "GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER", "nightly none yet", "Query-log ingestion", "t1 1 0 0")
+			"The collector logins is failing", "GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER", "nightly none yet", "Query-log ingestion", "t1 1 0 0")
 		if private := regexp.MustCompile(`(?i)sql-words|bulletin-words|someone`).FindString(view.Text); private != "" {
 			t.Errorf("the page shows %q", private)
 		}
