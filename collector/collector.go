@@ -83,9 +83,9 @@ func allCollectors(a *Account) []collector {
 		v.top = valueOr(a.Collectors[v.name].Top, v.top)
 		return v
 	}
-	collectors = append(collectors, meteringCollector(withTop(meteringView())))
+	collectors = append(collectors, tasksCollector(withTop(tasksView())), loadsCollector(withTop(loadsView())), meteringCollector(withTop(meteringView())))
 	for _, v := range []view{
-		tasksView(), loadsView(), loginsView(), warehouseLoadView(), storageView(), databaseStorageView(),
+		loginsView(), warehouseLoadView(), storageView(), databaseStorageView(),
 		clusteringView(), pipesView(), replicationView(), usersView(), tablesView(), queriesView(),
 	} {
 		collectors = append(collectors, withTop(v).collector())

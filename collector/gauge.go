@@ -75,24 +75,26 @@ func (g *Gauge) read(ctx context.Context, session *snowflake.Session, _ time.Tim
 		Needs:   []string{"USAGE ON DATABASE <database>", "USAGE ON SCHEMA <schema>", "SELECT ON TABLE <table>"},
 		Columns: requireColumns("the query", slices.Concat(labels, values)),
 	}
-	rows, allowed, read := newTally(labels, values), g.MaxSeries/len(values), 0
+	rows, read := newTally(labels, values), 0
+	rows.limit = g.MaxSeries / len(values)
+	// It reads on past the limit of series, since later rows may add to those that are kept.
 	err := session.Query(ctx, query, func(row snowflake.Row) error {
-		if read++; read > maxGaugeRows {
-			return fmt.Errorf("the query gives more than the limit of %d rows; aggregate with GROUP BY", maxGaugeRows)
+		switch read++; {
+		case read <= maxGaugeRows:
+			return rows.add(row)
+		case rows.isCut:
+			return errEnoughRows
 		}
-		if err := rows.add(row); err != nil || len(rows.series) <= allowed {
-			return err
-		}
-		return errEnoughRows
+		return fmt.Errorf("the query gives more than the limit of %d rows; aggregate with GROUP BY", maxGaugeRows)
 	})
 	if errors.Is(err, errEnoughRows) {
-		return gaugeRows{rows.series[:allowed], true}, nil
+		err = nil
 	}
 	if failure := fault.From(err); failure.Code != 0 && failure.Reason != snowflake.ReasonLogin {
 		// Snowflake's message may quote the statement or a value.
 		failure.Redacted = fmt.Sprintf("the query failed with error %06d, whose text `snowgauge check` shows", failure.Code)
 	}
-	return gaugeRows{Rows: rows.series}, err
+	return gaugeRows{rows.series, rows.isCut}, err
 }
 
 func upper(columns []string) (names []string) {

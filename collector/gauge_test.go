@@ -55,6 +55,16 @@ func TestOwnGaugeBeyondItsCapSaysSo(t *testing.T) {
 	r.ExpectLogged("gauge n has more than its 5 series", 1)
 }
 
+func TestOwnGaugeGivesNoWrongSum(t *testing.T) {
+	r := newRig(t, noon, "credits")
+	r.start(`gauges: [
+		{name: cut, help: h, labels: k, values: n, max_series: 1, query: "SELECT k, n FROM (VALUES ('a', 1), ('b', 2), ('a', 4)) AS v (k, n) ORDER BY n"},
+		{name: times, help: h, values: t, query: "SELECT CURRENT_DATE() AS t FROM TABLE(GENERATOR(ROWCOUNT => 2))"}]`)
+	r.expectSeries("snowflake_custom_cut", "k", by{"a": 5})
+	r.expectSeries("snowflake_custom_times", "account", nil)
+	r.ExpectLogged("column T has several times for one set of labels", 1)
+}
+
 func TestFailingOwnGaugeShowsNeitherSQLNorData(t *testing.T) {
 	r := newRig(t, noon, "credits")
 	r.createOrders()

@@ -70,6 +70,8 @@ func requireColumns(of string, required []string) func([]snowflake.Column) error
 type labeled struct {
 	Labels []string           `json:"labels"`
 	Values map[string]float64 `json:"values"`
+	// IsUnlisted marks a view's row that is remembered by its name, and exported as part of the remainder.
+	IsUnlisted bool `json:"unlisted,omitempty"`
 }
 
 // tally turns rows into series. Rows with the same labels are summed, since a repeated series would fail the whole scrape.
@@ -77,17 +79,22 @@ type tally struct {
 	labels, values []string // columns
 	series         []labeled
 	places         map[string]int
+	// limit, unless 0, is how many sets of labels are kept. isCut says that there were more.
+	limit int
+	isCut bool
 }
 
 func newTally(labels, values []string) *tally {
 	return &tally{labels: labels, values: values, places: map[string]int{}}
 }
 
+func keyOf(labels []string) string { return fmt.Sprintf("%q", labels) }
+
 func (t *tally) valuesFor(labels []string) map[string]float64 {
-	key := fmt.Sprintf("%q", labels)
+	key := keyOf(labels)
 	if _, seen := t.places[key]; !seen {
 		t.places[key] = len(t.series)
-		t.series = append(t.series, labeled{labels, map[string]float64{}})
+		t.series = append(t.series, labeled{Labels: labels, Values: map[string]float64{}})
 	}
 	return t.series[t.places[key]].Values
 }
@@ -97,16 +104,29 @@ func (t *tally) add(row snowflake.Row) error {
 	for i, column := range t.labels {
 		labels[i] = labelOf(row, column)
 	}
+	if _, seen := t.places[keyOf(labels)]; !seen && t.limit > 0 && len(t.series) == t.limit {
+		t.isCut = true
+		return nil
+	}
 	values := t.valuesFor(labels)
 	for _, column := range t.values {
 		number, err := numberOf(row, column)
 		if err != nil {
 			return err
 		}
-		if number != nil {
-			// JSON cannot store the infinity that two huge values would make.
-			values[column] = min(max(values[column]+*number, -math.MaxFloat64), math.MaxFloat64)
+		if number == nil {
+			continue
 		}
+		if _, isRepeated := values[column]; isRepeated && holdsTime(row, column) {
+			return fmt.Errorf("column %s has several times for one set of labels, which cannot be summed; use MIN or MAX, with GROUP BY", column)
+		}
+		// JSON cannot store the infinity that two huge values would make.
+		values[column] = min(max(values[column]+*number, -math.MaxFloat64), math.MaxFloat64)
 	}
 	return nil
+}
+
+func holdsTime(row snowflake.Row, column string) bool {
+	_, err := row.Time(column)
+	return err == nil
 }

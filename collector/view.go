@@ -19,10 +19,17 @@ const (
 	usageViewer      = "DATABASE ROLE SNOWFLAKE.USAGE_VIEWER"
 	governanceViewer = "DATABASE ROLE SNOWFLAKE.GOVERNANCE_VIEWER"
 	securityViewer   = "DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER"
+	objectViewer     = "DATABASE ROLE SNOWFLAKE.OBJECT_VIEWER"
 )
 
 // otherName labels the remainder of a top N.
 const otherName = "(other)"
+
+// The columns that statement adds.
+const (
+	ownerColumn = "OWNING_DATABASE"
+	placeColumn = "TOP_PLACE"
+)
 
 // view is a collector that is one statement on a usage view, each row of which becomes some series.
 type view struct {
@@ -36,9 +43,15 @@ type view struct {
 	// labels are the columns that name a row. WAREHOUSE_NAME brings the label `team` with it.
 	labels   []string
 	measures []measure
-	// rankBy, if set, keeps the top rows by these expressions, and sums the others in one.
+	// database, if set, is the column whose owner is the label `team`.
+	database string
+	// rankBy, if set, keeps the top rows by these expressions, and sums the others: for each database, or else in one.
 	rankBy []string
 	top    int
+	// keepIf, if set, is a condition under which a row beyond the top is read too. Rows then have a placeColumn.
+	keepIf string
+	// unexported are further columns, for the collector's own use.
+	unexported []string
 }
 
 // measure exports a column.
@@ -50,7 +63,7 @@ type measure struct {
 }
 
 // isTime marks a column of which the remainder has the latest and not the sum.
-func (m measure) isTime() bool { return strings.HasSuffix(m.column, "_AT") }
+func isTime(column string) bool { return strings.HasSuffix(column, "_AT") }
 
 // byKind returns a measure for each value of desc's last label, from the column of that name with suffix.
 func byKind(desc *prometheus.Desc, suffix string, kinds ...string) (measures []measure) {
@@ -75,7 +88,7 @@ func (v view) columns() (columns []string) {
 	for _, m := range v.measures {
 		columns = append(columns, m.column)
 	}
-	return columns
+	return append(columns, v.unexported...)
 }
 
 // statement has Snowflake find the top N, so that the result's size does not depend on the account's.
@@ -83,37 +96,51 @@ func (v view) statement() string {
 	if v.rankBy == nil {
 		return v.sql
 	}
+	isKept := fmt.Sprint("PLACE <= ", v.top)
+	ranked := slices.Concat(v.labels, v.columns())
 	var order, selected, groups []string
+	if v.keepIf != "" {
+		isKept += " OR " + v.keepIf
+	}
 	for _, expression := range v.rankBy {
 		order = append(order, expression+" DESC NULLS LAST")
 	}
-	for i, label := range v.labels {
-		selected = append(selected, fmt.Sprintf("IFF(PLACE <= %d, %s, '%s') AS %[2]s", v.top, label, otherName))
-		order, groups = append(order, label), append(groups, fmt.Sprint(i+1))
+	for _, label := range v.labels {
+		selected = append(selected, fmt.Sprintf("IFF(%s, %s, '%s') AS %[2]s", isKept, label, otherName))
+		order = append(order, label)
 	}
-	for _, m := range v.measures {
+	if v.database != "" {
+		selected, ranked = append(selected, ownerColumn), append(ranked, v.database+" AS "+ownerColumn)
+	}
+	for i := range selected {
+		groups = append(groups, fmt.Sprint(i+1))
+	}
+	for _, column := range v.columns() {
 		function := "SUM"
-		if m.isTime() {
+		if isTime(column) {
 			function = "MAX"
 		}
-		selected = append(selected, fmt.Sprintf("%s(%s) AS %[2]s", function, m.column))
+		selected = append(selected, fmt.Sprintf("%s(%s) AS %[2]s", function, column))
 	}
-	list := func(items ...[]string) string { return strings.Join(slices.Concat(items...), ", ") }
+	if v.keepIf != "" {
+		selected = append(selected, "MIN(PLACE) AS "+placeColumn)
+	}
+	list := func(items []string) string { return strings.Join(items, ", ") }
 	return fmt.Sprintf("WITH TOTALS AS (\n%s\n), RANKED AS (\nSELECT %s, ROW_NUMBER() OVER (ORDER BY %s) AS PLACE FROM TOTALS\n)\nSELECT %s\nFROM RANKED\nGROUP BY %s",
-		v.sql, list(v.labels, v.columns()), list(order), list(selected), list(groups))
+		v.sql, list(ranked), list(order), list(selected), list(groups))
 }
 
 func (v view) collector() collector {
 	s := collector{
 		name:       v.name,
-		variant:    v.statement(),
+		variant:    v.variant(),
 		interval:   v.interval,
 		isOptional: v.isOptional,
 		hasTop:     v.rankBy != nil,
 		decode:     decodeRowsAnd[viewRows],
 		read:       v.read,
 		collect:    v.collect,
-		summary:    func(s snapshot, _ time.Time) string { return countSeries(s.rowsOf(v.name)) },
+		summary:    func(s snapshot, _ time.Time) string { return countSeries(v.byTeam(s.rowsOf(v.name), noTeam)) },
 	}
 	for _, m := range v.measures {
 		s.descs = append(s.descs, m.desc)
@@ -129,13 +156,21 @@ func countSeries(rows []labeled) string {
 	return fmt.Sprintf("%d series", series)
 }
 
+// newTally gives rows whose labels are the view's, and then the owning database if it has one.
 func (v view) newTally() *tally {
-	rows := newTally(v.labels, v.columns())
+	labels, columns := slices.Clip(v.labels), v.columns()
+	if v.database != "" {
+		labels = append(labels, ownerColumn)
+	}
+	if v.keepIf != "" {
+		columns = append(columns, placeColumn)
+	}
+	rows := newTally(labels, columns)
 	if v.rankBy != nil {
 		// The remainder is there even if it is 0, so that "nothing failed" is a value and not an absence.
-		remainder := rows.valuesFor(slices.Repeat([]string{otherName}, len(v.labels)))
+		remainder := rows.valuesFor(slices.Repeat([]string{otherName}, len(labels)))
 		for _, m := range v.measures {
-			if !m.isTime() {
+			if !isTime(m.column) {
 				remainder[m.column] = 0
 			}
 		}
@@ -143,28 +178,17 @@ func (v view) newTally() *tally {
 	return rows
 }
 
-func (v view) read(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
-	rows := v.newTally()
-	err := session.Query(ctx, snowflake.Query{SQL: withTimes(v.statement(), now), Needs: []string{v.needs}}, rows.add)
-	return viewRows{rows.series}, err
+// query binds times to the placeholders of the view's sql.
+func (v view) query(ctx context.Context, session *snowflake.Session, now time.Time, times ...time.Time) ([]labeled, error) {
+	rows, query := v.newTally(), snowflake.Query{SQL: withTimes(v.statement(), now), Needs: []string{v.needs}}
+	for _, t := range times {
+		query.Args = append(query.Args, t.UTC().Format("2006-01-02T15:04:05-07:00"))
+	}
+	err := session.Query(ctx, query, rows.add)
+	return rows.series, err
 }
 
-func (v view) collect(s scrape) {
-	hasTeam := slices.Equal(v.labels, []string{"WAREHOUSE_NAME"})
-	for _, row := range s.snapshot.rowsOf(v.name) {
-		for _, m := range v.measures {
-			value, isKnown := row.Values[m.column]
-			if !isKnown {
-				continue
-			}
-			labels := slices.Clip(row.Labels)
-			if hasTeam {
-				labels = append(labels, s.teams.of(labels[0]))
-			}
-			if m.kind != "" {
-				labels = append(labels, m.kind)
-			}
-			s.gauge(m.desc, value, labels...)
-		}
-	}
+func (v view) read(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
+	rows, err := v.query(ctx, session, now)
+	return viewRows{rows}, err
 }

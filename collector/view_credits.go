@@ -6,7 +6,7 @@ import "time"
 const meteringLag = 3 * time.Hour
 
 func clusteringView() view {
-	labels := []string{"database", "schema", "table"}
+	labels := []string{"database", "schema", "table", "team"}
 	return view{
 		name: "clustering", needs: usageViewer, interval: meteringLag,
 		sql: `SELECT DATABASE_NAME, SCHEMA_NAME, TABLE_NAME,
@@ -14,7 +14,7 @@ func clusteringView() view {
 FROM SNOWFLAKE.ACCOUNT_USAGE.AUTOMATIC_CLUSTERING_HISTORY
 WHERE START_TIME >= {24h ago}
 GROUP BY DATABASE_NAME, SCHEMA_NAME, TABLE_NAME`,
-		labels: []string{"DATABASE_NAME", "SCHEMA_NAME", "TABLE_NAME"},
+		labels: []string{"DATABASE_NAME", "SCHEMA_NAME", "TABLE_NAME"}, database: "DATABASE_NAME",
 		measures: []measure{
 			{column: "CREDITS", desc: newDesc("snowflake_clustering_credits_24h", "Credits of automatic clustering"+windowHelp, labels...)},
 			{column: "MOVED_BYTES", desc: newDesc("snowflake_clustering_24h_bytes", "Bytes reclustered"+windowHelp, labels...)},
@@ -24,17 +24,24 @@ GROUP BY DATABASE_NAME, SCHEMA_NAME, TABLE_NAME`,
 	}
 }
 
+// The view names no database. METERING_HISTORY does, and unlike PIPES needs no further grant.
 func pipesView() view {
 	return view{
 		name: "pipes", needs: usageViewer, interval: meteringLag,
-		sql: `SELECT PIPE_NAME, SUM(CREDITS_USED) AS CREDITS, SUM(BYTES_INSERTED) AS MOVED_BYTES
+		sql: `SELECT PIPE_NAME, PIPE_DATABASE, SUM(CREDITS_USED) AS CREDITS, SUM(BYTES_INSERTED) AS MOVED_BYTES
 FROM SNOWFLAKE.ACCOUNT_USAGE.PIPE_USAGE_HISTORY
+LEFT JOIN (
+  SELECT ENTITY_ID, MAX(DATABASE_NAME) AS PIPE_DATABASE
+  FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_HISTORY
+  WHERE SERVICE_TYPE = 'PIPE' AND START_TIME >= {48h ago}
+  GROUP BY ENTITY_ID
+) AS METERED ON METERED.ENTITY_ID = PIPE_ID
 WHERE START_TIME >= {24h ago}
-GROUP BY PIPE_NAME`,
-		labels: []string{"PIPE_NAME"},
+GROUP BY PIPE_NAME, PIPE_DATABASE`,
+		labels: []string{"PIPE_NAME"}, database: "PIPE_DATABASE",
 		measures: []measure{
-			{column: "CREDITS", desc: newDesc("snowflake_pipe_credits_24h", "Credits of Snowpipe"+windowHelp, "pipe")},
-			{column: "MOVED_BYTES", desc: newDesc("snowflake_pipe_inserted_24h_bytes", "Bytes that Snowpipe loaded"+windowHelp, "pipe")},
+			{column: "CREDITS", desc: newDesc("snowflake_pipe_credits_24h", "Credits of Snowpipe"+windowHelp, "pipe", "team")},
+			{column: "MOVED_BYTES", desc: newDesc("snowflake_pipe_inserted_24h_bytes", "Bytes that Snowpipe loaded"+windowHelp, "pipe", "team")},
 		},
 		top: 25, rankBy: []string{"CREDITS"},
 	}
@@ -48,10 +55,10 @@ func replicationView() view {
 FROM SNOWFLAKE.ACCOUNT_USAGE.REPLICATION_USAGE_HISTORY
 WHERE START_TIME >= {24h ago}
 GROUP BY DATABASE_NAME`,
-		labels: []string{"DATABASE_NAME"},
+		labels: []string{"DATABASE_NAME"}, database: "DATABASE_NAME",
 		measures: []measure{
-			{column: "CREDITS", desc: newDesc("snowflake_replication_credits_24h", "Credits of database replication"+windowHelp, "database")},
-			{column: "MOVED_BYTES", desc: newDesc("snowflake_replication_transferred_24h_bytes", "Bytes that database replication transferred"+windowHelp, "database")},
+			{column: "CREDITS", desc: newDesc("snowflake_replication_credits_24h", "Credits of database replication"+windowHelp, "database", "team")},
+			{column: "MOVED_BYTES", desc: newDesc("snowflake_replication_transferred_24h_bytes", "Bytes that database replication transferred"+windowHelp, "database", "team")},
 		},
 		top: 25, rankBy: []string{"CREDITS"},
 	}

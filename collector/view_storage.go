@@ -23,8 +23,8 @@ func databaseStorageView() view {
 FROM SNOWFLAKE.ACCOUNT_USAGE.DATABASE_STORAGE_USAGE_HISTORY
 WHERE USAGE_DATE = (SELECT MAX(USAGE_DATE) FROM SNOWFLAKE.ACCOUNT_USAGE.DATABASE_STORAGE_USAGE_HISTORY)
 GROUP BY DATABASE_NAME`,
-		labels: []string{"DATABASE_NAME"},
-		measures: byKind(newDesc("snowflake_database_storage_bytes", "Mean bytes stored on the newest day that Snowflake reports."+cachedHelp, "database", "kind"),
+		labels: []string{"DATABASE_NAME"}, database: "DATABASE_NAME",
+		measures: byKind(newDesc("snowflake_database_storage_bytes", "Mean bytes stored on the newest day that Snowflake reports."+cachedHelp, "database", "team", "kind"),
 			"_TOTAL", "table", "failsafe", "hybrid_table"),
 		top: 50, rankBy: []string{"COALESCE(TABLE_TOTAL, 0) + COALESCE(FAILSAFE_TOTAL, 0) + COALESCE(HYBRID_TABLE_TOTAL, 0)"},
 	}
@@ -41,11 +41,11 @@ func tablesView() view {
   COUNT(DISTINCT IFF(DELETED, ID, NULL)) AS DROPPED_VERSIONS
 FROM SNOWFLAKE.ACCOUNT_USAGE.TABLE_STORAGE_METRICS
 GROUP BY TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME`,
-		labels: []string{"TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME"},
+		labels: []string{"TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME"}, database: "TABLE_CATALOG",
 		measures: append(
-			byKind(newDesc("snowflake_table_storage_bytes", "Bytes stored for the tables of one name."+cachedHelp, "database", "schema", "table", "kind"),
+			byKind(newDesc("snowflake_table_storage_bytes", "Bytes stored for the tables of one name."+cachedHelp, "database", "schema", "table", "team", "kind"),
 				"_TOTAL", "active", "time_travel", "failsafe", "clone"),
-			measure{column: "DROPPED_VERSIONS", desc: newDesc("snowflake_table_dropped_versions", "Dropped tables of one name that Snowflake still lists."+cachedHelp, "database", "schema", "table")}),
+			measure{column: "DROPPED_VERSIONS", desc: newDesc("snowflake_table_dropped_versions", "Dropped tables of one name that Snowflake still lists."+cachedHelp, "database", "schema", "table", "team")}),
 		top: 50, rankBy: []string{"COALESCE(ACTIVE_TOTAL, 0) + COALESCE(TIME_TRAVEL_TOTAL, 0) + COALESCE(FAILSAFE_TOTAL, 0) + COALESCE(CLONE_TOTAL, 0)"},
 	}
 }

@@ -106,46 +106,6 @@ func TestLoginsByClient(t *testing.T) {
 	})
 }
 
-func TestTasksThatAreStillFailingRankFirst(t *testing.T) {
-	r := newRig(t, noon, "tasks")
-	r.insert("TASK_HISTORY", "DATABASE_NAME, SCHEMA_NAME, NAME, COMPLETED_TIME, STATE", `
-		('D', 'S', 'BROKEN', '2026-03-15 01:00:00', 'SUCCEEDED'), ('D', 'S', 'BROKEN', '2026-03-15 02:00:00', 'FAILED_AND_AUTO_SUSPENDED'),
-		('D', 'S', 'BROKEN', '2026-03-15 03:00:00', 'SKIPPED'), ('D', 'S', 'BROKEN', '2026-03-15 04:00:00', NULL),
-		('D', 'S', 'DAILY', '2026-03-14 11:30:00', 'FAILED'), ('D', 'S', 'DAILY', '2026-03-13 11:30:00', 'SUCCEEDED'),
-		('D', 'S', 'MENDED', '2026-03-15 01:00:00', 'FAILED'), ('D', 'S', 'MENDED', '2026-03-15 02:00:00', 'failed'), ('D', 'S', 'MENDED', '2026-03-15 03:00:00', 'SUCCEEDED'),
-		('D', 'S', 'LONG_AGO', '2026-03-12 00:00:00', 'FAILED'), ('D', 'S', 'LONG_AGO', '2026-03-11 00:00:00', 'SUCCEEDED'),
-		(NULL, NULL, NULL, '2026-03-15 05:00:00', 'CANCELLED'), ('D', 'S', 'FORGOTTEN', '2026-03-01 00:00:00', 'FAILED')`)
-	r.start("collectors: {tasks: {top: 2}}")
-
-	r.expectSeries("snowflake_task_failing", "database/schema/task", by{"D/S/BROKEN": 1, "D/S/DAILY": 1, "(other)/(other)/(other)": 0})
-	r.expectSeries("snowflake_task_runs_24h", "task/state", by{
-		"BROKEN/succeeded": 1, "BROKEN/failed": 1, "BROKEN/canceled": 0, "BROKEN/skipped": 1,
-		"DAILY/succeeded": 0, "DAILY/failed": 0, "DAILY/canceled": 0, "DAILY/skipped": 0,
-		"(other)/succeeded": 1, "(other)/failed": 2, "(other)/canceled": 1, "(other)/skipped": 0,
-	})
-	r.expectSeries("snowflake_task_last_run_timestamp_seconds", "task", by{
-		"BROKEN": unix("2026-03-15 04:00"), "DAILY": unix("2026-03-14 11:30"), "(other)": unix("2026-03-15 05:00"),
-	})
-
-	r.start("collectors: {tasks: {top: 0}}")
-	r.expectSeries("snowflake_task_failing", "task", by{"(other)": 2})
-}
-
-func TestLoadsByTable(t *testing.T) {
-	r := newRig(t, noon, "loads")
-	r.insert("COPY_HISTORY", "TABLE_ID, TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_NAME, LAST_LOAD_TIME, STATUS, ERROR_COUNT", `
-		(1, 'D', 'S', 'T', '2026-03-15 01:00:00', 'Load failed', 5), (2, 'D', 'S', 'T', '2026-03-15 02:00:00', 'Partially loaded', 2),
-		(2, 'D', 'S', 'T', '2026-03-15 03:00:00', 'Loaded', 0), (2, 'D', 'S', 'T', '2026-03-15 03:00:00', 'Load in progress', NULL),
-		(3, 'D', 'S', 'FINE', '2026-03-15 01:00:00', 'Loaded', NULL), (3, 'D', 'S', 'FINE', '2026-03-15 01:00:00', 'Loaded', NULL),
-		(NULL, NULL, NULL, NULL, '2026-03-15 01:00:00', 'Load skipped', NULL), (3, 'D', 'S', 'FINE', '2026-03-14 11:00:00', 'Load failed', 9)`)
-	r.start("collectors: {loads: {top: 1}}")
-	r.expectSeries("snowflake_load_files_24h", "table/status", by{
-		"T/loaded": 1, "T/failed": 1, "T/partial": 1, "T/skipped": 0, "(other)/loaded": 2, "(other)/failed": 0, "(other)/partial": 0, "(other)/skipped": 1,
-	})
-	r.expectSeries("snowflake_load_errors_24h", "table", by{"T": 7, "(other)": 0})
-	r.expectSeries("snowflake_load_last_failure_timestamp_seconds", "database/schema/table", by{"D/S/T": unix("2026-03-15 02:00")})
-}
-
 func TestServerlessCreditsAndUsers(t *testing.T) {
 	r := newRig(t, noon, "clustering", "pipes", "replication")
 	r.insert("AUTOMATIC_CLUSTERING_HISTORY", "TABLE_ID, DATABASE_NAME, SCHEMA_NAME, TABLE_NAME, START_TIME, CREDITS_USED, NUM_BYTES_RECLUSTERED, NUM_ROWS_RECLUSTERED",
@@ -169,6 +129,35 @@ func TestServerlessCreditsAndUsers(t *testing.T) {
 
 	r.start("collectors: {users: {enabled: true}}")
 	r.expectSeries("snowflake_user_attributed_credits_24h", "user", by{"LOADER": 3.5, "(unknown)": 0.25, "(other)": 0})
+}
+
+func TestWhatIsInADatabaseHasItsOwnerInTheRemainderToo(t *testing.T) {
+	r := newRig(t, noon, "pipes", "clustering", "replication", "database_storage")
+	// Each view has these five, of which the last has no database.
+	r.Run(`CREATE DATABASE SEED; CREATE TABLE SEED.PUBLIC.USES AS SELECT *, CAST('2026-03-15 01:00:00' AS TIMESTAMP_LTZ) AS USED
+		FROM (VALUES (16, 'SHOP'), (8, 'WEB'), (4, 'FIN_EU'), (2, 'FIN_US'), (1, NULL)) AS V (N, DB)`)
+	for into, columns := range map[string]string{
+		"PIPE_USAGE_HISTORY (PIPE_ID, PIPE_NAME, START_TIME, CREDITS_USED)":                  "N, 'P', USED, N",
+		"METERING_HISTORY (SERVICE_TYPE, ENTITY_ID, DATABASE_NAME, START_TIME)":              "'PIPE', N, DB, USED",
+		"METERING_HISTORY (ENTITY_ID, SERVICE_TYPE, DATABASE_NAME, START_TIME)":              "N, 'SERVERLESS_TASK', 'ZZ', USED",
+		"AUTOMATIC_CLUSTERING_HISTORY (DATABASE_NAME, TABLE_NAME, START_TIME, CREDITS_USED)": "DB, 'T', USED, N",
+		"REPLICATION_USAGE_HISTORY (DATABASE_NAME, START_TIME, CREDITS_USED)":                "DB, USED, N",
+		"DATABASE_STORAGE_USAGE_HISTORY (DATABASE_NAME, USAGE_DATE, AVERAGE_DATABASE_BYTES)": "DB, '2026-03-14', N",
+		"TABLE_STORAGE_METRICS (TABLE_CATALOG, ID, DELETED, ACTIVE_BYTES)":                   "DB, N, TRUE, N",
+	} {
+		r.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE." + into + " SELECT " + columns + " FROM SEED.PUBLIC.USES")
+	}
+	r.start("collectors: {pipes: {top: 2}, clustering: {top: 2}, replication: {top: 2}, database_storage: {top: 2}, tables: {enabled: true, top: 2}}")
+
+	r.expectSeries("snowflake_pipe_credits_24h", "pipe/team", by{"P/shop": 16, "P/unassigned": 8, "(other)/finance": 6, "(other)/unassigned": 1})
+	want := by{"SHOP/shop": 16, "WEB/unassigned": 8, "(other)/finance": 6, "(other)/unassigned": 1}
+	r.expectSeries("snowflake_clustering_credits_24h", "database/team", want)
+	r.expectSeries("snowflake_replication_credits_24h", "database/team", want)
+	r.expectSeries("snowflake_database_storage_bytes", "database/team/kind", by{
+		"SHOP/shop/table": 16, "WEB/unassigned/table": 8, "(other)/finance/table": 6, "(other)/unassigned/table": 1,
+		"(other)/unassigned/failsafe": 0, "(other)/unassigned/hybrid_table": 0,
+	})
+	r.expectSeries("snowflake_table_dropped_versions", "database/team", by{"SHOP/shop": 1, "WEB/unassigned": 1, "(other)/finance": 2, "(other)/unassigned": 1})
 }
 
 const optionalCollectors = "collectors: {users: {enabled: true}, tables: {enabled: true}}"
@@ -197,8 +186,8 @@ func TestNullInEveryColumnFailsNoCollectorAndMakesUpNoValue(t *testing.T) {
 	}
 	notZero.Expect(t, "snowflake_", samples{
 		`snowflake_up{account="a"}`: 1,
-		`snowflake_logins_24h{account="a", client_type="(unknown)", client_version="(unknown)", result="failed"}`:            1,
-		`snowflake_task_last_run_timestamp_seconds{account="a", database="(unknown)", schema="(unknown)", task="(unknown)"}`: unix("2026-03-15 00:00"),
+		`snowflake_logins_24h{account="a", client_type="(unknown)", client_version="(unknown)", result="failed"}`:                               1,
+		`snowflake_task_last_run_timestamp_seconds{account="a", database="(unknown)", schema="(unknown)", task="(unknown)", team="unassigned"}`: unix("2026-03-15 00:00"),
 	})
 }
 

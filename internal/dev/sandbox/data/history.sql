@@ -101,6 +101,10 @@ SELECT name, schema_name, database_name, 'CALL ' || name || '()', start_time, st
     state, IFF(state = 'FAILED', '100051', NULL), IFF(state = 'FAILED', 'Division by zero', NULL), 1
 FROM runs;
 
+INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.TASKS (CREATED, ID, TASK_NAME, TASK_DATABASE, TASK_SCHEMA, SCHEDULE, STATE)
+SELECT CURRENT_DATE() - 400, 'task-' || id, name, database_name, schema_name, '60 MINUTE', 'started'
+FROM SPENDERS WHERE service_type = 'SERVERLESS_TASK';
+
 -- Each pipe loads four files an hour. The last bad ones came about half a day ago.
 INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY (
     FILE_NAME, STAGE_LOCATION, LAST_LOAD_TIME, ROW_PARSED, ROW_COUNT, ERROR_COUNT, FILE_SIZE, STATUS, FIRST_ERROR_MESSAGE,

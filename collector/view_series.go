@@ -1,0 +1,65 @@
+package collector
+
+import "slices"
+
+func (v view) collect(s scrape) {
+	isOfWarehouses := slices.Equal(v.labels, []string{"WAREHOUSE_NAME"})
+	for _, row := range v.byTeam(s.snapshot.rowsOf(v.name), s.teams.ofDatabase) {
+		for _, m := range v.measures {
+			value, isKnown := row.Values[m.column]
+			if !isKnown {
+				continue
+			}
+			labels := slices.Clip(row.Labels)
+			if isOfWarehouses {
+				labels = append(labels, s.teams.of(labels[0]))
+			}
+			if m.kind != "" {
+				labels = append(labels, m.kind)
+			}
+			s.gauge(m.desc, value, labels...)
+		}
+	}
+}
+
+// byTeam turns the rows of a view that has a database into those of its series, with one remainder for each team.
+// Teams are found only now, so that a reload which changes them needs no statement.
+func (v view) byTeam(rows []labeled, teamOf func(database string) string) []labeled {
+	if v.database == "" {
+		return rows
+	}
+	series := newTally(nil, nil)
+	for _, row := range rows {
+		labels := row.Labels[:len(v.labels)]
+		if row.IsUnlisted {
+			labels = slices.Repeat([]string{otherName}, len(labels))
+		}
+		sums := series.valuesFor(append(slices.Clip(labels), teamOf(v.databaseOf(row))))
+		for _, m := range v.measures {
+			if value, isKnown := row.Values[m.column]; isKnown && isTime(m.column) {
+				sums[m.column] = max(sums[m.column], value)
+			} else if isKnown {
+				sums[m.column] += value
+			}
+		}
+	}
+	return series.series
+}
+
+func noTeam(string) string { return "" }
+
+// databaseOf returns "" if the row's database is not known.
+func (v view) databaseOf(row labeled) string {
+	at := len(v.labels)
+	if len(row.Labels) == at { // as format 5 of the state has it
+		at = slices.Index(v.labels, v.database)
+	}
+	if at < 0 || row.Labels[at] == otherName || row.Labels[at] == unknownName {
+		return ""
+	}
+	return row.Labels[at]
+}
+
+func (v view) isRemainder(row labeled) bool {
+	return !slices.ContainsFunc(row.Labels[:len(v.labels)], func(label string) bool { return label != otherName })
+}
