@@ -145,7 +145,7 @@ func TestStatusPageDoesNotPassAFallbackOffAsTheThreshold(t *testing.T) {
 	r.runUntil("13:00")
 	r.SetFaults(unreadable)
 	r.runUntil("14:00")
-	r.expect([]string{"The collector thresholds is failing.", "WAREHOUSE_METERING is over its threshold today. 13.67 of 10 credits (137%)"},
+	r.expect([]string{"WAREHOUSE_METERING is over its threshold today. 13.67 of 10 credits (137%)", "The collector thresholds is failing."},
 		"13.67 of 10 over, at 137% threshold stale")
 }
 

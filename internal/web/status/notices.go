@@ -25,7 +25,7 @@ const mostOfAKind = 3
 type urgency int
 
 const (
-	// blind is for what makes other things go unseen or untold.
+	// blind is for what makes everything else go unseen or untold.
 	blind urgency = iota
 	// urgent is for what costs money or stops work now.
 	urgent

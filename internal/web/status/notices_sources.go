@@ -88,11 +88,11 @@ func failureNotices(failed []cost.Collector) (notices []notice) {
 	return notices
 }
 
-// urgencyOf is highest for the collectors without which a breach or a runaway goes unseen.
+// urgencyOf is higher for the collectors without which a breach or a runaway goes unseen.
 func urgencyOf(collectors []string) urgency {
 	for _, name := range []string{"credits", "thresholds", "warehouse_credits", "warehouses"} {
 		if slices.Contains(collectors, name) {
-			return blind
+			return failing
 		}
 	}
 	return warning

@@ -79,7 +79,7 @@ func TestAnAccount(t *testing.T) {
 		"OVER 25.00 of 10 over, at 250% NEAR 10.00 of 10 99% BANNED 1.00 of 0 over UNUSED 0.00 of 0 FREE -0.50 no threshold", "<b>ETL t1 2.00 of 8 25%",
 		"ROUNDED 13.66 of 10 over, at 137% BARELY 10.01 of 10 over, at 101% TINY 0.0012 no threshold",
 		"Running warehouses read 30 s ago", "BIG 4X-Large × 2 3 4 256, over 32 ODD t1 Huge 0 0 unknown",
-		"qli is failing. <denied>. Runbook Fix: GRANT it", "credits 60 min ago · every 1h qli failing, never read · every 1d", "!out of date", "!Bulletins", "!Reports")
+		"qli is failing. <denied>. Runbook Fix: GRANT it", "credits 60 min ago · every 1h qli never read · every 1d", "!out of date", "!Bulletins", "!Reports")
 	expect(t, page, `class="fill over" style="width: 100.0%"></span><span class="limit" style="left: 40.0%"`, `class="fill fine" style="width: 25.0%"`,
 		`title="Sat 10 Jan: 50.00"><span style="height: 25.0%"`, `title="Sun 11 Jan: unknown"`, "!<i>", "!<denied>", "!<b>ETL", "!NaN", "!ZgotmplZ")
 	if columns := strings.Count(page, `<li title=`); columns != 30 {
