@@ -17,3 +17,6 @@ scrape_configs:
     honor_labels: true
     static_configs:
       - targets: [127.0.0.1:9975] # list every replica
+  - job_name: alertmanager # so that a message which it fails to send raises an alert
+    static_configs:
+      - targets: [127.0.0.1:9093]

@@ -12,6 +12,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/report"
@@ -49,6 +50,9 @@ func (s *Server) assemble(ctx context.Context, config *Config, previous *assembl
 		built.routes.Handle(webhook.Route, built.webhook)
 		s.nifi.Mount(built.routes)
 		s.siteToSite.Mount(built.routes)
+	}
+	if s.hearsHeartbeat(config) {
+		built.routes.Handle("POST "+heartbeat.Path, s.heartbeat.Handler(config.Receiver.WebhookToken))
 	}
 	built.registry = prometheus.NewRegistry()
 	var errs []error
@@ -109,6 +113,9 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 	}
 	if s.listener != nil {
 		all = append(all, built.webhook, s.nifi, s.siteToSite)
+	}
+	if s.hearsHeartbeat(built.config) {
+		all = append(all, s.heartbeat.Gauge())
 	}
 	return all
 }

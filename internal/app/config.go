@@ -16,6 +16,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/report"
+	"github.com/snowgauge/snowgauge/internal/routing"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
@@ -25,6 +26,22 @@ type Config struct {
 	nifi.Settings
 	Slack slack.Destinations `yaml:"slack"`
 	SMTP  *mail.Config       `yaml:"smtp"`
+	// Heartbeat is turned off by those whose own routing does not send it.
+	Heartbeat bool `yaml:"heartbeat"`
+}
+
+// SetDefaults implements config.Defaulter.
+func (c *Config) SetDefaults() { c.Heartbeat = true }
+
+// Routing returns the sections that say who is told, and how.
+func (c *Config) Routing() routing.Settings {
+	return routing.Settings{Teams: c.Teams, Slack: c.Slack, SMTP: c.SMTP, Receiver: c.Receiver, Heartbeat: c.Heartbeat}
+}
+
+// Check reports on the path from NiFi and Alertmanager to people. It contacts nothing.
+func (c *Config) Check(report fault.Report) {
+	c.Settings.Check(report)
+	c.Routing().Check(report)
 }
 
 // AccountConfig is one entry of `accounts`.
@@ -56,14 +73,17 @@ func (c *Config) Validate(problem config.Report) {
 	for i, t := range c.Teams {
 		c.Slack.CheckName(problem, fmt.Sprintf("teams[%d].slack", i), t.Slack)
 	}
+	routing.CheckIntegrations(problem.Under("teams"), c.Teams)
 	c.Complete(problem)
 	c.validateIngestion(problem)
 	var watched []*collector.Account
+	var names []string
 	for i := range c.Accounts {
-		watched = append(watched, &c.Accounts[i].Account)
+		watched, names = append(watched, &c.Accounts[i].Account), append(names, c.Accounts[i].Name)
 		c.validateSending(&c.Accounts[i], problem.Under(fmt.Sprintf("accounts[%d]", i)))
 	}
 	collector.ValidateTogether(problem.Under("accounts"), watched)
+	c.Teams.CheckAccounts(problem.Under("teams"), names)
 }
 
 func (c *Config) validateSending(a *AccountConfig, problem config.Report) {

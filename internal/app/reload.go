@@ -59,6 +59,9 @@ func (s *Server) apply(ctx context.Context, config *Config) error {
 
 // follow sets each account of an assembly to work. Jobs that are under way end as they began.
 func (s *Server) follow(built *assembly) {
+	if s.runner != nil {
+		s.runner.Reloaded()
+	}
 	for _, a := range built.accounts {
 		w := s.workers[a.Account]
 		if w == nil {

@@ -15,6 +15,8 @@ import (
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/snowgauge/snowgauge/internal/heartbeat"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/web"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
@@ -42,6 +44,8 @@ type Server struct {
 	listener   *receiver.Server
 	nifi       *nifi.Receiver
 	siteToSite *sitetosite.Server
+	heartbeat  *heartbeat.Watch
+	runner     *job.Runner
 
 	reloadFailed atomic.Bool
 	// reloading guards workers, which is by account, and nil unless Run is under way.
@@ -65,6 +69,9 @@ func (s *Server) listen(ctx context.Context, config *Config) (err error) {
 		return err
 	}
 	level.Info(s.Logger).Log("msg", "receiving", "receiver", config.Receiver.ListenAddress, "tls", config.Receiver.TLS != nil)
+	if err = s.openHeartbeat(ctx); err != nil {
+		return err
+	}
 	settings := func() *nifi.Settings { return &s.current.Load().config.Settings }
 	if s.nifi, err = nifi.New(ctx, settings, s.DB, s.Clock, s.Logger); err != nil {
 		return err
@@ -98,6 +105,7 @@ func (s *Server) Run(ctx context.Context, signals <-chan os.Signal) error {
 			s.startWorkers()
 			running.Go(func() error { return s.maintain(ctx, signals) })
 			if s.listener != nil {
+				running.Go(func() error { return s.watchHeartbeat(ctx) })
 				running.Go(func() error { return s.siteToSite.Serve(ctx) })
 				running.Go(func() error { return s.listener.Serve(ctx, s, s.siteToSite.ClientCAs, s.Slogger) })
 			}

@@ -146,6 +146,17 @@ func TestAliasesCannotExpandWithoutBound(t *testing.T) {
 	}
 }
 
+func TestMergedKeysYieldToOwnKeysAndToEarlierMerges(t *testing.T) {
+	got := summary(t, testkit.MustLoadConfig[file](t, `items:
+- &a {user: a, interval: 2h}
+- &b {<<: *a, user: b, enabled: true}
+- {<<: [{interval: 3h}, *b], password: p}`))
+	want := []string{"a  2h0m0s false map[]", "b  2h0m0s true map[]", "b p 3h0m0s true map[]"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestMistypedSecretsAreNotShown(t *testing.T) {
 	for _, line := range []string{
 		"password: *hunter2", "password: !hunter2", "password: !hunter2 x", "password: &hunter2", "password: [hunter2]", "password: {hunter2}",
@@ -172,7 +183,7 @@ func TestSecretFileStartsAtTheConfigAndIsReadEachTime(t *testing.T) {
 		if got, err := loaded.Items[0].Password.Read(); got != want || err != nil {
 			t.Errorf("%q: got %q, %v; want %q", content, got, err, want)
 		}
-		if got := loaded.Items[0].Password.HasByteOrderMark(); got != (want != "one") {
+		if got := config.HasByteOrderMark(loaded.Items[0].Password.File()); got != (want != "one") {
 			t.Errorf("%q: has a byte-order mark: %v", content, got)
 		}
 	}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -13,45 +12,68 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxValues bounds how far aliases can expand a file.
-const maxValues = 100_000
+const (
+	// These bound how far aliases can expand a file.
+	maxValues        = 100_000
+	maxExpandedBytes = 8 << 20
+	maxDepth         = 32
+
+	maxProblems = 20
+)
 
 // decoder walks YAML nodes and Go values side by side. The YAML library's own
 // strict mode names neither the key of a bad value nor the line of a failed check.
 type decoder struct {
 	file, dir string
 	lines     map[string]int // by key path
-	values    int
 	problems  []error
-}
-
-// entry is one key of a mapping.
-type entry struct {
-	key   string
-	line  int
-	value *yaml.Node
+	// values and bytes count what has been read. Past a limit the decoder has given up, and does nothing more.
+	values, bytes int
+	hasGivenUp    bool
 }
 
 func (d *decoder) report(path, format string, args ...any) {
+	if d.hasGivenUp {
+		return
+	}
+	if len(d.problems) == maxProblems {
+		d.problems = append(d.problems, fmt.Errorf("%s: there are more problems; mend these %d first", d.file, maxProblems))
+		d.hasGivenUp = true
+		return
+	}
 	known := path
 	for d.lines[known] == 0 {
 		known = known[:max(0, strings.LastIndexAny(known, ".["))]
 	}
 	message := fmt.Sprintf(format, args...)
 	if path != "" {
-		message = path + ": " + message
+		message = fmt.Sprintf("%.200s: %s", path, message)
 	}
 	d.problems = append(d.problems, fmt.Errorf("%s: line %d: %s", d.file, d.lines[known], message))
 }
 
+// admit counts a value against the limits, and reports whether to read it.
+func (d *decoder) admit(node *yaml.Node, path string) bool {
+	d.values++
+	d.bytes += len(path) + len(node.Value)
+	switch {
+	case d.values > maxValues:
+		d.giveUp(path, "the file expands to more than the limit of %d values", maxValues)
+	case d.bytes > maxExpandedBytes:
+		d.giveUp(path, "the file expands to more than the limit of %d MiB", maxExpandedBytes>>20)
+	}
+	return !d.hasGivenUp
+}
+
+func (d *decoder) giveUp(path, format string, args ...any) {
+	d.report(path, format, args...)
+	d.hasGivenUp = true
+}
+
 func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
-	if d.values++; d.values > maxValues {
-		if d.values == maxValues+1 {
-			d.report(path, "the file expands to more than the limit of %d values", maxValues)
-		}
+	if node = resolveAlias(node); !d.admit(node, path) {
 		return
 	}
-	node = resolveAlias(node)
 	_, isText := into.Addr().Interface().(encoding.TextUnmarshaler)
 	switch kind := into.Kind(); {
 	case isText:
@@ -63,7 +85,7 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 		d.decodeStruct(node, into, path)
 	case kind == reflect.Map:
 		into.Set(reflect.MakeMap(into.Type()))
-		for _, e := range d.entries(node, path) {
+		for e := range d.entries(node, path) {
 			if hasCurlyQuotes(e.key) {
 				d.report(d.enter(path, e), "%v", errCurlyQuotes)
 				continue
@@ -83,7 +105,7 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, path string)
 	text, err := scalarText(node)
 	if err == nil {
 		if into.Type() == reflect.TypeFor[Path]() {
-			text = d.resolve(text)
+			text = resolve(d.dir, text)
 		}
 		err = setScalar(into, strings.TrimSpace(text))
 	}
@@ -93,11 +115,11 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, path string)
 }
 
 // resolve makes a path absolute, starting at the config file.
-func (d *decoder) resolve(path string) string {
+func resolve(dir, path string) string {
 	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(d.dir, path)
+	return filepath.Join(dir, path)
 }
 
 // decodeList takes a single value for a list of one.
@@ -113,18 +135,17 @@ func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, path string) {
 	case node.Kind == yaml.ScalarNode && !isNull(node):
 		items = []*yaml.Node{node}
 	}
+	items = items[:min(len(items), maxValues)] // admit refuses the last of these
 	problemsBefore := len(d.problems)
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
-	for i, item := range items {
-		itemPath := fmt.Sprintf("%s[%d]", path, i)
-		d.lines[itemPath] = item.Line
-		d.decode(item, into.Index(i), itemPath)
+	for i := 0; i < len(items) && !d.hasGivenUp; i++ {
+		d.decode(items[i], into.Index(i), d.enterItem(path, i, items[i]))
 	}
 	d.validate(into, path, problemsBefore)
 }
 
 func (d *decoder) validate(value reflect.Value, path string, problemsBefore int) {
-	if validator, ok := value.Addr().Interface().(Validator); ok && len(d.problems) == problemsBefore && d.values <= maxValues {
+	if validator, ok := value.Addr().Interface().(Validator); ok && len(d.problems) == problemsBefore && !d.hasGivenUp {
 		validator.Validate(func(key, format string, args ...any) { d.report(join(path, key), format, args...) })
 	}
 }
@@ -135,9 +156,11 @@ func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, path string)
 	}
 	problemsBefore := len(d.problems)
 	fields := fieldsByKey(into)
-	for _, e := range d.entries(node, path) {
+	for e := range d.entries(node, path) {
 		field, known := fields[e.key]
-		if !known {
+		if others, takesAny := fields[otherKeys]; takesAny && (!known || e.key == otherKeys) && firstWord(e.key) == e.key {
+			d.decodeForeign(e, others.Addr().Interface().(*Foreign), d.enter(path, e))
+		} else if !known {
 			d.reportUnknown(path, e, slices.Sorted(maps.Keys(fields)))
 		} else if secret, ok := field.Addr().Interface().(*Secret); ok {
 			d.decodeSecret(e, secret, d.enter(path, e))
@@ -149,6 +172,9 @@ func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, path string)
 }
 
 func (d *decoder) decodeSecret(e entry, into *Secret, path string) {
+	if !d.admit(resolveAlias(e.value), path) {
+		return
+	}
 	name, isFile := strings.CutSuffix(e.key, fileSuffix)
 	text, err := scalarText(resolveAlias(e.value))
 	switch {
@@ -161,60 +187,39 @@ func (d *decoder) decodeSecret(e entry, into *Secret, path string) {
 	case strings.Contains(text, "-----BEGIN"):
 		d.report(path, "must be a path; to give the content itself, use %s", name)
 	default:
-		into.file = d.resolve(text)
+		into.file = resolve(d.dir, text)
 	}
 }
 
 func (d *decoder) reportUnknown(path string, e entry, known []string) {
-	// "password:x" and "password=x" arrive as one key, which must not be shown whole.
-	if end := strings.IndexAny(e.key, ":= \n"); end > 0 {
-		e.key = e.key[:end]
+	if word := firstWord(e.key); word != e.key {
+		e.key = word
 		d.report(d.enter(path, e), `a key is one word, followed by ":" and a space`)
-	} else if nearest, likely := Nearest(e.key, known); likely {
+	} else if nearest, likely := Nearest(fmt.Sprintf("%.100s", e.key), known); likely {
 		d.report(d.enter(path, e), "unknown key; did you mean %s?", nearest)
 	} else {
 		d.report(d.enter(path, e), "unknown key; the keys here are %s", strings.Join(known, ", "))
 	}
 }
 
-// entries lists a mapping's keys in file order, those merged with "<<" included.
-func (d *decoder) entries(node *yaml.Node, path string) []entry {
-	if isNull(node) {
-		return nil
+// firstWord is what may be shown of a key. "password:x" and "password=x" arrive as one.
+func firstWord(key string) string {
+	if end := strings.IndexAny(key, ":= \n"); end > 0 {
+		return key[:end]
 	}
-	if node.Kind != yaml.MappingNode {
-		d.report(path, `must hold "key: value" pairs`)
-		return nil
-	}
-	var values map[string]yaml.Node
-	if err := node.Decode(&values); err != nil {
-		if invalid, ok := errors.AsType[*yaml.TypeError](err); ok {
-			err = errors.New(invalid.Errors[0])
-		}
-		d.report(path, "%v", err)
-		return nil
-	}
-	keyLines := map[string]int{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		keyLines[pair[0].Value] = pair[0].Line
-	}
-	entries := make([]entry, 0, len(values))
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		value := values[key]
-		line, direct := keyLines[key]
-		if !direct {
-			line = value.Line
-		}
-		entries = append(entries, entry{key, line, &value})
-	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return a.line - b.line })
-	return entries
+	return key
 }
 
 // enter returns an entry's path and remembers its line.
 func (d *decoder) enter(path string, e entry) string {
 	path = join(path, e.key)
 	d.lines[path] = e.line
+	return path
+}
+
+func (d *decoder) enterItem(path string, i int, item *yaml.Node) string {
+	path = fmt.Sprintf("%s[%d]", path, i)
+	d.lines[path] = item.Line
 	return path
 }
 

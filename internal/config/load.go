@@ -81,20 +81,25 @@ func findDebris(path, text string) error {
 
 // ReadText returns a file of up to 1 MiB without its byte-order mark, by which it may also be UTF-16.
 func ReadText(path string) (string, error) {
-	file, err := os.Open(path)
+	content, err := readFile(path)
 	if err != nil {
 		return "", err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return "", err
-	}
-	if len(content) > maxFileBytes {
-		return "", fmt.Errorf("%s is larger than the limit of 1 MiB", path)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	return string(text), err
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err == nil && len(content) > maxFileBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", path)
+	}
+	return content, err
 }
 
 // parse returns the file's one document.

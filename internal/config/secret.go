@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -65,8 +64,8 @@ func (s Secret) Read() (string, error) {
 	return text, nil
 }
 
-// HasByteOrderMark reports whether the secret's file starts with one. Other programs take it for a part of the secret.
-func (s Secret) HasByteOrderMark() bool {
-	content, _ := os.ReadFile(s.file) // Check reports a file that cannot be read
+// HasByteOrderMark reports whether a file starts with one. Other programs take it for a part of a secret.
+func HasByteOrderMark(path string) bool {
+	content, _ := readFile(path) // one that cannot be read has none
 	return slices.ContainsFunc([]string{"\ufeff", "\xff\xfe", "\xfe\xff"}, func(mark string) bool { return strings.HasPrefix(string(content), mark) })
 }

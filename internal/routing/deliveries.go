@@ -23,6 +23,12 @@ type delivery struct {
 	Email   []emailConfig   `yaml:"email_configs,omitempty"`
 }
 
+// passedThrough is the receiver of an integration.
+type passedThrough struct {
+	Name    string                `yaml:"name"`
+	Configs map[string]*yaml.Node `yaml:",inline"`
+}
+
 type slackConfig struct {
 	APIURL       string      `yaml:"api_url,omitempty"`
 	APIURLFile   string      `yaml:"api_url_file,omitempty"`
@@ -58,38 +64,47 @@ type emailConfig struct {
 }
 
 type httpConfig struct {
-	Authorization struct {
-		CredentialsFile string `yaml:"credentials_file"`
-	} `yaml:"authorization,omitempty"`
-	TLS tlsConfig `yaml:"tls_config,omitempty"`
+	Authorization *authorization `yaml:"authorization,omitempty"`
+	ProxyURL      string         `yaml:"proxy_url,omitempty"`
+	TLS           tlsConfig      `yaml:"tls_config,omitempty"`
+}
+
+type authorization struct {
+	CredentialsFile string `yaml:"credentials_file,omitempty"`
 }
 
 type tlsConfig struct {
 	CAFile string `yaml:"ca_file,omitempty"`
 }
 
-// purpose ends a receiver's name. A team's name has no slash, so no two names are the same.
+// purpose ends a receiver's name. A team's name has no slash and starts with no "_", so no two names are the same.
 type purpose string
 
 const (
-	usual  purpose = ""
-	days   purpose = "/breaches"
-	direct purpose = "/direct"
+	usual purpose = ""
+	days  purpose = "/breaches"
+	// direct avoids snowgauge's receiver, and relayed avoids Alertmanager's own link to Slack.
+	direct  purpose = "/direct"
+	relayed purpose = "/relayed"
 )
 
 // builder collects the receivers that the routes name, and what is wrong with the settings.
 type builder struct {
 	Settings
 	Options
-	texts      *texts
-	deliveries []*delivery
+	texts     *texts
+	receivers []any
+	isAdded   map[string]bool
+	// theirs names the receivers of the user's own config.
+	theirs     []string
 	files      map[string]string // the file that each written path stands for
 	problems   []string
+	postsAsBot bool
 }
 
 func newBuilder(settings Settings, options Options) *builder {
 	texts := loadTexts(options.Templates == "")
-	b := &builder{Settings: settings, Options: options, texts: texts, files: map[string]string{}}
+	b := &builder{Settings: settings, Options: options, texts: texts, isAdded: map[string]bool{}, files: map[string]string{}}
 	for _, name := range options.Plain {
 		if settings.Slack.Find(name) == nil {
 			b.problem("--plain: %q is not the name of a destination under slack", name)
@@ -104,33 +119,61 @@ func (b *builder) problem(format string, args ...any) {
 	}
 }
 
-func (b *builder) usesBlockKit(t *team.Team) bool {
-	destination := b.Slack.Find(t.Slack)
-	return b.BlockKit && destination != nil && !slices.ContainsFunc(b.Plain, destination.Name.Is)
+// add builds a receiver when it is first named, and returns the name.
+func (b *builder) add(name string, build func(name string) any) string {
+	if !b.isAdded[name] {
+		b.receivers, b.isAdded[name] = append(b.receivers, build(name)), true
+	}
+	return name
 }
 
-// delivery adds a receiver for a team, and returns its name.
+func (b *builder) nobody() string {
+	return b.add("snowgauge/_nobody", func(name string) any { return delivery{Name: name} })
+}
+
+func (b *builder) heartbeat() string {
+	return b.add("snowgauge/_heartbeat", func(name string) any {
+		return delivery{Name: name, Webhook: b.webhook(b.heartbeatURL(), false)}
+	})
+}
+
+// delivery names the receiver of a team's Slack and mail.
 func (b *builder) delivery(t *team.Team, p purpose) string {
-	d := &delivery{Name: "snowgauge/" + string(t.Name) + string(p)}
-	if slices.ContainsFunc(b.deliveries, func(other *delivery) bool { return other.Name == d.Name }) {
-		return d.Name
+	return b.add("snowgauge/"+string(t.Name)+string(p), func(name string) any {
+		// The end of a day's alert is no news, and is sent only where it edits a message.
+		d, resolved := delivery{Name: name}, p != days
+		switch destination := b.Slack.Find(t.Slack); {
+		case destination == nil:
+		case p == relayed || (p != direct && b.BlockKit && !slices.ContainsFunc(b.Plain, destination.Name.Is)):
+			d.Webhook = b.blockKit(destination, resolved || destination.Token.IsSet())
+		default:
+			d.Slack = b.slack(destination, resolved)
+		}
+		if len(t.Email) > 0 {
+			d.Email = b.email(t, resolved)
+		}
+		return d
+	})
+}
+
+// integration names the receiver of one of a team's integrations.
+func (b *builder) integration(t *team.Team, i int) string {
+	entry, where := t.Integrations[i], fmt.Sprintf("team %q: integrations[%d]: ", t.Name, i)
+	if entry.Receiver != "" {
+		if !b.Fragment {
+			b.problem("%sreceiver needs --fragment, since it names a receiver of your own config", where)
+		}
+		if !slices.Contains(b.theirs, entry.Receiver) {
+			b.theirs = append(b.theirs, entry.Receiver)
+		}
+		return entry.Receiver
 	}
-	// The end of a day's alert is no news, and is sent only where it edits a message.
-	resolved := p != days
-	switch destination := b.Slack.Find(t.Slack); {
-	case destination == nil && len(t.Email) == 0:
-		b.problem("team %q has neither slack nor email, so its alerts would reach nobody", t.Name)
-	case destination == nil:
-	case b.usesBlockKit(t) && p != direct:
-		d.Webhook = b.webhook(destination, resolved || destination.Token.IsSet())
-	default:
-		d.Slack = b.slack(destination, resolved)
-	}
-	if len(t.Email) > 0 {
-		d.Email = b.email(t, resolved)
-	}
-	b.deliveries = append(b.deliveries, d)
-	return d.Name
+	return b.add(fmt.Sprintf("snowgauge/%s/integration-%d", t.Name, i), func(name string) any {
+		return passedThrough{Name: name, Configs: configsOf(entry, func(path string) string {
+			b.checkMark(path, where, filepath.Base(path))
+			return b.file(path)
+		})}
+	})
 }
 
 func (b *builder) slack(d *slack.Destination, resolved bool) []slackConfig {
@@ -141,23 +184,44 @@ func (b *builder) slack(d *slack.Destination, resolved bool) []slackConfig {
 	}
 	where := fmt.Sprintf("slack %q: ", d.Name)
 	c.APIURLFile = b.secretFile(d.WebhookURL, where, "webhook_url")
+	if b.Fragment || b.SlackProxyURL != "" || d.Token.IsSet() {
+		c.HTTP = &httpConfig{ProxyURL: b.SlackProxyURL}
+	}
 	if d.Token.IsSet() {
-		c.APIURL, c.Channel, c.HTTP = d.API()+"chat.postMessage", d.Channel, &httpConfig{}
-		c.HTTP.Authorization.CredentialsFile = b.secretFile(d.Token, where, "token")
+		c.APIURL, c.Channel = d.API()+"chat.postMessage", d.Channel
+		c.HTTP.Authorization = &authorization{b.secretFile(d.Token, where, "token")}
+		b.postsAsBot = true
+	} else if b.Fragment {
+		// Without one, a global slack_app_token takes the place of api_url_file.
+		c.HTTP.Authorization = &authorization{}
 	}
 	return []slackConfig{c}
 }
 
-func (b *builder) webhook(d *slack.Destination, resolved bool) []webhookConfig {
+// canPostThroughReceiver holds if Alertmanager is meant to reach the receiver, and that will post for it.
+func (b *builder) canPostThroughReceiver() bool {
+	if b.Receiver == nil || (!b.BlockKit && !b.Heartbeat) {
+		return false
+	}
+	address, err := url.Parse(b.Receiver.URL())
+	return b.Receiver.WebhookToken.IsSet() || (err == nil && config.IsLoopback(address.Hostname()))
+}
+
+func (b *builder) blockKit(d *slack.Destination, resolved bool) []webhookConfig {
 	if b.Receiver == nil {
 		b.problem("--block-kit needs the receiver section, through which Alertmanager reaches snowgauge")
 		return nil
 	}
-	c := webhookConfig{URL: b.Receiver.URL("api/v1/slack", string(d.Name)), SendResolved: resolved}
-	c.HTTP.Authorization.CredentialsFile = b.secretFile(b.Receiver.WebhookToken, "receiver: ", "webhook_token")
-	c.HTTP.TLS.CAFile = b.ReceiverCAFile
-	if address, err := url.Parse(c.URL); err == nil && !config.IsLoopback(address.Hostname()) && !b.Receiver.WebhookToken.IsSet() {
+	if !b.canPostThroughReceiver() {
 		b.problem("--block-kit needs receiver.webhook_token_file, since without it the receiver refuses other machines")
+	}
+	return b.webhook(b.Receiver.URL("api/v1/slack", string(d.Name)), resolved)
+}
+
+func (b *builder) webhook(address string, resolved bool) []webhookConfig {
+	c := webhookConfig{URL: address, SendResolved: resolved, HTTP: httpConfig{TLS: tlsConfig{CAFile: b.ReceiverCAFile}}}
+	if token := b.Receiver.WebhookToken; token.IsSet() {
+		c.HTTP.Authorization = &authorization{b.secretFile(token, "receiver: ", "webhook_token")}
 	}
 	return []webhookConfig{c}
 }
@@ -192,10 +256,14 @@ func (b *builder) secretFile(secret config.Secret, where, key string) string {
 	if secret.IsSet() && secret.File() == "" {
 		b.problem("%sput %s in a file and set %[2]s_file, since secrets are not printed", where, key)
 	}
-	if secret.HasByteOrderMark() {
-		b.problem("%ssave %s_file as UTF-8 without a byte-order mark, which Alertmanager would take for a part of the secret", where, key)
-	}
+	b.checkMark(secret.File(), where, key+"_file")
 	return b.file(secret.File())
+}
+
+func (b *builder) checkMark(path, where, what string) {
+	if config.HasByteOrderMark(path) {
+		b.problem("%ssave %s as UTF-8 without a byte-order mark, which Alertmanager would take for a part of the secret", where, what)
+	}
 }
 
 // file returns the path under which Alertmanager finds a file of ours.

@@ -3,6 +3,7 @@ package routing
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/team"
 )
@@ -18,51 +19,125 @@ type route struct {
 	Routes         []*route `yaml:"routes,omitempty"`
 }
 
-const isCritical = `severity="critical"`
+const missesAlerts = "is the default, so an alert that it does not take reaches nobody; " +
+	"give it slack, email, or an integration without min_severity"
 
 var (
 	byAccount = []string{"alertname", "account", "platform"}
 	byTeam    = slices.Concat(byAccount, []string{"team"})
 	byDay     = []string{"alertname", "account", "service_type", "warehouse", "day", "threshold", "step", "severity"}
-	// subjects tell apart the urgent alerts of one name.
+	// subjects tell apart the critical alerts of one name.
 	subjects = []string{"warehouse", "monitor", "integration"}
 )
 
-// routes sets every timing at the top, so that a fragment inherits none.
+// routes sets every timing at the top, so that a fragment inherits none. The first route that matches takes an alert.
 func (b *builder) routes(fallback *team.Team) *route {
-	top := &route{Receiver: b.delivery(fallback, usual), GroupBy: byTeam, GroupWait: "30s", GroupInterval: "5m", RepeatInterval: "12h"}
-	add := func(r *route, matchers ...string) {
-		r.Matchers = append(matchers, r.Matchers...)
-		top.Routes = append(top.Routes, r)
+	top := &route{GroupBy: byTeam, GroupWait: "30s", GroupInterval: "5m", RepeatInterval: "12h"}
+	if lowest, takesAny := lowestSeverity(fallback); !takesAny || lowest > team.Info {
+		b.problem("team %q %s", fallback.Name, missesAlerts)
+		return top
 	}
-	add(b.monitoringRoute(fallback, direct), monitoringAlerts.matcher())
-	add(b.teamRoute(fallback, byAccount), accountAlerts.matcher())
+	if b.hasHeartbeat() {
+		// A repeat is due at every second interval.
+		top.Routes = append(top.Routes, &route{
+			Matchers: []string{alerts{heartbeatAlert}.matcher()}, Receiver: b.heartbeat(),
+			GroupBy: []string{"alertname"}, GroupWait: "0s", GroupInterval: "30s", RepeatInterval: "50s",
+		})
+	}
+	add := func(t *team.Team, p purpose, groupBy []string, matchers ...string) {
+		if r := b.teamRoute(t, p, groupBy); r != nil {
+			r.Matchers = append(matchers, r.Matchers...)
+			top.Routes = append(top.Routes, r)
+		}
+	}
+	if fallback.Slack != "" && b.canPostThroughReceiver() {
+		add(fallback, relayed, byAccount, alerts{alertmanagerFailing}.matcher(), `integration="slack"`)
+	}
+	add(fallback, direct, byAccount, monitoringAlerts.matcher())
+	add(fallback, usual, byAccount, accountAlerts.matcher())
 	for i := range b.Teams {
 		if t := &b.Teams[i]; t != fallback {
-			add(b.teamRoute(t, byTeam), fmt.Sprintf("team=%q", t.Name))
+			add(t, usual, byTeam, fmt.Sprintf("team=%q", t.Name))
 		}
 	}
 	// The top's own receiver would get nothing that an added route with `continue` has matched.
-	add(b.teamRoute(fallback, byTeam))
+	add(fallback, usual, byTeam)
+	top.Receiver = top.Routes[len(top.Routes)-1].Receiver
 	return top
 }
 
-func (b *builder) monitoringRoute(t *team.Team, p purpose) *route {
-	return &route{Receiver: b.delivery(t, p), GroupBy: byAccount, Routes: bySeverity(byAccount)}
-}
-
-// teamRoute gives what is urgent a group of its own, since an alert that joins a group waits for its next interval.
-func (b *builder) teamRoute(t *team.Team, groupBy []string) *route {
-	return &route{Receiver: b.delivery(t, usual), GroupBy: groupBy, Routes: append([]*route{
-		// A day's alert lasts little more than two days, so it is never repeated.
-		{Matchers: []string{dayAlerts.matcher()}, Receiver: b.delivery(t, days), GroupBy: byDay, GroupWait: "5s", RepeatInterval: "3d"},
-		{Matchers: []string{alerts{burnHigh}.matcher()}, GroupBy: slices.Concat(groupBy, []string{"warehouse"})},
-	}, bySeverity(groupBy)...)}
-}
-
-func bySeverity(groupBy []string) []*route {
-	return []*route{
-		{Matchers: []string{isCritical}, GroupBy: slices.Concat(groupBy, subjects)},
-		{Matchers: []string{`severity="info"`}, RepeatInterval: "4d"},
+// lowestSeverity returns the lowest that a team takes, and false if it takes no alerts.
+func lowestSeverity(t *team.Team) (lowest team.Severity, takesAny bool) {
+	if hasSlackOrMail(t) {
+		return team.Info, true
 	}
+	lowest = team.Critical
+	for _, entry := range t.Integrations {
+		lowest = min(lowest, entry.MinSeverity)
+	}
+	return lowest, len(t.Integrations) > 0
+}
+
+func hasSlackOrMail(t *team.Team) bool { return t.Slack != "" || len(t.Email) > 0 }
+
+// teamRoute sends to each of a team's integrations, and to its Slack and mail. It matches only the severities
+// that one of them takes, and so leaves the rest to the default team. It is nil if the team takes none.
+func (b *builder) teamRoute(t *team.Team, p purpose, groupBy []string) *route {
+	var ways []*route
+	for severity := team.Critical; severity >= team.Info; severity-- {
+		for i, entry := range t.Integrations {
+			if entry.MinSeverity == severity {
+				ways = append(ways, &route{Matchers: atLeast(severity), Receiver: b.integration(t, i), Routes: byUrgency(p, groupBy, "")})
+			}
+		}
+	}
+	if hasSlackOrMail(t) {
+		own, forDays := b.delivery(t, p), ""
+		if p == usual {
+			forDays = b.delivery(t, days)
+		}
+		ways = append(ways, &route{Receiver: own, Routes: byUrgency(p, groupBy, forDays)})
+	}
+	if len(ways) == 0 {
+		return nil
+	}
+	// The last way takes all that any does.
+	r := ways[len(ways)-1]
+	if len(ways) > 1 {
+		for _, way := range ways[:len(ways)-1] {
+			way.Continue = true
+		}
+		r = &route{Matchers: r.Matchers, Receiver: r.Receiver, Routes: ways}
+	}
+	r.GroupBy = groupBy
+	return r
+}
+
+func atLeast(lowest team.Severity) (matchers []string) {
+	if lowest == team.Info {
+		return nil
+	}
+	return []string{fmt.Sprintf("severity=~%q", strings.Join(lowest.AndAbove(), "|"))}
+}
+
+// byUrgency gives what is urgent a group of its own, since an alert that joins a group waits for its next interval.
+func byUrgency(p purpose, groupBy []string, receiverForDays string) (routes []*route) {
+	bySubject := slices.Concat(groupBy, subjects)
+	if p == usual {
+		routes = []*route{
+			// A day's alert lasts little more than two days, so it is never repeated.
+			{Matchers: []string{dayAlerts.matcher()}, Receiver: receiverForDays, GroupBy: byDay, GroupWait: "5s", RepeatInterval: "3d"},
+			{Matchers: []string{alerts{burnHigh}.matcher()}, GroupBy: bySubject},
+		}
+	}
+	return append(routes,
+		&route{Matchers: []string{`severity="critical"`}, GroupBy: bySubject},
+		&route{Matchers: []string{`severity="info"`}, RepeatInterval: "4d"})
+}
+
+// fragment returns the routes to put among a user's own, which only critical alerts go on to.
+func (b *builder) fragment(top *route) []*route {
+	top.Matchers, top.Continue = []string{allAlerts.matcher()}, true
+	stop := &route{Matchers: []string{allAlerts.matcher(), `severity!="critical"`}, Receiver: b.nobody()}
+	return []*route{top, stop}
 }

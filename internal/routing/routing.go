@@ -10,6 +10,7 @@ import (
 	amconfig "github.com/prometheus/alertmanager/config"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
@@ -22,7 +23,13 @@ type Settings struct {
 	Slack    slack.Destinations
 	SMTP     *mail.Config
 	Receiver *receiver.Config
+	// Heartbeat is false if the config turns that off.
+	Heartbeat bool
 }
+
+func (s Settings) hasHeartbeat() bool { return s.Heartbeat && s.Receiver != nil }
+
+func (s Settings) heartbeatURL() string { return s.Receiver.URL(heartbeat.Path) }
 
 // Options are the flags of `snowgauge alertmanager-config`.
 type Options struct {
@@ -35,20 +42,24 @@ type Options struct {
 	SecretsDir string
 	// ReceiverCAFile is where Alertmanager finds the CA of the receiver's certificate.
 	ReceiverCAFile string
+	// SlackProxyURL is the proxy through which Alertmanager reaches Slack.
+	SlackProxyURL string
 	// Templates, if set, is where Alertmanager finds the template files. Otherwise their text is written in.
 	Templates string
 }
 
 // file is an Alertmanager config, in the keys that 0.25 and later understand.
 type file struct {
-	Templates []string    `yaml:"templates,omitempty"`
-	Route     *route      `yaml:"route"`
-	Receivers []*delivery `yaml:"receivers"`
+	Templates []string `yaml:"templates,omitempty"`
+	Route     *route   `yaml:"route"`
+	Receivers []any    `yaml:"receivers"`
 }
 
 const (
 	completeHeading = "# Written by `snowgauge alertmanager-config`. Run it again when teams change, and after an upgrade.\n"
-	fragmentHeading = completeHeading + "# Put this route first among the routes of your own, and add the other lists to yours.\n"
+	fragmentHeading = completeHeading + "# Put these two routes first among your own, and add the receivers to yours.\n" +
+		"# Critical alerts go on to your routes; the second route stops the others.\n"
+	botNote = "# Use Alertmanager 0.26 or later: 0.25 counts a message that Slack refuses from a bot, as with not_in_channel, as sent.\n"
 )
 
 // Write returns a config that Alertmanager's own parser has accepted. It holds no secret.
@@ -58,30 +69,42 @@ func Write(settings Settings, options Options) ([]byte, error) {
 		return nil, errors.New("teams: none has default: true; one team must be alerted of whatever no other owns, such as credits")
 	}
 	b := newBuilder(settings, options)
-	config := file{Route: b.routes(fallback)}
+	top := b.routes(fallback)
 	if len(b.problems) > 0 {
 		return nil, errors.New(strings.Join(b.problems, "\n"))
 	}
-	config.Receivers = b.deliveries
-	if options.Templates != "" {
-		config.Templates = []string{options.Templates}
-	}
-
-	heading, printed := completeHeading, config
+	heading, printed := completeHeading, file{Route: top}
 	if options.Fragment {
-		ours := config.Route
-		ours.Matchers = []string{allAlerts.matcher()}
-		heading, printed.Route = fragmentHeading, &route{Routes: []*route{ours}}
-		config.Route = &route{Receiver: ours.Receiver, Routes: []*route{ours}}
+		heading, printed.Route = fragmentHeading, &route{Routes: b.fragment(top)}
 	}
-	merged, err := encode("", config)
-	if err == nil {
-		_, err = amconfig.Load(string(merged))
+	if b.postsAsBot {
+		heading += botNote
 	}
-	if err != nil {
+	if options.Templates != "" {
+		printed.Templates = []string{options.Templates}
+	}
+	printed.Receivers = b.receivers
+
+	merged := printed
+	if options.Fragment {
+		merged.Route = &route{Receiver: top.Receiver, Routes: printed.Route.Routes}
+		for _, name := range b.theirs {
+			merged.Receivers = append(merged.Receivers, delivery{Name: name})
+		}
+	}
+	if err := parse(merged); err != nil {
 		return nil, fmt.Errorf("the result is no valid Alertmanager config: %w", err)
 	}
 	return encode(heading, printed)
+}
+
+// parse asks Alertmanager's own parser.
+func parse(config file) error {
+	text, err := encode("", config)
+	if err == nil {
+		_, err = amconfig.Load(string(text))
+	}
+	return err
 }
 
 func encode(heading string, config file) ([]byte, error) {
