@@ -9,6 +9,25 @@ route:
   repeat_interval: 12h
   routes:
     - matchers:
+        - alertname="SnowgaugeHeartbeat"
+      receiver: snowgauge/_heartbeat
+      group_by: [alertname]
+      group_wait: 0s
+      group_interval: 30s
+      repeat_interval: 50s
+    - matchers:
+        - alertname="SnowgaugeAlertmanagerFailing"
+        - integration="slack"
+      receiver: snowgauge/platform/relayed
+      group_by: [alertname, account, platform]
+      routes:
+        - matchers:
+            - severity="critical"
+          group_by: [alertname, account, platform, warehouse, monitor, integration]
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
+    - matchers:
         - alertname=~"Snowgauge.+|SnowflakeUnreachable"
       receiver: snowgauge/platform/direct
       group_by: [alertname, account, platform]
@@ -32,7 +51,7 @@ route:
           repeat_interval: 3d
         - matchers:
             - alertname="SnowflakeWarehouseBurnHigh"
-          group_by: [alertname, account, platform, warehouse]
+          group_by: [alertname, account, platform, warehouse, monitor, integration]
         - matchers:
             - severity="critical"
           group_by: [alertname, account, platform, warehouse, monitor, integration]
@@ -52,7 +71,7 @@ route:
           repeat_interval: 3d
         - matchers:
             - alertname="SnowflakeWarehouseBurnHigh"
-          group_by: [alertname, account, platform, team, warehouse]
+          group_by: [alertname, account, platform, team, warehouse, monitor, integration]
         - matchers:
             - severity="critical"
           group_by: [alertname, account, platform, team, warehouse, monitor, integration]
@@ -72,7 +91,7 @@ route:
           repeat_interval: 3d
         - matchers:
             - alertname="SnowflakeWarehouseBurnHigh"
-          group_by: [alertname, account, platform, team, warehouse]
+          group_by: [alertname, account, platform, team, warehouse, monitor, integration]
         - matchers:
             - severity="critical"
           group_by: [alertname, account, platform, team, warehouse, monitor, integration]
@@ -90,7 +109,7 @@ route:
           repeat_interval: 3d
         - matchers:
             - alertname="SnowflakeWarehouseBurnHigh"
-          group_by: [alertname, account, platform, team, warehouse]
+          group_by: [alertname, account, platform, team, warehouse, monitor, integration]
         - matchers:
             - severity="critical"
           group_by: [alertname, account, platform, team, warehouse, monitor, integration]
@@ -98,7 +117,35 @@ route:
             - severity="info"
           repeat_interval: 4d
 receivers:
-  - name: snowgauge/platform
+  - name: snowgauge/_heartbeat
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/heartbeat
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: false
+  - name: snowgauge/platform/relayed
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/finops
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: true
+    email_configs:
+      - to: finops@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: true
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/platform/direct
     slack_configs:
       - api_url_file: secrets/finops.url
         send_resolved: true
@@ -121,7 +168,7 @@ receivers:
           Subject: '{{ template "snowgauge.title" . }}'
         text: '{{ template "snowgauge.email.text" . }}'
         html: '{{ template "snowgauge.email.html" . }}'
-  - name: snowgauge/platform/direct
+  - name: snowgauge/platform
     slack_configs:
       - api_url_file: secrets/finops.url
         send_resolved: true
