@@ -3,8 +3,8 @@ package receiver
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"net"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -50,10 +50,15 @@ func Matches(secret config.Secret, given string) (bool, error) {
 	return err == nil && want != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 1, err
 }
 
+// IsLocalAddress is true of 127.0.0.1 and ::1 alone. A mesh's sidecar passes strangers on from
+// other addresses of the loopback network, such as 127.0.0.6, and adds no header.
+func IsLocalAddress(address netip.Addr) bool {
+	return address == netip.AddrFrom4([4]byte{127, 0, 0, 1}) || address == netip.IPv6Loopback()
+}
+
 // IsLocal reports whether a program on this machine sent the request on its own behalf:
 // neither a browser, which any site can steer, nor a proxy.
 func IsLocal(r *http.Request) bool {
-	host, _, _ := net.SplitHostPort(r.RemoteAddr)
-	return config.IsLoopback(host) && !slices.ContainsFunc([]string{"Origin", "Sec-Fetch-Site", "Forwarded", "X-Forwarded-For", "X-Real-Ip"},
+	return IsLocalAddress(AddressOf(r.RemoteAddr)) && !slices.ContainsFunc([]string{"Origin", "Sec-Fetch-Site", "Forwarded", "X-Forwarded-For", "X-Real-Ip"},
 		func(header string) bool { return r.Header.Get(header) != "" })
 }

@@ -18,7 +18,9 @@ func TestRequireToken(t *testing.T) {
 	}{
 		{"", local, "", 204},
 		{"", "[::1]:1", "", 204},
+		{"", "[::ffff:127.0.0.1]:1", "", 204},
 		{"", remote, "", 403},
+		{"", "127.0.0.6:1", "", 403},
 		{"", local, "Origin: https://example.com", 403},
 		{"", local, "X-Forwarded-For: 192.0.2.1", 403},
 		{"webhook_token: s3cret", remote, "Authorization: bearer s3cret", 204},

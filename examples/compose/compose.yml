@@ -6,6 +6,10 @@ services:
   snowgauge:
     build:
       context: ../..
+    # With a `receiver` section, snowgauge does not start without these two tokens, unless the config names others.
+    environment:
+      SNOWGAUGE_NIFI_TOKEN_FILE: /etc/snowgauge/nifi.token
+      SNOWGAUGE_WEBHOOK_TOKEN_FILE: /etc/secrets/webhook.token
     # The containers run as users of their own, and read your secrets through your group.
     group_add: &yours
       - ${SECRETS_GID:?set it to the group that may read config/ and secrets/}

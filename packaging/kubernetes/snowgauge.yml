@@ -33,6 +33,11 @@ spec:
             - serve
             - --config.file=/etc/snowgauge/snowgauge.yml
             - --storage.path=/var/lib/snowgauge
+          # With a `receiver` section, snowgauge does not start without these two tokens in the Secret, unless the
+          # config names others. Behind a sidecar, anyone could otherwise pass for a program in this pod.
+          env:
+            - {name: SNOWGAUGE_NIFI_TOKEN_FILE, value: /etc/snowgauge/nifi.token}
+            - {name: SNOWGAUGE_WEBHOOK_TOKEN_FILE, value: /etc/snowgauge/webhook.token}
           ports:
             - {name: metrics, containerPort: 9975}
             - {name: receiver, containerPort: 9976}

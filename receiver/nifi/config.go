@@ -86,6 +86,8 @@ func (s *Settings) Complete(report config.Report) {
 	s.Nifi = cmp.Or(s.Nifi, &Config{Config: sitetosite.Config{IsImplied: true}})
 	c, listener, teams := s.Nifi, s.Receiver, s.Teams
 	c.Complete(listener, report.Under("nifi"))
+	c.Token.DefaultToFileIn("SNOWGAUGE_NIFI_TOKEN_FILE", report.Under("receiver"), "nifi.token")
+	listener.WebhookToken.DefaultToFileIn("SNOWGAUGE_WEBHOOK_TOKEN_FILE", report.Under("receiver"), "receiver.webhook_token")
 	if c.ExposeMessages && len(teams) > 1 {
 		report("nifi.expose_messages", "would show each team's messages to all who can read the metrics, and %d teams are listed; remove it, and let each team read its feed", len(teams))
 	}

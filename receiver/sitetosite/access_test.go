@@ -36,6 +36,7 @@ func TestAdmissionByAddress(t *testing.T) {
 		}{
 			{"", "127.0.0.1", nil},
 			{"", "::1", nil},
+			{"", "127.0.0.6", []string{"127.0.0.6", "nifi.client_ca_file or nifi.allowed_networks"}},
 			{"", "10.1.0.1", []string{"10.1.0.1", "nifi.client_ca_file or nifi.allowed_networks"}},
 			{"allowed_networks: []", "10.1.0.1", []string{"nifi.client_ca_file or nifi.allowed_networks"}},
 			{networks, "10.1.255.255", nil},

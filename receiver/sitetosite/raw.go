@@ -39,7 +39,7 @@ func (s *Server) serveRaw(socket net.Conn) {
 	defer socket.Close()
 	defer context.AfterFunc(s.running, func() { socket.Close() })()
 	address := receiver.AddressOf(socket.RemoteAddr().String())
-	c := &rawConn{server: s, caller: caller{address: address, local: address.IsLoopback()}, socket: socket, conn: socket, quota: s.unadmitted}
+	c := &rawConn{server: s, caller: caller{address: address, local: receiver.IsLocalAddress(address)}, socket: socket, conn: socket, quota: s.unadmitted}
 	if s.admit(c.caller) == nil {
 		c.quota = s.connections
 	}
