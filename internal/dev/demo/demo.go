@@ -146,8 +146,7 @@ func (d *demo) startAlerting(ctx context.Context) error {
 	if err := d.start(ctx, Alertmanager(alertmanager, d.Ports.Alertmanager), Prometheus(prometheus, d.Ports.Prometheus)); err != nil {
 		return err
 	}
-	// The API, since a Prometheus built from its Go module has no web UI.
-	d.link("Prometheus", d.Ports.Prometheus.URL()+"/api/v1/alerts")
+	d.link("Prometheus", d.Ports.Prometheus.URL())
 	d.link("Alertmanager", d.Ports.Alertmanager.URL())
 	d.link("Slack and mail", d.inbox.URL())
 	d.link("Logs", d.workspace.Dir)
@@ -167,6 +166,7 @@ func (d *demo) showMessages(ctx context.Context) error {
 	started := time.Now()
 	awaited := []string{string(standin.Slack), string(standin.Mail)}
 	_, err := d.inbox.Wait(limited, func(m standin.Message) bool {
+		m.To = d.inbox.ChannelName(m.To)
 		fmt.Fprint(d.out, "\n", m)
 		if len(awaited) == 0 || !strings.Contains(m.Title, breachAlert) {
 			return false

@@ -21,6 +21,7 @@ func Snowgauge(name, path string, port Port) Program {
 		"--config.file=snowgauge.yml",
 		"--storage.path=../data/" + name,
 		"--web.listen-address=" + port.Address(),
+		"--web.external-url=" + port.URL(),
 	}}
 }
 

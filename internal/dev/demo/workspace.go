@@ -44,6 +44,7 @@ func (w Workspace) Fill(checkout string, addresses Addresses, in *standin.Server
 			examples.Snowgauge.Address(), strings.Join(addresses.Snowgauge, ", "),
 			examples.Alertmanager.Address(), addresses.Alertmanager),
 		w.readdress("examples/alertmanager.yml", inBoth...),
+		w.writeQueryPage(),
 		w.writeSecret("finops.url", in.WebhookURL("snowflake-alerts")),
 		w.writeSecret("t2.url", in.WebhookURL("t2-alerts")),
 		w.writeSecret("bot.token", standin.BotToken),

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"html"
 	"net"
 	"os"
 	"path/filepath"
@@ -55,8 +56,29 @@ func TestDemoTellsEachTeamOfItsOwn(t *testing.T) {
 			t.Errorf("%q was sent %d times", text, times)
 		}
 	}
+	demoExpectLiveLinks(t, d)
 	metricsExpectValidAndDocumented(t, d.get(d.ports.Snowgauge.URL()+"/metrics"))
 	dashboardsExpectData(t, d.ports)
+}
+
+// demoExpectLiveLinks follows the links of the inbox and of its mails, as a visitor would.
+func demoExpectLiveLinks(t *testing.T, d *demoRun) {
+	inbox := d.get(d.ports.Inbox.URL())
+	pages := inbox
+	for _, mail := range regexp.MustCompile(`href="(/\?mail=\d+)"`).FindAllStringSubmatch(inbox, -1) {
+		pages += d.get(d.ports.Inbox.URL() + mail[1])
+	}
+	followed := map[string]string{}
+	for _, link := range regexp.MustCompile(`href="(http[^"#]*)`).FindAllStringSubmatch(pages, -1) {
+		target := html.UnescapeString(link[1])
+		server, _, _ := strings.Cut(strings.TrimPrefix(target, "http://"), "/")
+		switch server {
+		case d.ports.Snowgauge.Address(), d.ports.Prometheus.Address(), d.ports.Alertmanager.Address():
+			followed[server] += d.get(target)
+		}
+	}
+	testkit.ExpectPhrases(t, followed[d.ports.Prometheus.Address()], "<title>Prometheus")
+	testkit.ExpectPhrases(t, followed[d.ports.Snowgauge.Address()], `id="nificomponenterrors"`)
 }
 
 func demoOnceSucceeds(t *testing.T, d *demoRun) {

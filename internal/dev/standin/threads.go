@@ -28,6 +28,16 @@ func (in *Server) Threads(channel string) []Thread {
 	return threads
 }
 
+// ChannelName returns the name under which a channel's id has been posted to, or else what it was given.
+func (in *Server) ChannelName(channel string) string {
+	for _, m := range in.Messages() {
+		if m.Medium == Slack && m.To != channel && channelID(m.To) == channel {
+			return m.To
+		}
+	}
+	return channel
+}
+
 // Delete removes a message from its channel, as a person might. Messages still lists it.
 func (in *Server) Delete(id string) {
 	in.mu.Lock()
