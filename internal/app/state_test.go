@@ -183,10 +183,19 @@ func TestStoredStateOfEveryReleaseOpensWhole(t *testing.T) {
 			s, slack, _ := startStored(t, dir, testkit.HurriedClock{Clock: testkit.NewClock(want.At)})
 
 			got := s.shown(t)
+			// A later release may label a series with its team, and may change how often it reads by default.
+			for series, value := range maps.Clone(got.Metrics) {
+				got.Metrics[strings.Replace(series, `, team="unassigned"`, "", 1)] = value
+			}
 			for series, value := range want.Metrics {
-				if found, exists := got.Metrics[series]; !exists || found != value {
+				isSetting := strings.Contains(series, "collector_interval_seconds") || strings.Contains(series, "collector_max_age_seconds")
+				if found, exists := got.Metrics[series]; !exists || (found != value && !isSetting) {
 					t.Errorf("%s is %v (exported: %v), want %v", series, found, exists, value)
 				}
+			}
+			const failed = `snowflake_load_recent_failed_files{account="a", database="WEB", schema="RAW", table="CLICKS"}`
+			if got.Metrics[failed] == 0 {
+				t.Errorf("%s is 0, which would end its alert", failed)
 			}
 			if !maps.Equal(got.Feeds, want.Feeds) || !strings.Contains(want.Feeds["t1"], "Store orders") {
 				t.Errorf("the feeds are %v, want %v", got.Feeds, want.Feeds)
