@@ -37,13 +37,7 @@ func (b *builder) routes(fallback *team.Team) *route {
 		b.problem("team %q %s", fallback.Name, missesAlerts)
 		return top
 	}
-	if b.hasHeartbeat() {
-		// A repeat is due at every second interval.
-		top.Routes = append(top.Routes, &route{
-			Matchers: []string{alerts{heartbeatAlert}.matcher()}, Receiver: b.heartbeat(),
-			GroupBy: []string{"alertname"}, GroupWait: "0s", GroupInterval: "30s", RepeatInterval: "50s",
-		})
-	}
+	top.Routes = []*route{b.heartbeatRoute()}
 	add := func(t *team.Team, p purpose, groupBy []string, matchers ...string) {
 		if r := b.teamRoute(t, p, groupBy); r != nil {
 			r.Matchers = append(matchers, r.Matchers...)
@@ -64,6 +58,16 @@ func (b *builder) routes(fallback *team.Team) *route {
 	add(fallback, usual, byTeam)
 	top.Receiver = top.Routes[len(top.Routes)-1].Receiver
 	return top
+}
+
+// heartbeatRoute is there with the heartbeat off too, since the alert fires on for a while after that.
+func (b *builder) heartbeatRoute() *route {
+	matchers := []string{alerts{heartbeatAlert}.matcher()}
+	if !b.Heartbeat || b.Receiver == nil {
+		return &route{Matchers: matchers, Receiver: b.nobody()}
+	}
+	// A repeat is due at every second interval.
+	return &route{Matchers: matchers, Receiver: b.heartbeat(), GroupWait: "0s", GroupInterval: "30s", RepeatInterval: "50s"}
 }
 
 // lowestSeverity returns the lowest that a team takes, and false if it takes no alerts.

@@ -27,8 +27,6 @@ type Settings struct {
 	Heartbeat bool
 }
 
-func (s Settings) hasHeartbeat() bool { return s.Heartbeat && s.Receiver != nil }
-
 func (s Settings) heartbeatURL() string { return s.Receiver.URL(heartbeat.Path) }
 
 // Options are the flags of `snowgauge alertmanager-config`.

@@ -1,0 +1,195 @@
+# Written by `snowgauge alertmanager-config`. Run it again when teams change, and after an upgrade.
+templates:
+  - templates/*.tmpl
+route:
+  receiver: snowgauge/platform
+  group_by: [alertname, account, platform, team]
+  group_wait: 30s
+  group_interval: 5m
+  repeat_interval: 12h
+  routes:
+    - matchers:
+        - team="t1"
+      receiver: snowgauge/t1
+      routes:
+        - matchers:
+            - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
+          receiver: snowgauge/t1/breaches
+          group_by: [alertname, account, service_type, warehouse, day]
+          repeat_interval: 3d
+          routes:
+            - matchers:
+                - severity="critical"
+              group_wait: 5s
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
+    - matchers:
+        - team="t2"
+      receiver: snowgauge/t2
+      routes:
+        - matchers:
+            - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
+          receiver: snowgauge/t2/breaches
+          group_by: [alertname, account, service_type, warehouse, day]
+          repeat_interval: 3d
+          routes:
+            - matchers:
+                - severity="critical"
+              group_wait: 5s
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
+    - matchers:
+        - alertname=~"SnowflakeCreditsOverThreshold|SnowflakeCreditsNearThreshold|SnowflakeWarehouseOverThreshold|SnowflakeSpendUnusual"
+      receiver: snowgauge/platform/breaches
+      group_by: [alertname, account, service_type, warehouse, day]
+      repeat_interval: 3d
+      routes:
+        - matchers:
+            - severity="critical"
+          group_wait: 5s
+    - matchers:
+        - severity="info"
+      repeat_interval: 4d
+inhibit_rules:
+  - source_matchers: [alertname="SnowflakeCreditsOverThreshold"]
+    target_matchers: [alertname=~"SnowflakeCreditsNearThreshold|SnowflakeSpendUnusual"]
+    equal: [account, service_type, day]
+  - source_matchers: [alertname="SnowflakeUnreachable"]
+    target_matchers: [alertname="SnowgaugeSourceStale"]
+    equal: [account]
+  - source_matchers: [alertname="SnowgaugeIngestionFailed"]
+    target_matchers: [alertname="SnowgaugeIngestionBehind"]
+    equal: [account]
+receivers:
+  - name: snowgauge/platform
+    slack_configs:
+      - api_url_file: secrets/finops.url
+        send_resolved: true
+        color: '{{ template "snowgauge.slack.color" . }}'
+        title: '{{ template "snowgauge.slack.title" . }}'
+        fallback: '{{ template "snowgauge.slack.title" . }}'
+        text: '{{ template "snowgauge.slack.text" . }}'
+        mrkdwn_in: [text]
+    email_configs:
+      - to: finops@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: true
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/platform/breaches
+    slack_configs:
+      - api_url_file: secrets/finops.url
+        send_resolved: false
+        color: '{{ template "snowgauge.slack.color" . }}'
+        title: '{{ template "snowgauge.slack.title" . }}'
+        fallback: '{{ template "snowgauge.slack.title" . }}'
+        text: '{{ template "snowgauge.slack.text" . }}'
+        mrkdwn_in: [text]
+    email_configs:
+      - to: finops@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: false
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/t1
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/t1-alerts
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: true
+    email_configs:
+      - to: t1@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: true
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/t1/breaches
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/t1-alerts
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: false
+    email_configs:
+      - to: t1@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: false
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/t2
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/t2-alerts
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: true
+    email_configs:
+      - to: t2@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: true
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/t2/breaches
+    webhook_configs:
+      - url: http://127.0.0.1:9976/api/v1/slack/t2-alerts
+        http_config:
+          authorization:
+            credentials_file: secrets/webhook.token
+        send_resolved: false
+    email_configs:
+      - to: t2@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: false
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
