@@ -70,8 +70,10 @@ func requireColumns(of string, required []string) func([]snowflake.Column) error
 type labeled struct {
 	Labels []string           `json:"labels"`
 	Values map[string]float64 `json:"values"`
-	// IsUnlisted marks a view's row that is remembered by its name, and exported as part of the remainder.
-	IsUnlisted bool `json:"unlisted,omitempty"`
+	// IsBeyondTop marks a task or a table that is remembered by its name, and exported as part of the remainder.
+	// While it is failing it has a series that says so, unless it IsUnlisted too.
+	IsBeyondTop bool `json:"beyond_top,omitempty"`
+	IsUnlisted  bool `json:"unlisted,omitempty"`
 }
 
 // tally turns rows into series. Rows with the same labels are summed, since a repeated series would fail the whole scrape.

@@ -55,8 +55,8 @@ func (v view) carryFailures(rows, earlier []labeled) ([]labeled, map[string]labe
 	return rows, byKey
 }
 
-// chooseListed gives series of their own to the failing rows, and to as many others as fill the top.
-// One that is failing keeps its series, so that a newer failure never ends its alert.
+// chooseListed fills the top with failing rows first. Those that were listed as failing
+// stay so, so that a newer failure never ends their alerts.
 func (v view) chooseListed(rows []labeled, earlier map[string]labeled) {
 	var staying, starting, others []*labeled
 	for i := range rows {
@@ -70,14 +70,13 @@ func (v view) chooseListed(rows []labeled, earlier map[string]labeled) {
 			starting = append(starting, row)
 		}
 	}
-	for _, group := range [][]*labeled{starting, others} {
+	for _, group := range [][]*labeled{staying, starting, others} {
 		slices.SortFunc(group, func(a, b *labeled) int {
 			return cmp.Or(cmp.Compare(a.Values[placeColumn], b.Values[placeColumn]), slices.Compare(a.Labels, b.Labels))
 		})
 	}
-	listed := max(v.top, min(len(staying)+len(starting), maxListedFailures))
 	for i, row := range slices.Concat(staying, starting, others) {
-		row.IsUnlisted = i >= listed
+		row.IsBeyondTop, row.IsUnlisted = i >= v.top, row.isFailing() && i >= max(v.top, maxListedFailures)
 	}
 }
 
@@ -90,7 +89,7 @@ func (v view) failuresCollector(unlisted *prometheus.Desc) collector {
 		v.collect(s)
 		counts := map[string]int{}
 		for _, row := range s.snapshot.rowsOf(v.name) {
-			if row.IsUnlisted && row.isFailing() {
+			if row.IsUnlisted {
 				counts[s.teams.ofDatabase(v.databaseOf(row))]++
 			}
 		}

@@ -6,9 +6,9 @@ import (
 )
 
 func TestEachFailureHasItsOwnSeriesUpToALimitPastWhichEachTeamSeesGrowth(t *testing.T) {
-	for _, c := range []struct{ collector, into, outcome, metric, label string }{
-		{"tasks", "TASK_HISTORY (" + runColumns + ")", "FAILED", "snowflake_task_failing", "task"},
-		{"loads", "COPY_HISTORY (" + fileColumns + ")", "Load failed", "snowflake_load_recent_failed_files", "table"},
+	for _, c := range []struct{ collector, into, outcome, metric, label, counts string }{
+		{"tasks", "TASK_HISTORY (" + runColumns + ")", "FAILED", "snowflake_task_failing", "task", "snowflake_task_runs_24h"},
+		{"loads", "COPY_HISTORY (" + fileColumns + ")", "Load failed", "snowflake_load_recent_failed_files", "table", "snowflake_load_files_24h"},
 	} {
 		t.Run(c.collector, func(t *testing.T) {
 			r, unlisted := newRig(t, noon, c.collector), "snowflake_"+c.collector+"_failing_unlisted"
@@ -24,6 +24,10 @@ func TestEachFailureHasItsOwnSeriesUpToALimitPastWhichEachTeamSeesGrowth(t *test
 			r.start()
 			r.Expect("failing", r.failing(c.metric, c.label+"/team"), want)
 			r.expectSeries(unlisted, "team/step", nil)
+			// Beyond the top, a failure costs only the series that alerts.
+			counts := r.series(c.counts, c.label+"/team/state/status")
+			r.Expect("series of counts, for the top and two remainders", len(counts), 4*(25+2))
+			r.Expect("the remainder's failures", counts["(other)/shop/failed/"]+counts["(other)/shop//failed"], 475.0)
 
 			// These would rank first, and take no series from those that alert already.
 			fail("FIN_EU", "A", 1)

@@ -1,6 +1,9 @@
 package collector
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 func (v view) collect(s scrape) {
 	isOfWarehouses := slices.Equal(v.labels, []string{"WAREHOUSE_NAME"})
@@ -29,12 +32,19 @@ func (v view) byTeam(rows []labeled, teamOf func(database string) string) []labe
 		return rows
 	}
 	series := newTally(nil, nil)
+	remainder := slices.Repeat([]string{otherName}, len(v.labels))
 	for _, row := range rows {
-		labels := row.Labels[:len(v.labels)]
-		if row.IsUnlisted {
-			labels = slices.Repeat([]string{otherName}, len(labels))
+		team := []string{teamOf(v.databaseOf(row))}
+		own := slices.Concat(row.Labels[:len(v.labels)], team)
+		if row.IsBeyondTop {
+			if row.isFailing() && !row.IsUnlisted {
+				series.valuesFor(own)[failingColumn] += row.Values[failingColumn]
+				row.Values = maps.Clone(row.Values)
+				row.Values[failingColumn] = 0
+			}
+			own = slices.Concat(remainder, team)
 		}
-		sums := series.valuesFor(append(slices.Clip(labels), teamOf(v.databaseOf(row))))
+		sums := series.valuesFor(own)
 		for _, m := range v.measures {
 			if value, isKnown := row.Values[m.column]; isKnown && isTime(m.column) {
 				sums[m.column] = max(sums[m.column], value)

@@ -3,6 +3,7 @@ package collector_test
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +29,10 @@ func (r *rig) failing(metric, labels string) by {
 
 func (r *rig) expectFailingTasks(want ...string) {
 	r.T.Helper()
-	got := slices.Sorted(maps.Keys(r.failing("snowflake_task_failing", "task")))
+	var got []string
+	for _, series := range slices.Sorted(maps.Keys(r.failing("snowflake_task_failing", "task/team"))) {
+		got = append(got, path.Dir(series))
+	}
 	r.Expect(fmt.Sprint("failing tasks at ", r.Clock.Now()), strings.Join(got, " "), strings.Join(want, " "))
 }
 
