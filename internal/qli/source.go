@@ -26,13 +26,18 @@ type connection struct {
 
 // connect logs in for the length of work.
 func (a Account) connect(ctx context.Context, work func(*connection) error) error {
+	var inherits []string
+	if !a.Config.readsHistory() {
+		inherits = []string{snowflake.QuotedCase} // the names in a view or query were written under it
+	}
 	session, err := a.Client.Login(ctx, snowflake.SessionOptions{
 		StatementTimeout: a.Config.QueryTimeout,
 		TimeoutKey:       "qli.query_timeout",
 		Role:             a.Config.Role,
 		Warehouse:        a.Config.Warehouse,
+		Inherits:         inherits,
 		// In MB. The driver holds a few chunks at a time, and they grow to 160 by default.
-		Parameters: map[string]string{"client_result_chunk_size": "48"},
+		Parameters: snowflake.Parameters{"client_result_chunk_size": "48"},
 	})
 	if err != nil {
 		return explain(err)

@@ -15,7 +15,7 @@ const stopGrace = 5 * time.Second
 
 // sessionLike describes a session of the account's own role that sorts and prints as the report's does.
 func (a *Account) sessionLike(d *definition) snowflake.SessionOptions {
-	return snowflake.SessionOptions{StatementTimeout: d.timeout, TimeZone: a.Config.TimeZone.String(), KeepsFormats: true}
+	return snowflake.SessionOptions{StatementTimeout: d.timeout, TimeZone: a.Config.TimeZone.String(), Inherits: snowflake.Dialect()}
 }
 
 // withSession lends a session under a report's role. One that may write gets its own, so that nothing which it sets reaches another.
@@ -24,7 +24,7 @@ func (a *Account) withSession(ctx context.Context, d *definition, work func(*sno
 	options.Role, options.Warehouse, options.SingleUse = d.role, a.Config.Warehouse, d.mayWrite
 	options.Database, options.Schema = a.Config.namespace()
 	// The driver holds each chunk that it has fetched ahead, at several times its size. These are the least values.
-	options.Parameters = map[string]string{"client_prefetch_threads": "1", "client_result_chunk_size": "16"}
+	options.Parameters = snowflake.Parameters{"client_prefetch_threads": "1", "client_result_chunk_size": "16"}
 	err := a.Client.Do(ctx, options, func(session *snowflake.Session) error {
 		if err := a.checkLeavesFilesAlone(ctx, session, d); err != nil {
 			return err

@@ -48,10 +48,10 @@ type SessionOptions struct {
 	Warehouse, Database, Schema Name
 	// TimeZone is UTC if empty.
 	TimeZone string
-	// KeepsFormats leaves the account's input formats in force, for SQL that people wrote for them. Ours needs ISO 8601.
-	KeepsFormats bool
-	// Parameters are further session parameters, by their lower-case names.
-	Parameters map[string]string
+	// Inherits names parameters that stay as the account and the user have them, for SQL that people wrote under those.
+	Inherits []string
+	// Parameters are set besides those that every session has.
+	Parameters Parameters
 	// SingleUse is for work that may change its session, which must then reach no other work.
 	SingleUse bool
 }

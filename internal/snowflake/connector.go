@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"errors"
-	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -50,22 +49,7 @@ func (c *Config) connector(cr *credentials, options SessionOptions) (driver.Conn
 	settings.User, settings.Role, settings.Warehouse = c.User, c.Role.String(), c.Warehouse.String()
 	settings.Database, settings.Schema = options.Database.String(), options.Schema.String()
 	settings.Application = "snowgauge"
-	settings.Params = map[string]*string{
-		"timezone":                     new(cmp.Or(options.TimeZone, "UTC")),
-		"query_tag":                    new(QueryTag),
-		"statement_timeout_in_seconds": new(strconv.Itoa(int(math.Ceil(options.StatementTimeout.Seconds())))),
-		"client_telemetry_enabled":     new("false"),
-		// An account that has it off would roll back our updates, and hold their lock until then.
-		"autocommit": new("true"),
-		// With more, the driver reads far ahead of a slow consumer, and memory grows with the result.
-		"client_prefetch_threads": new("2"),
-	}
-	if !options.KeepsFormats {
-		settings.Params["date_input_format"], settings.Params["timestamp_input_format"] = new("AUTO"), new("AUTO")
-	}
-	for name, value := range options.Parameters {
-		settings.Params[name] = &value
-	}
+	settings.Params = options.loginParameters()
 	// On macOS the driver would keep OAuth tokens in the keychain.
 	settings.ClientStoreTemporaryCredential = gosnowflake.ConfigBoolFalse
 	// The job runner owns retries. One is the driver's least, and repeats a request but not its statement.

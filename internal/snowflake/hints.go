@@ -19,6 +19,7 @@ const (
 	CodeSyntax         = 1003
 	codeNotFound       = 2003
 	codeForbidden      = 3001
+	codeRestricted     = 3107
 	codeNotRunning     = 90064
 	codeWrongPassword  = 390100
 	codeUserLocked     = 390102

@@ -64,12 +64,11 @@ func (s *Session) login(ctx context.Context) *fault.Error {
 		if failure := s.connect(ctx, cr); failure != nil || s.options.Role == nil {
 			return failure
 		}
-		s.client.statements.Add(1)
-		if _, err := s.conn.ExecContext(ctx, "USE SECONDARY ROLES NONE"); err != nil {
+		failure := s.dropSecondaryRoles(ctx)
+		if failure != nil {
 			s.Close()
-			return s.explain(err, nil)
 		}
-		return nil
+		return failure
 	})
 	if failure != nil {
 		failure.Reason = ReasonLogin

@@ -115,9 +115,10 @@ func (s *Server) submit(r *http.Request, request queryRequest) (*session, *execu
 		defer s.busy.Done()
 		defer close(e.done)
 		defer cancel(nil)
-		e.result = &result{queryID: e.queryID, user: past.session.User}
+		e.result = &result{queryID: e.queryID, user: past.session.User, maxRows: past.session.MaxRows()}
 		statement := account.Statement{QueryID: e.queryID, Text: request.SQL, Binds: request.Binds}
 		e.result.outcome, e.err = s.execute(ctx, sess.Session, statement, e.result.store)
+		e.result.Rows = e.result.Rows[:min(len(e.result.Rows), e.result.maxRows)]
 		past.outcome, past.err, past.end = e.result.outcome, e.err, s.now()
 		s.keepResult(sess, e)
 		s.recordEnd(logged, past)

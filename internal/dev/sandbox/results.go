@@ -23,6 +23,7 @@ const (
 type result struct {
 	outcome
 	queryID, user string
+	maxRows       int
 	// chunks is nil unless the statement was a query. The first is in memory, and the others in spool.
 	chunks  []chunk
 	first   []byte
@@ -37,6 +38,7 @@ type chunk struct {
 
 // store reads a query's rows into chunks.
 func (res *result) store(rows *engine.Rows) error {
+	rows.Limit = res.maxRows
 	return encodeChunks(rows, func(rows int, stream []byte) (err error) {
 		res.chunks = append(res.chunks, chunk{rows, res.spooled, int64(len(stream))})
 		if res.first == nil {

@@ -38,7 +38,14 @@ type session struct {
 func (s *Server) AddToken(user, token string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.account.AddToken(user, token)
+	s.account.AddToken(user, "", token)
+}
+
+// AddRestrictedToken is AddToken for a token that opens one role. Its sessions cannot change their roles.
+func (s *Server) AddRestrictedToken(user, role, token string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.account.AddToken(user, role, token)
 }
 
 // ExpireTokens expires the session tokens in use. The driver gets error 390112 and renews its token.
@@ -227,6 +234,6 @@ func (s *Server) serveOAuthToken(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	token := rand.Text()
-	s.account.AddToken(client, token)
+	s.account.AddToken(client, "", token)
 	writeJSON(w, http.StatusOK, map[string]any{"access_token": token, "token_type": "Bearer"})
 }

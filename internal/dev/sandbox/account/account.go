@@ -73,7 +73,7 @@ type Account struct {
 	monitors     map[object]*monitor
 	mails        []Mail
 	reshape      func(*Listing)
-	tokens       map[string]string   // to the user that each admits
+	tokens       map[string]token
 	failures     map[string]*lockout // by login name
 	meter        meter
 }
@@ -108,7 +108,7 @@ func New(e *engine.Engine, options Options) *Account {
 		formats:      map[object][]dialect.Property{},
 		integrations: map[object]*integration{},
 		monitors:     map[object]*monitor{},
-		tokens:       map[string]string{},
+		tokens:       map[string]token{},
 		failures:     map[string]*lockout{},
 	}
 }

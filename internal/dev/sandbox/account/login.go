@@ -41,13 +41,18 @@ type Login struct {
 	Parameters map[string]string
 }
 
-// AddToken makes a token admit a user.
-func (a *Account) AddToken(user, token string) { a.tokens[token] = strings.ToUpper(user) }
+// token admits a user. With a role, its sessions are restricted to that one.
+type token struct{ user, role string }
+
+// AddToken makes a token admit a user, under any of its roles if role is empty.
+func (a *Account) AddToken(user, role, text string) {
+	a.tokens[text] = token{strings.ToUpper(user), strings.ToUpper(role)}
+}
 
 // Admits reports whether AddToken gave the user that token.
 func (a *Account) Admits(user, token string) bool {
 	holder, ok := a.tokens[token]
-	return ok && strings.EqualFold(holder, user)
+	return ok && strings.EqualFold(holder.user, user)
 }
 
 // Login opens a session, or refuses as Snowflake would.
@@ -70,7 +75,11 @@ func (a *Account) Login(l Login, now time.Time) (*Session, error) {
 	if err := s.setParameters(l.Parameters); err != nil {
 		return nil, err
 	}
-	if role := cmp.Or(storedName(l.Role), u.defaultRole); role != "" && a.accessOf(s).canAssume(role) {
+	// An access token's restriction turns the secondary roles off. An OAuth token may leave the user's default in force.
+	only := a.tokens[cmp.Or(l.Token, l.Password)].role
+	s.restricted = only != ""
+	s.secondaryRoles = s.secondaryRoles && (!s.restricted || strings.EqualFold(l.Authenticator, "OAUTH"))
+	if role := cmp.Or(storedName(l.Role), only, u.defaultRole); role != "" && role == cmp.Or(only, role) && a.accessOf(s).canAssume(role) {
 		s.Role = role
 	} else if l.Role != "" {
 		return nil, sferr.New(sferr.RoleNotGranted, "Role '%s' specified in the connect string does not exist or not authorized. "+
@@ -146,7 +155,8 @@ func (a *Account) userByLogin(loginName string) *user {
 }
 
 func (a *Account) verifyToken(l Login, refusal int) (*user, error) {
-	holder, ok := a.tokens[l.Token]
+	presented, ok := a.tokens[l.Token]
+	holder := presented.user
 	if !ok || l.User != "" && !strings.EqualFold(l.User, holder) {
 		return nil, sferr.Numbered(refusal)
 	}

@@ -2,25 +2,45 @@ package account
 
 import (
 	"maps"
+	"math"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox/dialect"
 )
 
-const quotedCaseParameter = "QUOTED_IDENTIFIERS_IGNORE_CASE"
+// sessionParameter matches those that an account or a user may set. Not all of them have an effect here.
+var sessionParameter = regexp.MustCompile(`^(\w+_(IN|OUT)PUT_FORMAT|AUTOCOMMIT|DEFAULT_NULL_ORDERING|` +
+	`ERROR_ON_NONDETERMINISTIC_(MERGE|UPDATE)|GO_QUERY_RESULT_FORMAT|JSON_INDENT|LOCK_TIMEOUT|MULTI_STATEMENT_COUNT|QUERY_TAG|` +
+	`QUOTED_IDENTIFIERS_IGNORE_CASE|ROWS_PER_RESULTSET|SEARCH_PATH|STATEMENT_(QUEUED_)?TIMEOUT_IN_SECONDS|STRICT_JSON_OUTPUT|` +
+	`TIMESTAMP_(DAY_IS_ALWAYS_24H|TYPE_MAPPING)|TIMEZONE|TWO_DIGIT_CENTURY_START|USE_CACHED_RESULT|WEEK_(OF_YEAR_POLICY|START))$`)
 
-func (s *Session) ignoresQuotedCase() bool {
-	return strings.EqualFold(s.Parameters[quotedCaseParameter], "true")
+// applyDialect makes a statement mean what it does under the session's parameters.
+func (s *Session) applyDialect(parser *dialect.Parser) {
+	if strings.EqualFold(s.Parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"], "true") {
+		parser.IgnoreQuotedCase()
+	}
+	if strings.EqualFold(s.Parameters["DEFAULT_NULL_ORDERING"], "FIRST") {
+		parser.SortNullsLowest()
+	}
+	if variant := s.Parameters["TIMESTAMP_TYPE_MAPPING"]; variant != "" {
+		parser.MapTimestamp(strings.ToUpper(variant))
+	}
+}
+
+// MaxRows returns the number of rows at which a result is cut without a word.
+func (s *Session) MaxRows() int {
+	if rows, err := strconv.Atoi(s.Parameters["ROWS_PER_RESULTSET"]); err == nil && rows > 0 {
+		return rows
+	}
+	return math.MaxInt
 }
 
 // withParameter returns a copy of a user's or the account's parameters with one set, or unset if it has no value.
 func withParameter(parameters map[string]string, p dialect.Property, kind string) (map[string]string, error) {
-	switch p.Name {
-	case timeZoneParameter, timeoutParameter, quotedCaseParameter, "QUERY_TAG", "LOCK_TIMEOUT", "AUTOCOMMIT", "WEEK_START", "DATE_INPUT_FORMAT", "TIMESTAMP_INPUT_FORMAT":
-	default:
-		if !strings.HasSuffix(p.Name, "_OUTPUT_FORMAT") {
-			return nil, invalidProperty(p, kind)
-		}
+	if !sessionParameter.MatchString(p.Name) {
+		return nil, invalidProperty(p, kind)
 	}
 	changed := map[string]string{}
 	maps.Copy(changed, parameters)

@@ -87,9 +87,7 @@ func (r *request) start(statement Statement, caller *Session) error {
 	if err != nil {
 		return err
 	}
-	if r.session.ignoresQuotedCase() {
-		parser.IgnoreQuotedCase()
-	}
+	r.session.applyDialect(parser)
 	r.caller = caller
 	r.Translator = dialect.NewTranslator(parser, dialect.Environment{
 		Now:   r.now.In(caller.Zone),
@@ -99,6 +97,7 @@ func (r *request) start(statement Statement, caller *Session) error {
 			"CURRENT_DATABASE": r.session.Database, "CURRENT_SCHEMA": r.session.Schema,
 			"CURRENT_ACCOUNT": Name, "CURRENT_ACCOUNT_NAME": Name, "CURRENT_ORGANIZATION_NAME": Name,
 			"CURRENT_REGION": "AWS_US_WEST_2", "CURRENT_VERSION": Version,
+			"CURRENT_SECONDARY_ROLES": r.describeSecondaryRoles(caller),
 		},
 		Catalog:        r,
 		OldDateFormats: r.options.OldDateFormats,

@@ -2,8 +2,11 @@ package account
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox/dialect"
@@ -34,6 +37,7 @@ type Session struct {
 	defaults       map[string]string // the parameters of its user and account
 	unrestricted   bool
 	secondaryRoles bool
+	restricted     bool // by its token, to the roles that it has
 }
 
 // NewConsole returns the session of the sandbox's own administrator.
@@ -96,7 +100,25 @@ func LoadZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
+// describeSecondaryRoles returns the value of CURRENT_SECONDARY_ROLES.
+func (a *Account) describeSecondaryRoles(s *Session) string {
+	if !s.secondaryRoles {
+		return `{"roles":"","value":""}`
+	}
+	var names []string
+	for role := range a.rolesOf(named(kindUser, s.User)) {
+		if role.kind == kindRole && role != named(kindRole, s.Role) && role != named(kindRole, publicRole) {
+			names = append(names, role.name)
+		}
+	}
+	slices.Sort(names)
+	return fmt.Sprintf(`{"roles":%q,"value":"ALL"}`, strings.Join(names, ","))
+}
+
 func (r *request) use() (*Plan, error) {
+	if r.session.restricted && (r.Is("SECONDARY ROLES") || r.Is(kindRole)) {
+		return nil, sferr.New(sferr.SessionRestricted, "Current session is restricted. USE ROLE not allowed.")
+	}
 	if r.Accept("SECONDARY ROLES") {
 		all := r.Expect("ALL", "NONE") == "ALL"
 		if err := r.End(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -16,7 +17,9 @@ import (
 // Rows is the result of a query.
 type Rows struct {
 	Columns []dialect.Column
-	rows    *sql.Rows
+	// Limit is the number of rows after which Each stops.
+	Limit int
+	rows  *sql.Rows
 }
 
 // IsInt64 reports whether the values of a Fixed column are int64. Otherwise they are a *big.Int,
@@ -28,7 +31,7 @@ func newRows(rows *sql.Rows) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Rows{rows: rows}
+	result := &Rows{Limit: math.MaxInt, rows: rows}
 	for _, column := range types {
 		t, err := snowflakeType(column.DatabaseTypeName())
 		if err != nil {
@@ -90,7 +93,7 @@ func (r *Rows) Each(visit func(row []any) error) error {
 	for i := range row {
 		targets[i] = &row[i]
 	}
-	for r.rows.Next() {
+	for n := 0; n < r.Limit && r.rows.Next(); n++ {
 		if err := r.rows.Scan(targets...); err != nil {
 			return err
 		}

@@ -34,6 +34,7 @@ const (
 	UnknownFunction     = 2140
 	Forbidden           = 3001
 	KeyRejected         = 3065
+	SessionRestricted   = 3107
 	CannotResume        = 90063
 	CannotSuspend       = 90064
 	QuotaExceeded       = 90073
@@ -114,7 +115,7 @@ func (e *Error) SQLState() string {
 		return "02000"
 	case e.Code == AlreadyExists:
 		return "42710"
-	case e.Code == Forbidden:
+	case e.Code == Forbidden, e.Code == SessionRestricted:
 		return "42501"
 	case e.Code >= WrongPassword:
 		return "08004"
