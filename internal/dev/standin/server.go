@@ -63,13 +63,14 @@ type File struct {
 
 // Server is a running pair of stand-ins.
 type Server struct {
-	webListener  net.Listener
-	smtpListener net.Listener
-	web          *http.Server
-	smtp         *smtp.Server
-	certificate  []byte
-	gate         *gate
-	mailFilter   atomic.Pointer[func(Message) error] // see FilterMail
+	webListener    net.Listener
+	smtpListener   net.Listener
+	web            *http.Server
+	smtp           *smtp.Server
+	certificate    []byte
+	gate           *gate
+	mailFilter     atomic.Pointer[func(Message) error] // see FilterMail
+	wantsFullHello atomic.Bool
 
 	mu       sync.Mutex
 	messages []Message

@@ -24,6 +24,10 @@ const maxMailBytes = 10 << 20
 // told its error, as a passing fault unless that is an *smtp.SMTPError. A nil filter accepts all.
 func (in *Server) FilterMail(filter func(Message) error) { in.mailFilter.Store(&filter) }
 
+// RequireFullHello makes the mail server want a full name or an address literal in EHLO.
+// Like Postfix, it objects only at the first recipient.
+func (in *Server) RequireFullHello() { in.wantsFullHello.Store(true) }
+
 // SMTPAddress is the host and port of the mail server.
 func (in *Server) SMTPAddress() string { return in.smtpListener.Addr().String() }
 
@@ -31,8 +35,8 @@ func (in *Server) SMTPAddress() string { return in.smtpListener.Addr().String() 
 func (in *Server) SMTPCertificate() []byte { return in.certificate }
 
 func (in *Server) newSMTPServer(tlsConfig *tls.Config) *smtp.Server {
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) {
-		return &smtpSession{inbox: in}, nil
+	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
+		return &smtpSession{inbox: in, conn: conn}, nil
 	}))
 	server.Domain = "localhost"
 	server.TLSConfig = tlsConfig
@@ -45,6 +49,7 @@ func (in *Server) newSMTPServer(tlsConfig *tls.Config) *smtp.Server {
 
 type smtpSession struct {
 	inbox      *Server
+	conn       *smtp.Conn
 	loggedIn   bool
 	recipients []string
 }
@@ -72,6 +77,9 @@ func (s *smtpSession) Mail(string, *smtp.MailOptions) error {
 }
 
 func (s *smtpSession) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if name := s.conn.Hostname(); s.inbox.wantsFullHello.Load() && !strings.ContainsAny(name, ".[") {
+		return &smtp.SMTPError{Code: 504, Message: "<" + name + ">: Helo command rejected: need fully-qualified hostname"}
+	}
 	if strings.HasPrefix(to, "unknown@") {
 		return &smtp.SMTPError{Code: 550, Message: "no such user: " + to}
 	}

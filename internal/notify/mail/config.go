@@ -4,6 +4,7 @@ package mail
 import (
 	"fmt"
 	"net/mail"
+	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/config"
 )
@@ -20,6 +21,8 @@ type Config struct {
 	// ImplicitTLS is nil where the port decides.
 	ImplicitTLS *bool       `yaml:"implicit_tls"`
 	CAFile      config.Path `yaml:"ca_file"`
+	// Hello is the name given in EHLO, and empty where the machine's will do.
+	Hello string `yaml:"hello"`
 }
 
 // SetDefaults implements config.Defaulter.
@@ -35,6 +38,9 @@ func (c *Config) Validate(report config.Report) {
 	}
 	if (c.Username != "") != c.Password.IsSet() {
 		report("username", "and password_file go together: set both or neither")
+	}
+	if strings.ContainsFunc(c.Hello, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		report("hello", "must be a host's name, such as gauge.example.com")
 	}
 	c.Password.Check(report, "password")
 	if _, err := c.tlsSettings(); err != nil {

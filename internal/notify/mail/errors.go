@@ -23,6 +23,14 @@ func classOf(err error) fault.Class {
 	return fault.Transient
 }
 
+const fullNameHint = "the server wants full names: set hello to this machine's, and check the domain of each address"
+
+// wantsFullName reports the reply with which Postfix refuses a greeting or an address that lacks a domain.
+func wantsFullName(err error) bool {
+	reply, isReply := errors.AsType[*textproto.Error](err)
+	return isReply && reply.Code == 504
+}
+
 // notAccepted leaves the server's words out of the log, since they may name recipients.
 func notAccepted(what, redacted string, err error) error {
 	reply, isReply := errors.AsType[*textproto.Error](err)
@@ -34,7 +42,7 @@ func notAccepted(what, redacted string, err error) error {
 	return failure
 }
 
-func refusedFor(class fault.Class, what string, refused []string) error {
+func refusedFor(class fault.Class, what string, refused []string) *fault.Error {
 	failure := fault.New(class, "%s was refused for %s", what, strings.Join(refused, "; "))
 	failure.Redacted = what + " was refused for " + notify.Count(len(refused), "recipient")
 	return failure

@@ -1,12 +1,14 @@
 package mail
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
+	"net/mail"
 	"os"
 	"slices"
 	"strings"
@@ -49,15 +51,21 @@ func (c *Config) Send(ctx context.Context, recipients []Address, letter Letter) 
 		}
 		// One closed mailbox must not stop everybody's mail.
 		var refused []string
+		isNameWanted := false
 		for _, to := range recipients {
 			if err := client.Rcpt("<" + string(to) + ">"); classOf(err) == fault.Permanent {
+				isNameWanted = isNameWanted || wantsFullName(err)
 				refused = append(refused, fmt.Sprintf("%s (%v)", to, err))
 			} else if err != nil {
 				return notAccepted(string(to), "a recipient", err)
 			}
 		}
 		if len(refused) == len(recipients) {
-			return refusedFor(fault.Permanent, "the mail", refused)
+			failure := refusedFor(fault.Permanent, "the mail", refused)
+			if isNameWanted {
+				failure.Hint = fullNameHint
+			}
+			return failure
 		}
 		data, err := client.Data()
 		if err == nil {
@@ -76,9 +84,23 @@ func (c *Config) Send(ctx context.Context, recipients []Address, letter Letter) 
 	})
 }
 
-// Probe connects and logs in, and sends nothing.
+// Probe connects, logs in and begins a mail, but sends none.
 func (c *Config) Probe(ctx context.Context) error {
-	return c.converse(ctx, func(*smtp.Client) error { return nil })
+	return c.converse(ctx, func(client *smtp.Client) error {
+		from, err := mail.ParseAddress(c.From)
+		if err != nil {
+			return err
+		}
+		sender := "<" + from.Address + ">"
+		if err := client.Mail(sender); err != nil {
+			return fmt.Errorf("the sender was refused: %w", err)
+		}
+		// A relay keeps its objection to the greeting for the first recipient. That the sender has no mailbox is no fault.
+		if err := client.Rcpt(sender); wantsFullName(err) {
+			return misconfigured("it refuses mail: "+err.Error(), fullNameHint)
+		}
+		return nil
+	})
 }
 
 // converse calls talk with a client that is ready to send.
@@ -122,11 +144,8 @@ func (c *Config) greet(conn net.Conn) (*smtp.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, err := os.Hostname()
-	if err != nil {
-		return nil, err
-	}
-	if err := client.Hello(name); err != nil {
+	host, _ := os.Hostname() // without one, the address will do
+	if err := client.Hello(cmp.Or(c.Hello, fullName(host, conn.LocalAddr()))); err != nil {
 		return nil, err
 	}
 	client.SkipSMTPUTF8(true) // headers are encoded, and a relay bounces what is marked so if the next server lacks it
@@ -139,6 +158,18 @@ func (c *Config) greet(conn net.Conn) (*smtp.Client, error) {
 			"use its submission port, or set require_tls: false if the network can be trusted")
 	}
 	return client, nil
+}
+
+// fullName is what RFC 5321 wants in EHLO: a host's full name, or else its address in brackets.
+func fullName(host string, local net.Addr) string {
+	if host = strings.TrimSuffix(host, "."); strings.Contains(host, ".") && !strings.HasPrefix(host, "localhost.") {
+		return host
+	}
+	address := local.(*net.TCPAddr).AddrPort().Addr().Unmap().WithZone("")
+	if address.Is6() {
+		return "[IPv6:" + address.String() + "]"
+	}
+	return "[" + address.String() + "]"
 }
 
 func (c *Config) tlsSettings() (*tls.Config, error) {

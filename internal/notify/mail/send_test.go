@@ -80,6 +80,23 @@ func TestAClosedMailboxDoesNotStopTheOthersMail(t *testing.T) {
 	}
 }
 
+func TestARelayThatWantsAFullNameGetsOne(t *testing.T) {
+	in, server := startInbox(t)
+	in.RequireFullHello()
+	testkit.NoError(t, server.Probe(t.Context()))
+	testkit.NoError(t, send(t.Context(), server, "a@example.com"))
+
+	server.Hello = "vm"
+	wantError(t, server.Probe(t.Context()), fault.Permanent, "set hello")
+	wantError(t, send(t.Context(), server, "a@example.com"), fault.Permanent, "set hello")
+
+	server.Hello, server.From = "vm.example.com", "unknown@example.com" // which has no mailbox
+	testkit.NoError(t, server.Probe(t.Context()))
+	if got := in.Messages(); len(got) != 1 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestAFaultSaysWhetherToTryAgain(t *testing.T) {
 	in, server := startInbox(t)
 	in.FilterMail(func(standin.Message) error { return errors.New("busy") })
@@ -164,7 +181,7 @@ func TestImplicitTLSAndNoTLS(t *testing.T) {
 func TestACertificateSavedOnWindowsIsTrusted(t *testing.T) {
 	in, _ := startInbox(t)
 	saved := "\uFEFF" + strings.ReplaceAll(string(in.SMTPCertificate()), "\n", "\r\n")
-	if err := load(t, in.SMTPAddress(), []byte(saved), "require_tls: true").Probe(t.Context()); err != nil {
+	if err := load(t, in.SMTPAddress(), []byte(saved), "username: u, password: "+standin.SMTPPassword).Probe(t.Context()); err != nil {
 		t.Error(err)
 	}
 }
