@@ -61,7 +61,11 @@ func (c Command) With(ctx context.Context, config *AccountConfig, work func(*Acc
 	if err != nil {
 		return err
 	}
-	a, err := env.newAccount(ctx, s, c.Config, config, slack.NewClient(c.Slack, env.Clock, nil))
+	poster := slack.NewClient(c.Slack, env.Clock, nil)
+	if err := poster.Attach(ctx, nil, env.Logger); err != nil {
+		return err
+	}
+	a, err := env.newAccount(ctx, s, c.Config, config, poster)
 	if err != nil {
 		return err
 	}

@@ -31,20 +31,43 @@ func Clip(text string, limit int) string { return clip(text, limit, '\n') }
 // ClipLine is Clip for text that must stay on one line.
 func ClipLine(text string, limit int) string { return clip(text, limit, ' ') }
 
+// ClipMiddle is Clip for text whose end matters too, as that of a description says what to do.
+func ClipMiddle(text string, limit int) string {
+	text = strings.TrimSpace(text)
+	if whole := Clip(text, limit); whole == Clip(text, 2*limit) { // more room would change nothing
+		return whole
+	}
+	from, room := len(text), limit/2
+	for from > 0 {
+		r, size := utf8.DecodeLastRuneInString(text[:from])
+		if room -= weight(printable(r, '\n')); room < 0 {
+			break
+		}
+		from -= size
+	}
+	return Clip(text, limit/2-1) + " " + Clip(text[from:], limit/2)
+}
+
+func printable(r, lineBreak rune) rune {
+	switch {
+	case r == '\n' || r == '\u2028' || r == '\u2029':
+		return lineBreak
+	case r == '\t':
+		return ' '
+	case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		return unicode.ReplacementChar
+	}
+	return r
+}
+
 func clip(text string, limit int, lineBreak rune) string {
 	var b strings.Builder
 	used, cutAt := 0, 0
 	for _, r := range strings.TrimSpace(text) {
-		switch {
-		case r == '\r':
+		if r == '\r' {
 			continue
-		case r == '\n' || r == '\u2028' || r == '\u2029':
-			r = lineBreak
-		case r == '\t':
-			r = ' '
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-			r = unicode.ReplacementChar
 		}
+		r = printable(r, lineBreak)
 		if used += weight(r); used > limit {
 			return strings.TrimSpace(b.String()[:cutAt]) + ellipsis
 		}

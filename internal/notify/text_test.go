@@ -1,6 +1,7 @@
 package notify_test
 
 import (
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -45,4 +46,18 @@ func TestABarIsFullOnlyAtTheLimit(t *testing.T) {
 			t.Errorf("got %q, want %q", c[0], c[1])
 		}
 	}
+}
+
+func TestClipMiddleKeepsTheEndWithinTheLimit(t *testing.T) {
+	const step = "Then suspend the warehouse."
+	rapid.Check(t, func(t *rapid.T) {
+		text, limit := "A"+testkit.AnyText().Draw(t, "text")+step, rapid.IntRange(60, 2000).Draw(t, "limit")
+		got := notify.ClipMiddle(text, limit)
+		if !strings.HasPrefix(got, "A") || !strings.HasSuffix(got, step) || notify.Clip(got, limit) != got {
+			t.Fatalf("got %q", got)
+		}
+		if whole := notify.Clip(text, limit); strings.HasSuffix(whole, step) && got != whole {
+			t.Fatalf("%q was cut, though it fits", whole)
+		}
+	})
 }

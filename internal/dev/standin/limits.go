@@ -3,9 +3,11 @@ package standin
 import (
 	"fmt"
 	"slices"
+	"unicode/utf16"
 )
 
 // Slack's limits. It words them in characters, and they are counted here in bytes, the strictest reading.
+// A table is the exception: only the characters of its cells count, and not its JSON.
 const (
 	maxBlocks           = 50
 	maxAttachments      = 100
@@ -57,7 +59,8 @@ func (p post) check() *refusal {
 	if in.problems != nil {
 		return &refusal{word: "invalid_attachments", details: in.problems}
 	}
-	if in.textBytes > maxBlocksText || len(compact(blocks)) > maxBlocksJSON {
+	isTable := func(b node) bool { return b.text("type") == "table" }
+	if in.textBytes > maxBlocksText || len(compact(slices.DeleteFunc(blocks, isTable))) > maxBlocksJSON {
 		return &refusal{word: "msg_blocks_too_long"}
 	}
 	return nil
@@ -181,8 +184,9 @@ func (in *inspection) table(at string, b node) {
 				return
 			}
 			in.require(cell.text("type") == "raw_text", at+"/type", "must be raw_text or rich_text")
-			in.size(at+"/text", len(cell.text("text")), 1, maxTableText)
-			in.textBytes += len(cell.text("text"))
+			characters := len(utf16.Encode([]rune(cell.text("text"))))
+			in.size(at+"/text", characters, 1, maxTableText)
+			in.textBytes += characters
 		})
 	}
 	in.size(at, in.textBytes-before, 0, maxTableText)

@@ -72,8 +72,9 @@ func TestEachLimitAdmitsItsValueAndRefusesOneMore(t *testing.T) {
 		"attachments":      {items(`"attachments":[%s]`, `{"text":"w"}`), 100, "too_many_attachments"},
 		"attached blocks":  {items(`"attachments":[{"blocks":[%s]}]`, rule), 20, "invalid_attachments"},
 		"all text":         {items(block(`%s`), text(`{"type":"section","text":{"type":"mrkdwn","text":"%s"}}`)(1134)), 10, "msg_blocks_too_long"},
-		// Each row is 20 cells of 30 bytes, 19 commas, 2 brackets and a comma: 622 bytes.
-		"all JSON": {items(block(`{"type":"table","rows":[%s]}`), `[`+times(20, raw)+`]`), 21, "msg_blocks_too_long"},
+		// Each block is 10 elements of 32 bytes, 9 commas, 32 bytes around them and a comma: 362 bytes.
+		"all JSON":         {items(block(`%s`), `{"type":"context","elements":[`+times(10, word)+`]}`), 36, "msg_blocks_too_long"},
+		"cells of a table": {items(block(`{"type":"table","rows":[%s]}`), `[`+times(20, `{"type":"raw_text","text":"東京都の区です。"}`)+`]`), 62, "invalid_blocks"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := start(t)

@@ -3,14 +3,16 @@ package slack
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 
+	"github.com/go-kit/log/level"
 	kit "github.com/slack-go/slack"
 
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/internal/notify"
-	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 const (
@@ -30,7 +32,7 @@ type Client struct {
 // at the start. Both clients stay usable.
 func NewClient(destinations Destinations, clk clock.Clock, previous *Client) *Client {
 	if previous == nil {
-		previous = &Client{shared: newShared()}
+		return &Client{shared: newShared(), destinations: destinations, clock: clk}
 	}
 	for _, name := range destinations.AddedSince(previous.destinations) {
 		previous.forget(name)
@@ -64,7 +66,16 @@ func (c *Client) Reply(ctx context.Context, destination string, to Posted, m *no
 	return err
 }
 
-// Edit replaces a bot's message, which notifies nobody. If Slack refuses that, as for
+// Amend replaces a bot's message, which notifies nobody. If Slack refuses that, the message stays as it is.
+func (c *Client) Amend(ctx context.Context, destination string, old Posted, m *notify.Message) error {
+	_, err := c.send(ctx, destination, editMethod, request{Channel: old.Channel, TS: old.TS}, m)
+	if fault.IsTransient(err) {
+		return err
+	}
+	return nil
+}
+
+// Edit is Amend for a message that must be seen. If Slack refuses the edit, as for
 // one that was deleted, it posts afresh. It returns where the message is now.
 func (c *Client) Edit(ctx context.Context, destination string, old Posted, m *notify.Message) (Posted, error) {
 	_, err := c.send(ctx, destination, editMethod, request{Channel: old.Channel, TS: old.TS}, m)
@@ -83,40 +94,49 @@ func (c *Client) send(ctx context.Context, destination, method string, body requ
 	if m.Download != nil && download(m.Download) == nil {
 		return Posted{}, failure(Refused, "the link is not an http or https URL, or is too long for Slack")
 	}
-	destination = string(d.Name)
 	body.Channel, body.Parse = cmp.Or(body.Channel, d.Channel), "none"
-	body.Text, body.Blocks = asBlocks(m)
-	answer, err := c.inTurn(ctx, d, method, body)
-	if err != nil && rejectsBlocks(answer.Error) {
-		c.fallbacks.WithLabelValues(destination).Inc()
-		body.Text, body.Blocks = asText(m), nil
-		if method == editMethod {
-			body.Blocks = []kit.Block{} // clears the old ones
+	stored, _ := c.lanes.LoadOrStore(d.Place(), &lane{clock: c.clock})
+	lane := stored.(*lane)
+	answer, err := c.inAnyForm(d, m, body, func(body request) (reply, error) {
+		if err := lane.await(ctx); err != nil {
+			return reply{}, err
 		}
-		answer, err = c.inTurn(ctx, d, method, body)
-	}
-	switch reason, now := fault.From(err).Reason, web.TimeGauge(c.clock.Now()); {
+		answer, err := call(ctx, d, method, body)
+		lane.hold(fault.From(err).RetryAfter)
+		return answer, err
+	})
+	switch reason := fault.From(err).Reason; {
 	case err == nil:
-		c.deliveries.WithLabelValues(destination).Inc()
-		c.lastSuccess.WithLabelValues(destination).Set(now)
+		c.noteSuccess(ctx, string(d.Name), lane.waiting.Load() > 0)
 		return Posted{Channel: answer.Channel, TS: answer.TS}, nil
-	case reason == Busy, ctx.Err() != nil, reason == Refused && body.TS+body.ThreadTS != "":
-		// Slack is not failing, or the post that follows will show it.
+	case errors.Is(ctx.Err(), context.Canceled), reason == Refused && body.TS+body.ThreadTS != "":
+		// Slack is not failing, or the next post will show it.
 	default:
-		c.failures.WithLabelValues(destination, reason).Inc()
-		c.lastFailure.WithLabelValues(destination).Set(now)
+		c.noteFailure(ctx, string(d.Name), reason, answer.Error)
 	}
 	return Posted{}, err
 }
 
-// inTurn is call at the channel's pace.
-func (c *Client) inTurn(ctx context.Context, d *Destination, method string, body request) (reply, error) {
-	stored, _ := c.lanes.LoadOrStore(d.Place(), &lane{clock: c.clock})
-	lane := stored.(*lane)
-	if err := lane.await(ctx); err != nil {
-		return reply{}, err
+// inAnyForm tries m as blocks, then with ever fewer rows while Slack finds them too long, and last as plain text.
+func (c *Client) inAnyForm(d *Destination, m *notify.Message, body request, try func(request) (reply, error)) (reply, error) {
+	var rows int
+	body.Text, body.Blocks, rows = asBlocks(m, maxRows)
+	answer, err := try(body)
+	for answer.Error == "msg_blocks_too_long" && rows/2 >= fewestRows {
+		level.Warn(c.logger).Log("msg", "Slack finds a table too long; sending half as many rows", "destination", d.Name, "rows", rows)
+		body.Text, body.Blocks, rows = asBlocks(m, rows/2)
+		answer, err = try(body)
 	}
-	answer, err := call(ctx, d, method, body)
-	lane.hold(fault.From(err).RetryAfter)
-	return answer, err
+	// That is how an incoming webhook answers a kind of block that it does not know.
+	isTableUnknown := rows > 0 && !d.IsBot() && answer.status == http.StatusInternalServerError
+	if err == nil || !rejectsBlocks(answer.Error) && !isTableUnknown {
+		return answer, err
+	}
+	level.Warn(c.logger).Log("msg", "Slack rejected a message's blocks; sending plain text", "destination", d.Name, "err", err)
+	c.fallbacks.WithLabelValues(string(d.Name)).Inc()
+	body.Text, body.Blocks = asText(m), nil
+	if body.TS != "" {
+		body.Blocks = []kit.Block{} // clears the old ones
+	}
+	return try(body)
 }

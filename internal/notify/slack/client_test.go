@@ -64,6 +64,7 @@ func TestEachErrorSaysWhetherToRetry(t *testing.T) {
 	expect("hook", slack.Refused, words("invalid_payload user_not_found action_prohibited channel_not_found channel_is_archived invalid_token no_service no_team")...)
 	expect("bot", slack.RateLimited, words("ratelimited rate_limited")...)
 	expect("bot", slack.Unavailable, words("service_unavailable request_timeout internal_error fatal_error")...)
+	expect("bot", slack.Unavailable, words("update_failed team_added_to_org org_login_required external_channel_migrating")...)
 	expect("bot", slack.Refused, words("channel_not_found not_in_channel is_archived invalid_auth token_revoked missing_scope no_text something_new")...)
 	if messages := in.Messages(); len(messages) > 0 {
 		t.Errorf("messages arrived: %v", messages)
@@ -149,6 +150,8 @@ func TestMetricsStartAtZeroAndCountEachAttempt(t *testing.T) {
 		want[prefix+"failures_total"+label+`, reason="refused"}`] = n
 		want[prefix+"failures_total"+label+`, reason="unavailable"}`] = n
 		want[prefix+"failures_total"+label+`, reason="rate_limited"}`] = 0
+		want[prefix+"failures_total"+label+`, reason="busy"}`] = 0
+		want[prefix+"failing_since_timestamp_seconds"+label+"}"] = 0
 		want[prefix+"last_failure_timestamp_seconds"+label+"}"] = n * 1773100802
 		want[prefix+"last_success_timestamp_seconds"+label+"}"] = n * 1773100803
 	}

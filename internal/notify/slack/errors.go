@@ -32,12 +32,21 @@ func rejectsBlocks(word string) bool {
 	return false
 }
 
+// isPassing reports the errors of which Slack says that a later attempt may succeed.
+func isPassing(word string) bool {
+	switch word {
+	case "service_unavailable", "request_timeout", "internal_error", "fatal_error", "update_failed",
+		"team_added_to_org", "org_login_required", "external_channel_migrating":
+		return true
+	}
+	return false
+}
+
 func reasonFor(status int, word string) string {
 	switch {
 	case status == http.StatusTooManyRequests, word == "ratelimited", word == "rate_limited":
 		return RateLimited
-	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
-		word == "service_unavailable", word == "request_timeout", word == "internal_error", word == "fatal_error",
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, isPassing(word),
 		status == http.StatusOK && word == "": // from something that is not Slack, such as a proxy
 		return Unavailable
 	default:

@@ -14,7 +14,7 @@ import (
 
 const (
 	maxBlocks = 50
-	// maxBlocksBytes is for the blocks' JSON. Slack's undocumented limit has been seen at 11,341 characters of text.
+	// maxBlocksBytes is for the JSON of all blocks but a table. Slack's undocumented limit has been seen at 11,341 characters of text.
 	maxBlocksBytes = 10000
 	// maxPlainBytes is within the 4,000 that an edit may have.
 	maxPlainBytes   = 3900
@@ -24,24 +24,33 @@ const (
 	margin = 40
 )
 
-// asBlocks renders m within all of Slack's limits. The text is for notifications.
-func asBlocks(m *notify.Message) (text string, blocks []kit.Block) {
-	size := func(p part) int { return len(encode(p.block)) }
-	for _, p := range fit(m, &room{bytes: maxBlocksBytes - margin, parts: maxBlocks, size: size}) {
+// asBlocks renders m within all of Slack's limits. The text is for notifications, and rows are those that its table shows.
+func asBlocks(m *notify.Message, mostRows int) (text string, blocks []kit.Block, rows int) {
+	for _, p := range fit(m, &room{bytes: maxBlocksBytes - margin, parts: maxBlocks, rows: mostRows, size: blockSize}) {
+		if table, isTable := p.block.(*kit.TableBlock); isTable {
+			rows = len(table.Rows) - 1
+		}
 		blocks = append(blocks, p.block)
 	}
 	text = titleOf(m)
 	if len(m.Table.Header) > 0 {
 		text += ": " + notify.Count(m.Table.TotalRows, "row")
 	}
-	return escape(notify.ClipLine(cmp.Or(m.Summary, text), maxSummaryBytes)), blocks
+	return escape(notify.ClipLine(cmp.Or(m.Summary, text), maxSummaryBytes)), blocks, rows
+}
+
+func blockSize(p part) int {
+	if table, isTable := p.block.(*kit.TableBlock); isTable {
+		return tableSize(table)
+	}
+	return len(encode(p.block))
 }
 
 // asText renders m for when Slack rejects its blocks.
 func asText(m *notify.Message) string {
 	var lines []string
 	size := func(p part) int { return len(p.plain) + 1 }
-	for _, p := range fit(m, &room{bytes: maxPlainBytes - margin, parts: maxPlainBytes, size: size}) {
+	for _, p := range fit(m, &room{bytes: maxPlainBytes - margin, parts: maxPlainBytes, rows: maxRows, size: size}) {
 		lines = append(lines, p.plain)
 	}
 	return strings.Join(lines, "\n")
@@ -97,8 +106,8 @@ func download(d *notify.Download) notify.Phrase {
 
 // room is what is left of one of Slack's budgets.
 type room struct {
-	bytes, parts int
-	size         func(part) int
+	bytes, parts, rows int
+	size               func(part) int
 }
 
 // take makes room for all of parts, or reports false and takes nothing.

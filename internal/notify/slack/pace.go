@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
@@ -17,7 +18,8 @@ const (
 
 // lane hands out one channel's turns.
 type lane struct {
-	clock clock.Clock
+	clock   clock.Clock
+	waiting atomic.Int32
 
 	mu        sync.Mutex
 	seen      time.Time // the clock's last reading
@@ -37,6 +39,8 @@ func (l *lane) now() time.Time {
 
 // await returns once it is the caller's turn. If that is too far off, it fails at once.
 func (l *lane) await(ctx context.Context) error {
+	l.waiting.Add(1)
+	defer l.waiting.Add(-1)
 	deadline := l.clock.Now().Add(patience)
 	for {
 		turn, wait := l.book(deadline)

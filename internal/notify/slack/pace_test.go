@@ -142,7 +142,7 @@ func TestAReloadKeepsThePaceAndTheCountsOfDestinationsThatStay(t *testing.T) {
 		}
 		all := testkit.Scrape(t, p.client)
 		all.Expect(t, name, series)
-		if len(all) != 7*len(want) {
+		if len(all) != 9*len(want)+1 { // one is failing
 			t.Errorf("the series are %v", all)
 		}
 	}

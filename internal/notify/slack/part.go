@@ -16,7 +16,8 @@ const (
 	maxTextBytes   = 3000
 	maxFieldBytes  = 2000
 	// In plain text a part gets less room, as the whole message does.
-	maxPlainTextBytes  = 700
+	maxPlainLeadBytes  = 300
+	maxPlainTextBytes  = 1000
 	maxPlainLinksBytes = 1200
 )
 
@@ -40,7 +41,7 @@ func partsOf(blocks ...notify.Block) []part {
 func partOf(block notify.Block) part {
 	switch b := block.(type) {
 	case notify.Text:
-		return textPart(notify.ClipLine(b.Lead, maxTextBytes), notify.Clip(b.Body, maxTextBytes))
+		return textPart(notify.ClipLine(b.Lead, maxTextBytes), notify.ClipMiddle(b.Body, maxTextBytes))
 	case notify.Code:
 		text := notify.Clip(string(b), maxTextBytes)
 		box := &kit.RichTextPreformatted{Type: kit.RTEPreformatted}
@@ -75,13 +76,14 @@ func textPart(lead, body string) part {
 	if lead != "" {
 		elements = append(elements, kit.NewRichTextSectionTextElement(lead, &kit.RichTextSectionTextStyle{Bold: true}))
 	}
+	plain := notify.JoinSome("\n", escape(notify.ClipLine(lead, maxPlainLeadBytes)), brief(body))
 	if body != "" {
 		if lead != "" {
 			body = "\n" + body
 		}
 		elements = append(elements, kit.NewRichTextSectionTextElement(body, nil))
 	}
-	return part{kit.NewRichTextBlock("", kit.NewRichTextSection(elements...)), brief(lead + body)}
+	return part{kit.NewRichTextBlock("", kit.NewRichTextSection(elements...)), plain}
 }
 
 func plainText(text string) *kit.TextBlockObject {
@@ -96,7 +98,7 @@ func mrkdwn(text string) *kit.TextBlockObject {
 // escape disarms the links and mentions in text.
 func escape(text string) string { return slackutilsx.EscapeMessage(text) }
 
-func brief(text string) string { return escape(notify.Clip(text, maxPlainTextBytes)) }
+func brief(text string) string { return escape(notify.ClipMiddle(text, maxPlainTextBytes)) }
 
 // markup writes a phrase as mrkdwn, with times in the reader's zone.
 func markup(phrase notify.Phrase) string {

@@ -2,21 +2,31 @@ package slack
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 
 	kit "github.com/slack-go/slack"
+	"golang.org/x/text/width"
 
 	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
 const (
 	// maxRows is the most that a table can show below its header.
-	maxRows      = 99
-	maxColumns   = 20
-	maxCellBytes = 300
+	maxRows = 99
+	// fewestRows is where halving a table that Slack finds too long gives way to plain text.
+	fewestRows = 10
+	maxColumns = 20
+	// maxTableCharacters is for the text of all cells, which is all that Slack counts of a table.
+	maxTableCharacters = 10000
+	// tableAllowance is how far a table may take a message past maxBlocksBytes, so that a heading costs it no rows.
+	tableAllowance = 1000
+	maxCellBytes   = 300
 	// maxRowBytes is shared by the cells of a row, so that the header and one row always fit.
 	maxRowBytes = 1500
 	// emptyCell is a no-break space: Slack rejects a cell without text.
@@ -28,15 +38,15 @@ var number = regexp.MustCompile(`^[-+]?[\d,]*\.?\d+(?:[eE][-+]?\d+)?(?:%| [A-Z]{
 
 // fitTable returns the header and as many rows as there is room for, cut to size and all of one width.
 func fitTable(t notify.Table, room *room) (body []part, shown int) {
-	width := min(len(t.Header), maxColumns)
-	if width == 0 {
+	columns := min(len(t.Header), maxColumns)
+	if columns == 0 {
 		return nil, 0
 	}
 	var rows [][]string
-	for _, row := range slices.Concat([][]notify.Cell{notify.Row(t.Header...)}, t.Rows[:min(len(t.Rows), maxRows)]) {
-		texts := make([]string, width)
-		for i, cell := range row[:min(len(row), width)] {
-			texts[i] = notify.ClipLine(cell.Text, min(maxCellBytes, maxRowBytes/width))
+	for _, row := range slices.Concat([][]notify.Cell{notify.Row(t.Header...)}, t.Rows[:min(len(t.Rows), room.rows)]) {
+		texts := make([]string, columns)
+		for i, cell := range row[:min(len(row), columns)] {
+			texts[i] = notify.ClipLine(cell.Text, min(maxCellBytes, maxRowBytes/columns))
 		}
 		rows = append(rows, texts)
 	}
@@ -67,15 +77,26 @@ func rowsLeftOut(t notify.Table, shown int) notify.Block {
 	return notify.Note{{{Text: "Left out for lack of room: " + strings.Join(missing, " and ") + "."}}}
 }
 
+// tableSize is what a table takes of maxBlocksBytes. A character may count twice for Slack, as in JavaScript.
+func tableSize(table *kit.TableBlock) int {
+	characters := 0
+	for _, cell := range slices.Concat(table.Rows...) {
+		characters += len(utf16.Encode([]rune(cell.(*kit.TableRawTextCell).Text)))
+	}
+	if characters > maxTableCharacters {
+		return math.MaxInt32
+	}
+	return max(0, characters-tableAllowance)
+}
+
 func tablePart(rows [][]string) part {
-	block, lines := kit.NewTableBlock(""), make([]string, len(rows))
-	for i, row := range rows {
+	block := kit.NewTableBlock("")
+	for _, row := range rows {
 		cells := make([]kit.TableCell, len(row))
 		for j, text := range row {
 			cells[j] = kit.NewTableRawTextCell(cmp.Or(text, emptyCell))
 		}
 		block.AddRow(cells...)
-		lines[i] = strings.Join(row, " | ")
 	}
 	for column := range rows[0] {
 		setting := kit.ColumnSetting{Align: kit.ColumnAlignmentRight}
@@ -85,5 +106,41 @@ func tablePart(rows [][]string) part {
 		}
 		block.ColumnSettings = append(block.ColumnSettings, setting)
 	}
-	return part{block, escape(strings.Join(lines, "\n"))}
+	return part{block, codeBlock(rows, block.ColumnSettings)}
+}
+
+// codeBlock aligns rows in a fixed-width font.
+func codeBlock(rows [][]string, columns []kit.ColumnSetting) string {
+	widths := make([]int, len(columns))
+	for _, row := range rows {
+		for j, text := range row {
+			widths[j] = max(widths[j], displayWidth(text))
+		}
+	}
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		cells := make([]string, len(row))
+		for j, text := range row {
+			padding := strings.Repeat(" ", widths[j]-displayWidth(text))
+			if cells[j] = text + padding; columns[j].Align == kit.ColumnAlignmentRight {
+				cells[j] = padding + text
+			}
+		}
+		lines[i] = strings.TrimRight(strings.Join(cells, "  "), " ")
+	}
+	// A zero-width space keeps a cell's backticks from ending the block.
+	return "```\n" + escape(strings.ReplaceAll(strings.Join(lines, "\n"), "``", "`\u200b`\u200b")) + "\n```"
+}
+
+func displayWidth(text string) (columns int) {
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.In(r, unicode.Mn, unicode.Cf):
+		case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
+			columns += 2
+		default:
+			columns++
+		}
+	}
+	return columns
 }

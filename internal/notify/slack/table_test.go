@@ -43,6 +43,57 @@ func TestGoldenTables(t *testing.T) {
 	}
 }
 
+func TestAWebhookThatRejectsATableGetsItAsAnAlignedCodeBlock(t *testing.T) {
+	table := notify.Table{Header: []string{"CITY", "CREDITS", "NOTE"}, TotalRows: 3, Rows: [][]notify.Cell{
+		notify.Row("東京", "1,204.50", "<a>"), notify.Row("Zoë & co", "7.00", "```"), notify.Row("Oslo", "", "x"),
+	}}
+	const want = "Spend\n```\n" +
+		"CITY       CREDITS  NOTE\n" +
+		"東京      1,204.50  &lt;a&gt;\n" +
+		"Zoë &amp; co      7.00  `\u200b`\u200b`\n" +
+		"Oslo                x\n```"
+	for _, rejection := range []standin.Fault{{Status: 500, Times: 1}, {Error: "invalid_blocks"}} {
+		r := startAttached(t)
+		r.in.Fail("hook", rejection)
+		testkit.NoError(t, r.client.To("hook")(t.Context(), &notify.Message{Title: "Spend", Table: table}))
+		r.Expect("the text", testkit.LastMessage(t, r.in).Text, want)
+		r.Expect("calls", len(r.in.Calls("hook")), 2)
+		r.ExpectLogged("sending plain text", 1)
+	}
+
+	t.Log("A 500 that was not about the table is still worth a retry.")
+	r := startAttached(t)
+	r.in.Fail("hook", standin.Fault{Status: 500})
+	if err := r.client.To("hook")(t.Context(), &notify.Message{Table: table}); !fault.IsTransient(err) || len(r.in.Calls("hook")) != 2 {
+		t.Errorf("error = %v after %v", err, r.in.Calls("hook"))
+	}
+}
+
+func TestATableHasAllTheRowsThatSlackTakes(t *testing.T) {
+	for _, c := range []struct {
+		cell           string
+		refusals, rows int
+	}{
+		{"twelve chars", 0, 99}, // 100 × 8 × 12 is 9,600
+		{"十二の文字がここにあるよ", 0, 99},
+		{"twenty characters :)", 0, 61}, // 62 × 8 × 20 is 9,920
+		{"twelve chars", 1, 49}, {"twelve chars", 2, 24}, {"twelve chars", 3, 12},
+	} {
+		r := startAttached(t)
+		row := slices.Repeat([]string{c.cell}, 8)
+		table := notify.Table{Header: row, Rows: slices.Repeat([][]notify.Cell{notify.Row(row...)}, 99), TotalRows: 99}
+		if c.refusals > 0 {
+			r.in.Fail("bot", standin.Fault{Error: "msg_blocks_too_long", Times: c.refusals})
+		}
+		testkit.NoError(t, r.client.To("bot")(t.Context(), &notify.Message{Title: "Wide", Intro: "A report.", Table: table}))
+		m := testkit.LastMessage(t, r.in)
+		r.Expect(fmt.Sprint("the rows of ", c), strings.Count(m.Payload, "raw_text")/8-1, c.rows)
+		if c.rows < 99 {
+			testkit.WantText(t, m, fmt.Sprintf("Left out for lack of room: %d of 99 rows", 99-c.rows))
+		}
+	}
+}
+
 func TestALinkThatCannotBeShownFailsTheTable(t *testing.T) {
 	in, client := start(t)
 	for _, url := range []string{"s3://bucket/r.csv", "https://example.com/" + strings.Repeat("x", 3000)} {

@@ -51,6 +51,7 @@ type reply struct {
 	OK                             bool
 	Error, Channel, TS, Team, User string
 
+	status int
 	header http.Header
 }
 
@@ -94,7 +95,7 @@ func call(ctx context.Context, d *Destination, method string, body any) (reply, 
 }
 
 func readReply(response *http.Response, isAPI bool) reply {
-	answer := reply{header: response.Header}
+	answer := reply{status: response.StatusCode, header: response.Header}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)) // one that is cut short is not ok
 	if word := string(bytes.TrimSpace(body)); word == "ok" {
 		answer.OK = !isAPI
