@@ -16,6 +16,7 @@ import (
 
 // Linux has all of 127.0.0.0/8 on loopback, so a test can call from several addresses.
 func TestOneAddressCannotHoldEveryConnection(t *testing.T) {
+	t.Parallel()
 	config := &receiver.Config{ListenAddress: "127.0.0.1:0"}
 	server, err := receiver.Listen(config)
 	if err != nil {
@@ -28,8 +29,8 @@ func TestOneAddressCannotHoldEveryConnection(t *testing.T) {
 		stopped <- server.Serve(ctx, http.NotFoundHandler(), nil, slog.New(slog.NewTextHandler(&log, nil)))
 	}()
 
-	// connect returns a connection that has been answered and stays open, or nil.
-	connect := func(host byte) *net.TCPConn {
+	// ask connects and sends a request, and answered waits for its answer. The connection stays open.
+	ask := func(host byte) *net.TCPConn {
 		dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, host)}}
 		conn, err := dialer.Dial("tcp", string(config.ListenAddress))
 		if err != nil {
@@ -37,39 +38,37 @@ func TestOneAddressCannotHoldEveryConnection(t *testing.T) {
 		}
 		t.Cleanup(func() { conn.Close() })
 		_, _ = io.WriteString(conn, "HEAD / HTTP/1.1\r\nHost: gauge\r\n\r\n") // a failure shows in the answer
-		response, err := http.ReadResponse(bufio.NewReader(conn), &http.Request{Method: http.MethodHead})
-		if err != nil {
-			return nil
-		}
-		response.Body.Close()
 		return conn.(*net.TCPConn)
 	}
-	var last *net.TCPConn
-	for host := byte(1); host <= 4; host++ {
+	answered := func(conn net.Conn) bool {
+		response, err := http.ReadResponse(bufio.NewReader(conn), &http.Request{Method: http.MethodHead})
+		return err == nil && response.Body.Close() == nil
+	}
+	fill := func(host byte) (last *net.TCPConn) {
 		for i := range 256 {
-			if last = connect(host); last == nil {
+			if last = ask(host); !answered(last) {
 				t.Fatalf("connection %d of address %d was closed", i+1, host)
 			}
 		}
-		if connect(host) != nil {
-			t.Fatalf("address %d has 257 connections", host)
-		}
+		return last
 	}
-	if connect(5) != nil {
-		t.Fatal("1,025 connections are open")
+	last := fill(1)
+	second, third := ask(1), ask(1)
+	for host := byte(2); host <= 4; host++ {
+		fill(host) // while those two wait
 	}
-
-	_ = last.CloseWrite()
-	_, _ = io.Copy(io.Discard, last) // until the server has closed its end
-	if connect(4) == nil || connect(5) != nil {
-		t.Error("closing one connection did not make room for exactly one")
+	if last.Close(); !answered(second) {
+		t.Error("closing a connection made no room for the next in line")
+	}
+	if another := ask(5); answered(third) || answered(another) {
+		t.Error("an address is served on 257 connections, or all on 1,025")
 	}
 
 	stop()
 	if err := <-stopped; err != nil {
 		t.Error(err)
 	}
-	if text := log.String(); strings.Count(text, "\n") != 1 || !strings.Contains(text, "from=127.0.0.1 open=256") {
+	if text := log.String(); strings.Count(text, "\n") != 1 || !strings.Contains(text, "from=127.0.0.1 open=1024") {
 		t.Errorf("want one warning that names the address, got:\n%s", text)
 	}
 }

@@ -1,12 +1,8 @@
 package receiver
 
 import (
-	"log/slog"
-	"net"
 	"net/netip"
 	"sync"
-
-	"golang.org/x/time/rate"
 )
 
 // AddressOf returns the address in "host:port", spelt in one way. That of anything else is the zero address, which is in no network.
@@ -15,87 +11,51 @@ func AddressOf(remote string) netip.Addr {
 	return address.Addr().Unmap().WithZone("")
 }
 
-// Quota shares out a resource among the addresses of senders, so that one cannot shut out the others.
-// It is safe for concurrent use.
-type Quota struct {
+// Quota shares out a resource among the addresses of senders.
+type Quota = Shares[netip.Addr]
+
+// NewQuota returns a quota of total, of which one address may hold share.
+func NewQuota(total, share int) *Quota { return NewShares[netip.Addr](total, share) }
+
+// Shares limits what each holder has of a resource, so that one cannot shut out the others. It is safe for concurrent use.
+type Shares[Holder comparable] struct {
 	total, share int
 
 	mu       sync.Mutex
 	used     int
-	bySender map[netip.Addr]int
+	byHolder map[Holder]int
 }
 
-// NewQuota returns a quota of total, of which one address may hold share.
-func NewQuota(total, share int) *Quota {
-	return &Quota{total: total, share: share, bySender: map[netip.Addr]int{}}
+// NewShares returns total, of which one holder may have share.
+func NewShares[Holder comparable](total, share int) *Shares[Holder] {
+	return &Shares[Holder]{total: total, share: share, byHolder: map[Holder]int{}}
 }
 
-// Take never waits: senders that each hold a part would wait for one another.
-func (q *Quota) Take(sender netip.Addr, n int) bool {
+// Take never waits: holders that each hold a part would wait for one another.
+func (q *Shares[Holder]) Take(holder Holder, n int) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.used+n > q.total || q.bySender[sender]+n > q.share {
+	if q.used+n > q.total || q.byHolder[holder]+n > q.share {
 		return false
 	}
 	q.used += n
-	q.bySender[sender] += n
+	q.byHolder[holder] += n
 	return true
 }
 
 // Give returns what was taken.
-func (q *Quota) Give(sender netip.Addr, n int) {
+func (q *Shares[Holder]) Give(holder Holder, n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.used -= n
-	if q.bySender[sender] -= n; q.bySender[sender] == 0 {
-		delete(q.bySender, sender)
+	if q.byHolder[holder] -= n; q.byHolder[holder] == 0 {
+		delete(q.byHolder, holder)
 	}
 }
 
-// Held returns how much is taken, and by how many addresses.
-func (q *Quota) Held() (used, addresses int) {
+// Held returns how much is taken, and by how many holders.
+func (q *Shares[Holder]) Held() (used, holders int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.used, len(q.bySender)
-}
-
-// One address gets a share that is enough for a proxy, and cannot shut out the others.
-const maxConnections, maxConnectionsPerAddress = 1024, 256
-
-// limitedListener closes connections past the limits at once. In the kernel's queue, they would hold up everyone's.
-type limitedListener struct {
-	*net.TCPListener
-	quota   *Quota
-	logger  *slog.Logger
-	warning rate.Sometimes
-}
-
-func (l *limitedListener) Accept() (net.Conn, error) {
-	for {
-		conn, err := l.AcceptTCP()
-		if err != nil {
-			return nil, err
-		}
-		address := AddressOf(conn.RemoteAddr().String())
-		if l.quota.Take(address, 1) {
-			return &countedConn{conn, sync.OnceFunc(func() { l.quota.Give(address, 1) })}, nil
-		}
-		l.warning.Do(func() {
-			open, addresses := l.quota.Held()
-			l.logger.Warn("the receiver has too many connections, and closes new ones", "from", address.String(),
-				"open", open, "addresses", addresses, "limit", maxConnections, "limit_per_address", maxConnectionsPerAddress)
-		})
-		conn.Close()
-	}
-}
-
-// countedConn keeps CloseWrite, with which net/http gets a refusal to a sender that still uploads.
-type countedConn struct {
-	*net.TCPConn
-	release func()
-}
-
-func (c *countedConn) Close() error {
-	c.release()
-	return c.TCPConn.Close()
+	return q.used, len(q.byHolder)
 }
