@@ -33,7 +33,7 @@ func message(account cost.Account) *notify.Message {
 	total := field(name, fmt.Sprintf(" (%s, UTC)\n%s", day.Date, amount(day.Total, account.Price)))
 	m.Head = []notify.Block{append(notify.Fields{total}, month(account)...)}
 	if !account.AreWarehousesStale() {
-		m.Tail = append(m.Tail, notify.TopWarehouses("Top warehouses", day.Warehouses))
+		m.Tail = append(m.Tail, notify.Top("Top warehouses", day.Warehouses))
 	}
 	m.Tail = append(m.Tail, notify.ReadAt(account))
 	if len(day.Services) > 0 {

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	barCells      = 10
-	topWarehouses = 3
-	maxNameBytes  = 80
+	barCells     = 10
+	topUses      = 3
+	maxNameBytes = 160
 )
 
 // Bar draws used against limit, with its share. It is full only at the limit.
@@ -27,11 +27,11 @@ func Bar(used, limit float64) string {
 	return strings.Repeat("█", filled) + strings.Repeat("░", barCells-filled) + " " + share
 }
 
-// TopWarehouses names the first few of a day's warehouses, which used the most.
-func TopWarehouses(title string, warehouses []cost.Use) Block {
+// Top names the first few of a day's warehouses or other consumers, which used the most.
+func Top(title string, uses []cost.Use) Block {
 	var names []string
-	for _, w := range warehouses[:min(len(warehouses), topWarehouses)] {
-		names = append(names, ClipLine(w.Name, maxNameBytes)+" "+cost.Credits(w.Credits))
+	for _, u := range uses[:min(len(uses), topUses)] {
+		names = append(names, ClipLine(u.Name, maxNameBytes)+" "+cost.Credits(u.Credits))
 	}
 	if names == nil {
 		return nil

@@ -23,7 +23,7 @@ func TestOneAlertReachesSlackAndMailAndOutsideTextStaysText(t *testing.T) {
 		Items: [][]notify.Block{{
 			notify.Divider{},
 			notify.Line{{{Text: notify.Bar(8.5, 10), IsCode: true}}, {{Text: "bold " + hostile, IsBold: true}}},
-			notify.TopWarehouses("Top warehouses", []cost.Use{{Name: "<ETL>", Credits: 8}}),
+			notify.Top("Top warehouses", []cost.Use{{Name: "<ETL>", Credits: 8}}),
 			notify.ReadAt(cost.Account{Now: noon, ReadAt: noon}),
 			notify.Code("bulletin " + hostile),
 			notify.Fields{{{Text: "field " + hostile}}},

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/go-kit/log/level"
-	"github.com/prometheus/alertmanager/template"
 
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
@@ -80,7 +79,7 @@ func (rc *Receiver) deliver(ctx context.Context, d *slack.Destination, n *notifi
 	}
 	next, lifetime := record{Content: content, At: rc.opts.Clock.Now()}, copyWindow
 	if posted.TS != "" && !n.isResolved() {
-		next.Message, next.Firing, lifetime = posted, startsOf(n.Alerts), threadLifetime
+		next.Message, next.Firing, lifetime = posted, startsOf(n.members), threadLifetime
 	}
 	err = state.Update(ctx, rc.opts.DB, func(tx *state.Tx) {
 		tx.Exec("REPLACE INTO slack_groups VALUES (?, ?, ?)", group, state.JSON(next), next.At.Add(lifetime).Unix())
@@ -97,8 +96,15 @@ func (rc *Receiver) send(ctx context.Context, d *slack.Destination, n *notificat
 	client, name := rc.opts.Slack, string(d.Name)
 	details := details{opts: &rc.opts, destination: d, readers: Readers(d, rc.opts.Destinations, rc.opts.Teams)}
 	message := compose(n, "Firing", details)
+	// The end of a day is no news, so it is never worth a message of its own.
+	if n.isClosed() && d.IsBot() {
+		if last.Message.TS == "" {
+			return slack.Posted{}, nil
+		}
+		return last.Message, client.Amend(ctx, name, last.Message, message)
+	}
 	// Without send_resolved a group ends unseen. If it shares nothing with its old message, it has begun again.
-	if last.Message.TS == "" || !n.isResolved() && n.TruncatedAlerts == 0 && !slices.ContainsFunc(n.Alerts, last.shows) {
+	if last.Message.TS == "" || !n.isResolved() && n.truncated == 0 && !slices.ContainsFunc(n.members, last.shows) {
 		return client.Post(ctx, name, message)
 	}
 	if posted, err := client.Edit(ctx, name, last.Message, message); err != nil || posted != last.Message {
@@ -106,36 +112,29 @@ func (rc *Receiver) send(ctx context.Context, d *slack.Destination, n *notificat
 	}
 
 	// An edit notifies nobody, and a reply only those who follow the thread, so what is urgent goes to the channel too.
-	firing := n.only(isFiring)
-	if added := firing.only(func(a template.Alert) bool { return !last.shows(a) }); len(added.Alerts) > 0 {
-		return last.Message, client.Reply(ctx, name, last.Message, compose(added, "Also firing", details), urgencyOf(added.Alerts[0]) < info)
+	firing := n.only((*member).isFiring)
+	if added := firing.only(func(m *member) bool { return !last.shows(m) }); len(added.members) > 0 {
+		return last.Message, client.Reply(ctx, name, last.Message, compose(added, "Also firing", details), added.members[0].urgency < info)
 	}
-	hasEnded := func(a template.Alert) bool { return !isFiring(a) && last.shows(a) }
-	if len(firing.Alerts) > 0 && !slices.ContainsFunc(n.Alerts, hasEnded) {
-		return last.Message, client.Reply(ctx, name, last.Message, compose(firing, "Still firing", details), urgencyOf(firing.Alerts[0]) < warning)
+	hasEnded := func(m *member) bool { return !m.isFiring() && last.shows(m) }
+	if len(firing.members) > 0 && !slices.ContainsFunc(n.members, hasEnded) {
+		return last.Message, client.Reply(ctx, name, last.Message, compose(firing, stillFiring, details), firing.members[0].urgency < warning)
 	}
 	return last.Message, nil
 }
 
-// only returns the notification with some of its alerts.
-func (n *notification) only(keep func(template.Alert) bool) *notification {
-	some := *n
-	some.Alerts = slices.DeleteFunc(slices.Clone(n.Alerts), func(a template.Alert) bool { return !keep(a) })
-	return &some
-}
-
-func startsOf(alerts template.Alerts) map[string]int64 {
+func startsOf(members []*member) map[string]int64 {
 	starts := map[string]int64{}
-	for _, a := range alerts {
-		if isFiring(a) {
-			starts[fingerprint(a.Labels)] = a.StartsAt.Unix()
+	for _, m := range members {
+		if m.isFiring() {
+			starts[m.fingerprint.String()] = m.startsAt.Unix()
 		}
 	}
 	return starts
 }
 
-// shows reports whether the group's message has a as firing. One that has ended and begun again since is another.
-func (r record) shows(a template.Alert) bool {
-	start, isKnown := r.Firing[fingerprint(a.Labels)]
-	return isKnown && (!isFiring(a) || a.StartsAt.Sub(time.Unix(start, 0)) <= startTolerance)
+// shows reports whether the group's message has m as firing. One that has ended and begun again since is another.
+func (r record) shows(m *member) bool {
+	start, isKnown := r.Firing[m.fingerprint.String()]
+	return isKnown && (!m.isFiring() || m.startsAt.Sub(time.Unix(start, 0)) <= startTolerance)
 }

@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/prometheus/alertmanager/template"
-	"github.com/prometheus/common/model"
 
-	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
@@ -47,74 +45,19 @@ func Readers(d *slack.Destination, destinations slack.Destinations, teams team.L
 	})
 }
 
-// forMessage returns the details of each alert of one message, which names a day's top warehouses once.
+// forMessage returns the details of each alert of one message.
 func (d details) forMessage(alerts int) func(template.Alert) []notify.Block {
 	limit := maxBulletin
 	if alerts > 1 {
 		limit = maxEachBulletin
 	}
-	topTitle := "Top warehouses"
-	if !d.seesWholeAccount() {
-		topTitle = "Your top warehouses" // so that they are not taken for the account's
-	}
-	isNamed := map[[2]string]bool{}
+	isNamed := map[[3]string]bool{}
 	return func(a template.Alert) []notify.Block {
-		account, day, use, isAboutCredits := d.credits(a.Labels)
-		if !isAboutCredits {
-			return d.bulletin(a.Labels, limit)
+		if isAboutADay(a.Labels) {
+			return d.credits(a, isNamed)
 		}
-		parts := []notify.Block{useLine(use, account.Price)}
-		if key := [2]string{account.Name, day.Date}; !isNamed[key] {
-			isNamed[key] = true
-			parts = append(parts, notify.TopWarehouses(topTitle, day.Warehouses), notify.ReadAt(account))
-		}
-		return parts
+		return d.bulletin(a.Labels, limit)
 	}
-}
-
-// credits finds what a credit alert is about, on the alert's own day. That has only the warehouses which are to be shown.
-func (d details) credits(labels template.KV) (account cost.Account, day cost.Day, use cost.Use, found bool) {
-	var name string
-	uses := func(day cost.Day) []cost.Use { return day.Services }
-	switch labels[model.AlertNameLabel] {
-	case "SnowflakeCreditsOverThreshold", "SnowflakeCreditsNearThreshold":
-		name = labels["service_type"]
-	case "SnowflakeWarehouseOverThreshold":
-		name, uses = labels["warehouse"], func(day cost.Day) []cost.Use { return day.Warehouses }
-	default:
-		return account, day, use, false
-	}
-	account, isKnown := d.opts.Usage(labels["account"])
-	isHidden := func(w cost.Use) bool { return account.AreWarehousesStale() || !d.maySee(w) }
-	for _, day := range []cost.Day{account.Today, account.Yesterday} {
-		day.Warehouses = slices.DeleteFunc(slices.Clone(day.Warehouses), isHidden)
-		i := slices.IndexFunc(uses(day), func(u cost.Use) bool { return u.Name == name && u.Threshold != nil })
-		if isKnown && day.IsKnown && day.Date == labels["day"] && i >= 0 {
-			return account, day, uses(day)[i], true
-		}
-	}
-	return account, day, use, false
-}
-
-// seesWholeAccount is true unless the channel is that of a team which answers only for its own warehouses.
-func (d details) seesWholeAccount() bool {
-	return !slices.ContainsFunc(d.readers, func(t team.Team) bool { return !t.Default })
-}
-
-// maySee admits the warehouses whose own alerts come to this channel anyway.
-func (d details) maySee(warehouse cost.Use) bool {
-	return d.seesWholeAccount() || d.readers.Find(warehouse.Team) != nil || warehouse.Team == team.Unassigned && d.readers.Default() != nil
-}
-
-func useLine(use cost.Use, price *cost.Price) notify.Line {
-	line := notify.Line{
-		{{Text: notify.Bar(use.Credits, *use.Threshold), IsCode: true}},
-		{{Text: cost.Credits(use.Credits), IsBold: true}, {Text: " of " + cost.Credits(*use.Threshold) + " credits"}},
-	}
-	if price != nil {
-		line = append(line, notify.Phrase{{Text: "about " + cost.Money(use.Credits, price)}})
-	}
-	return line
 }
 
 func (d details) bulletin(labels template.KV, limit int) []notify.Block {

@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"encoding/json"
 	"net/url"
 	"strings"
 
@@ -11,63 +10,60 @@ import (
 	"github.com/snowgauge/snowgauge/internal/notify"
 )
 
-const runbook = "Runbook"
-
 // actions returns when an alert began and what to do about it, the most useful first.
-func (l layout) actions(a template.Alert, silence string) []notify.Phrase {
+func (l layout) actions(a template.Alert, silenceLabel string) []notify.Phrase {
 	first, others := []notify.Phrase{period(a)}, []notify.Phrase{}
+	silence := l.silenceLink(a.Labels, silenceLabel)
 	for _, pair := range a.Annotations.SortedPairs() {
-		if label := linkLabel(pair.Name); label == runbook {
-			first = append(first, notify.Link(pair.Value, label))
-		} else if label != "" {
-			others = append(others, notify.Link(pair.Value, label))
+		switch link := linkOf(pair); {
+		case link == nil:
+		case link[0].Text == "Runbook":
+			first = append(first, link)
+		case pair.Name == "silence_url":
+			silence = link
+		default:
+			others = append(others, link)
 		}
 	}
+	if silence == nil {
+		silence = l.listLink("List of alerts")
+	}
 	if isFiring(a) {
-		link := l.silenceLink(a.Labels, silence)
-		if link == nil {
-			link = l.listLink("Alertmanager")
-		}
-		first = append(first, link)
+		first = append(first, silence)
 	}
 	return append(append(first, others...), notify.Link(a.GeneratorURL, "Source"))
 }
 
-// linkLabel returns "Team feed" for the annotation team_feed_url, and "" for one that is no link.
-func linkLabel(annotation string) string {
-	words, isLink := strings.CutSuffix(strings.ToLower(annotation), "_url")
-	if !isLink || !model.LegacyValidation.IsValidLabelName(words) {
-		return ""
-	}
-	return strings.TrimSpace(strings.ToUpper(words[:1]) + strings.ReplaceAll(words[1:], "_", " "))
-}
-
 // silenceLink matches all of labels or is nil, since a shortened filter would silence more than was meant.
+// A breach's step is the exception: each is told once, so a silence of one alone would silence nothing.
 func (l layout) silenceLink(labels template.KV, label string) notify.Phrase {
+	if stepOf(labels) > 0 {
+		labels, label = labels.Remove([]string{"step"}), label+", with later steps"
+	}
 	var matchers []string
 	for _, pair := range labels.SortedPairs() {
-		name := pair.Name
-		if !model.LegacyValidation.IsValidLabelName(name) {
-			name = quote(name)
+		// Alertmanager's page reads an escape only from 0.32 on, and a name in quotes never.
+		if !model.LegacyValidation.IsValidLabelName(pair.Name) || strings.ContainsFunc(pair.Value, needsEscape) {
+			return nil
 		}
-		matchers = append(matchers, name+"="+quote(pair.Value))
+		matchers = append(matchers, pair.Name+`="`+pair.Value+`"`)
 	}
-	if matchers == nil {
+	if matchers == nil || l.isFromGrafana {
 		return nil
 	}
-	return l.pageLink("silences/new?filter=", "{"+strings.Join(matchers, ", ")+"}", label)
+	return l.pageLink("/#/silences/new?filter=", "{"+strings.Join(matchers, ", ")+"}", label)
 }
+
+func needsEscape(r rune) bool { return r < ' ' || r == '"' || r == '\\' }
 
 func (l layout) listLink(label string) notify.Phrase {
-	return l.pageLink("alerts?receiver=", l.Receiver, label)
+	if l.isFromGrafana {
+		return l.pageLink("/alerting/groups", "", label)
+	}
+	return l.pageLink("/#/alerts?receiver=", l.receiver, label)
 }
 
-// pageLink opens a page of Alertmanager's, which does not read + as a space.
+// pageLink opens a page of the sender's. Alertmanager's does not read + as a space.
 func (l layout) pageLink(page, value, label string) notify.Phrase {
-	return notify.Link(strings.TrimRight(l.ExternalURL, "/")+"/#/"+page+strings.ReplaceAll(url.QueryEscape(value), "+", "%20"), label)
-}
-
-func quote(text string) string {
-	quoted, _ := json.Marshal(text) // any string can be
-	return string(quoted)
+	return notify.Link(strings.TrimRight(l.externalURL, "/")+page+strings.ReplaceAll(url.QueryEscape(value), "+", "%20"), label)
 }

@@ -3,9 +3,7 @@ package webhook
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/prometheus/alertmanager/template"
@@ -19,112 +17,131 @@ const (
 	maxSeverity    = 20
 	maxName        = 80
 	maxLabel       = 120
-	maxLabels      = 600
+	maxLabels      = 1000
 	maxSummary     = 300
 	maxListLink    = 400
 	maxDescription = 1500
 	// maxEachDescription is for one of several alerts.
-	maxEachDescription = 700
+	maxEachDescription = 1000
+	maxEachLabels      = 700
+	// maxOther is for an annotation that is neither summary nor description, and maxOthers for all of those.
+	maxOther, maxOthers = 600, 1500
 )
 
 // maxListed is more alerts than Slack has room for, and as many as a mail shows.
 const maxListed = 50
 
+const stillFiring = "Still firing"
+
 // layout shows what all alerts share once, and under each alert what is its own.
 type layout struct {
 	*notification
-	shared template.Alert // the labels, annotations and source that all have
+	listed []*member
 }
 
 // compose words a notification. state is what to call it while it fires.
 func compose(n *notification, state string, details details) *notify.Message {
-	l, detailsOf := layout{notification: n, shared: sharedBy(n)}, details.forMessage(len(n.Alerts))
+	l, detailsOf := layout{notification: n}, details.forMessage(len(n.members))
+	for _, m := range n.members {
+		if m.whole != nil && len(l.listed) < maxListed {
+			l.listed = append(l.listed, m)
+		}
+	}
 	m := &notify.Message{Title: l.heading(state), LeftOut: l.leftOut}
-	summary, description := textsOf(l.shared.Annotations)
-	if summary != "" && n.isResolved() {
-		summary = "Was: " + summary
+	shared, first := textsOf(n.shared.Annotations), textsOf(l.first().Annotations)
+	if n.isClosed() {
+		m.Intro = whyClosed(n.shared.Labels)
+	} else if shared.summary != "" && n.isResolved() {
+		shared.summary = "Was: " + shared.summary
 	}
 	m.Head = []notify.Block{
-		notify.Text{Lead: notify.ClipLine(summary, maxSummary), Body: notify.Clip(description, maxDescription)},
+		notify.Text{Lead: notify.ClipLine(shared.summary, maxSummary), Body: notify.ClipMiddle(shared.description, maxDescription)},
+		notify.Text{Body: shared.others},
 	}
-	if len(n.Alerts) > 0 {
-		summary, description = textsOf(n.Alerts[0].Annotations)
-	}
-	m.Summary = notify.JoinSome(": ", m.Title, notify.ClipLine(cmp.Or(description, summary), maxSummary))
+	m.Summary = notify.JoinSome(": ", m.Title, notify.ClipLine(cmp.Or(first.description, first.summary, first.others), maxSummary))
 
-	otherLabels := l.shared.Labels.Remove([]string{model.AlertNameLabel, "severity"})
+	otherLabels := l.all().Labels.Remove([]string{model.AlertNameLabel, "severity"})
 	labels := notify.Aside(notify.ClipLine(listLabels(otherLabels), maxLabels))
-	if len(n.Alerts) == 1 {
-		m.Items = append(m.Items, detailsOf(n.Alerts[0]))
-		m.Tail = []notify.Block{notify.Line(l.actions(n.Alerts[0], "Silence")), labels}
+	if len(n.members) == 1 && len(l.listed) == 1 {
+		m.Items = append(m.Items, detailsOf(l.first()))
+		m.Tail = []notify.Block{notify.Line(l.actions(l.first(), "Silence")), labels}
 		return m
 	}
-	for _, a := range n.Alerts[:min(len(n.Alerts), maxListed)] {
-		m.Items = append(m.Items, l.oneOfSeveral(a, detailsOf(a)))
+	for _, listed := range l.listed {
+		m.Items = append(m.Items, l.oneOfSeveral(*listed.whole, detailsOf(*listed.whole)))
 	}
-	m.Tail = []notify.Block{notify.Divider{}, notify.Line(l.actions(l.shared, "Silence all")), labels}
+	m.Tail = []notify.Block{notify.Divider{}, notify.Line(l.actions(l.all(), "Silence all")), labels}
 	return m
 }
 
-func sharedBy(n *notification) template.Alert {
-	shared := template.Alert{Labels: n.GroupLabels}
-	for i, a := range n.Alerts {
-		if i == 0 {
-			shared = template.Alert{Labels: a.Labels, Annotations: a.Annotations, GeneratorURL: a.GeneratorURL}
-		}
-		shared.Labels, shared.Annotations = intersect(shared.Labels, a.Labels), intersect(shared.Annotations, a.Annotations)
-		if a.GeneratorURL != shared.GeneratorURL {
-			shared.GeneratorURL = ""
-		}
+// all stands for the whole group.
+func (l layout) all() template.Alert {
+	all := l.shared
+	if len(l.members) == 0 {
+		all.Labels = l.groupLabels
 	}
-	if n.isResolved() {
-		shared.Status = string(model.AlertResolved)
+	if l.isResolved() {
+		all.Status = string(model.AlertResolved)
 	}
-	return shared
+	return all
 }
 
-func intersect(a, b template.KV) template.KV {
-	both := maps.Clone(a)
-	maps.DeleteFunc(both, func(name, value string) bool { return value == "" || b[name] != value })
-	return both
+// first is the most urgent alert.
+func (l layout) first() template.Alert {
+	if len(l.listed) == 0 {
+		return l.all()
+	}
+	return *l.listed[0].whole
 }
 
-// heading reads like "🔴 Firing · critical · DiskFull (2 firing, 1 resolved)". The first alert is the most urgent.
+// heading reads like "🔴 Firing · critical · DiskFull (2 firing, 1 resolved)".
 func (l layout) heading(state string) string {
-	first := l.shared
-	if len(l.Alerts) > 0 {
-		first = l.Alerts[0]
-	}
+	first := l.first()
 	icon, severity := urgencyOf(first).icon(), notify.ClipLine(first.Labels["severity"], maxSeverity)
-	switch {
+	if len(l.members) > 0 {
+		icon = l.members[0].urgency.icon() // it may be only counted
+	}
+	switch step := stepOf(first.Labels); {
+	case l.isClosed():
+		icon, state, severity = closedIcon, "Closed", ""
 	case l.isResolved():
 		state, severity = "Resolved", ""
 	case !isFiring(first): // those that Alertmanager cut off may still fire
 		icon, state, severity = unrated.icon(), "Partly resolved", ""
+	case step > 1 && state == stillFiring:
+		state = stillFiring + ": " + reached(first.Labels)
+	case step > 1:
+		state = "Worse: " + reached(first.Labels)
 	}
 	name := cmp.Or(notify.ClipLine(first.Labels[model.AlertNameLabel], maxName), "Alert")
-	isOther := func(a template.Alert) bool {
-		return a.Labels[model.AlertNameLabel] != first.Labels[model.AlertNameLabel]
-	}
-	if slices.ContainsFunc(l.Alerts, isOther) {
+	if first.Labels[model.AlertNameLabel] != l.all().Labels[model.AlertNameLabel] {
 		name += " and others"
 	}
-	if len(l.Alerts) > 1 {
-		name += " (" + tally(l.Alerts) + ")"
+	if len(l.members) > 1 {
+		name += " (" + l.tally(0) + ")"
 	}
 	return icon + " " + notify.JoinSome(" · ", state, severity, name)
 }
 
-func tally(alerts template.Alerts) string {
-	firing := slices.IndexFunc(alerts, func(a template.Alert) bool { return !isFiring(a) })
-	switch firing {
-	case -1:
-		return fmt.Sprintf("%d firing", len(alerts))
-	case 0:
-		return fmt.Sprintf("%d resolved", len(alerts))
-	default:
-		return fmt.Sprintf("%d firing, %d resolved", firing, len(alerts)-firing)
+// tally counts all alerts but the first few that are listed.
+func (l layout) tally(skipped int) string {
+	counts := map[bool]int{}
+	for _, m := range l.members {
+		counts[m.isFiring()]++
 	}
+	for _, m := range l.listed[:skipped] {
+		counts[m.isFiring()]--
+	}
+	var firing, ended string
+	if counts[true] > 0 {
+		firing = fmt.Sprintf("%d firing", counts[true])
+	}
+	if counts[false] > 0 && isAboutADay(l.shared.Labels) {
+		ended = fmt.Sprintf("%d closed", counts[false])
+	} else if counts[false] > 0 {
+		ended = fmt.Sprintf("%d resolved", counts[false])
+	}
+	return notify.JoinSome(", ", firing, ended)
 }
 
 func (l layout) oneOfSeveral(a template.Alert, details []notify.Block) []notify.Block {
@@ -133,49 +150,32 @@ func (l layout) oneOfSeveral(a template.Alert, details []notify.Block) []notify.
 	if l.shared.GeneratorURL != "" {
 		own.GeneratorURL = ""
 	}
-	summary, description := textsOf(own.Annotations)
-	lead := urgencyOf(a).icon() + " " + listLabels(a.Labels.Remove(l.shared.Labels.Names()))
-	body := notify.JoinSome("\n", notify.ClipLine(summary, maxSummary), description)
-	text := notify.Text{Lead: notify.ClipLine(lead, maxEachDescription), Body: notify.Clip(body, maxEachDescription)}
-	return slices.Concat([]notify.Block{notify.Divider{}, text}, details, []notify.Block{notify.Note(l.actions(own, "Silence"))})
+	said, icon := textsOf(own.Annotations), urgencyOf(a).icon()
+	if isClosed(a) {
+		icon = closedIcon
+	}
+	text := notify.Text{
+		Lead: notify.ClipLine(icon+" "+listLabels(a.Labels.Remove(l.shared.Labels.Names())), maxEachLabels),
+		Body: notify.JoinSome("\n", notify.ClipLine(said.summary, maxSummary), notify.ClipMiddle(said.description, maxEachDescription)),
+	}
+	return slices.Concat(
+		[]notify.Block{notify.Divider{}, text, notify.Text{Body: said.others}}, details, []notify.Block{notify.Note(l.actions(own, "Silence"))})
 }
 
 func (l layout) leftOut(shown int) notify.Block {
-	rest := l.Alerts[shown:]
-	count := len(rest) + int(l.TruncatedAlerts)
+	count := len(l.members) - shown + int(l.truncated)
 	if count == 0 {
 		return nil
 	}
-	var kinds []string
-	if len(rest) > 0 {
-		kinds = append(kinds, tally(rest))
+	kinds := l.tally(shown)
+	if l.truncated > 0 {
+		kinds = notify.JoinSome(", ", kinds, fmt.Sprintf("%d cut by Alertmanager's max_alerts", l.truncated))
 	}
-	if l.TruncatedAlerts > 0 {
-		kinds = append(kinds, fmt.Sprintf("%d cut by Alertmanager's max_alerts", l.TruncatedAlerts))
-	}
-	line := notify.Line{{
-		{Text: notify.Count(count, "more alert") + " left out", IsBold: true}, {Text: " (" + strings.Join(kinds, ", ") + ")"},
-	}}
+	line := notify.Line{{{Text: notify.Count(count, "more alert") + " left out", IsBold: true}, {Text: " (" + kinds + ")"}}}
 	if link := l.listLink("See all"); link != nil && len(link[0].URL()) <= maxListLink {
 		line = append(line, link)
 	}
 	return line
-}
-
-// textsOf finds what an alert says. One that has none of the usual annotations shows whichever it has.
-func textsOf(annotations template.KV) (summary, description string) {
-	summary = strings.TrimSpace(annotations["summary"])
-	description = cmp.Or(strings.TrimSpace(annotations["description"]), strings.TrimSpace(annotations["message"]))
-	if summary == "" && description == "" {
-		var lines []string
-		for _, pair := range annotations.SortedPairs() {
-			if value := notify.Clip(pair.Value, maxSummary); value != "" && linkLabel(pair.Name) == "" {
-				lines = append(lines, pair.Name+": "+value)
-			}
-		}
-		description = strings.Join(lines, "\n")
-	}
-	return summary, description
 }
 
 // listLabels has the alert's name first.
@@ -203,5 +203,9 @@ func period(a template.Alert) notify.Phrase {
 	if lasted > time.Minute {
 		lasted = lasted.Round(time.Minute)
 	}
-	return append(started, notify.Span{Text: ", resolved after " + model.Duration(lasted).String()})
+	ended := ", resolved after "
+	if isClosed(a) {
+		ended = ", closed after "
+	}
+	return append(started, notify.Span{Text: ended + model.Duration(lasted).String()})
 }

@@ -1,7 +1,9 @@
 package webhook_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -11,7 +13,6 @@ import (
 	"time"
 
 	"github.com/prometheus/alertmanager/matcher/parse"
-	"github.com/prometheus/alertmanager/pkg/labels"
 	"github.com/prometheus/alertmanager/template"
 	"pgregory.net/rapid"
 
@@ -57,21 +58,36 @@ func TestAGroupHasFiringAndCriticalFirstAndSaysSharedThingsOnce(t *testing.T) {
 	testkit.Golden(t, "group", m)
 }
 
-func TestTheSilenceLinkMatchesExactlyTheAlert(t *testing.T) {
-	r := start(t)
-	a := disk(`a "b" + c\d, {e}&f#é`, "critical")
-	n := group(a)
-	n.ExternalURL = "https://example.com/am/"
-	links := r.send("hook", n).Links()
-	encoded, found := strings.CutPrefix(links[1], "https://example.com/am/#/silences/new?filter=")
+// wantSilence reads a link as Alertmanager's page does: before 0.32 it takes a value as it stands, and since then as JSON.
+func wantSilence(t *testing.T, link string, want template.KV) {
+	t.Helper()
+	_, encoded, _ := strings.Cut(link, "/#/silences/new?filter=")
 	filter, _ := url.PathUnescape(encoded) // as the page does, it leaves a + alone
-	matchers, err := parse.Matchers(filter)
-	if !found || err != nil || len(matchers) != len(a.Labels) {
-		t.Fatalf("links %q give %v, %v", links, matchers, err)
+	older, newer := template.KV{}, template.KV{}
+	for _, matcher := range regexp.MustCompile(`(\w+)=("((?:[^"\\]|\\.)*)")`).FindAllStringSubmatch(filter, -1) {
+		var value string
+		testkit.NoError(t, json.Unmarshal([]byte(matcher[2]), &value))
+		older[matcher[1]], newer[matcher[1]] = matcher[3], value
 	}
-	for _, m := range matchers {
-		if m.Type != labels.MatchEqual || m.Value != a.Labels[m.Name] {
-			t.Errorf("the filter has %s", m)
+	if _, err := parse.Matchers(filter); err != nil || !maps.Equal(older, want) || !maps.Equal(newer, want) {
+		t.Errorf("%s silences %v or %v (%v), want %v", link, older, newer, err, want)
+	}
+}
+
+func TestTheSilenceLinkMatchesExactlyTheAlertOrIsTheListOfAlerts(t *testing.T) {
+	r := start(t)
+	link := func(name, value string) (string, template.KV) {
+		n := group(disk("a", "critical"))
+		n.ExternalURL, n.Alerts[0].Labels[name] = "https://example.com/am/", value
+		return r.send("hook", n).Links()[1], n.Alerts[0].Labels
+	}
+	for _, value := range []string{"https://shop.example.com/?a=1&b=2", "<a> + 'c', {e}#é 100%\u2028😀"} {
+		got, labels := link("instance", value)
+		wantSilence(t, got, labels)
+	}
+	for _, label := range [][2]string{{"path", `C:\data`}, {"table", `"Orders"`}, {"error", "a\nb"}, {"service.name", "shop"}} {
+		if got, _ := link(label[0], label[1]); got != "https://example.com/am/#/alerts?receiver=ops" {
+			t.Errorf("%q has the link %s", label, got)
 		}
 	}
 }

@@ -3,104 +3,142 @@ package webhook
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/prometheus/alertmanager/template"
 	"github.com/prometheus/common/model"
 
-	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 )
 
 const (
-	maxBodyBytes = 32 << 20
-	maxAlerts    = 100_000
+	// maxHeldBytes is how much of a group's alerts is held whole, which is some 2,000 ordinary ones.
+	// Past it, only the most urgent and the newest are, keptBytes of each. That is far more than a message shows.
+	maxHeldBytes = 4 << 20
+	keptBytes    = 1 << 20
 )
 
-var errTooLarge = fault.New(fault.Permanent,
-	"The body is over the limit of %d MiB or %d alerts. Group by more labels, or set max_alerts.", maxBodyBytes>>20, maxAlerts)
-
-// notification is Alertmanager's payload, with the alerts in the order in which they are shown.
+// notification is Alertmanager's payload.
 type notification struct {
-	template.Data
-	GroupKey        string `json:"groupKey"`
-	TruncatedAlerts uint32 `json:"truncatedAlerts"`
+	status, receiver, externalURL, groupKey string
+	groupLabels                             template.KV
+	// truncated counts the alerts that max_alerts cut.
+	truncated     uint32
+	isFromGrafana bool
+
+	// members are all of its alerts, in the order in which they are shown.
+	members []*member
+	// shared has the labels, annotations and source that all members have.
+	shared template.Alert
+
+	held      []*member
+	heldBytes int
 }
 
-func read(r *http.Request) (*notification, error) {
-	if r.ContentLength > maxBodyBytes {
-		return nil, errTooLarge
-	}
-	body, err := io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(body) > maxBodyBytes || countAlerts(body) > maxAlerts {
-		return nil, errTooLarge
-	}
-	return parse(body)
+// member is what is known of every alert.
+type member struct {
+	fingerprint model.Fingerprint
+	urgency     urgency
+	startsAt    time.Time
+	// whole is nil for an alert that will not be shown. size is the memory that it takes.
+	whole *template.Alert
+	size  int
 }
 
-// countAlerts needs no memory for them, whereas parsing takes a hundred bytes even for an empty one.
-func countAlerts(body []byte) int {
-	var outline struct{ Alerts []struct{} }
-	_ = json.Unmarshal(body, &outline) // parse names what is wrong
-	return len(outline.Alerts)
+func (m *member) isFiring() bool { return m.urgency != resolved }
+
+// byUrgency lets the newest lead among equals, so that what caused a notification is not what is left out.
+func byUrgency(a, b *member) int { return cmp.Or(cmp.Compare(a.urgency, b.urgency), byAge(a, b)) }
+
+func byAge(a, b *member) int { return b.startsAt.Compare(a.startsAt) }
+
+func (n *notification) add(a template.Alert, size int) {
+	if len(n.members) == 0 {
+		n.shared = template.Alert{Labels: maps.Clone(a.Labels), Annotations: maps.Clone(a.Annotations), GeneratorURL: a.GeneratorURL}
+	}
+	intersect(n.shared.Labels, a.Labels)
+	intersect(n.shared.Annotations, a.Annotations)
+	if a.GeneratorURL != n.shared.GeneratorURL {
+		n.shared.GeneratorURL = ""
+	}
+	m := &member{fingerprint: fingerprint(a.Labels), urgency: urgencyOf(a), startsAt: a.StartsAt, whole: &a, size: size}
+	n.members, n.held = append(n.members, m), append(n.held, m)
+	if n.heldBytes += size; n.heldBytes > maxHeldBytes {
+		n.shed()
+	}
 }
 
-func parse(body []byte) (*notification, error) {
-	n := &notification{}
-	if err := json.Unmarshal(body, n); err != nil {
-		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field, "it"), mismatch.Value)
+func intersect(kept, other template.KV) {
+	maps.DeleteFunc(kept, func(name, value string) bool { return value == "" || other[name] != value })
+}
+
+// shed keeps the newest too, since a reply shows what has joined a group, however little urgent.
+func (n *notification) shed() {
+	isKept := map[*member]bool{}
+	for _, order := range []func(a, b *member) int{byUrgency, byAge} {
+		room := keptBytes
+		for i, m := range slices.SortedStableFunc(slices.Values(n.held), order) {
+			if room -= m.size; room < 0 && i > 0 {
+				break
+			}
+			isKept[m] = true
 		}
-		return nil, err
 	}
-	if len(n.Alerts) == 0 && n.Status != string(model.AlertFiring) && n.Status != string(model.AlertResolved) {
-		return nil, errors.New("it has neither alerts nor a status")
-	}
-	// The newest lead among equals, so that what caused this notification is not what is left out.
-	slices.SortStableFunc(n.Alerts, func(a, b template.Alert) int {
-		return cmp.Or(cmp.Compare(urgencyOf(a), urgencyOf(b)), b.StartsAt.Compare(a.StartsAt))
+	n.held = slices.DeleteFunc(n.held, func(m *member) bool {
+		if !isKept[m] {
+			m.whole, n.heldBytes = nil, n.heldBytes-m.size
+		}
+		return !isKept[m]
 	})
-	return n, nil
+}
+
+// only returns the notification with some of its alerts.
+func (n *notification) only(keep func(*member) bool) *notification {
+	some := *n
+	some.members = slices.DeleteFunc(slices.Clone(n.members), func(m *member) bool { return !keep(m) })
+	if !slices.ContainsFunc(some.members, func(m *member) bool { return m.whole == nil }) {
+		var few notification
+		for _, m := range some.members {
+			few.add(*m.whole, 0)
+		}
+		some.shared = few.shared
+	}
+	return &some
 }
 
 // isResolved is false if Alertmanager cut the list, since it takes the status from what is left.
 func (n *notification) isResolved() bool {
-	if len(n.Alerts) == 0 {
-		return n.Status == string(model.AlertResolved) && n.TruncatedAlerts == 0
+	if len(n.members) == 0 {
+		return n.status == string(model.AlertResolved) && n.truncated == 0
 	}
-	return !isFiring(n.Alerts[0]) && n.TruncatedAlerts == 0
+	return !n.members[0].isFiring() && n.truncated == 0
 }
 
 // group identifies the alert group at a destination. A destination that has moved to another channel starts afresh.
 func (n *notification) group(d *slack.Destination) string {
-	return hash(strings.ToLower(string(d.Name)), d.Place(), n.Receiver, n.GroupKey, fingerprint(n.GroupLabels))
+	return hash(strings.ToLower(string(d.Name)), d.Place(), n.receiver, n.groupKey, fingerprint(n.groupLabels).String())
 }
 
 // content is equal for two peers' copies, whose times, annotations and links may differ.
 func (n *notification) content() string {
-	alerts := make([]string, len(n.Alerts))
-	for i, a := range n.Alerts {
-		alerts[i] = fmt.Sprint(fingerprint(a.Labels), isFiring(a))
+	alerts := make([]string, len(n.members))
+	for i, m := range n.members {
+		alerts[i] = fmt.Sprint(m.fingerprint.String(), m.isFiring())
 	}
 	slices.Sort(alerts)
-	return hash(append(alerts, fmt.Sprint(n.isResolved(), n.TruncatedAlerts))...)
+	return hash(append(alerts, fmt.Sprint(n.isResolved(), n.truncated))...)
 }
 
 func hash(items ...string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", items)))
 }
 
-func fingerprint(labels template.KV) string {
-	return model.Fingerprint(model.LabelsToSignature(labels)).String()
+func fingerprint(labels template.KV) model.Fingerprint {
+	return model.Fingerprint(model.LabelsToSignature(labels))
 }
 
 func isFiring(a template.Alert) bool { return a.Status != string(model.AlertResolved) }

@@ -66,6 +66,7 @@ type Receiver struct {
 type shared struct {
 	notifications, rejections *prometheus.CounterVec
 	underway                  sync.Map // of *attempt, by group
+	admission                 admission
 }
 
 // New goes on, after a reload, with the counts and the deliveries under way of previous, which is nil at the start.
@@ -78,6 +79,7 @@ func New(opts Options, previous *Receiver) *Receiver {
 		return &Receiver{opts: opts, shared: previous.shared}
 	}
 	return &Receiver{opts: opts, shared: &shared{
+		admission: newAdmission(),
 		notifications: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "snowgauge_webhook_notifications_total", Help: "Alertmanager's notifications, by what became of them.",
 		}, []string{"destination", "outcome"}),
@@ -107,6 +109,10 @@ func (rc *Receiver) Collect(out chan<- prometheus.Metric) {
 
 // ServeHTTP answers 2xx only once Slack has accepted the notification.
 func (rc *Receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.ProtoMajor == 1 {
+		// Alertmanager keeps idle connections for each of its receivers, which would use up its host's share.
+		w.Header().Set("Connection", "close")
+	}
 	reason := unauthorized
 	admit := func(w http.ResponseWriter, r *http.Request) { reason = rc.receive(w, r) }
 	receiver.RequireToken(rc.opts.Token, "receiver.webhook_token", http.HandlerFunc(admit)).ServeHTTP(w, r)
@@ -124,16 +130,22 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) string {
 		http.Error(w, "The end of the URL is not the name of a destination under slack in snowgauge's config.", http.StatusNotFound)
 		return unknownDestination
 	}
-	n, err := read(r)
-	if errors.Is(err, errTooLarge) {
+	body := rc.admission.admit(string(d.Name), r.Body)
+	defer body.leave()
+	n, err := body.notification(r.ContentLength)
+	switch {
+	case errors.Is(err, errNoRoom):
+		rc.answer(w, d, retry, rc.opts.Slack.TurnAway(r.Context(), d))
+	case errors.Is(err, errBodyTooLarge), errors.Is(err, errAlertTooLarge):
 		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
 		return tooLarge
-	} else if err != nil {
+	case err != nil:
 		http.Error(w, fmt.Sprintf("The body is not Alertmanager's webhook payload: %.200s.", err), http.StatusBadRequest)
 		return malformed
+	default:
+		outcome, err := rc.once(r.Context(), d, n)
+		rc.answer(w, d, outcome, err)
 	}
-	outcome, err := rc.once(r.Context(), d, n)
-	rc.answer(w, d, outcome, err)
 	return ""
 }
 

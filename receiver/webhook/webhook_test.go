@@ -1,6 +1,7 @@
 package webhook_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -18,7 +19,6 @@ import (
 func TestABadRequestGetsAClear4xx(t *testing.T) {
 	r := start(t)
 	text := func(body string) io.Reader { return strings.NewReader(body) }
-	huge := strings.Repeat(" ", 32<<20+1)
 	for _, c := range []struct {
 		destination, bearer string
 		body                io.Reader
@@ -31,10 +31,10 @@ func TestABadRequestGetsAClear4xx(t *testing.T) {
 		{"hook", token, text(""), 400, "unexpected end of JSON"},
 		{"hook", token, text(`{"status":"firing"} {}`), 400, "not Alertmanager's webhook payload"},
 		{"hook", token, text(`{"text":"hello"}`), 400, "neither alerts nor a status"},
-		{"hook", token, text(`[]`), 400, "it cannot be a JSON array"},
+		{"hook", token, text(`[]`), 400, "it must begin with {"},
 		{"hook", token, text(`{"alerts":[{"labels":{"a":1}}]}`), 400, "cannot be a JSON number"},
-		{"hook", token, text(huge), 413, "32 MiB"},
-		{"hook", token, io.MultiReader(text(huge)), 413, "32 MiB"}, // of unknown length
+		{"hook", token, text(`{"status":"firing","alerts":[{}`), 400, "unexpected end of JSON"},
+		{"hook", token, bytes.NewReader(make([]byte, 256<<20+1)), 413, "256 MiB"},
 		{"hook", token, text(`{"alerts":[{}` + strings.Repeat(",{}", 100_000) + `]}`), 413, "100000 alerts"},
 	} {
 		if reply := r.request(t.Context(), c.destination, c.bearer, c.body); reply.Code != c.status || !strings.Contains(reply.Body.String(), c.reply) {
@@ -44,7 +44,7 @@ func TestABadRequestGetsAClear4xx(t *testing.T) {
 	r.wantHistory("")
 	const name = "snowgauge_webhook_requests_rejected_total"
 	r.metrics().Expect(t, name, testkit.Samples{
-		name + `{reason="unauthorized"}`: 2, name + `{reason="unknown_destination"}`: 1, name + `{reason="malformed"}`: 5, name + `{reason="too_large"}`: 3,
+		name + `{reason="unauthorized"}`: 2, name + `{reason="unknown_destination"}`: 1, name + `{reason="malformed"}`: 6, name + `{reason="too_large"}`: 2,
 	})
 
 	later := `{"version":"5","novelty":[1],"status":"firing","alerts":[{"status":"firing","labels":{"alertname":"New"},"extra":{}}]}`

@@ -1,0 +1,126 @@
+package webhook
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prometheus/alertmanager/template"
+	"github.com/prometheus/common/model"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/notify"
+	"github.com/snowgauge/snowgauge/internal/team"
+)
+
+const warehouseService = "WAREHOUSE_METERING"
+
+// quotedCredits finds the figure in the description of an alert on a day's credits.
+var quotedCredits = regexp.MustCompile(` (\d[\d,]{0,20}(?:\.\d{1,12})?) credits on \d{4}-\d\d-\d\d`)
+
+// credits returns the bar of an alert on a day's credits, and who spent most unless the message has named them.
+func (d details) credits(a template.Alert, isNamed map[[3]string]bool) []notify.Block {
+	account, day := d.day(a.Labels)
+	name, uses, service := a.Labels["service_type"], day.Services, a.Labels["service_type"]
+	if a.Labels[model.AlertNameLabel] == warehouseOver {
+		name, uses, service = a.Labels["warehouse"], day.Warehouses, warehouseService
+	}
+	i := slices.IndexFunc(uses, func(u cost.Use) bool { return u.Name == name })
+	if i < 0 {
+		return []notify.Block{bar(a, nil, account.Price)}
+	}
+	parts := []notify.Block{bar(a, &uses[i], account.Price)}
+	if key := [3]string{account.Name, day.Date, service}; !isNamed[key] {
+		isNamed[key] = true
+		parts = append(parts, d.top(day, service), notify.ReadAt(account))
+	}
+	return parts
+}
+
+// day returns the alert's own day with the warehouses that are to be shown, or an empty one if the snapshot lacks it.
+func (d details) day(labels template.KV) (cost.Account, cost.Day) {
+	account, isKnown := d.opts.Usage(labels["account"])
+	if !isKnown {
+		return cost.Account{}, cost.Day{}
+	}
+	for _, day := range []cost.Day{account.Today, account.Yesterday} {
+		if day.IsKnown && day.Date == labels["day"] {
+			if day.Warehouses = d.visible(day.Warehouses); account.AreWarehousesStale() {
+				day.Warehouses = nil
+			}
+			return account, day
+		}
+	}
+	return account, cost.Day{}
+}
+
+// bar goes by the alert's own figures, since the snapshot may have moved on. use, if there is one, fills in what it lacks.
+func bar(a template.Alert, use *cost.Use, price *cost.Price) notify.Block {
+	var credits, threshold *float64
+	var shown string
+	if use != nil {
+		credits, threshold, shown = &use.Credits, use.Threshold, cost.Credits(use.Credits)
+	}
+	if quoted := quotedCredits.FindStringSubmatch(a.Annotations["description"]); quoted != nil && quoted[1] != shown {
+		credits, shown = number(quoted[1]), quoted[1]
+	}
+	limit := a.Labels["threshold"]
+	if limit != "" {
+		threshold = number(limit)
+	} else if threshold != nil {
+		limit = cost.Credits(*threshold)
+	}
+	if credits == nil || threshold == nil || a.Labels[model.AlertNameLabel] == spendUnusual {
+		return nil
+	}
+	line := notify.Line{
+		{{Text: notify.Bar(*credits, *threshold), IsCode: true}},
+		{{Text: shown, IsBold: true}, {Text: " of " + notify.ClipLine(limit, maxLabel) + " credits"}},
+	}
+	if price != nil {
+		line = append(line, notify.Phrase{{Text: "about " + cost.Money(*credits, price)}})
+	}
+	return line
+}
+
+// number returns nil unless text is an amount of credits.
+func number(text string) *float64 {
+	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
+	if err == nil && value >= 0 {
+		return &value
+	}
+	return nil
+}
+
+// top names what used most of a service.
+func (d details) top(day cost.Day, service string) notify.Block {
+	uses := day.Warehouses
+	if service != warehouseService {
+		uses = d.visible(day.Consumers[service])
+	}
+	kind := cmp.Or(map[string]string{
+		warehouseService: "warehouses", "PIPE": "pipes", "AUTO_CLUSTERING": "tables", "SEARCH_OPTIMIZATION": "tables",
+		"MATERIALIZED_VIEW": "materialized views", "SERVERLESS_TASK": "tasks",
+	}[service], "consumers")
+	if !d.seesWholeAccount() {
+		return notify.Top("Your top "+kind, uses) // so that they are not taken for the account's
+	}
+	return notify.Top("Top "+kind, uses)
+}
+
+// seesWholeAccount is true unless the channel is that of a team which answers only for what it owns.
+func (d details) seesWholeAccount() bool {
+	return !slices.ContainsFunc(d.readers, func(t team.Team) bool { return !t.Default })
+}
+
+// visible keeps the warehouses, pipes or tables whose own alerts come to this channel anyway.
+func (d details) visible(uses []cost.Use) []cost.Use {
+	if d.seesWholeAccount() {
+		return uses
+	}
+	return slices.DeleteFunc(slices.Clone(uses), func(u cost.Use) bool {
+		return d.readers.Find(u.Team) == nil && (u.Team != team.Unassigned || d.readers.Default() == nil)
+	})
+}
