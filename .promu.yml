@@ -16,6 +16,16 @@ build:
     -X github.com/prometheus/common/version.BuildUser={{user}}@{{host}}
     -X github.com/prometheus/common/version.BuildDate={{date "20060102-15:04:05"}}
 tarball:
-  files: [CHANGELOG.md, LICENSE, README.md, docs, examples, mixin/dist, packaging/kubernetes]
+  # Files only: promu would copy a folder whole, with any key that lies in it. `make dist` packs the examples too.
+  files:
+    - CHANGELOG.md
+    - LICENSE
+    - README.md
+    - mixin/dist/alerts.yml
+    - mixin/dist/prometheusrule.yml
+    - mixin/dist/dashboards/cost.json
+    - mixin/dist/dashboards/health.json
+    - mixin/dist/dashboards/nifi.json
+    - mixin/dist/dashboards/warehouses.json
 crossbuild:
   platforms: [linux/amd64, linux/arm64, darwin/amd64, darwin/arm64]

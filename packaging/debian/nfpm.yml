@@ -12,6 +12,7 @@ description: |
 # procps has the /bin/kill with which the unit reloads.
 depends: [ca-certificates, passwd, procps]
 umask: 0o022
+# Folders come from the tarball, which has only what git tracks.
 contents:
   - {src: "${RELEASE}/snowgauge", dst: /usr/bin/snowgauge, expand: true}
   - {src: packaging/debian/snowgauge.service, dst: /usr/lib/systemd/system/snowgauge.service}
@@ -21,7 +22,7 @@ contents:
   - {src: README.md, dst: /usr/share/doc/snowgauge/README.md}
   - {src: "${RELEASE}/docs", dst: /usr/share/doc/snowgauge/docs, type: tree, expand: true}
   - {src: "${RELEASE}/examples", dst: /usr/share/doc/snowgauge/examples, type: tree, expand: true}
-  - {src: mixin/dist, dst: /usr/share/doc/snowgauge/mixin/dist, type: tree}
+  - {src: "${RELEASE}/mixin/dist", dst: /usr/share/doc/snowgauge/mixin/dist, type: tree, expand: true}
 scripts:
   postinstall: packaging/debian/postinst
   preremove: packaging/debian/prerm

@@ -5,7 +5,9 @@ package e2e_test
 import (
 	"crypto/sha256"
 	"debug/buildinfo"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -38,10 +40,39 @@ func installScrapeCredits(t *testing.T, program string) {
 	}
 }
 
+// installSecret is what the keys of installCloneWithKeys hold.
+const installSecret = "a key that no package may hold"
+
+// installCloneWithKeys returns a clone in which somebody has left keys in every folder, and the paths of these.
+func installCloneWithKeys(t *testing.T) (clone string, keys []string) {
+	clone = t.TempDir()
+	runProgram(t, checkoutDir, nil, "git", "clone", "--quiet", ".", clone)
+	for dir := range strings.Lines(".\n" + runProgram(t, clone, nil, "git", "ls-tree", "-r", "-d", "--name-only", "HEAD")) {
+		for _, name := range []string{"snowgauge.p8", "tls.pem", "my.password", "my.token", "token.txt", "mine.yml", ".env", "secret"} {
+			keys = append(keys, filepath.Join(strings.TrimSpace(dir), name))
+			testkit.WriteFile(t, clone, keys[len(keys)-1], installSecret)
+		}
+	}
+	return clone, keys
+}
+
+func installExpectNoKeys(t *testing.T, root string) {
+	t.Helper()
+	testkit.NoError(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.Contains(cliRead(t, filepath.Dir(path), entry.Name()), installSecret) {
+			t.Errorf("%s was packed", strings.TrimPrefix(path, root))
+		}
+		return err
+	}))
+}
+
 func TestInstallFromThePackages(t *testing.T) {
+	clone, _ := installCloneWithKeys(t)
+	tools := testkit.Must(filepath.Abs(filepath.Join(checkoutDir, ".tools")))
+	testkit.NoError(t, errors.Join(os.MkdirAll(tools, 0o755), os.Symlink(tools, filepath.Join(clone, ".tools"))))
 	dist, platform := t.TempDir(), runtime.GOOS+"-"+runtime.GOARCH
 	version := strings.TrimSpace(cliRead(t, checkoutDir, "VERSION"))
-	runProgram(t, checkoutDir, nil, "make", "dist", "DIST="+dist, "PLATFORMS="+platform)
+	runProgram(t, clone, nil, "make", "dist", "DIST="+dist, "PLATFORMS="+platform)
 	sums := cliRead(t, dist, "sha256sums.txt")
 	checked := func(name string) string {
 		testkit.ExpectPhrases(t, sums, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(cliRead(t, dist, name))), name))
@@ -52,12 +83,14 @@ func TestInstallFromThePackages(t *testing.T) {
 	unpacked := t.TempDir()
 	runProgram(t, unpacked, nil, "tar", "-xzf", checked(release+".tar.gz"))
 	unpacked = filepath.Join(unpacked, release)
+	installExpectNoKeys(t, unpacked)
 	installScrapeCredits(t, filepath.Join(unpacked, "snowgauge"))
 	installExpectWhatPromuWouldBuild(t, unpacked, version)
 
 	if runtime.GOOS == "linux" {
 		root := t.TempDir()
 		runProgram(t, root, nil, "dpkg-deb", "--extract", checked(fmt.Sprintf("snowgauge_%s_%s.deb", version, runtime.GOARCH)), ".")
+		installExpectNoKeys(t, root)
 		unit := cliRead(t, root, "usr/lib/systemd/system/snowgauge.service")
 		testkit.ExpectPhrases(t, unit, "\nUser=snowgauge\n", "\nProtectSystem=strict\n", "\nNoNewPrivileges=yes\n")
 		testkit.ExpectPhrases(t, unit, "\nExecReload=/bin/kill -HUP $MAINPID\n", "\nRestart=always\n")
@@ -91,8 +124,8 @@ func installExpectWhatPromuWouldBuild(t *testing.T, unpacked, version string) {
 		t.Errorf("make built %s with %v, and .promu.yml says %+v", built.Path, settings, promu)
 	}
 	for _, name := range promu.Tarball.Files {
-		if _, err := os.Stat(filepath.Join(unpacked, name)); err != nil {
-			t.Error(err)
+		if file, err := os.Stat(filepath.Join(unpacked, name)); err != nil || file.IsDir() {
+			t.Errorf("promu would pack %s, which is no file that git tracks", name)
 		}
 	}
 	testkit.ExpectPhrases(t, cliRead(t, checkoutDir, "Makefile"), "PLATFORMS ?= "+strings.ReplaceAll(strings.Join(promu.Crossbuild.Platforms, " "), "/", "-")+"\n")
@@ -109,13 +142,26 @@ func TestInstallWithGoInAFreshClone(t *testing.T) {
 	installScrapeCredits(t, filepath.Join(bin, "snowgauge"))
 }
 
-// No container engine is needed to see that the Dockerfile is given every package that it compiles.
-func TestInstallDockerContextHoldsTheSources(t *testing.T) {
-	allowed := regexp.MustCompile(`(?m)^!(.+)$`).FindAllStringSubmatch(cliRead(t, checkoutDir, ".dockerignore"), -1)
-	for name := range strings.Lines(runProgram(t, checkoutDir, nil, "go", "list", "-deps", "./cmd/snowgauge")) {
-		dir, isOurs := strings.CutPrefix(strings.TrimSpace(name), "github.com/snowgauge/snowgauge/")
-		if isOurs && !slices.ContainsFunc(allowed, func(line []string) bool { return strings.HasPrefix(dir+"/", line[1]+"/") }) {
-			t.Errorf(".dockerignore leaves out %s", dir)
+// No container engine is needed to see which files the Dockerfile is given.
+func TestInstallDockerContextHoldsTheSourcesAndNoKeys(t *testing.T) {
+	clone, keys := installCloneWithKeys(t)
+	ignored := cliRead(t, clone, ".dockerignore")
+	testkit.ExpectPhrases(t, ignored, "\n*\n")
+	var allowed []string
+	for _, line := range regexp.MustCompile(`(?m)^!(.+)$`).FindAllStringSubmatch(ignored, -1) {
+		allowed = append(allowed, strings.NewReplacer("**/", "(.*/)?", "*", "[^/]*", ".", `\.`).Replace(line[1]))
+	}
+	isGiven := regexp.MustCompile("^(" + strings.Join(allowed, "|") + ")(/|$)").MatchString
+
+	const files = `{{range .GoFiles}}{{$.ImportPath}}/{{.}} {{end}}{{range .EmbedFiles}}{{$.ImportPath}}/{{.}} {{end}}`
+	for name := range strings.FieldsSeq(runProgram(t, clone, nil, "go", "list", "-deps", "-f", files, "./cmd/snowgauge")) {
+		if path, isOurs := strings.CutPrefix(name, "github.com/snowgauge/snowgauge/"); isOurs && !isGiven(path) {
+			t.Errorf(".dockerignore leaves out %s", path)
+		}
+	}
+	for _, key := range keys {
+		if isGiven(key) {
+			t.Errorf(".dockerignore lets %s in", key)
 		}
 	}
 }
