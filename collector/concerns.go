@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -21,6 +22,12 @@ func (e *Exporter) Concerns(ctx context.Context) cost.Concerns {
 		}
 	}
 	concerns := cost.Concerns{Outage: e.outage(ctx, all), RejectedThresholds: len(all.snapshot.thresholds().Rejected)}
+	concerns.FailingTasks, concerns.FailingLoads = failingObjects(all.snapshot.rowsOf("tasks")), failingObjects(all.snapshot.rowsOf("loads"))
+	for _, s := range e.collectors {
+		if valuesOf[gaugeRows](all.snapshot, s.name).IsTruncated {
+			concerns.CutGauges = append(concerns.CutGauges, s.name)
+		}
+	}
 	monitors := all.snapshot.monitors().Listed
 	for _, name := range slices.Sorted(maps.Keys(monitors)) {
 		if m := monitors[name]; m.Used != nil && m.Suspends != nil {
@@ -36,6 +43,16 @@ func (e *Exporter) Concerns(ctx context.Context) cost.Concerns {
 		slices.Sort(concerns.Unseen)
 	}
 	return concerns
+}
+
+func failingObjects(rows []labeled) (names []string) {
+	for _, row := range rows {
+		if row.isFailing() {
+			names = append(names, strings.Join(row.Labels[:3], "."))
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (e *Exporter) outage(ctx context.Context, all scrape) *cost.Outage {

@@ -32,6 +32,7 @@ func (s *Server) statusPage(ctx context.Context) status.Page {
 	}
 	built := s.current.Load()
 	page.LoadedAt, page.ReloadFailed = built.loadedAt, s.reloadFailed.Load()
+	page.Heartbeat = s.HeartbeatStatus()
 	if page.Receives {
 		page.Teams = s.nifi.Status()
 	}

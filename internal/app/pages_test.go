@@ -193,3 +193,17 @@ func TestStatusPagePutsTheBudgetInWordsAndMoney(t *testing.T) {
 	r.runUntil("13:00")
 	r.expect([]string{"This month's budget is spent. 693.67 of 600 credits, read 0 s ago. That is 93.67 over, about 281.01 USD."})
 }
+
+func TestStatusPageNamesFailingTasksAndLoads(t *testing.T) {
+	r := newPageRig(t)
+	r.Run(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY (DATABASE_NAME, SCHEMA_NAME, NAME, STATE, COMPLETED_TIME) VALUES
+			('SHOP', 'RAW', 'NIGHTLY', 'FAILED', '2026-03-15 01:00:00'), ('SHOP', 'RAW', 'FINE', 'SUCCEEDED', '2026-03-15 01:00:00');
+		INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY (TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_NAME, STATUS, LAST_LOAD_TIME) VALUES
+			('SHOP', 'RAW', 'ORDERS', 'Load failed', '2026-03-15 01:00:00'), ('SHOP', 'RAW', 'FINE', 'Loaded', '2026-03-15 01:00:00')`)
+	r.start(`gauges: [{name: snowflake_custom_n, help: x, max_series: 1, labels: [k], values: [n],
+		query: "SELECT 'a' AS K, 1 AS N UNION ALL SELECT 'b', 2"}]`)
+	r.expect([]string{
+		"1 task is failing. SHOP.RAW.NIGHTLY, read 0 s ago.", "Files failed to load into 1 table. SHOP.RAW.ORDERS, read 0 s ago.",
+		"1 gauge has more rows than max_series. custom_n.",
+	})
+}

@@ -10,6 +10,8 @@ type Concerns struct {
 	Monitors []Monitor
 	// Unseen names the warehouses that spend credits and are hidden from SHOW WAREHOUSES.
 	Unseen []string
+	// FailingTasks and FailingLoads name tasks and tables in full. CutGauges names the collectors that leave rows out.
+	FailingTasks, FailingLoads, CutGauges []string
 	// RejectedThresholds counts the rows of the thresholds table that are ignored.
 	RejectedThresholds int
 }

@@ -27,6 +27,10 @@ type browserView struct {
 	ScrollsSideways    bool
 	Fills, Columns     []float64
 	Injected           int
+	Notices            []struct {
+		Title  string
+		Bottom float64
+	}
 }
 
 func browserProgram(t *testing.T) string {
@@ -40,7 +44,7 @@ func browserProgram(t *testing.T) string {
 }
 
 // browserLook returns the page as a dark phone and as a light desktop show it.
-func browserLook(t *testing.T, site string) (views []browserView) {
+func browserLook(t *testing.T, site, page string) (views []browserView) {
 	target, err := url.Parse(site)
 	testkit.NoError(t, err)
 	// One origin for both, so that the script may look into the frames.
@@ -57,7 +61,7 @@ func browserLook(t *testing.T, site string) (views []browserView) {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // it does not start as root otherwise
 	}
-	dom := runProgram(t, "", nil, browserProgram(t), append(args, server.URL+"/browser.html")...)
+	dom := runProgram(t, "", nil, browserProgram(t), append(args, server.URL+"/browser.html?page="+page)...)
 	measured, err := url.PathUnescape(regexp.MustCompile(`%5B[^<\s]+`).FindString(dom))
 	if err == nil {
 		err = json.Unmarshal([]byte(measured), &views)
@@ -89,7 +93,7 @@ smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
 		"platform": "nifi", "bulletinId": 1, "bulletinLevel": "ERROR", "bulletinGroupPath": "NiFi Flow / t1", "bulletinMessage": "bulletin-words",
 	}, nil)
 
-	views := browserLook(t, e.url)
+	views := browserLook(t, e.url, "/")
 	for i, view := range views {
 		testkit.ExpectPhrases(t, view.Text, "Today 20.00", "PIPE 17.50 of 10 over, at 175%", long+" 2.50 of 10 25%", "4X-Large 0 0 128, over 32",
 			"The collector logins is failing", "GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER", "nightly none yet", "Query-log ingestion", "t1 1 0 0")
@@ -99,11 +103,22 @@ smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
 		if view.ScrollsSideways || len(view.SticksOut)+len(view.Fetched)+view.Injected > 0 {
 			t.Errorf("view %d does not fit, or loads something: %+v", i, view)
 		}
+		for rank, title := range []string{"A_VERY_LONG_NAME_FOR_A_WAREHOUSE is burning 128", "PIPE is over its threshold today", "NiFi reports errors for t1"} {
+			// The smallest phones show about 550 pixels.
+			if rank >= len(view.Notices) || !strings.HasPrefix(view.Notices[rank].Title, title) || view.Notices[rank].Bottom > 550 {
+				t.Errorf("view %d: %q is not notice %d on the first screen: %+v", i, title, rank, view.Notices)
+			}
+		}
 		if len(view.Fills) != 2 || math.Abs(view.Fills[0]-1) > 0.01 || math.Abs(view.Fills[1]-0.25) > 0.01 {
 			t.Errorf("view %d: the bars are filled to %v, want 1 and 0.25", i, view.Fills)
 		}
 		if len(view.Columns) != 30 || math.Abs(view.Columns[28]/view.Columns[29]-0.25) > 0.01 || view.Columns[27] != 0 {
 			t.Errorf("view %d: the chart's columns are %v, want yesterday at a quarter of today", i, view.Columns)
+		}
+	}
+	for i, view := range browserLook(t, e.url, "/runbooks") {
+		if view.ScrollsSideways || len(view.Fetched)+view.Injected > 0 || !strings.Contains(view.Text, "SnowgaugeDown") {
+			t.Errorf("view %d of the runbooks does not fit, or loads something: %+v", i, view)
 		}
 	}
 	if dark, light := views[0].Background, views[1].Background; dark != "rgb(15, 20, 27)" || light != "rgb(244, 246, 249)" {

@@ -59,7 +59,7 @@ func (n notice) Anchor() string { return strings.ToLower(n.alert) }
 func (p Page) Notices() []notice {
 	var all []notice
 	for _, a := range p.Accounts {
-		for _, n := range slices.Concat(a.sourceNotices(), a.spendingNotices(), a.jobNotices()) {
+		for _, n := range slices.Concat(a.sourceNotices(), a.spendingNotices(), a.pipelineNotices(), a.jobNotices()) {
 			if len(p.Accounts) > 1 {
 				n.Account = a.Name
 			}

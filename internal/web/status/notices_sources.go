@@ -106,6 +106,12 @@ func (a Account) gapNotices() (notices []notice) {
 			Title: counted(n, "row of the thresholds table is", "rows of the thresholds table are") + " ignored.", Detail: "snowgauge's log says why.",
 		})
 	}
+	if n := len(a.CutGauges); n > 0 {
+		notices = append(notices, notice{
+			urgency: warning, alert: "SnowgaugeGaugeTruncated",
+			Title: counted(n, "gauge has", "gauges have") + " more rows than max_series.", Detail: listed(a.CutGauges) + ".",
+		})
+	}
 	if n := len(a.Unseen); n > 0 {
 		notices = append(notices, notice{
 			urgency: warning, alert: "SnowflakeWarehouseUnseen",

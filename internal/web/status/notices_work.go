@@ -7,6 +7,22 @@ import (
 	"github.com/snowgauge/snowgauge/internal/report"
 )
 
+func (a Account) pipelineNotices() (notices []notice) {
+	if n := len(a.FailingTasks); n > 0 {
+		notices = append(notices, notice{
+			urgency: failing, alert: "SnowflakeTasksFailing", Title: counted(n, "task is", "tasks are") + " failing.",
+			Detail: fmt.Sprintf("%s, %s.", listed(a.FailingTasks), a.Source("tasks").Age),
+		})
+	}
+	if n := len(a.FailingLoads); n > 0 {
+		notices = append(notices, notice{
+			urgency: failing, alert: "SnowflakeLoadsFailing", Title: "Files failed to load into " + counted(n, "table.", "tables."),
+			Detail: fmt.Sprintf("%s, %s.", listed(a.FailingLoads), a.Source("loads").Age),
+		})
+	}
+	return notices
+}
+
 func (a Account) jobNotices() (notices []notice) {
 	var failed, overdue []string
 	for _, r := range a.Reports {
@@ -51,24 +67,4 @@ func (a Account) ingestionNotices() []notice {
 		return nil
 	}
 	return []notice{n}
-}
-
-// processNotices has what belongs to no account.
-func (p Page) processNotices() (notices []notice) {
-	if p.ReloadFailed {
-		notices = append(notices, notice{
-			urgency: failing, alert: "SnowgaugeReloadFailed", Title: "The config could not be reloaded.",
-			Detail: fmt.Sprintf("The one that was loaded %s stays in force. snowgauge's log says why.", relative(p.Now, p.LoadedAt)),
-		})
-	}
-	var erring []notice
-	for _, t := range p.Teams {
-		if p.Now.Sub(t.LastError) <= nifiErrorsQuiet {
-			erring = append(erring, notice{
-				urgency: failing, alert: "NifiComponentErrors", subject: t.Team,
-				Title: fmt.Sprintf("NiFi reports errors for %s.", t.Team), Detail: fmt.Sprintf("The latest came %s.", relative(p.Now, t.LastError)),
-			})
-		}
-	}
-	return append(notices, fewOf(erring, "teams have NiFi errors")...)
 }

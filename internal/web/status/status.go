@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/web"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
@@ -30,6 +31,8 @@ type Page struct {
 	LoadedAt     time.Time
 	ReloadFailed bool
 	Accounts     []Account
+	// Heartbeat is nil unless this instance listens for Alertmanager's.
+	Heartbeat *heartbeat.Status
 	// Receives is whether this instance takes NiFi's bulletins.
 	Receives bool
 	Teams    []nifi.TeamStatus

@@ -18,6 +18,7 @@ import (
 	"github.com/snowgauge/snowgauge/docs"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/report"
 	"github.com/snowgauge/snowgauge/internal/web/status"
@@ -176,4 +177,15 @@ func TestBulletinsAndJobs(t *testing.T) {
 	expect(t, text, "t2 1,002 0 5 5 min ago t1 0 1 0 none lately", "row-2 failed 12 3 days ago never row-3 failed never retry in 10 min row-4 failed never in 10 min, slowed new none yet never in 2 h",
 		"3 reports are failing. row-2, row-3, row-4.", "NiFi reports errors for t2. The latest came 5 min ago.", "!errors for t1",
 		"ingestion left something out", "The one that was loaded 60 min ago stays in force", "partial 5,000,000 3 h ago no schedule", "!private")
+}
+
+func TestABrokenPathComesFirst(t *testing.T) {
+	for phrase, beat := range map[string]heartbeat.Status{
+		"Alerts may not be reaching anybody. Alertmanager's last heartbeat came 9 min ago. Runbook The config": {LastReceived: now().Add(-9 * time.Minute), IsMissing: true},
+		"It is not known whether alerts are delivered.":                                                        {},
+		"!eartbeat": {LastReceived: now()},
+	} {
+		_, text := drawPage(t, status.Page{Now: now(), ReloadFailed: true, Heartbeat: &beat})
+		expect(t, text, phrase)
+	}
 }
