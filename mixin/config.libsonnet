@@ -53,10 +53,8 @@
 
     // Time for a retry to get through.
     slackFailingFor: '10m',
-    // When to forget a failure at a destination to which nothing more is sent.
-    slackFailureMemory: '1d',
     // Refused or failed requests count if they come no further apart than the gap, for this long.
-    // Alertmanager and NiFi try again after 5 minutes, and a person must know within 15.
+    // Alertmanager tries again after 5 minutes, and a person must know within 15.
     refusalsGap: '8m',
     refusalsFor: '12m',
 

@@ -111,22 +111,6 @@
         ) { keep_firing_for: config.outageHold },
 
         alert.rule(
-          name='SnowflakeMonitorNearSuspension',
-          severity='critical',
-          expr=promql.lastKnownAmong('account', promql.max(['account', 'monitor'], '%s / %s' % [
-            promql.select('snowflake_resource_monitor_used_credits'),
-            promql.select('snowflake_resource_monitor_suspend_credits'),
-          ])) + '>= %g\n' % config.monitorNearSuspensionRatio,
-          summary='A Snowflake resource monitor is about to suspend warehouses.',
-          description=std.join('', [
-            'Resource monitor {{ $labels.monitor }} in account {{ $labels.account }} has used {{ humanizePercentage $value }} of the',
-            alert.withGauge('snowflake_resource_monitor_suspend_credits', ['account', 'monitor'], ' {{ printf "%.10g" .Value }}'),
-            ' credits at which it suspends its warehouses.',
-          ]),
-          next='Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA.',
-        ),
-
-        alert.rule(
           name='SnowgaugeOwnCostHigh',
           severity='info',
           // A warehouse that is not dedicated also bills the work of others.
@@ -138,16 +122,6 @@
           description="snowgauge's warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used %s credits in a day, more than the limit of %g."
                       % [alert.credits('$value'), config.ownCostDailyCredits],
           next='Check that it is X-Small and that nothing else uses it. "snowgauge check" says what each schedule costs.',
-        ) { keep_firing_for: config.outageHold },
-
-        alert.rule(
-          name='SnowgaugeThresholdsRejected',
-          severity='warning',
-          expr='max by (account) (%s) > 0' % promql.select('snowgauge_threshold_rows_rejected'),
-          summary='Rows of the thresholds table are being ignored.',
-          description='snowgauge ignores {{ $value }} bad {{ if eq $value 1.0 }}row{{ else }}rows{{ end }} '
-                      + 'in the thresholds table of account {{ $labels.account }}, so a service may lack its threshold.',
-          next='Run "snowgauge check", which names each row and its fix.',
         ) { keep_firing_for: config.outageHold },
       ],
     }],

@@ -4,10 +4,23 @@
   local alert = (import '../lib/alert.libsonnet')(config),
   local promql = (import '../lib/promql.libsonnet')(config),
 
+  local failingMetric = 'snowgauge_slack_failing_since_timestamp_seconds',
   local heartbeatMetric = 'snowgauge_heartbeat_last_received_timestamp_seconds',
 
   // Senders try again, so a real fault goes on and a stray request does not.
-  local refusing(metric, matchers=[]) = 'sum by (reason) (increase(%s[%s])) > 0' % [promql.select(metric, matchers), config.refusalsGap],
+  local goesOn(label, counter) = 'sum by (%s) (increase(%s[%s])) > 0' % [label, counter, config.refusalsGap],
+
+  local nifiRemedies = {
+    denied: 'Add it to nifi.allowed_networks, or give it a certificate from nifi.client_ca_file. For posts, set nifi.token_file.',
+    token: 'Have it send the token in nifi.token_file.',
+    unknown_port: "Set the reporting task's Input Port Name to one in nifi.input_ports, and start the task again.",
+    malformed: "Read in snowgauge's log which field of the records is at fault.",
+    format: "Clear the reporting task's Record Writer, so that it sends JSON.",
+    size: "Lower the reporting task's Batch Size.",
+    busy: 'Run the reporting tasks more often, so that their batches are smaller.',
+    storage: 'Free space on the disk of --storage.path.',
+    broken: 'Look at the network and any proxy between NiFi and snowgauge.',
+  },
 
   prometheusAlerts+:: {
     groups+: [{
@@ -41,8 +54,7 @@
           severity='critical',
           expr=promql.unlessExplained(
             // Alertmanager names the receiver only if it is asked to.
-            'sum by (integration) (increase(alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", %s}[%s])) > 0'
-            % [config.alertmanagerSelector, config.refusalsGap],
+            goesOn('integration', 'alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", %s}' % config.alertmanagerSelector),
             labels=['integration'],
             itself=promql.firing('SnowgaugeAlertmanagerFailing'),
             // The receiver is one of Alertmanager's webhooks.
@@ -57,20 +69,19 @@
         alert.rule(
           name='SnowgaugeSlackFailing',
           severity='warning',
-          // Ranges, since a restart sets both times to 0.
-          expr='%s\n> %s\n' % [
-            promql.within('slackFailureMemory', ['destination'], 'snowgauge_slack_last_failure_timestamp_seconds'),
-            promql.max(['destination'], 'max_over_time(%s[%s])' % [promql.select('snowgauge_slack_last_success_timestamp_seconds'), config.slackFailureMemory]),
-          ],
+          expr=promql.max(['destination'], promql.lastKnownAmong('job', promql.max(['job', 'destination'], promql.select(failingMetric)))) + ' > 0',
           summary='Messages are not reaching Slack.',
-          description='snowgauge failed to post to the Slack destination {{ $labels.destination }} at %s, and nothing has got through since.' % alert.time('$value'),
+          description="snowgauge's messages have not been reaching the Slack destination {{ $labels.destination }} since %s%s." % [
+            alert.time('$value'),
+            '{{ range %s }} ({{ or .Labels.error .Labels.reason }}){{ end }}' % alert.query('topk(1, snowgauge_slack_failing_info{%s})', ['destination']),
+          ],
           next="Read Slack's reason in its log: usually a revoked secret, an archived channel, or a bot that was not invited.",
         ) { 'for': config.slackFailingFor },
 
         alert.rule(
           name='SnowgaugeWebhookRejecting',
           severity='warning',
-          expr=refusing('snowgauge_webhook_requests_rejected_total'),
+          expr=goesOn('reason', promql.select('snowgauge_webhook_requests_rejected_total')),
           summary='Notifications from Alertmanager are being turned away.',
           description="snowgauge's Slack receiver keeps rejecting requests ({{ $labels.reason }}), so alerts may not be reaching Slack.",
           next='Run "snowgauge alertmanager-config" again, and give Alertmanager the result and the webhook token.',
@@ -79,15 +90,16 @@
         alert.rule(
           name='SnowgaugeNifiRefusing',
           severity='warning',
-          // A Site-to-Site transaction that is too large never becomes a batch.
-          expr='%s\nor\nlabel_replace(%s, "reason", "size", "", "")\n' % [
-            refusing('snowgauge_nifi_batches_refused_total'),
-            refusing('snowgauge_nifi_transactions_total', ['outcome="too_large"']),
-          ],
+          // A stray request, or one burst of them, is no task that keeps trying.
+          expr='max by (reason, sender) (label_replace(%s >= 3 and %s - %s >= 180, "reason", "$1", "cause", "(.*)"))' % std.map(promql.select, [
+            'snowgauge_nifi_refused_attempts',
+            'snowgauge_nifi_last_refusal_timestamp_seconds',
+            'snowgauge_nifi_first_refusal_timestamp_seconds',
+          ]),
           summary='What NiFi sends is being refused.',
-          description="snowgauge keeps refusing batches from NiFi ({{ $labels.reason }}), so NiFi's errors may raise no alert.",
-          next='Read the cause and its fix in its log.',
-        ) { 'for': config.refusalsFor, keep_firing_for: config.outageHold },
+          description="snowgauge keeps refusing what {{ $labels.sender }} sends as NiFi ({{ $labels.reason }}), so NiFi's errors may raise no alert.",
+          next=std.join('', ['{{ if eq $labels.reason "%s" }}%s{{ end }}' % [reason, nifiRemedies[reason]] for reason in std.objectFields(nifiRemedies)]),
+        ) { keep_firing_for: config.outageHold },
       ],
     }],
   },

@@ -1,10 +1,14 @@
-// Work in the account that fails. snowgauge sums what is beyond its top N under the name "(other)".
+// Work in the account that fails. Past its cap, snowgauge only counts a team's failures, with a `step` for each size that the count reaches.
 {
   local config = $._config,
   local alert = (import '../lib/alert.libsonnet')(config),
   local promql = (import '../lib/promql.libsonnet')(config),
 
-  local files(matchers=[]) = promql.select('snowflake_load_files_24h', matchers),
+  // The series of `metric` whose `name` is no remainder and that reach `least`, and the steps of the remainders.
+  local failing(metric, name, least, unlisted) = promql.lastKnownAmong('account', promql.max(
+    ['account', 'team', 'database', 'schema', name, 'step'],
+    '%s >= %d or 0 * %s or %s' % [promql.select(metric, ['%s!="(other)"' % name]), least, promql.select(metric), promql.select(unlisted)],
+  )) + '> 0\n',
   local logins(matchers=[]) = promql.total(['account'], promql.select('snowflake_logins_24h', matchers)),
 
   prometheusAlerts+:: {
@@ -14,10 +18,10 @@
         alert.rule(
           name='SnowflakeTasksFailing',
           severity='warning',
-          expr=promql.lastKnownAmong('account', promql.max(['account', 'team', 'database', 'schema', 'task'], promql.select('snowflake_task_failing'))) + '> 0\n',
+          expr=failing('snowflake_task_failing', 'task', 1, 'snowflake_tasks_failing_unlisted'),
           summary='A Snowflake task is failing.',
           description=std.join('', [
-            '{{ if eq $labels.task "(other)" }}' + alert.count('other task'),
+            '{{ if $labels.step }}%s, too many to list,' % alert.count('more task'),
             '{{ else }}Task {{ $labels.database }}.{{ $labels.schema }}.{{ $labels.task }}{{ end }}',
             ' in account {{ $labels.account }} failed, with no success since.',
           ]),
@@ -27,13 +31,12 @@
         alert.rule(
           name='SnowflakeLoadsFailing',
           severity='warning',
-          expr=promql.lastKnownAmong('account', promql.total(['account', 'team', 'database', 'schema', 'table'], '%s or 0 * %s' % [files(['status=~"failed|partial"']), files()]))
-               + '>= %d\n' % config.loadsFailingMinFiles,
+          expr=failing('snowflake_load_recent_failed_files', 'table', config.loadsFailingMinFiles, 'snowflake_loads_failing_unlisted'),
           summary='Files are failing to load into Snowflake.',
           description=std.join('', [
-            alert.count('file') + ' failed to load, wholly or in part, into ',
-            '{{ if eq $labels.table "(other)" }}other tables{{ else }}{{ $labels.database }}.{{ $labels.schema }}.{{ $labels.table }}{{ end }}',
-            ' in account {{ $labels.account }} in the last 24 hours.',
+            '{{ if $labels.step }}Files failed to load into %s, too many to list,{{ else }}' % alert.count('more table'),
+            alert.count('file') + ' failed to load, wholly or in part, into {{ $labels.database }}.{{ $labels.schema }}.{{ $labels.table }}{{ end }}',
+            ' in account {{ $labels.account }}.',
           ]),
           next="Read the error in Snowsight's copy history, mend the file or its format, and load it again.",
         ),

@@ -14,16 +14,11 @@
     promql.within(window, component, 'nifi_component_last_bulletin_timestamp_seconds', ['level="%s"' % level]),
 
   local place = '{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }}',
-  local source = std.join('', [
-    '{{ if eq $labels.source_id "overflow" }}Other components, too many to list,',
-    '{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}',
-    place,
-  ]),
+  local source = '{{ or $labels.source_name $labels.source_id "A component" }}' + place,
   local exported(labels) = [if label == 'team' then 'exported_team' else label for label in labels],
   local message = '{{ range %s }} Message: "{{ .Labels.message }}"{{ end }}' % alert.queryEach(
     'topk(1, nifi_component_last_message_info{%s} or nifi_component_last_message_info{%s})', [component, exported(component)]
   ),
-  local findIt = 'find the component by searching NiFi\'s canvas for its source_id',
 
   local withFeed = {
     local now = 'nifi_team_feed_info{%s} or nifi_team_feed_info{%s}',
@@ -44,7 +39,7 @@
           expr=bulletinWithin('nifiErrorsQuiet', 'ERROR'),
           summary='A NiFi component raised errors.',
           description='%s raised an error, most recently at %s.%s' % [source, alert.time('$value'), message],
-          next='Read its bulletins, %s, and replay what failed once it is mended.' % findIt,
+          next='Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.',
         ) + withFeed,
 
         alert.rule(
@@ -53,7 +48,7 @@
           expr=bulletinWithin('nifiWarningsGap', 'WARNING'),
           summary='A NiFi component keeps raising warnings.',
           description='%s kept raising warnings, most recently at %s.%s' % [source, alert.time('$value'), message],
-          next='Read its bulletins, and %s. If they are expected, set its Bulletin Level to ERROR.' % findIt,
+          next='Read its bulletins. If they are expected, set its Bulletin Level to ERROR in NiFi.',
         ) + withFeed + { 'for': config.nifiWarningsFor, keep_firing_for: config.outageHold },
 
         alert.rule(
@@ -72,16 +67,20 @@
         alert.rule(
           name='NifiStatusMissing',
           severity='warning',
-          // The age stands still while snowgauge is away, which is no fault of NiFi's.
-          expr=promql.lastKnown('min by (platform, node) %s' % promql.age('nifi_status_last_report_timestamp_seconds'))
-               + '> %d\n' % promql.seconds('nifiStatusMaxAge'),
+          // The age stands still while snowgauge is away, which is no fault of NiFi's. A node that vanishes otherwise was retired.
+          expr='min by (platform, node) (%(age)s or last_over_time(%(age)s[%(hold)s:1m]) unless on (job) %(receiving)s) > %(limit)d' % {
+            age: '(min by (job, platform, node) %s)' % promql.age('nifi_status_last_report_timestamp_seconds'),
+            hold: config.outageHold,
+            receiving: promql.select('snowgauge_nifi_records_total'),
+            limit: promql.seconds('nifiStatusMaxAge'),
+          },
           summary='NiFi has stopped reporting.',
           description=std.join('', [
             'NiFi{{ with $labels.platform }} ({{ . }}){{ end }} has sent no status{{ with $labels.node }} from node {{ . }}{{ end }}',
             alert.withGauge('nifi_status_last_report_timestamp_seconds', ['platform', 'node'], ' since ' + alert.time('.Value')),
             '. It may be down or cut off, and then its errors raise no alert.',
           ]),
-          next='Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin.',
+          next='Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin. If it is gone for good, list it in nifi.retired_nodes.',
         ) { 'for': config.nifiStatusMissingFor },
       ],
     }],

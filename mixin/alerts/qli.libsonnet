@@ -15,7 +15,16 @@
         alert.rule(
           name='SnowflakeQueryLogLarge',
           severity='info',
-          expr='max by (account) (%s) > %d' % [promql.select('snowflake_qli_queries_daily_average'), config.queryLogDailyLimit],
+          // That a large account has a large log is no news, unless snowgauge has to ingest it.
+          expr=|||
+            max by (account) (%(average)s) > %(limit)d
+            and on (account) (min_over_time(%(average)s[1d]) <= %(limit)d or %(ingests)s or %(itself)s)
+          ||| % {
+            average: promql.select('snowflake_qli_queries_daily_average'),
+            limit: config.queryLogDailyLimit,
+            ingests: promql.select(dueMetric),
+            itself: promql.firing('SnowflakeQueryLogLarge'),
+          },
           summary='The Snowflake query log is large.',
           description='Account {{ $labels.account }} ran {{ printf "%%.0f" $value }} queries a day over the last 7 whole days, more than the limit of %d.'
                       % config.queryLogDailyLimit,

@@ -41,13 +41,20 @@
           name='SnowflakeWarehouseIdle',
           severity='info',
           // Replicas look at different moments. A statement that any of them sees is work.
-          expr=promql.lastKnownAmong('account', promql.by('min', labels, '%s * (%s == bool 0)' % [burn, gauge('running_statements')])) + '> 0\n',
+          // One that would have suspended by now has had statements between the looks.
+          expr=promql.lastKnownAmong('account', promql.by('min', labels, '%s * (%s == bool 0) unless 0 < %s < %d or 0 * %s' % [
+            burn,
+            gauge('running_statements'),
+            gauge('auto_suspend_seconds'),
+            promql.seconds('warehouseIdleFor'),
+            burn,
+          ])) + '> 0\n',
           summary='A Snowflake warehouse is running idle.',
           description=std.join('', [
             '%s has run for at least %s with no statement seen, at about %s credits an hour.' % [subject, config.warehouseIdleFor, alert.number('$value')],
             withGauge('auto_suspend_seconds', ' It {{ if .Value }}suspends after {{ humanizeDuration .Value }} without one{{ else }}never suspends by itself{{ end }}.'),
           ]),
-          next='Look for brief statements that keep it awake, or run: ALTER WAREHOUSE %s SET AUTO_SUSPEND = 60' % alert.identifier(['warehouse']),
+          next='Have it suspend sooner: ALTER WAREHOUSE %s SET AUTO_SUSPEND = 60' % alert.identifier(['warehouse']),
         ) { 'for': config.warehouseIdleFor },
 
         alert.rule(
@@ -68,6 +75,15 @@
                       + 'so nothing watches how fast it burns them.',
           next='Have an account administrator grant that role MONITOR USAGE ON ACCOUNT.',
         ) { 'for': config.warehouseUnseenFor },
+
+        alert.rule(
+          name='SnowflakeWarehouseRateUnknown',
+          severity='warning',
+          expr=nonZero(gauge('burn_unknown')),
+          summary='A Snowflake warehouse is running at an unknown rate.',
+          description=subject + ' has run with a size or kind for which snowgauge knows no rate, so nothing watches how fast it burns credits.',
+          next="Add its credits an hour to burn_rates in snowgauge's config.",
+        ),
       ],
     }],
   },

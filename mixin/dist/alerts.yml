@@ -87,11 +87,22 @@ groups:
         keep_firing_for: 1h
         labels:
           severity: warning
-      - alert: SnowflakeMonitorNearSuspension
+      - alert: SnowgaugeOwnCostHigh
         annotations:
-          description: Resource monitor {{ $labels.monitor }} in account {{ $labels.account }} has used {{ humanizePercentage $value }} of the{{ range printf "min(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}) or min(last_over_time(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}[1h]))" $labels.account $labels.monitor "job=\"snowgauge\"" $labels.account $labels.monitor "job=\"snowgauge\"" | query }} {{ printf "%.10g" .Value }}{{ end }} credits at which it suspends its warehouses. Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA.
-          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakemonitornearsuspension{{ end }}'
-          summary: A Snowflake resource monitor is about to suspend warehouses.
+          description: snowgauge's warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits in a day, more than the limit of 2. Check that it is X-Small and that nothing else uses it. "snowgauge check" says what each schedule costs.
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeowncosthigh{{ end }}'
+          summary: The monitoring itself is costing more than it should.
+        expr: max by (account, warehouse) (snowgauge_own_credits_today{dedicated="true", job="snowgauge"} > 2 or snowgauge_own_credits_yesterday{dedicated="true", job="snowgauge"} > 2)
+        keep_firing_for: 1h
+        labels:
+          severity: info
+  - name: snowgauge-monitors
+    rules:
+      - alert: SnowflakeMonitorSuspended
+        annotations:
+          description: '{{ if $labels.monitor }}Resource monitor {{ $labels.monitor }} in account {{ $labels.account }} has used {{ humanizePercentage $value }} of the{{ range printf "min(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}) or min(last_over_time(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}[1h]))" $labels.account $labels.monitor "job=\"snowgauge\"" $labels.account $labels.monitor "job=\"snowgauge\"" | query }} {{ printf "%.10g" .Value }}{{ end }} credits at which it suspends its warehouses, so they run nothing.{{ else }}A resource monitor in account {{ $labels.account }} has suspended snowgauge''s warehouse {{ $labels.warehouse }}, and perhaps all others. New spending goes unseen.{{ end }} Have an account administrator run SHOW RESOURCE MONITORS, and raise the CREDIT_QUOTA that is used up.'
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakemonitorsuspended{{ end }}'
+          summary: A Snowflake resource monitor has suspended warehouses.
         expr: |
           (
             max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})
@@ -102,25 +113,66 @@ groups:
             == on (account) group_left ()
             max_over_time(timestamp(group by (account) (max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})))[1h:1m])
           )
-          >= 0.9
+          >= 1
+          or
+          (
+            max by (account, warehouse) (snowflake_monitor_suspended{job="snowgauge"})
+            or
+            last_over_time((max by (account, warehouse) (snowflake_monitor_suspended{job="snowgauge"}))[1h:1m])
+          )
+          == 1
         labels:
           severity: critical
-      - alert: SnowgaugeOwnCostHigh
+      - alert: SnowflakeMonitorNearSuspension
         annotations:
-          description: snowgauge's warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits in a day, more than the limit of 2. Check that it is X-Small and that nothing else uses it. "snowgauge check" says what each schedule costs.
-          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeowncosthigh{{ end }}'
-          summary: The monitoring itself is costing more than it should.
-        expr: max by (account, warehouse) (snowgauge_own_credits_today{dedicated="true", job="snowgauge"} > 2 or snowgauge_own_credits_yesterday{dedicated="true", job="snowgauge"} > 2)
-        keep_firing_for: 1h
+          description: Resource monitor {{ $labels.monitor }} in account {{ $labels.account }} has used {{ humanizePercentage $value }} of the{{ range printf "min(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}) or min(last_over_time(snowflake_resource_monitor_suspend_credits{account=%q,monitor=%q,%s}[1h]))" $labels.account $labels.monitor "job=\"snowgauge\"" $labels.account $labels.monitor "job=\"snowgauge\"" | query }} {{ printf "%.10g" .Value }}{{ end }} credits at which it suspends its warehouses. Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA.
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakemonitornearsuspension{{ end }}'
+          summary: A Snowflake resource monitor is about to suspend warehouses.
+        expr: |
+          (
+            (
+              max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})
+              or
+              last_over_time((max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"}))[1h:1m])
+              and
+              max_over_time(timestamp(max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"}))[1h:1m])
+              == on (account) group_left ()
+              max_over_time(timestamp(group by (account) (max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})))[1h:1m])
+            )
+            >= 0.9
+          ) unless on (account, monitor) ALERTS{alertname=~"SnowflakeMonitorSuspended", alertstate="firing"}
+          or
+          (
+            (
+              max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})
+              or
+              last_over_time((max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"}))[1h:1m])
+              and
+              max_over_time(timestamp(max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"}))[1h:1m])
+              == on (account) group_left ()
+              max_over_time(timestamp(group by (account) (max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})))[1h:1m])
+            )
+            >= 0.9
+          ) and on (account, monitor) ALERTS{alertname=~"SnowflakeMonitorNearSuspension", alertstate="firing"}
         labels:
-          severity: info
-      - alert: SnowgaugeThresholdsRejected
+          severity: critical
+      - alert: SnowgaugeMonitorUnseen
         annotations:
-          description: snowgauge ignores {{ $value }} bad {{ if eq $value 1.0 }}row{{ else }}rows{{ end }} in the thresholds table of account {{ $labels.account }}, so a service may lack its threshold. Run "snowgauge check", which names each row and its fix.
-          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugethresholdsrejected{{ end }}'
-          summary: Rows of the thresholds table are being ignored.
-        expr: max by (account) (snowgauge_threshold_rows_rejected{job="snowgauge"}) > 0
-        keep_firing_for: 1h
+          description: snowgauge's role may not see resource monitor {{ $labels.monitor }} in account {{ $labels.account }}, so nothing warns you before it suspends its warehouses. Have an account administrator grant that role MONITOR ON RESOURCE MONITOR "{{ reReplaceAll `"` `""` $labels.monitor }}".
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugemonitorunseen{{ end }}'
+          summary: A Snowflake resource monitor is out of sight.
+        expr: |
+          (
+            max by (account, monitor) (snowflake_resource_monitor_unseen{job="snowgauge"})
+            or
+            last_over_time((max by (account, monitor) (snowflake_resource_monitor_unseen{job="snowgauge"}))[1h:1m])
+            and
+            max_over_time(timestamp(max by (account, monitor) (snowflake_resource_monitor_unseen{job="snowgauge"}))[1h:1m])
+            == on (account) group_left ()
+            max_over_time(timestamp(group by (account) (max by (account, monitor) (snowflake_resource_monitor_unseen{job="snowgauge"})))[1h:1m])
+          )
+          > 0
+        for: 15m
         labels:
           severity: warning
   - name: snowgauge-warehouses
@@ -165,18 +217,18 @@ groups:
           severity: warning
       - alert: SnowflakeWarehouseIdle
         annotations:
-          description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has run for at least 1h with no statement seen, at about {{ printf "%.6g" $value }} credits an hour.{{ range printf "min(snowflake_warehouse_auto_suspend_seconds{account=%q,warehouse=%q,%s}) or min(last_over_time(snowflake_warehouse_auto_suspend_seconds{account=%q,warehouse=%q,%s}[1h]))" $labels.account $labels.warehouse "job=\"snowgauge\"" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }} It {{ if .Value }}suspends after {{ humanizeDuration .Value }} without one{{ else }}never suspends by itself{{ end }}.{{ end }} Look for brief statements that keep it awake, or run: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SET AUTO_SUSPEND = 60'
+          description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has run for at least 1h with no statement seen, at about {{ printf "%.6g" $value }} credits an hour.{{ range printf "min(snowflake_warehouse_auto_suspend_seconds{account=%q,warehouse=%q,%s}) or min(last_over_time(snowflake_warehouse_auto_suspend_seconds{account=%q,warehouse=%q,%s}[1h]))" $labels.account $labels.warehouse "job=\"snowgauge\"" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }} It {{ if .Value }}suspends after {{ humanizeDuration .Value }} without one{{ else }}never suspends by itself{{ end }}.{{ end }} Have it suspend sooner: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SET AUTO_SUSPEND = 60'
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouseidle{{ end }}'
           summary: A Snowflake warehouse is running idle.
         expr: |
           (
-            min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0), "team", "$1", "exported_team", "(.+)"))
+            min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
             or
-            last_over_time((min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0), "team", "$1", "exported_team", "(.+)")))[1h:1m])
+            last_over_time((min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
             and
-            max_over_time(timestamp(min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0), "team", "$1", "exported_team", "(.+)")))[1h:1m])
+            max_over_time(timestamp(min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
             == on (account) group_left ()
-            max_over_time(timestamp(group by (account) (min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+            max_over_time(timestamp(group by (account) (min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
           )
           > 0
         for: 1h
@@ -221,22 +273,40 @@ groups:
         for: 15m
         labels:
           severity: warning
+      - alert: SnowflakeWarehouseRateUnknown
+        annotations:
+          description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has run with a size or kind for which snowgauge knows no rate, so nothing watches how fast it burns credits. Add its credits an hour to burn_rates in snowgauge's config.
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouserateunknown{{ end }}'
+          summary: A Snowflake warehouse is running at an unknown rate.
+        expr: |
+          (
+            max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+            or
+            last_over_time((max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+            and
+            max_over_time(timestamp(max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+            == on (account) group_left ()
+            max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+          )
+          > 0
+        labels:
+          severity: warning
   - name: snowgauge-failures
     rules:
       - alert: SnowflakeTasksFailing
         annotations:
-          description: '{{ if eq $labels.task "(other)" }}{{ printf "%.0f" $value }} other task{{ if ne $value 1.0 }}s{{ end }}{{ else }}Task {{ $labels.database }}.{{ $labels.schema }}.{{ $labels.task }}{{ end }} in account {{ $labels.account }} failed, with no success since. Read the error in Snowsight''s task history, and mend it. Then run the task, and resume it if Snowflake has suspended it.'
+          description: '{{ if $labels.step }}{{ printf "%.0f" $value }} more task{{ if ne $value 1.0 }}s{{ end }}, too many to list,{{ else }}Task {{ $labels.database }}.{{ $labels.schema }}.{{ $labels.task }}{{ end }} in account {{ $labels.account }} failed, with no success since. Read the error in Snowsight''s task history, and mend it. Then run the task, and resume it if Snowflake has suspended it.'
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflaketasksfailing{{ end }}'
           summary: A Snowflake task is failing.
         expr: |
           (
-            max by (account, team, database, schema, task) (label_replace(snowflake_task_failing{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+            max by (account, team, database, schema, task, step) (label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
             or
-            last_over_time((max by (account, team, database, schema, task) (label_replace(snowflake_task_failing{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+            last_over_time((max by (account, team, database, schema, task, step) (label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
             and
-            max_over_time(timestamp(max by (account, team, database, schema, task) (label_replace(snowflake_task_failing{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+            max_over_time(timestamp(max by (account, team, database, schema, task, step) (label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
             == on (account) group_left ()
-            max_over_time(timestamp(group by (account) (max by (account, team, database, schema, task) (label_replace(snowflake_task_failing{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+            max_over_time(timestamp(group by (account) (max by (account, team, database, schema, task, step) (label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
           )
           > 0
         for: 0m
@@ -244,20 +314,20 @@ groups:
           severity: warning
       - alert: SnowflakeLoadsFailing
         annotations:
-          description: '{{ printf "%.0f" $value }} file{{ if ne $value 1.0 }}s{{ end }} failed to load, wholly or in part, into {{ if eq $labels.table "(other)" }}other tables{{ else }}{{ $labels.database }}.{{ $labels.schema }}.{{ $labels.table }}{{ end }} in account {{ $labels.account }} in the last 24 hours. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
+          description: '{{ if $labels.step }}Files failed to load into {{ printf "%.0f" $value }} more table{{ if ne $value 1.0 }}s{{ end }}, too many to list,{{ else }}{{ printf "%.0f" $value }} file{{ if ne $value 1.0 }}s{{ end }} failed to load, wholly or in part, into {{ $labels.database }}.{{ $labels.schema }}.{{ $labels.table }}{{ end }} in account {{ $labels.account }}. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakeloadsfailing{{ end }}'
           summary: Files are failing to load into Snowflake.
         expr: |
           (
-            max by (account, team, database, schema, table) (sum by (account, team, database, schema, table, job, instance) (label_replace(snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))
+            max by (account, team, database, schema, table, step) (label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
             or
-            last_over_time((max by (account, team, database, schema, table) (sum by (account, team, database, schema, table, job, instance) (label_replace(snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+            last_over_time((max by (account, team, database, schema, table, step) (label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
             and
-            max_over_time(timestamp(max by (account, team, database, schema, table) (sum by (account, team, database, schema, table, job, instance) (label_replace(snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+            max_over_time(timestamp(max by (account, team, database, schema, table, step) (label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
             == on (account) group_left ()
-            max_over_time(timestamp(group by (account) (max by (account, team, database, schema, table) (sum by (account, team, database, schema, table, job, instance) (label_replace(snowflake_load_files_24h{status=~"failed|partial", job="snowgauge"} or 0 * snowflake_load_files_24h{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))))[1h:1m])
+            max_over_time(timestamp(group by (account) (max by (account, team, database, schema, table, step) (label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
           )
-          >= 1
+          > 0
         labels:
           severity: warning
       - alert: SnowflakeLoginsFailing
@@ -276,7 +346,7 @@ groups:
     rules:
       - alert: NifiComponentErrors
         annotations:
-          description: '{{ if eq $labels.source_id "overflow" }}Other components, too many to list,{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} raised an error, most recently at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC.{{ range printf "topk(1, nifi_component_last_message_info{platform=%q,team=%q,exported_team=\"\",level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s} or nifi_component_last_message_info{platform=%q,exported_team=%q,level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s})" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" | query }} Message: "{{ .Labels.message }}"{{ end }} Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+          description: '{{ or $labels.source_name $labels.source_id "A component" }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} raised an error, most recently at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC.{{ range printf "topk(1, nifi_component_last_message_info{platform=%q,team=%q,exported_team=\"\",level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s} or nifi_component_last_message_info{platform=%q,exported_team=%q,level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s})" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" | query }} Message: "{{ .Labels.message }}"{{ end }} Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
           feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,exported_team=\"\",%s} or nifi_team_feed_info{exported_team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,exported_team=\"\",%s}[1h]) or last_over_time(nifi_team_feed_info{exported_team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nificomponenterrors{{ end }}'
           summary: A NiFi component raised errors.
@@ -285,7 +355,7 @@ groups:
           severity: warning
       - alert: NifiComponentWarnings
         annotations:
-          description: '{{ if eq $labels.source_id "overflow" }}Other components, too many to list,{{ else }}{{ or $labels.source_name $labels.source_id "A component" }}{{ end }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} kept raising warnings, most recently at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC.{{ range printf "topk(1, nifi_component_last_message_info{platform=%q,team=%q,exported_team=\"\",level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s} or nifi_component_last_message_info{platform=%q,exported_team=%q,level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s})" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" | query }} Message: "{{ .Labels.message }}"{{ end }} Read its bulletins, and find the component by searching NiFi''s canvas for its source_id. If they are expected, set its Bulletin Level to ERROR.'
+          description: '{{ or $labels.source_name $labels.source_id "A component" }}{{ with $labels.group }} in group {{ . }}{{ end }} on NiFi{{ with $labels.platform }} ({{ . }}){{ end }} kept raising warnings, most recently at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC.{{ range printf "topk(1, nifi_component_last_message_info{platform=%q,team=%q,exported_team=\"\",level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s} or nifi_component_last_message_info{platform=%q,exported_team=%q,level=%q,group=%q,source_type=%q,source_name=%q,source_id=%q,%s})" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" $labels.platform $labels.team $labels.level $labels.group $labels.source_type $labels.source_name $labels.source_id "job=\"snowgauge\"" | query }} Message: "{{ .Labels.message }}"{{ end }} Read its bulletins. If they are expected, set its Bulletin Level to ERROR in NiFi.'
           feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,exported_team=\"\",%s} or nifi_team_feed_info{exported_team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,exported_team=\"\",%s}[1h]) or last_over_time(nifi_team_feed_info{exported_team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nificomponentwarnings{{ end }}'
           summary: A NiFi component keeps raising warnings.
@@ -317,16 +387,10 @@ groups:
           severity: warning
       - alert: NifiStatusMissing
         annotations:
-          description: NiFi{{ with $labels.platform }} ({{ . }}){{ end }} has sent no status{{ with $labels.node }} from node {{ . }}{{ end }}{{ range printf "min(nifi_status_last_report_timestamp_seconds{platform=%q,node=%q,%s}) or min(last_over_time(nifi_status_last_report_timestamp_seconds{platform=%q,node=%q,%s}[1h]))" $labels.platform $labels.node "job=\"snowgauge\"" $labels.platform $labels.node "job=\"snowgauge\"" | query }} since {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}. It may be down or cut off, and then its errors raise no alert. Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin.
+          description: NiFi{{ with $labels.platform }} ({{ . }}){{ end }} has sent no status{{ with $labels.node }} from node {{ . }}{{ end }}{{ range printf "min(nifi_status_last_report_timestamp_seconds{platform=%q,node=%q,%s}) or min(last_over_time(nifi_status_last_report_timestamp_seconds{platform=%q,node=%q,%s}[1h]))" $labels.platform $labels.node "job=\"snowgauge\"" $labels.platform $labels.node "job=\"snowgauge\"" | query }} since {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ end }}. It may be down or cut off, and then its errors raise no alert. Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin. If it is gone for good, list it in nifi.retired_nodes.
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nifistatusmissing{{ end }}'
           summary: NiFi has stopped reporting.
-        expr: |
-          (
-            min by (platform, node) (timestamp(nifi_status_last_report_timestamp_seconds{job="snowgauge"}) - nifi_status_last_report_timestamp_seconds{job="snowgauge"})
-            or
-            last_over_time((min by (platform, node) (timestamp(nifi_status_last_report_timestamp_seconds{job="snowgauge"}) - nifi_status_last_report_timestamp_seconds{job="snowgauge"}))[1h:1m])
-          )
-          > 900
+        expr: min by (platform, node) ((min by (job, platform, node) (timestamp(nifi_status_last_report_timestamp_seconds{job="snowgauge"}) - nifi_status_last_report_timestamp_seconds{job="snowgauge"})) or last_over_time((min by (job, platform, node) (timestamp(nifi_status_last_report_timestamp_seconds{job="snowgauge"}) - nifi_status_last_report_timestamp_seconds{job="snowgauge"}))[1h:1m]) unless on (job) snowgauge_nifi_records_total{job="snowgauge"}) > 900
         for: 10m
         labels:
           severity: warning
@@ -377,7 +441,9 @@ groups:
           description: Account {{ $labels.account }} ran {{ printf "%.0f" $value }} queries a day over the last 7 whole days, more than the limit of 500000. Find in QUERY_HISTORY the user who sends most, and batch its queries. If they are expected, raise queryLogDailyLimit.
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakequeryloglarge{{ end }}'
           summary: The Snowflake query log is large.
-        expr: max by (account) (snowflake_qli_queries_daily_average{job="snowgauge"}) > 500000
+        expr: |
+          max by (account) (snowflake_qli_queries_daily_average{job="snowgauge"}) > 500000
+          and on (account) (min_over_time(snowflake_qli_queries_daily_average{job="snowgauge"}[1d]) <= 500000 or snowgauge_qli_due_timestamp_seconds{job="snowgauge"} or ALERTS{alertname=~"SnowflakeQueryLogLarge", alertstate="firing"})
         keep_firing_for: 1h
         labels:
           severity: info
@@ -480,12 +546,20 @@ groups:
           severity: critical
       - alert: SnowgaugeSlackFailing
         annotations:
-          description: 'snowgauge failed to post to the Slack destination {{ $labels.destination }} at {{ (toTime $value).Format "2006-01-02 15:04" }} UTC, and nothing has got through since. Read Slack''s reason in its log: usually a revoked secret, an archived channel, or a bot that was not invited.'
+          description: 'snowgauge''s messages have not been reaching the Slack destination {{ $labels.destination }} since {{ (toTime $value).Format "2006-01-02 15:04" }} UTC{{ range printf "topk(1, snowgauge_slack_failing_info{destination=%q,%s})" $labels.destination "job=\"snowgauge\"" | query }} ({{ or .Labels.error .Labels.reason }}){{ end }}. Read Slack''s reason in its log: usually a revoked secret, an archived channel, or a bot that was not invited.'
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugeslackfailing{{ end }}'
           summary: Messages are not reaching Slack.
-        expr: |
-          max by (destination) (max_over_time(snowgauge_slack_last_failure_timestamp_seconds{job="snowgauge"}[1d])) > time() - 86400
-          > max by (destination) (max_over_time(snowgauge_slack_last_success_timestamp_seconds{job="snowgauge"}[1d]))
+        expr: |-
+          max by (destination) ((
+            max by (job, destination) (snowgauge_slack_failing_since_timestamp_seconds{job="snowgauge"})
+            or
+            last_over_time((max by (job, destination) (snowgauge_slack_failing_since_timestamp_seconds{job="snowgauge"}))[1h:1m])
+            and
+            max_over_time(timestamp(max by (job, destination) (snowgauge_slack_failing_since_timestamp_seconds{job="snowgauge"}))[1h:1m])
+            == on (job) group_left ()
+            max_over_time(timestamp(group by (job) (max by (job, destination) (snowgauge_slack_failing_since_timestamp_seconds{job="snowgauge"})))[1h:1m])
+          )
+          ) > 0
         for: 10m
         labels:
           severity: warning
@@ -501,15 +575,64 @@ groups:
           severity: warning
       - alert: SnowgaugeNifiRefusing
         annotations:
-          description: snowgauge keeps refusing batches from NiFi ({{ $labels.reason }}), so NiFi's errors may raise no alert. Read the cause and its fix in its log.
+          description: snowgauge keeps refusing what {{ $labels.sender }} sends as NiFi ({{ $labels.reason }}), so NiFi's errors may raise no alert. {{ if eq $labels.reason "broken" }}Look at the network and any proxy between NiFi and snowgauge.{{ end }}{{ if eq $labels.reason "busy" }}Run the reporting tasks more often, so that their batches are smaller.{{ end }}{{ if eq $labels.reason "denied" }}Add it to nifi.allowed_networks, or give it a certificate from nifi.client_ca_file. For posts, set nifi.token_file.{{ end }}{{ if eq $labels.reason "format" }}Clear the reporting task's Record Writer, so that it sends JSON.{{ end }}{{ if eq $labels.reason "malformed" }}Read in snowgauge's log which field of the records is at fault.{{ end }}{{ if eq $labels.reason "size" }}Lower the reporting task's Batch Size.{{ end }}{{ if eq $labels.reason "storage" }}Free space on the disk of --storage.path.{{ end }}{{ if eq $labels.reason "token" }}Have it send the token in nifi.token_file.{{ end }}{{ if eq $labels.reason "unknown_port" }}Set the reporting task's Input Port Name to one in nifi.input_ports, and start the task again.{{ end }}
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugenifirefusing{{ end }}'
           summary: What NiFi sends is being refused.
-        expr: |
-          sum by (reason) (increase(snowgauge_nifi_batches_refused_total{job="snowgauge"}[8m])) > 0
-          or
-          label_replace(sum by (reason) (increase(snowgauge_nifi_transactions_total{outcome="too_large", job="snowgauge"}[8m])) > 0, "reason", "size", "", "")
-        for: 12m
+        expr: max by (reason, sender) (label_replace(snowgauge_nifi_refused_attempts{job="snowgauge"} >= 3 and snowgauge_nifi_last_refusal_timestamp_seconds{job="snowgauge"} - snowgauge_nifi_first_refusal_timestamp_seconds{job="snowgauge"} >= 180, "reason", "$1", "cause", "(.*)"))
         keep_firing_for: 1h
+        labels:
+          severity: warning
+  - name: snowgauge-blind-spots
+    rules:
+      - alert: SnowgaugeCreditsStalled
+        annotations:
+          description: Warehouses have run in account {{ $labels.account }}, but METERING_DAILY_HISTORY has no credits for them, so the day's spending reads as 0 and no threshold can be breached. Watch the spending in Snowsight meanwhile. Query that view as snowgauge's role, and ask Snowflake's support if its rows have stopped.
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugecreditsstalled{{ end }}'
+          summary: Snowflake has stopped reporting credits.
+        expr: |
+          (
+            max by (account) (snowgauge_credits_view_stalled{job="snowgauge"})
+            or
+            last_over_time((max by (account) (snowgauge_credits_view_stalled{job="snowgauge"}))[1h:1m])
+          )
+          > 0
+        labels:
+          severity: critical
+      - alert: SnowgaugeThresholdsEmpty
+        annotations:
+          description: The thresholds table of account {{ $labels.account }} is empty. snowgauge goes on with the last thresholds that it read there. Put the rows back. If you want no table, take thresholds.table out of the config.
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugethresholdsempty{{ end }}'
+          summary: The thresholds table has lost its rows.
+        expr: |
+          (
+            max by (account) (snowgauge_thresholds_table_empty{job="snowgauge"})
+            or
+            last_over_time((max by (account) (snowgauge_thresholds_table_empty{job="snowgauge"}))[1h:1m])
+          )
+          > 0
+        labels:
+          severity: warning
+      - alert: SnowgaugeThresholdsRejected
+        annotations:
+          description: snowgauge ignores {{ $value }} bad {{ if eq $value 1.0 }}row{{ else }}rows{{ end }} in the thresholds table of account {{ $labels.account }}, so a service may lack its threshold. Run "snowgauge check", which names each row and its fix.
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugethresholdsrejected{{ end }}'
+          summary: Rows of the thresholds table are being ignored.
+        expr: max by (account) (snowgauge_threshold_rows_rejected{job="snowgauge"}) > 0
+        keep_firing_for: 1h
+        labels:
+          severity: warning
+      - alert: SnowgaugeGaugeTruncated
+        annotations:
+          description: The query of gauge {{ $labels.collector }} in account {{ $labels.account }} returns more rows than its max_series, so some are left out, and raise no alert of yours. Group its rows in the query, or raise max_series.
+          runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugegaugetruncated{{ end }}'
+          summary: A gauge has more rows than snowgauge exports.
+        expr: |
+          (
+            max by (account, collector) (snowgauge_collector_truncated{job="snowgauge"})
+            or
+            last_over_time((max by (account, collector) (snowgauge_collector_truncated{job="snowgauge"}))[1h:1m])
+          )
+          > 0
         labels:
           severity: warning
   - name: snowgauge-health

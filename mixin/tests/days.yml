@@ -31,11 +31,14 @@ tests:
         expr: sum(count_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w]))
         exp_samples: [{labels: '{}', value: 2}] # stale at 25:30, firing at 26:00 and 26:15
 
-  - name: a failure at a Slack destination to which nothing more is sent is forgotten after a day
+  - name: a Slack destination that stays broken, and a NiFi that stays silent, are one alert for weeks
     interval: 15m
     input_series:
-      - {series: 'snowgauge_slack_last_failure_timestamp_seconds{destination="finops", job="snowgauge"}', values: '0 900x100'}
-      - {series: 'snowgauge_slack_last_success_timestamp_seconds{destination="finops", job="snowgauge"}', values: '0x101'}
+      - {series: 'snowgauge_slack_failing_since_timestamp_seconds{destination="finops", job="snowgauge", instance="a"}', values: '900x1400'}
+      - {series: 'nifi_status_last_report_timestamp_seconds{platform="nifi", node="n1", job="snowgauge", instance="a"}', values: '0x1400'}
     promql_expr_test:
-      - {eval_time: 24h, expr: 'count(ALERTS{alertname="SnowgaugeSlackFailing"})', exp_samples: [{labels: '{}', value: 1}]}
-      - {eval_time: 24h15m, expr: 'count(ALERTS{alertname="SnowgaugeSlackFailing"})', exp_samples: []}
+      - eval_time: 2w
+        expr: max by (alertname) (ALERTS_FOR_STATE{alertname!="SnowgaugeDown"}) / 60
+        exp_samples:
+          - {labels: '{alertname="SnowgaugeSlackFailing"}', value: 0}
+          - {labels: '{alertname="NifiStatusMissing"}', value: 30}

@@ -32,12 +32,12 @@ tests:
       - {series: 'snowgauge_own_credits_today{account="prod", warehouse="SG", dedicated="true", team="sre", job="snowgauge", instance="b"}', values: '3x199 stale _x49 3x20'}
       - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="NIGHTLY", team="t1", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="NIGHTLY", team="t1", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="failed", team="t1", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="failed", team="t1", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowflake_load_recent_failed_files{account="prod", database="DB", schema="S", table="ORDERS", team="t1", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowflake_load_recent_failed_files{account="prod", database="DB", schema="S", table="ORDERS", team="t1", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowflake_logins_24h{account="prod", result="failed", team="sre", job="snowgauge", instance="a"}', values: '30x199 stale _x49 30x20'}
       - {series: 'snowflake_logins_24h{account="prod", result="failed", team="sre", job="snowgauge", instance="b"}', values: '30x199 stale _x49 30x20'}
-      - {series: 'snowflake_qli_queries_daily_average{account="prod", team="sre", job="snowgauge", instance="a"}', values: '600000x199 stale _x49 600000x20'}
-      - {series: 'snowflake_qli_queries_daily_average{account="prod", team="sre", job="snowgauge", instance="b"}', values: '600000x199 stale _x49 600000x20'}
+      - {series: 'snowflake_qli_queries_daily_average{account="dev", team="sre", job="snowgauge", instance="a"}', values: '600000x199 stale _x49 600000x20'}
+      - {series: 'snowflake_qli_queries_daily_average{account="dev", team="sre", job="snowgauge", instance="b"}', values: '600000x199 stale _x49 600000x20'}
       - {series: 'snowflake_up{account="dev", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowflake_up{account="dev", team="sre", job="snowgauge", instance="b"}', values: '0x199 stale _x49 0x20'}
       - {series: 'snowgauge_config_last_reload_successful{team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
@@ -63,12 +63,19 @@ tests:
       - {series: 'snowgauge_qli_last_job_status{account="prod", status="failed", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowgauge_qli_last_job_status{account="dev", status="partial", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowgauge_qli_due_timestamp_seconds{account="dev", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
-      - {series: 'snowgauge_slack_last_failure_timestamp_seconds{destination="finops", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
-      - {series: 'snowgauge_slack_last_success_timestamp_seconds{destination="finops", team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowgauge_slack_failing_since_timestamp_seconds{destination="finops", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", team="t1", level="ERROR", group="orders", source_type="PROCESSOR", source_name="PutSQL", source_id="p1", job="snowgauge", instance="a"}', values: '0+60x199 stale _x49 15000+60x20'}
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", team="t1", level="WARNING", group="orders", source_type="PROCESSOR", source_name="PutSQL", source_id="p1", job="snowgauge", instance="a"}', values: '0+60x199 stale _x49 15000+60x20'}
       - {series: 'snowgauge_webhook_requests_rejected_total{reason="unauthorized", team="sre", job="snowgauge", instance="a"}', values: '0+1x199 stale _x49 0+1x20'}
-      - {series: 'snowgauge_nifi_batches_refused_total{reason="format", team="sre", job="snowgauge", instance="a"}', values: '0+1x199 stale _x49 0+1x20'}
+      - {series: 'snowgauge_nifi_refused_attempts{via="site-to-site", sender="10.0.0.7", cause="format", job="snowgauge", instance="a"}', values: '9x199 stale _x49 9x20'}
+      - {series: 'snowgauge_nifi_first_refusal_timestamp_seconds{via="site-to-site", sender="10.0.0.7", cause="format", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
+      - {series: 'snowgauge_nifi_last_refusal_timestamp_seconds{via="site-to-site", sender="10.0.0.7", cause="format", job="snowgauge", instance="a"}', values: '600x199 stale _x49 600x20'}
+      - {series: 'snowflake_monitor_suspended{account="prod", warehouse="SG", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowflake_resource_monitor_unseen{account="prod", monitor="OTHER", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowgauge_credits_view_stalled{account="prod", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowgauge_thresholds_table_empty{account="prod", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowgauge_collector_truncated{account="prod", collector="orders", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowflake_warehouse_burn_unknown{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="BACKUP", day="2026-03-01", threshold="10", step="0", team="sre", job="snowgauge", instance="a"}', values: '9x199 stale _x49 9x20'}
       - {series: 'snowflake_service_billed_credits_month_to_date{account="dev", service_type="PIPE", team="sre", job="snowgauge", instance="a"}', values: '90x199 stale _x49 90x20'}
       - {series: 'snowflake_monthly_budget_credits{account="dev", team="sre", job="snowgauge", instance="a"}', values: '80x199 stale _x49 80x20'}
@@ -85,6 +92,7 @@ tests:
           - {labels: '{alertname="SnowflakeWarehouseIdle", team="t1"}', value: 1}
           - {labels: '{alertname="SnowflakeWarehouseOverThreshold", team="t1"}', value: 1}
           - {labels: '{alertname="SnowflakeWarehouseQueueing", team="t1"}', value: 1}
+          - {labels: '{alertname="SnowflakeWarehouseRateUnknown", team="t1"}', value: 1}
           - {labels: '{alertname="SnowflakeWarehouseUnseen", team="t1"}', value: 1}
           - {labels: '{alertname="NifiStatusMissing"}', value: 1}
           - {labels: '{alertname="SnowflakeBudgetForecastExceeded"}', value: 1}
@@ -105,6 +113,11 @@ tests:
           - {labels: '{alertname="SnowgaugeIngestionBehind"}', value: 1}
           - {labels: '{alertname="SnowgaugeIngestionFailed"}', value: 1}
           - {labels: '{alertname="SnowgaugeIngestionPartial"}', value: 1}
+          - {labels: '{alertname="SnowflakeMonitorSuspended"}', value: 1}
+          - {labels: '{alertname="SnowgaugeCreditsStalled"}', value: 1}
+          - {labels: '{alertname="SnowgaugeGaugeTruncated"}', value: 1}
+          - {labels: '{alertname="SnowgaugeMonitorUnseen"}', value: 1}
+          - {labels: '{alertname="SnowgaugeThresholdsEmpty"}', value: 1}
           - {labels: '{alertname="SnowgaugeNifiRefusing"}', value: 1}
           - {labels: '{alertname="SnowgaugeOwnCostHigh"}', value: 1}
           - {labels: '{alertname="SnowgaugeReloadFailed"}', value: 1}

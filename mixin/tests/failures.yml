@@ -2,53 +2,71 @@
 rule_files: [../dist/alerts.yml]
 evaluation_interval: 1m
 tests:
-  - name: a task fires until it succeeds or leaves the top N, and the rest are counted
+  - name: a task is its owner's alert until it succeeds or is dropped
     interval: 1m
     input_series:
-      - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="NIGHTLY", job="snowgauge", instance="a"}', values: '0 1x1 stale'}
-      - {series: 'snowflake_task_failing{account="prod", database="(other)", schema="(other)", task="(other)", job="snowgauge", instance="a"}', values: '0x1 3 0'}
+      - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="NIGHTLY", team="t1", job="snowgauge", instance="a"}', values: '0 1x1 stale'}
+      - {series: 'snowflake_task_failing{account="prod", database="(other)", schema="(other)", task="(other)", team="unassigned", job="snowgauge", instance="a"}', values: '0x3'}
     alert_rule_test:
       - {eval_time: 0m, alertname: SnowflakeTasksFailing, exp_alerts: []}
       - eval_time: 2m
         alertname: SnowflakeTasksFailing
         exp_alerts:
-          - exp_labels: {severity: warning, account: prod, database: DB, schema: S, task: NIGHTLY}
+          - exp_labels: {severity: warning, account: prod, team: t1, database: DB, schema: S, task: NIGHTLY}
             exp_annotations:
-              <<: &SnowflakeTasksFailing
-                summary: A Snowflake task is failing.
-                runbook_url: ''
+              summary: A Snowflake task is failing.
+              runbook_url: ''
               description: 'Task DB.S.NIGHTLY in account prod failed, with no success since. Read the error in Snowsight''s task history, and mend it. Then run the task, and resume it if Snowflake has suspended it.'
-          - exp_labels: {severity: warning, account: prod, database: '(other)', schema: '(other)', task: '(other)'}
-            exp_annotations:
-              <<: *SnowflakeTasksFailing
-              description: '3 other tasks in account prod failed, with no success since. Read the error in Snowsight''s task history, and mend it. Then run the task, and resume it if Snowflake has suspended it.'
       - {eval_time: 3m, alertname: SnowflakeTasksFailing, exp_alerts: []}
 
-  - name: failed and partial files are added up, but not over replicas, and end with their series
+  - name: failed files are not added up over replicas
     interval: 1m
     input_series:
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="loaded", job="snowgauge", instance="a"}', values: '50x3'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="skipped", job="snowgauge", instance="a"}', values: '7x3'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="failed", job="snowgauge", instance="a"}', values: '_ 2x1 stale'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="partial", job="snowgauge", instance="a"}', values: '_ 1x1 stale'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="ORDERS", status="failed", job="snowgauge", instance="b"}', values: '_ 2x1 stale'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="(other)", schema="(other)", table="(other)", status="failed", job="snowgauge", instance="a"}', values: '0 1x1 0'}
+      - {series: 'snowflake_load_recent_failed_files{account="prod", database="DB", schema="S", table="ORDERS", team="t1", job="snowgauge", instance="a"}', values: '0 3x1 0'}
+      - {series: 'snowflake_load_recent_failed_files{account="prod", database="DB", schema="S", table="ORDERS", team="t1", job="snowgauge", instance="b"}', values: '0 2x1 0'}
     alert_rule_test:
       - {eval_time: 0m, alertname: SnowflakeLoadsFailing, exp_alerts: []}
       - eval_time: 1m
         alertname: SnowflakeLoadsFailing
         exp_alerts:
-          - exp_labels: {severity: warning, account: prod, database: DB, schema: S, table: ORDERS}
+          - exp_labels: {severity: warning, account: prod, team: t1, database: DB, schema: S, table: ORDERS}
             exp_annotations:
-              <<: &SnowflakeLoadsFailing
-                summary: Files are failing to load into Snowflake.
-                runbook_url: ''
-              description: '3 files failed to load, wholly or in part, into DB.S.ORDERS in account prod in the last 24 hours. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
-          - exp_labels: {severity: warning, account: prod, database: '(other)', schema: '(other)', table: '(other)'}
-            exp_annotations:
-              <<: *SnowflakeLoadsFailing
-              description: '1 file failed to load, wholly or in part, into other tables in account prod in the last 24 hours. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
+              summary: Files are failing to load into Snowflake.
+              runbook_url: ''
+              description: '3 files failed to load, wholly or in part, into DB.S.ORDERS in account prod. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
       - {eval_time: 3m, alertname: SnowflakeLoadsFailing, exp_alerts: []}
+
+  - name: failures past the cap are told, and again as they grow
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_task_failing{account="prod", database="(other)", schema="(other)", task="(other)", team="t2", job="snowgauge", instance="a"}', values: '1x4 2x5'}
+      - {series: 'snowflake_tasks_failing_unlisted{account="prod", team="t2", step="1", job="snowgauge", instance="a"}', values: '1x4 2x5'}
+      - {series: 'snowflake_tasks_failing_unlisted{account="prod", team="t2", step="2", job="snowgauge", instance="a"}', values: '_x5 2x5'}
+      - {series: 'snowflake_load_recent_failed_files{account="prod", database="(other)", schema="(other)", table="(other)", team="t2", job="snowgauge", instance="a"}', values: '70x10'}
+      - {series: 'snowflake_loads_failing_unlisted{account="prod", team="t2", step="1", job="snowgauge", instance="a"}', values: '1x10'}
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: SnowflakeTasksFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, team: t2, step: '1'}
+            exp_annotations:
+              summary: A Snowflake task is failing.
+              runbook_url: ''
+              description: '1 more task, too many to list, in account prod failed, with no success since. Read the error in Snowsight''s task history, and mend it. Then run the task, and resume it if Snowflake has suspended it.'
+      - eval_time: 0m
+        alertname: SnowflakeLoadsFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, team: t2, step: '1'}
+            exp_annotations:
+              summary: Files are failing to load into Snowflake.
+              runbook_url: ''
+              description: 'Files failed to load into 1 more table, too many to list, in account prod. Read the error in Snowsight''s copy history, mend the file or its format, and load it again.'
+    promql_expr_test:
+      - eval_time: 10m
+        expr: max by (step) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeTasksFailing"}[1w])) / 60
+        exp_samples:
+          - {labels: '{step="1"}', value: 0}
+          - {labels: '{step="2"}', value: 5}
 
   - name: logins need both the number and the share
     interval: 1m

@@ -20,7 +20,7 @@ tests:
               <<: &NifiComponentErrors
                 summary: A NiFi component raised errors.
                 runbook_url: ''
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:09 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:09 UTC. Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/t1?source_id=p1'
       - eval_time: 84m
         alertname: NifiComponentErrors
@@ -28,7 +28,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:09 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:09 UTC. Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/t1?source_id=p1'
       - {eval_time: 85m, alertname: NifiComponentErrors, exp_alerts: []}
 
@@ -44,7 +44,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 02:10 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 02:10 UTC. Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/t1?source_id=p1'
     promql_expr_test:
       - eval_time: 189m
@@ -65,7 +65,7 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:10 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:10 UTC. Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/t1?source_id=p1'
     promql_expr_test:
       - eval_time: 80m
@@ -101,17 +101,17 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "disk full" Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "disk full" Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/t1?source_id=p1'
           - exp_labels: {severity: warning, platform: nifi, team: t2, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p1}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "secret of t2" Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "secret of t2" Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/t2?source_id=p1'
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: orders, source_type: PROCESSOR, source_name: PutSQL, source_id: p2}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'PutSQL in group orders on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/t1?source_id=p2'
 
   - name: names stay text in the queries, the description and the link
@@ -128,14 +128,14 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, group: 'a\b {{ $labels }}', source_type: PROCESSOR, source_name: 'x"} or {team="t2', source_id: 'a&b=c d'}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'x"} or {team="t2 in group a\b {{ $labels }} on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "{{ query "up" }}" Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'x"} or {team="t2 in group a\b {{ $labels }} on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Message: "{{ query "up" }}" Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/t1?source_id=a%26b%3Dc+d'
 
   - name: NiFi's own errors and those past the cap fire too, and a team without a feed gets no other's
     interval: 1m
     input_series:
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", team="unassigned", level="ERROR", source_type="FLOW_CONTROLLER", source_name="Clustering", job="snowgauge", instance="a"}', values: '60x1'}
-      - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", team="t1", level="ERROR", source_type="OVERFLOW", source_name="other components", source_id="overflow", job="snowgauge", instance="a"}', values: '60x1'}
+      - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", team="t1", level="ERROR", source_type="OVERFLOW", source_name="Store (no. 3 past the limit)", source_id="overflow", job="snowgauge", instance="a"}', values: '60x1'}
       - {series: 'nifi_team_feed_info{team="unassigned", url="https://sg/unassigned", job="snowgauge", instance="a"}', values: '1x1'}
     alert_rule_test:
       - eval_time: 1m
@@ -144,12 +144,12 @@ tests:
           - exp_labels: {severity: warning, platform: nifi, team: unassigned, level: ERROR, source_type: FLOW_CONTROLLER, source_name: Clustering}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'Clustering on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'Clustering on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: 'https://sg/unassigned'
-          - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, source_type: OVERFLOW, source_name: 'other components', source_id: overflow}
+          - exp_labels: {severity: warning, platform: nifi, team: t1, level: ERROR, source_type: OVERFLOW, source_name: 'Store (no. 3 past the limit)', source_id: overflow}
             exp_annotations:
               <<: *NifiComponentErrors
-              description: 'Other components, too many to list, on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'Store (no. 3 past the limit) on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: ''
 
   - name: warnings every 9 minutes fire after half an hour, and end 70 minutes after the last
@@ -167,7 +167,7 @@ tests:
               <<: &NifiComponentWarnings
                 summary: A NiFi component keeps raising warnings.
                 runbook_url: ''
-              description: 'PutSQL in group orders on NiFi (nifi) kept raising warnings, most recently at 1970-01-01 00:37 UTC. Read its bulletins, and find the component by searching NiFi''s canvas for its source_id. If they are expected, set its Bulletin Level to ERROR.'
+              description: 'PutSQL in group orders on NiFi (nifi) kept raising warnings, most recently at 1970-01-01 00:37 UTC. Read its bulletins. If they are expected, set its Bulletin Level to ERROR in NiFi.'
               feed_url: 'https://sg/t1?source_id=p1'
       - {eval_time: 116m, alertname: NifiComponentWarnings, exp_alerts: []}
     promql_expr_test:

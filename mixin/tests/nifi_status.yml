@@ -76,7 +76,7 @@ tests:
               <<: &NifiStatusMissing
                 summary: NiFi has stopped reporting.
                 runbook_url: ''
-              description: 'NiFi (nifi) has sent no status from node n1 since 1970-01-01 00:10 UTC. It may be down or cut off, and then its errors raise no alert. Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin.'
+              description: 'NiFi (nifi) has sent no status from node n1 since 1970-01-01 00:10 UTC. It may be down or cut off, and then its errors raise no alert. Check that it runs, and that its SiteToSiteStatusReportingTask is started and shows no bulletin. If it is gone for good, list it in nifi.retired_nodes.'
       - {eval_time: 41m, alertname: NifiStatusMissing, exp_alerts: []}
 
   - name: an outage of snowgauge is not blamed on NiFi, which reports 5 minutes after it
@@ -85,3 +85,16 @@ tests:
       - {series: 'nifi_status_last_report_timestamp_seconds{platform="nifi", node="n1", job="snowgauge", instance="a"}', values: '0+60x10 stale _x38 600x4 3300+60x20'}
     promql_expr_test:
       - {eval_time: 75m, expr: 'last_over_time(ALERTS{alertname="NifiStatusMissing", alertstate="firing"}[1w])', exp_samples: []}
+
+  - name: a node that is retired ends at once
+    interval: 1m
+    input_series:
+      - {series: 'nifi_status_last_report_timestamp_seconds{platform="nifi", node="n1", job="snowgauge", instance="a"}', values: '0x39 stale'}
+      - {series: 'snowgauge_nifi_records_total{kind="status", job="snowgauge", instance="a"}', values: '5x40'}
+    alert_rule_test:
+      - {eval_time: 40m, alertname: NifiStatusMissing, exp_alerts: []}
+    promql_expr_test:
+      - eval_time: 40m
+        expr: max by (node) (max_over_time(ALERTS_FOR_STATE{alertname="NifiStatusMissing"}[1w])) / 60
+        exp_samples:
+          - {labels: '{node="n1"}', value: 16}

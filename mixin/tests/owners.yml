@@ -12,7 +12,7 @@ tests:
       - {series: 'snowflake_warehouse_queued_statements{account="prod", warehouse="ETL", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '1x61'}
       - {series: 'snowflake_warehouse_unseen{account="prod", warehouse="ETL", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '1x61'}
       - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="T", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '1x61'}
-      - {series: 'snowflake_load_files_24h{account="prod", database="DB", schema="S", table="T", status="failed", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '1x61'}
+      - {series: 'snowflake_load_recent_failed_files{account="prod", database="DB", schema="S", table="T", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '1x61'}
       - {series: 'nifi_connection_back_pressure{platform="nifi", connection_id="c1", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '1x61'}
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", level="ERROR", source_id="overflow", team="sre", exported_team="sre", job="snowgauge", instance="a"}', values: '60x61'}
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{platform="nifi", level="WARNING", source_id="p1", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '0+60x61'}
@@ -27,7 +27,7 @@ tests:
             exp_annotations:
               summary: A NiFi component raised errors.
               runbook_url: ''
-              description: 'Other components, too many to list, on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, find the component by searching NiFi''s canvas for its source_id, and replay what failed once it is mended.'
+              description: 'overflow on NiFi (nifi) raised an error, most recently at 1970-01-01 00:01 UTC. Read its bulletins, mend it in NiFi, and replay the flowfiles that failed.'
               feed_url: http://feeds/sre?source_id=overflow
     promql_expr_test:
       - eval_time: 61m

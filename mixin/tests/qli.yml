@@ -32,7 +32,7 @@ tests:
   - name: it lasts through an outage and ends when the log shrinks
     interval: 1m
     input_series:
-      - {series: 'snowflake_qli_queries_daily_average{account="prod", job="snowgauge", instance="a"}', values: '600000x9 stale _x54 600000x14 300000x70'}
+      - {series: 'snowflake_qli_queries_daily_average{account="prod", job="snowgauge", instance="a"}', values: '400000 600000x8 stale _x54 600000x14 300000x70'}
     alert_rule_test:
       - eval_time: 64m
         alertname: SnowflakeQueryLogLarge
@@ -46,4 +46,16 @@ tests:
       - eval_time: 150m
         expr: max by (account) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeQueryLogLarge"}[1w])) / 60
         exp_samples:
-          - {labels: '{account="prod"}', value: 0}
+          - {labels: '{account="prod"}', value: 1}
+
+  - name: a log that was large from the start fires only where it is ingested
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_qli_queries_daily_average{account="prod", job="snowgauge", instance="a"}', values: '600000x5'}
+      - {series: 'snowflake_qli_queries_daily_average{account="dev", job="snowgauge", instance="a"}', values: '600000x5'}
+      - {series: 'snowgauge_qli_due_timestamp_seconds{account="dev", job="snowgauge", instance="a"}', values: '3600x5'}
+    promql_expr_test:
+      - eval_time: 5m
+        expr: max by (account) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeQueryLogLarge"}[1w])) / 60
+        exp_samples:
+          - {labels: '{account="dev"}', value: 0}

@@ -158,3 +158,37 @@ tests:
       - {series: 'snowflake_month_forecast_credits{account="prod", job="snowgauge", instance="a"}', values: '1400x5'}
     alert_rule_test:
       - {eval_time: 5m, alertname: SnowflakeBudgetForecastExceeded, exp_alerts: []}
+
+  - name: a monitor that is used up says so at once, and not that it is about to be
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_resource_monitor_used_credits{account="prod", monitor="MAIN", job="snowgauge", instance="a"}', values: '700 808 808'}
+      - {series: 'snowflake_resource_monitor_suspend_credits{account="prod", monitor="MAIN", job="snowgauge", instance="a"}', values: '800 800 2000'}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: SnowflakeMonitorSuspended, exp_alerts: []}
+      - eval_time: 1m
+        alertname: SnowflakeMonitorSuspended
+        exp_alerts:
+          - exp_labels: {severity: critical, account: prod, monitor: MAIN}
+            exp_annotations:
+              summary: A Snowflake resource monitor has suspended warehouses.
+              runbook_url: ''
+              description: 'Resource monitor MAIN in account prod has used 101% of the 800 credits at which it suspends its warehouses, so they run nothing. Have an account administrator run SHOW RESOURCE MONITORS, and raise the CREDIT_QUOTA that is used up.'
+      - {eval_time: 1m, alertname: SnowflakeMonitorNearSuspension, exp_alerts: []}
+      - {eval_time: 2m, alertname: SnowflakeMonitorSuspended, exp_alerts: []}
+
+  - name: SnowflakeMonitorSuspended lasts as long as its gauge is 1
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_monitor_suspended{account="prod", warehouse="SG", job="snowgauge", instance="a"}', values: '0 1x1 0'}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: SnowflakeMonitorSuspended, exp_alerts: []}
+      - eval_time: 1m
+        alertname: SnowflakeMonitorSuspended
+        exp_alerts:
+          - exp_labels: {severity: critical, account: prod, warehouse: SG}
+            exp_annotations:
+              summary: A Snowflake resource monitor has suspended warehouses.
+              runbook_url: ''
+              description: 'A resource monitor in account prod has suspended snowgauge''s warehouse SG, and perhaps all others. New spending goes unseen. Have an account administrator run SHOW RESOURCE MONITORS, and raise the CREDIT_QUOTA that is used up.'
+      - {eval_time: 3m, alertname: SnowflakeMonitorSuspended, exp_alerts: []}

@@ -89,11 +89,11 @@ tests:
               <<: &SnowflakeWarehouseIdle
                 summary: A Snowflake warehouse is running idle.
                 runbook_url: ''
-              description: 'Warehouse ETL in account prod has run for at least 1h with no statement seen, at about 8 credits an hour. It never suspends by itself. Look for brief statements that keep it awake, or run: ALTER WAREHOUSE "ETL" SET AUTO_SUSPEND = 60'
+              description: 'Warehouse ETL in account prod has run for at least 1h with no statement seen, at about 8 credits an hour. It never suspends by itself. Have it suspend sooner: ALTER WAREHOUSE "ETL" SET AUTO_SUSPEND = 60'
           - exp_labels: {severity: info, account: prod, warehouse: BI, team: t2}
             exp_annotations:
               <<: *SnowflakeWarehouseIdle
-              description: 'Warehouse BI in account prod has run for at least 1h with no statement seen, at about 2 credits an hour. It suspends after 2h 0m 0s without one. Look for brief statements that keep it awake, or run: ALTER WAREHOUSE "BI" SET AUTO_SUSPEND = 60'
+              description: 'Warehouse BI in account prod has run for at least 1h with no statement seen, at about 2 credits an hour. It suspends after 2h 0m 0s without one. Have it suspend sooner: ALTER WAREHOUSE "BI" SET AUTO_SUSPEND = 60'
     promql_expr_test:
       - eval_time: 66m
         expr: count by (warehouse) (ALERTS{alertname="SnowflakeWarehouseIdle"})
@@ -205,3 +205,43 @@ tests:
             exp_annotations:
               <<: *SnowflakeWarehouseOverThreshold
               description: 'Warehouse ETL in account prod used 45.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. See what ran on it in Snowsight''s query history. If it is expected, raise the threshold. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
+
+  - name: one that would have suspended without statements is not idle
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '8x70'}
+      - {series: 'snowflake_warehouse_running_statements{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '0x70'}
+      - {series: 'snowflake_warehouse_auto_suspend_seconds{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '600x70'}
+    alert_rule_test:
+      - {eval_time: 70m, alertname: SnowflakeWarehouseIdle, exp_alerts: []}
+
+  - name: one without a known rate fires
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_unknown{account="prod", warehouse="ETL", team="t1", job="snowgauge", instance="a"}', values: '0 1 0'}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: SnowflakeWarehouseRateUnknown, exp_alerts: []}
+      - eval_time: 1m
+        alertname: SnowflakeWarehouseRateUnknown
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1}
+            exp_annotations:
+              summary: A Snowflake warehouse is running at an unknown rate.
+              runbook_url: ''
+              description: 'Warehouse ETL in account prod has run with a size or kind for which snowgauge knows no rate, so nothing watches how fast it burns credits. Add its credits an hour to burn_rates in snowgauge''s config.'
+      - {eval_time: 2m, alertname: SnowflakeWarehouseRateUnknown, exp_alerts: []}
+
+  - name: a quote in its name does not end the name in the statement
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="a\"; DROP", team="t1", job="snowgauge", instance="a"}', values: '64x1'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="a\"; DROP", team="t1", job="snowgauge", instance="a"}', values: '32x1'}
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: SnowflakeWarehouseBurnHigh
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, warehouse: 'a"; DROP', team: t1}
+            exp_annotations:
+              summary: A Snowflake warehouse is burning credits fast.
+              runbook_url: ''
+              description: 'Warehouse a"; DROP in account prod is running at about 64 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ALTER WAREHOUSE "a""; DROP" SUSPEND'

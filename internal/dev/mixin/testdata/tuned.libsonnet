@@ -27,7 +27,6 @@
     nifiStatusMaxAge: '2m',
     nifiStatusMissingFor: '1m',
     slackFailingFor: '2m',
-    slackFailureMemory: '8m',
     refusalsGap: '150s',
     refusalsFor: '1m',
     heartbeatMaxAge: '2m',

@@ -62,17 +62,15 @@ tests:
       - {series: 'snowflake_warehouse_queued_statements{job="finops"}', values: '1x9 0x10'}
       - {series: 'snowflake_warehouse_unseen{job="finops"}', values: '1x20'}
       - {series: 'snowflake_task_failing{job="finops"}', values: '1x20'}
-      - {series: 'snowflake_load_files_24h{status="failed", job="finops"}', values: '2x9 3x10'}
+      - {series: 'snowflake_load_recent_failed_files{job="finops"}', values: '2x9 3x10'}
       - {series: 'snowflake_logins_24h{result="failed", job="finops"}', values: '2x20'}
       - {series: 'snowflake_logins_24h{result="succeeded", job="finops"}', values: '98x20'}
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{level="ERROR", job="finops"}', values: '_ 60x19'}
       - {series: 'nifi_component_last_bulletin_timestamp_seconds{level="WARNING", job="finops"}', values: '0+60x4 240x15'}
       - {series: 'nifi_connection_back_pressure{job="finops"}', values: '1x20'}
       - {series: 'nifi_status_last_report_timestamp_seconds{job="finops"}', values: '0x20'}
-      - {series: 'snowgauge_slack_last_failure_timestamp_seconds{job="finops"}', values: '0 60x19'}
-      - {series: 'snowgauge_slack_last_success_timestamp_seconds{job="finops"}', values: '0x20'}
+      - {series: 'snowgauge_slack_failing_since_timestamp_seconds{job="finops"}', values: '0 60x19'}
       - {series: 'snowgauge_webhook_requests_rejected_total{job="finops"}', values: '0 1x19'}
-      - {series: 'snowgauge_nifi_batches_refused_total{job="finops"}', values: '0 1x19'}
       - {series: 'snowgauge_heartbeat_last_received_timestamp_seconds{job="finops"}', values: '0x20'}
       - {series: 'alertmanager_notification_requests_failed_total{integration="slack", job="ours"}', values: '0 1x19'}
       - {series: 'alertmanager_notification_requests_failed_total{integration="email", job="theirs"}', values: '0+1x20'}
@@ -99,9 +97,8 @@ tests:
           - {labels: '{alertname="NifiComponentWarnings"}', value: 13} # from minute 3 to 15
           - {labels: '{alertname="NifiBackPressure"}', value: 14} # from minute 7
           - {labels: '{alertname="NifiStatusMissing"}', value: 17} # from minute 4
-          - {labels: '{alertname="SnowgaugeSlackFailing"}', value: 6} # from minute 3 to 8
+          - {labels: '{alertname="SnowgaugeSlackFailing"}', value: 18} # from minute 3
           - {labels: '{alertname="SnowgaugeWebhookRejecting"}', value: 11} # from minute 2 to 12
-          - {labels: '{alertname="SnowgaugeNifiRefusing"}', value: 11} # from minute 2 to 12
           - {labels: '{alertname="SnowgaugeHeartbeat"}', value: 21} # from minute 0
           - {labels: '{alertname="SnowgaugeHeartbeatMissing"}', value: 17} # from minute 4
           - {labels: '{alertname="SnowgaugeAlertmanagerFailing"}', value: 1} # at minute 2
