@@ -41,8 +41,10 @@ func parseFeedQuery(values url.Values) (feedQuery, error) {
 	}
 	after, afterErr := strconv.ParseUint(get("after", "0"), 10, 63)
 	before, beforeErr := strconv.ParseUint(get("before", "0"), 10, 63)
-	if afterErr != nil || beforeErr != nil {
-		return q, errors.New("that is not a cursor of this feed; give the `cursor` of an earlier answer as `after`, or leave it out")
+	if afterErr != nil {
+		return q, errors.New("after is not a cursor of this feed; give the cursor of an earlier answer, or leave it empty")
+	} else if beforeErr != nil {
+		return q, errors.New("before is not a cursor of this feed; leave it out")
 	}
 	limit, err := strconv.Atoi(get("limit", strconv.Itoa(defaultPageSize)))
 	if err != nil || limit < 1 || limit > maxFeedEntries {
@@ -111,10 +113,13 @@ func (r *Receiver) serveFeed(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	query, err := parseFeedQuery(request.URL.Query())
+	isBrowser := strings.Contains(request.Header.Get("Accept"), "text/html")
 	switch {
+	case err != nil && isBrowser:
+		writePage(w, http.StatusBadRequest, page{Team: view.reader, Problem: err.Error()})
 	case err != nil:
 		writeError(w, http.StatusBadRequest, err.Error())
-	case strings.Contains(request.Header.Get("Accept"), "text/html") && !request.URL.Query().Has("after"):
+	case isBrowser && !request.URL.Query().Has("after"):
 		view.servePage(w, query, r.clock.Now())
 	default:
 		writeJSON(w, http.StatusOK, view.answer(query))

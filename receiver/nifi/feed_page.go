@@ -1,6 +1,7 @@
 package nifi
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -45,13 +46,27 @@ func ago(now, then time.Time) string {
 
 // page is what the template shows.
 type page struct {
-	Team      *team.Team
+	Team *team.Team
+	// Problem, if set, is what is wrong with the request, and all that is shown.
+	Problem   string
 	Now       time.Time
+	query     feedQuery
 	Tabs      []tab
 	Bulletins []feedItem // newest first
 	// The links are empty where they do not apply.
 	AllSources, Newest, Older string
 	IsNarrowed, HasDropped    bool
+}
+
+// Only links to one component's bulletins of the chosen level.
+func (p page) Only(sourceID string) string {
+	return feedQuery{level: p.query.level, sourceID: sourceID, limit: p.query.limit}.link()
+}
+
+// AsJSON links to the same choice as programs get it.
+func (p page) AsJSON() string {
+	link := feedQuery{level: p.query.level, sourceID: p.query.sourceID, limit: p.query.limit}.link()
+	return strings.TrimSuffix("?after=&"+link[1:], "&")
 }
 
 // tab chooses a level.
@@ -95,10 +110,9 @@ func tabs(entries []*entry, q feedQuery) []tab {
 
 func (v *feedView) servePage(w http.ResponseWriter, q feedQuery, now time.Time) {
 	entries := v.entries
-	p := page{Team: v.reader, Now: now, Tabs: tabs(entries, q), IsNarrowed: len(entries) > 0, HasDropped: v.dropped > 0}
+	p := page{Team: v.reader, Now: now, query: q, Tabs: tabs(entries, q), IsNarrowed: len(entries) > 0, HasDropped: v.dropped > 0}
 
-	entries = slices.DeleteFunc(entries, func(e *entry) bool { return q.skips(e) || (q.before != 0 && e.Serial >= q.before) })
-	slices.Reverse(entries)
+	entries = slices.DeleteFunc(olderThan(entries, q.before), q.skips)
 	if len(entries) > q.limit {
 		entries = entries[:q.limit]
 		p.Older = feedQuery{level: q.level, sourceID: q.sourceID, limit: q.limit, before: entries[q.limit-1].Serial}.link()
@@ -110,9 +124,22 @@ func (v *feedView) servePage(w http.ResponseWriter, q feedQuery, now time.Time) 
 		p.AllSources = feedQuery{level: q.level, limit: q.limit}.link()
 	}
 	p.Bulletins = v.config.items(entries)
+	writePage(w, http.StatusOK, p)
+}
 
+// olderThan sorts by NiFi's own time, newest first, and returns what follows the entry with that serial. 0 gives all.
+func olderThan(entries []*entry, serial int64) []*entry {
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Or(b.raised().Compare(a.raised()), cmp.Compare(b.Serial, a.Serial)) })
+	if i := slices.IndexFunc(entries, func(e *entry) bool { return e.Serial == serial }); i >= 0 || serial == 0 {
+		return entries[i+1:]
+	}
+	return slices.DeleteFunc(entries, func(e *entry) bool { return e.Serial > serial }) // it is no longer kept
+}
+
+func writePage(w http.ResponseWriter, status int, p page) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
 	w.Header().Set("Referrer-Policy", "no-referrer")
+	w.WriteHeader(status)
 	_ = pageTemplate.Execute(w, p) // fails only if the reader has left
 }
