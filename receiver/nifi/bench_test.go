@@ -3,6 +3,7 @@ package nifi_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/netip"
 	"testing"
 	"time"
 
@@ -38,7 +39,7 @@ func benchContent(first int) []byte {
 }
 
 func (r *rig) ingest(content []byte) {
-	commit, err := r.receiver.Offer(r.T.Context(), []sitetosite.FlowFile{{Content: content}})
+	commit, err := r.receiver.Offer(r.T.Context(), netip.Addr{}, []sitetosite.FlowFile{{Content: content}})
 	r.must(err)
 	r.must(commit(r.T.Context()))
 }

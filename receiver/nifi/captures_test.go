@@ -2,6 +2,7 @@ package nifi_test
 
 import (
 	"errors"
+	"net/netip"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
@@ -147,7 +148,7 @@ func TestATransactionThatIsNeverCommittedLeavesNoTrace(t *testing.T) {
 	r := newRig(t, usualTeams)
 	before := r.scrape()
 	first := r.bulletin("t1", "g", "first")
-	_, err := r.receiver.Offer(t.Context(), []sitetosite.FlowFile{{Content: []byte(r.encode([]any{first, 7, r.group("h", "t2", "", "root")}))}})
+	_, err := r.receiver.Offer(t.Context(), netip.Addr{}, []sitetosite.FlowFile{{Content: []byte(r.encode([]any{first, 7, r.group("h", "t2", "", "root")}))}})
 	r.must(err)
 	same(t, "the scrape", r.scrape(), before)
 

@@ -2,6 +2,7 @@ package nifi
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -64,6 +65,8 @@ type componentKey struct {
 type component struct {
 	Count  uint64
 	Latest *entry
+	// Crowd is set in the overflow of errors and of warnings.
+	Crowd *crowd
 }
 
 // labels returns the values of componentLabels. A renamed component goes by its new name.
@@ -73,6 +76,16 @@ func (c *component) labels(key componentKey) []string {
 		return []string{s.Platform, s.Team, s.Level, "", overflowType, overflowName, overflowID}
 	}
 	return []string{s.Platform, s.Team, s.Level, tidy(b.Group.Name), b.SourceType, b.sourceName(), b.SourceID}
+}
+
+// alertLabels are the labels of the series that alert. Those of an overflow change with each component that
+// joins it, so that none hides in an alert that already fires.
+func (c *component) alertLabels(key componentKey) []string {
+	if c.Crowd == nil || c.Crowd.Joined == 0 {
+		return c.labels(key)
+	}
+	s, name := key.Series, fmt.Sprintf("%s (no. %d past the limit)", c.Crowd.NewestName, c.Crowd.Joined)
+	return []string{s.Platform, s.Team, s.Level, c.Crowd.NewestGroup, overflowType, name, overflowID}
 }
 
 type components map[capKey]map[componentKey]*component
@@ -89,7 +102,8 @@ func (cs components) all() iter.Seq2[componentKey, *component] {
 	}
 }
 
-func (cs components) add(key componentKey, e *entry, count uint64) {
+// add returns the component that took the bulletins.
+func (cs components) add(key componentKey, e *entry, count uint64) *component {
 	held := cs[capKeyOf(key.Series)]
 	if held == nil {
 		held = map[componentKey]*component{}
@@ -104,14 +118,22 @@ func (cs components) add(key componentKey, e *entry, count uint64) {
 		c = &component{}
 		held[key] = c
 	}
-	if c.Count += count; c.Latest != nil && c.Latest.Serial > e.Serial {
-		return
+	if c.Count += count; c.Latest == nil || c.Latest.Serial <= e.Serial {
+		c.Latest = e.brief()
 	}
+	if c.Crowd == nil && key.Source.ID == overflowID && isAlertedOn(key.Series.Level) {
+		c.Crowd = &crowd{}
+	}
+	return c
+}
+
+// brief returns e, or a copy whose message is cut to maxLatestBytes.
+func (e *entry) brief() *entry {
 	if len(e.Bulletin.Message) > maxLatestBytes {
 		e = new(*e)
 		e.Bulletin.Message = clip(e.Bulletin.Message, maxLatestBytes)
 	}
-	c.Latest = e
+	return e
 }
 
 // relabelled returns the components under the team labels that they would get now.
@@ -124,7 +146,9 @@ func (cs components) relabelled(teamLabel func(*entry) string) components {
 	}) {
 		c := old[key]
 		key.Series.Team = teamLabel(c.Latest)
-		relabelled.add(key, c.Latest, c.Count)
+		if to := relabelled.add(key, c.Latest, c.Count); c.Crowd != nil {
+			to.Crowd = c.Crowd
+		}
 	}
 	return relabelled
 }

@@ -20,6 +20,8 @@ type Config struct {
 	// UI is that of every platform that Platforms does not list.
 	UI
 	Platforms []Platform `yaml:"platforms"`
+	// RetiredNodes holds names and patterns of nodes whose silence is no fault, each alone or after its platform and a slash.
+	RetiredNodes []string `yaml:"retired_nodes"`
 	// Token admits JSON posts.
 	Token config.Secret `yaml:"token"`
 	// ExposeMessages puts each component's latest message into a label.

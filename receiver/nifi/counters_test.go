@@ -115,6 +115,26 @@ func TestPastTheComponentCapTotalsAreExactAndErrorsStillShow(t *testing.T) {
 	same(t, "errors", r.sum("nifi_component_bulletins_total", "source_id"), sums{"overflow": 31, "t1-0": 2, "source-in-quiet": 1, "source-in-new": 1})
 }
 
+func TestEachComponentPastTheCapStartsAnAlertOfItsOwn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	fail := func(id, want string) {
+		t.Helper()
+		r.send(append(r.storm("t1", 100), r.bulletin("t1 / Late", "late", "m").with("bulletinSourceId", id))...)
+		r.restart(usualTeams)
+		alerting := r.sum("nifi_component_last_bulletin_timestamp_seconds", "source_id", "group", "source_name")
+		same(t, "after "+id, []float64{float64(len(alerting)), alerting["overflow Late "+want]}, []float64{101, float64(r.Clock.Now().Unix())})
+		r.Clock.Advance(30 * time.Minute)
+	}
+	fail("a", "Store (no. 1 past the limit)")
+	fail("a", "Store (no. 1 past the limit)")
+	fail("b", "Store (no. 2 past the limit)")
+	fail("a", "Store (no. 2 past the limit)")
+	fail("a", "Store (no. 2 past the limit)")
+	fail("b", "Store (no. 3 past the limit)") // after 90 quiet minutes, as its own alert would have ended
+	same(t, "the counter", r.sum("nifi_component_bulletins_total", "source_name"), sums{"Store": 600, "other components": 6})
+}
+
 func TestIdleComponentsExpireAndTotalsDoNot(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)

@@ -2,6 +2,7 @@ package nifi
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,9 +13,12 @@ import (
 // What is kept of the bulletins that have the same team label.
 const (
 	maxFeedEntries = 1000
-	maxFeedBytes   = 2 << 20 // of messages and paths
+	maxFeedBytes   = 2 << 20 // of text
 	feedRetention  = 7 * 24 * time.Hour
 )
+
+// maxAllFeedsBytes bounds all feeds together, however many teams there are. The largest gives way.
+const maxAllFeedsBytes = 24 << 20
 
 // entry is a stored bulletin.
 type entry struct {
@@ -46,7 +50,7 @@ func (e *entry) raised() time.Time {
 	return time.UnixMilli(cmp.Or(e.Bulletin.Millis, e.Received)).UTC()
 }
 
-func (e *entry) size() int { return len(e.Bulletin.Message) + len(e.Bulletin.Group.Path) }
+func (e *entry) size() int { return e.Bulletin.textBytes() }
 
 // feed is the latest bulletins with one team label.
 type feed struct {
@@ -97,6 +101,30 @@ func (fs *feeds) add(teamLabel string, e *entry) {
 	f.Entries, f.Bytes = append(f.Entries, e), f.Bytes+e.size()
 	for len(f.Entries) > maxFeedEntries || f.Bytes > maxFeedBytes {
 		f.dropOldest()
+	}
+}
+
+// reindex counts the bytes, since what counts has changed between releases.
+func (fs *feeds) reindex() {
+	for _, f := range fs.ByTeam {
+		f.Bytes = 0
+		for _, e := range f.Entries {
+			f.Bytes += e.size()
+		}
+	}
+}
+
+// trim lowers one ceiling for all feeds until they fit.
+func (fs *feeds) trim() {
+	room, left := maxAllFeedsBytes, len(fs.ByTeam)
+	for _, f := range slices.SortedFunc(maps.Values(fs.ByTeam), func(a, b *feed) int { return a.Bytes - b.Bytes }) {
+		if f.Bytes <= room/left {
+			room, left = room-f.Bytes, left-1
+			continue
+		}
+		for f.Bytes > room/left {
+			f.dropOldest()
+		}
 	}
 }
 

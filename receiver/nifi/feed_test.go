@@ -177,18 +177,20 @@ func TestThePageShowsOutsideTextAsText(t *testing.T) {
 	}
 }
 
+// shown returns the messages on a page.
+func shown(body string) (messages []string) {
+	for _, match := range regexp.MustCompile(`<pre>(.*?)</pre>`).FindAllStringSubmatch(body, -1) {
+		messages = append(messages, match[1])
+	}
+	return messages
+}
+
 func TestThePageRunsBackwards(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)
 	testkit.ExpectPhrases(t, r.page("t1", "").body, "No bulletins in the last 7 days.")
 	r.send(append(r.storm("t1", 3), r.bulletin("t1", "g", "a warning").with("bulletinLevel", "WARNING"))...)
 	r.Clock.Advance(5 * time.Minute)
-	shown := func(body string) (messages []string) {
-		for _, match := range regexp.MustCompile(`<pre>(.*?)</pre>`).FindAllStringSubmatch(body, -1) {
-			messages = append(messages, match[1])
-		}
-		return messages
-	}
 	first := r.page("t1", "?level=ERROR&limit=2").body
 	same(t, "the first page", shown(first), []string{"t1 2", "t1 1"})
 	testkit.ExpectPhrases(t, first, "All 4", `aria-current="page">Errors 3`, "Warnings 1", "2027-01-04 09:00:00 UTC, 5 min ago")
@@ -196,6 +198,73 @@ func TestThePageRunsBackwards(t *testing.T) {
 	same(t, "the second page", shown(r.page("t1", html.UnescapeString(older)).body), []string{"t1 0"})
 	testkit.ExpectPhrases(t, r.page("t1", "?source_id=none").body, "No bulletin that is kept matches", "Show all components")
 	testkit.ExpectPhrases(t, r.page("t1", "?after=").body, `{"team":"t1"`)
+}
+
+// follow returns the page behind the first link with that text.
+func (r *rig) follow(from answer, text string) answer {
+	r.T.Helper()
+	link := regexp.MustCompile(`href="([^"]*)"[^>]*>` + text).FindStringSubmatch(from.body)
+	if link == nil {
+		r.T.Fatalf("no link %q in %s", text, from.body)
+	}
+	return r.page("t1", html.UnescapeString(link[1]))
+}
+
+func TestThePagesLinksKeepItsFilters(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	r.send(r.bulletin("t1", "other", "another's error"), r.bulletin("t1", "a&b", "its error"),
+		r.bulletin("t1", "a&b", "its warning").with("bulletinLevel", "WARNING"))
+	narrowed := r.follow(r.follow(r.page("t1", ""), "Errors"), "Only this component")
+	same(t, "the page", shown(narrowed.body), []string{"its error"})
+	var asJSON feed
+	r.must(json.Unmarshal([]byte(r.follow(narrowed, "This feed as JSON").body), &asJSON))
+	same(t, "as JSON", asJSON.messages(), []string{"its error"})
+}
+
+func TestABrowserGetsAPageForABadParameter(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	for query, phrase := range map[string]string{"?limit=x": "limit must be", "?before=x": "before is not", "?after=x": "after is not"} {
+		got := r.page("t1", query)
+		same(t, query, []any{got.status, got.header.Get("Content-Type")}, []any{400, "text/html; charset=utf-8"})
+		testkit.ExpectPhrases(t, got.body, phrase, "</html>")
+		same(t, "the way back", r.follow(got, "Show the newest").status, 200)
+	}
+}
+
+func TestThePageShowsALateBulletinAtItsOwnTime(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	var raised []record
+	for _, message := range []string{"first", "second", "third", "fourth", "fifth"} {
+		raised = append(raised, r.bulletin("t1", "g", message))
+		r.Clock.Advance(time.Minute)
+	}
+	for _, i := range []int{3, 0, 4, 2, 1} {
+		r.send(raised[i])
+	}
+	first := r.page("t1", "?limit=2")
+	second := r.follow(first, "Older")
+	same(t, "the pages", [][]string{shown(first.body), shown(second.body), shown(r.follow(second, "Older").body)},
+		[][]string{{"fifth", "fourth"}, {"third", "second"}, {"first"}})
+	r.wantFeed("t1", "fourth", "first", "fifth", "third", "second") // which cursors need
+}
+
+func TestManyTeamsShareTheRoomForText(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	r.send(r.bulletin("t2", "g", "quiet"))
+	for _, path := range strings.Fields("t1 a b c d e f g h i j k l") {
+		records := r.storm(path, 125)
+		for _, b := range records {
+			b["bulletinMessage"] = strings.Repeat("x", 16_300)
+		}
+		r.send(records...)
+	}
+	r.wantFeed("t2", "quiet")
+	// A thirteenth of 24 MiB holds 118 bulletins of about 16,360 bytes.
+	same(t, "what t1 keeps", len(r.feed("t1", "limit=1000").Bulletins), 118)
 }
 
 func TestMessagesAreInNoLabelUnlessExposed(t *testing.T) {

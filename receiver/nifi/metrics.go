@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/web"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
 // Label values of the receiver's own counters.
@@ -16,9 +17,18 @@ const (
 	kindStatus   = "status"
 
 	reasonFormat  = "format"
-	reasonSize    = "size"
+	reasonSize    = sitetosite.CauseSize
 	reasonStorage = "storage"
+
+	reasonDenied    = sitetosite.CauseDenied
+	reasonBusy      = sitetosite.CauseBusy
+	reasonBroken    = sitetosite.CauseBroken
+	reasonToken     = "token"
+	reasonMalformed = "malformed"
 )
+
+// batchReasons are those for which a whole batch is refused by the receiver itself.
+var batchReasons = []string{reasonFormat, reasonSize, reasonStorage}
 
 // maxExposedBytes bounds a message in a label.
 const maxExposedBytes = 200
@@ -29,6 +39,7 @@ type metrics struct {
 	bulletins, componentBulletins, lastBulletin, lastMessage *prometheus.Desc
 	fill, backPressure, queuedFlowFiles, queuedBytes         *prometheus.Desc
 	processors, halted, lastReport, feed                     *prometheus.Desc
+	refusedAttempts, firstRefusal, lastRefusal               *prometheus.Desc
 	all                                                      []*prometheus.Desc
 }
 
@@ -43,7 +54,7 @@ func newMetrics() *metrics {
 	}
 	m.count(kindBulletin, 0, 0, 0)
 	m.count(kindStatus, 0, 0, 0)
-	for reason := range statusByReason {
+	for _, reason := range batchReasons {
 		m.refused.WithLabelValues(reason)
 	}
 
@@ -65,6 +76,10 @@ func newMetrics() *metrics {
 	m.halted = describe("nifi_processor_halted_info", "Names a processor that is invalid or stopped.", "platform", "team", "group", "processor_id", "processor_name", "state")
 	m.lastReport = describe("nifi_status_last_report_timestamp_seconds", "When the node's status task last reported.", "platform", "node")
 	m.feed = describe("nifi_team_feed_info", "Gives the feed that holds the bulletins with this team label.", "team", "url")
+	runLabels := []string{"via", "sender", "cause"}
+	m.refusedAttempts = describe("snowgauge_nifi_refused_attempts", "Attempts in a sender's current run of refusals.", runLabels...)
+	m.firstRefusal = describe("snowgauge_nifi_first_refusal_timestamp_seconds", "When a sender's current run of refusals began.", runLabels...)
+	m.lastRefusal = describe("snowgauge_nifi_last_refusal_timestamp_seconds", "When the latest refusal of a sender's current run was.", runLabels...)
 	return m
 }
 
@@ -90,9 +105,10 @@ func (r *Receiver) Collect(out chan<- prometheus.Metric) {
 	s := &scrape{metrics: r.metrics, teamLabels: map[string]bool{}}
 	r.withModel(func(m *model, settings *Settings) {
 		s.addBulletins(m, settings.Nifi.ExposeMessages)
-		s.addStatuses(m)
+		s.addStatuses(m.Nodes.unretired(settings.Nifi, r.clock.Now()))
 		s.addFeeds(settings)
 	})
+	s.addRefusals(r.refusals.current(r.clock.Now()))
 	for _, sample := range s.samples {
 		out <- prometheus.MustNewConstMetric(sample.desc, sample.kind, sample.value, sample.labels...)
 	}
@@ -120,14 +136,22 @@ func (s *scrape) counter(desc *prometheus.Desc, value uint64, labels ...string) 
 	s.samples = append(s.samples, sample{desc, prometheus.CounterValue, float64(value), labels})
 }
 
+func (s *scrape) addRefusals(runs map[runKey]run) {
+	for key, r := range runs {
+		s.gauge(s.refusedAttempts, float64(r.attempts), key.via, key.sender, key.cause)
+		s.gauge(s.firstRefusal, web.TimeGauge(r.first), key.via, key.sender, key.cause)
+		s.gauge(s.lastRefusal, web.TimeGauge(r.last), key.via, key.sender, key.cause)
+	}
+}
+
 func (s *scrape) addBulletins(m *model, exposeMessages bool) {
 	for labels, total := range m.Totals {
 		s.counter(s.bulletins, total, labels.Platform, labels.Team, labels.Level)
 		s.teamLabels[labels.Team] = true
 	}
 	for key, c := range m.Components.all() {
-		labels := c.labels(key)
-		s.counter(s.componentBulletins, c.Count, labels...)
+		s.counter(s.componentBulletins, c.Count, c.labels(key)...)
+		labels := c.alertLabels(key)
 		s.gauge(s.lastBulletin, float64(c.Latest.Received)/1000, labels...)
 		s.teamLabels[key.Series.Team] = true
 		if exposeMessages && isAlertedOn(key.Series.Level) && !c.Latest.isWithheld() {
@@ -149,11 +173,11 @@ func (s *scrape) addFeeds(settings *Settings) {
 	}
 }
 
-func (s *scrape) addStatuses(m *model) {
-	for key, n := range m.Nodes {
+func (s *scrape) addStatuses(active nodes) {
+	for key, n := range active {
 		s.gauge(s.lastReport, web.TimeGauge(n.Received), key.Platform, key.Name)
 	}
-	for platform, byTeam := range m.flows() {
+	for platform, byTeam := range active.flows() {
 		for label, f := range byTeam {
 			s.addFlow(platform, label, f)
 		}

@@ -33,7 +33,7 @@ type model struct {
 	Totals     map[series]uint64
 	Components components
 	Feeds      feeds
-	Nodes      map[nodeKey]*node
+	Nodes      nodes
 }
 
 func newModel() *model {
@@ -41,7 +41,7 @@ func newModel() *model {
 		Directory:     directory{Groups: map[scoped]*group{}, RootNames: map[string]string{}},
 		UnlistedTeams: labelValues{}, Platforms: labelValues{}, UnusualLevels: labelValues{},
 		Totals: map[series]uint64{}, Components: components{},
-		Feeds: feeds{ByTeam: map[string]*feed{}}, Nodes: map[nodeKey]*node{},
+		Feeds: feeds{ByTeam: map[string]*feed{}}, Nodes: nodes{},
 	}
 }
 
@@ -49,6 +49,7 @@ func newModel() *model {
 func (m *model) reindex() {
 	m.Resends.reindex()
 	m.Directory.reindex()
+	m.Feeds.reindex()
 	m.assignOwners()
 }
 
@@ -103,6 +104,7 @@ func (m *model) apply(b *batch) (repeatedStatuses int) {
 	for _, bulletin := range inOrder {
 		m.count(bulletin, b.Received)
 	}
+	m.Feeds.trim()
 	repeatedStatuses = m.applyStatuses(b.Statuses, b.Received)
 
 	m.Directory.trim(func(key scoped) bool { return m.teams.OfNifiGroup(key.Platform, key.Text) != nil })
@@ -116,12 +118,15 @@ func (m *model) count(b *bulletin, received time.Time) {
 	labels := series{m.platformLabel(b.Platform), m.teamLabel(e.Place, e.claimant), m.levelLabel(b.Level)}
 	m.Totals[labels]++
 	m.Feeds.add(labels.Team, e)
-	m.Components.add(componentKey{labels, sourceOf(b.SourceID, b.SourceType, b.sourceName())}, e, 1)
+	from := sourceOf(b.SourceID, b.SourceType, b.sourceName())
+	if c := m.Components.add(componentKey{labels, from}, e, 1); c.Crowd != nil {
+		c.Crowd.note(from, e)
+	}
 }
 
 // expire need not be journalled: the next batch would drop the same, and more.
 func (m *model) expire(now time.Time) {
 	m.Components.dropIdle(now.Add(-componentIdle), 0)
 	m.Feeds.expire(now)
-	m.expireNodes(now)
+	m.Nodes.expire(now)
 }

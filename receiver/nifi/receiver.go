@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -18,12 +19,16 @@ import (
 
 	"github.com/go-kit/log"
 	"github.com/go-kit/log/level"
+	"golang.org/x/time/rate"
 
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
+
+// maxUploadBytes bounds all posts and transactions that are being received, together.
+const maxUploadBytes = 80 << 20
 
 // Receiver holds what NiFi has sent, and lives on across reloads. It is a sitetosite.Sink and a prometheus.Collector.
 type Receiver struct {
@@ -32,10 +37,13 @@ type Receiver struct {
 	clock    clock.Clock
 	logger   log.Logger
 	metrics  *metrics
-	// posts has a slot for each JSON post that is being read.
-	posts chan struct{}
+	uploads  *receiver.Uploads
+	refusals refusals
+	// postLog keeps a sender that fails without pause from flooding the log.
+	postLog rate.Sometimes
 
 	// committing guards journal and model.Resends, so that readers need not wait for the disk.
+	// Records are parsed under it too, since they can take many times the memory of their text.
 	committing sync.Mutex
 	journal    journal
 	mu         sync.Mutex
@@ -47,7 +55,8 @@ type Receiver struct {
 func New(ctx context.Context, current func() *Settings, db *sql.DB, clk clock.Clock, logger log.Logger) (*Receiver, error) {
 	r := &Receiver{
 		settings: current, clock: clk, logger: logger,
-		metrics: newMetrics(), posts: make(chan struct{}, maxPosts), journal: journal{db: db},
+		metrics: newMetrics(), uploads: receiver.NewUploads(maxUploadBytes, clk), journal: journal{db: db},
+		postLog: rate.Sometimes{First: 10, Interval: 10 * time.Second},
 	}
 	var err error
 	if r.model, err = r.journal.load(ctx); err != nil {
@@ -58,30 +67,46 @@ func New(ctx context.Context, current func() *Settings, db *sql.DB, clk clock.Cl
 
 // Mount adds the JSON post and the team feed.
 func (r *Receiver) Mount(mux *http.ServeMux) {
-	mux.HandleFunc("POST /api/v1/bulletins", func(w http.ResponseWriter, request *http.Request) {
-		receiver.RequireToken(r.settings().Nifi.Token, "nifi.token", http.HandlerFunc(r.servePost)).ServeHTTP(w, request)
-	})
+	mux.HandleFunc("POST /api/v1/bulletins", r.servePost)
 	mux.HandleFunc("GET /api/v1/teams/{team}/bulletins", r.serveFeed)
 }
 
-// Offer implements sitetosite.Sink.
-func (r *Receiver) Offer(_ context.Context, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
-	parsed := &records{}
+// Uploads implements sitetosite.Sink.
+func (r *Receiver) Uploads() *receiver.Uploads { return r.uploads }
+
+// Refused implements sitetosite.Sink.
+func (r *Receiver) Refused(sender netip.Addr, cause string) {
+	r.refusals.add(origin{viaSiteToSite, sender}, cause, r.clock.Now())
+}
+
+// Offer implements sitetosite.Sink. It parses only what may not be JSON, so that NiFi hears of that before its commit.
+func (r *Receiver) Offer(_ context.Context, sender netip.Addr, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
+	from := origin{viaSiteToSite, sender}
 	for _, file := range files {
-		if err := parsed.parse(file.Content); err != nil {
-			return nil, r.countRefusal(err)
+		if startsAsJSON(file.Content) {
+			continue
+		}
+		r.committing.Lock()
+		err := new(records).parse(file.Content)
+		r.committing.Unlock()
+		if err != nil {
+			return nil, r.countRefusal(from, err)
 		}
 	}
 	return func(ctx context.Context) error {
-		_, err := r.commit(ctx, parsed)
-		return r.countRefusal(err)
+		_, err := r.commit(ctx, from, files)
+		return r.countRefusal(from, err)
 	}, nil
 }
 
 // countRefusal returns err, which may be nil.
-func (r *Receiver) countRefusal(err error) error {
-	if err != nil {
-		r.metrics.refused.WithLabelValues(fault.From(err).Reason).Inc()
+func (r *Receiver) countRefusal(from origin, err error) error {
+	if err == nil {
+		return nil
+	}
+	reason := fault.From(err).Reason
+	if r.refusals.add(from, reason, r.clock.Now()); slices.Contains(batchReasons, reason) {
+		r.metrics.refused.WithLabelValues(reason).Inc()
 	}
 	return err
 }
@@ -94,13 +119,21 @@ type receipt struct {
 	Problems   []string `json:"problems,omitempty"`
 }
 
-// commit counts the records, unless it fails. If it returns nil, they are on disk.
-func (r *Receiver) commit(ctx context.Context, parsed *records) (receipt, error) {
+// commit counts the records, unless it fails. If it returns nil, they are on disk. It empties the files.
+func (r *Receiver) commit(ctx context.Context, from origin, files []sitetosite.FlowFile) (receipt, error) {
 	// An interrupted write would leave it open whether the batch was stored.
 	ctx = context.WithoutCancel(ctx)
 	r.committing.Lock()
 	defer r.committing.Unlock()
+	defer r.checkpointIfDue(ctx) // last, when the records are no longer held
 
+	parsed := &records{}
+	for i := range files {
+		if err := parsed.parse(files[i].Content); err != nil {
+			return receipt{}, err
+		}
+		files[i] = sitetosite.FlowFile{}
+	}
 	b := &batch{
 		Received: r.clock.Now(), Claims: claimsOf(r.settings().Teams),
 		Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses,
@@ -113,11 +146,13 @@ func (r *Receiver) commit(ctx context.Context, parsed *records) (receipt, error)
 			}
 		}
 		r.withModel(func(m *model, _ *Settings) { repeatedStatuses = m.apply(b) })
-		r.checkpointIfDue(ctx)
 	}
 
 	if parsed.rejected() > 0 {
-		level.Warn(r.logger).Log("msg", "left out malformed NiFi records", "count", parsed.rejected(), "problems", strings.Join(parsed.problems, "; "))
+		level.Warn(r.logger).Log("msg", "left out malformed NiFi records", "from", from.sender, "count", parsed.rejected(), "problems", strings.Join(parsed.problems, "; "))
+		r.refusals.add(from, reasonMalformed, b.Received)
+	} else {
+		r.refusals.mend(from)
 	}
 	accepted := len(b.Bulletins) + len(b.Statuses) - repeatedStatuses
 	r.metrics.count(kindBulletin, len(b.Bulletins), len(parsed.bulletins)-len(b.Bulletins), parsed.rejectedBulletins)

@@ -1,6 +1,7 @@
 package nifi
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -55,7 +56,16 @@ type wireRecord struct {
 	QueuedBytes    json.Number `json:"queuedBytes"`
 	CountThreshold json.Number `json:"backPressureObjectThreshold"`
 	BytesThreshold json.Number `json:"backPressureBytesThreshold"`
-	BackPressure   any         `json:"isBackPressureEnabled"` // NiFi writes "true", a converted record true
+	BackPressure   flag        `json:"isBackPressureEnabled"`
+}
+
+// flag is set by "true", as NiFi writes it, or by true, as a converted record has it.
+type flag bool
+
+// UnmarshalJSON implements json.Unmarshaler. It builds nothing of any other value, however large.
+func (f *flag) UnmarshalJSON(text []byte) error {
+	*f = flag(bytes.EqualFold(bytes.Trim(text, `"`), []byte("true")))
+	return nil
 }
 
 // groupRef is what a record says of the process group that holds its component. Any part may be empty.
@@ -82,6 +92,18 @@ type status struct {
 	State          string // of a processor
 	From, To       string // of a connection
 	Load           load   // of a connection
+}
+
+func (g groupRef) textBytes() int { return len(g.ID) + len(g.Name) + len(g.Path) }
+
+func (b *bulletin) textBytes() int {
+	return len(b.Platform) + len(b.Node) + len(b.Level) + len(b.Category) + len(b.Message) + b.Group.textBytes() +
+		len(b.SourceID) + len(b.SourceName) + len(b.SourceType) + len(b.FlowFileID)
+}
+
+func (s *status) textBytes() int {
+	return len(s.Platform) + len(s.Node) + len(s.Type) + len(s.ID) + len(s.Name) + s.Parent.textBytes() +
+		len(s.State) + len(s.From) + len(s.To)
 }
 
 func (w *wireRecord) isStatus() bool {
@@ -140,8 +162,7 @@ func (w *wireRecord) load() (load, error) {
 		}
 		values[i] = float64(value)
 	}
-	text, _ := w.BackPressure.(string)
-	l := load{FlowFiles: values[0], Bytes: values[1], BackPressure: w.BackPressure == true || strings.EqualFold(text, "true")}
+	l := load{FlowFiles: values[0], Bytes: values[1], BackPressure: bool(w.BackPressure)}
 	for i, threshold := range values[2:] {
 		if threshold > 0 {
 			l.Fill = max(l.Fill, values[i]/threshold)

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"net/netip"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -106,9 +107,13 @@ func (r *rig) settings() *nifi.Settings {
 	return r.current.Load()
 }
 
-func (r *rig) Offer(ctx context.Context, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
+func (r *rig) Uploads() *receiver.Uploads { return r.receiver.Uploads() }
+
+func (r *rig) Refused(sender netip.Addr, cause string) { r.receiver.Refused(sender, cause) }
+
+func (r *rig) Offer(ctx context.Context, sender netip.Addr, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
 	defer runOnce(&r.afterOffer)
-	return r.receiver.Offer(ctx, files)
+	return r.receiver.Offer(ctx, sender, files)
 }
 
 func runOnce(hook *atomic.Pointer[func()]) {

@@ -1,9 +1,6 @@
 package nifi
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"time"
 )
 
@@ -16,27 +13,11 @@ const (
 )
 
 const (
-	// maxNodes is how many are remembered, of all platforms together. The longest silent gives way.
-	maxNodes = 128
 	// maxParts is how many batches of a snapshot are recognised if they come again.
 	maxParts = 1000
 	// settleTime is the silence after which a snapshot is taken to be whole. It is NiFi's timeout.
 	settleTime = 30 * time.Second
-	// maxLag is how far a node may fall behind the others of its platform before its values are left out.
-	maxLag = 15 * time.Minute
-	// A silent node is forgotten after nodeMemory if others carry on, and otherwise after platformMemory.
-	nodeMemory     = 24 * time.Hour
-	platformMemory = 7 * 24 * time.Hour
 )
-
-type nodeKey struct{ Platform, Name string }
-
-// node is one sender of status records.
-type node struct {
-	Received time.Time
-	// Previous is kept while more of Current may be on its way.
-	Current, Previous *snapshot
-}
 
 // snapshot is one run of the status task on one node.
 type snapshot struct {
@@ -86,7 +67,7 @@ func (m *model) partsOf(statuses []status) []*part {
 func (m *model) applyStatuses(statuses []status, received time.Time) (repeated int) {
 	repeated = len(statuses)
 	for _, p := range m.partsOf(statuses) {
-		n := m.node(p.node)
+		n := m.Nodes.admit(p.node)
 		if n.isPast(p, received) {
 			continue
 		}
@@ -103,22 +84,6 @@ func (m *model) applyStatuses(statuses []status, received time.Time) (repeated i
 		}
 	}
 	return repeated
-}
-
-func (m *model) node(key nodeKey) *node {
-	if m.Nodes[key] == nil {
-		if len(m.Nodes) >= maxNodes {
-			delete(m.Nodes, m.longestSilent())
-		}
-		m.Nodes[key] = &node{}
-	}
-	return m.Nodes[key]
-}
-
-func (m *model) longestSilent() nodeKey {
-	return slices.MinFunc(slices.Collect(maps.Keys(m.Nodes)), func(a, b nodeKey) int {
-		return cmp.Or(m.Nodes[a].Received.Compare(m.Nodes[b].Received), cmp.Compare(a.Name, b.Name))
-	})
 }
 
 // isPast reports whether p is a straggler of an earlier snapshot. An earlier time that
@@ -143,58 +108,4 @@ func (m *model) extend(into *snapshot, p *part) {
 	for _, f := range into.Teams {
 		f.trim()
 	}
-}
-
-// lastReports returns when each platform last heard from any node.
-func (m *model) lastReports() map[string]time.Time {
-	last := map[string]time.Time{}
-	for key, n := range m.Nodes {
-		if n.Received.After(last[key.Platform]) {
-			last[key.Platform] = n.Received
-		}
-	}
-	return last
-}
-
-func (m *model) expireNodes(now time.Time) {
-	last := m.lastReports()
-	maps.DeleteFunc(m.Nodes, func(key nodeKey, n *node) bool {
-		silence, leftBehind := now.Sub(n.Received), last[key.Platform].Sub(n.Received) > maxLag
-		if silence >= settleTime {
-			n.Previous = nil
-		}
-		return silence > platformMemory || (leftBehind && silence > nodeMemory)
-	})
-}
-
-// flows returns each team's flow over all nodes, by platform and team.
-func (m *model) flows() map[string]map[string]*flow {
-	last := m.lastReports()
-	byPlatform := map[string]map[string]*flow{}
-	for key, n := range m.Nodes {
-		if n.Current == nil || last[key.Platform].Sub(n.Received) > maxLag {
-			continue
-		}
-		if byPlatform[key.Platform] == nil {
-			byPlatform[key.Platform] = map[string]*flow{}
-		}
-		for label, f := range n.flows() {
-			flowOf(byPlatform[key.Platform], label).merge(f, load.plus)
-		}
-	}
-	return byPlatform
-}
-
-// flows fills in from the previous snapshot what the current one may have yet to bring.
-func (n *node) flows() map[string]*flow {
-	if n.Previous == nil {
-		return n.Current.Teams
-	}
-	flows := map[string]*flow{}
-	for _, s := range []*snapshot{n.Previous, n.Current} {
-		for label, f := range s.Teams {
-			flowOf(flows, label).merge(f, func(_, newer load) load { return newer })
-		}
-	}
-	return flows
 }

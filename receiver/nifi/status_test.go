@@ -99,7 +99,7 @@ func TestASnapshotInBatches(t *testing.T) {
 	r.wantQueued(sums{"b": 5}) // though the node's clock was set back
 }
 
-func TestASilentNodeAlertsAndIsAtLastForgotten(t *testing.T) {
+func TestASilentNodeStaysUntilItIsRetired(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)
 	start := r.Clock.Now()
@@ -113,17 +113,37 @@ func TestASilentNodeAlertsAndIsAtLastForgotten(t *testing.T) {
 	r.restart(usualTeams)
 	r.wantQueued(sums{"q": 2})
 	same(t, "last reports", r.sum("nifi_status_last_report_timestamp_seconds", "node"), sums{"gone": float64(start.Unix()), "n1": float64(start.Unix() + 86400)})
-	r.Clock.Advance(time.Second)
-	r.wantNodes("n1")
 
-	// A platform that is wholly silent keeps its last values, and its alert, for a week.
-	r.Clock.Set(start.Add(8 * 24 * time.Hour))
-	r.wantNodes("n1")
-	r.wantQueued(sums{"q": 2})
-	r.Clock.Advance(time.Second)
+	// A platform that is wholly silent keeps its last values, and its alerts.
+	r.Clock.Advance(400 * 24 * time.Hour)
 	r.restart(usualTeams)
+	r.wantNodes("gone", "n1")
+	r.wantQueued(sums{"q": 2})
+
+	r.reload(usualTeams + "nifi: {retired_nodes: [GONE, other/n1]}")
+	r.wantNodes("n1")
+	r.reload(usualTeams + "nifi: {retired_nodes: ['nifi/*']}")
 	r.wantNodes()
 	r.wantQueued(nil)
+
+	// One that reports counts, retired or not.
+	r.send(r.queue("q", "t1", 3))
+	r.wantQueued(sums{"q": 3})
+	r.Clock.Advance(11 * time.Minute)
+	r.wantNodes()
+}
+
+func TestNodesThatComeAndGoDoNotPushOutAnotherPlatforms(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	r.send(r.queue("q", "t1", 1).with("platform", "silent"))
+	r.Clock.Advance(time.Hour)
+	var pods []record
+	for i := range 130 {
+		pods = append(pods, on(fmt.Sprint("pod", i), r.queue("q", "t1", 1))...)
+	}
+	r.send(pods...)
+	same(t, "the silent one's last report", r.sum("nifi_status_last_report_timestamp_seconds", "platform")["silent"], 1799053200)
 }
 
 func TestPastTheCapsTheWorstAreNamedAndSumsAreExact(t *testing.T) {

@@ -16,11 +16,12 @@ func (s *Server) ServeRaw(conn net.Conn) { s.serveRaw(conn) }
 type Held struct{ Bytes, Transactions, Connections, Addresses, IDs int }
 
 func (s *Server) Held() (h Held) {
-	for q, into := range map[*receiver.Quota]*int{s.memory: &h.Bytes, s.transactions: &h.Transactions, s.connections: &h.Connections, s.unadmitted: &h.Connections} {
+	for q, into := range map[*receiver.Quota]*int{s.transactions: &h.Transactions, s.connections: &h.Connections, s.unadmitted: &h.Connections} {
 		used, addresses := q.Held()
 		*into += used
 		h.Addresses += addresses
 	}
+	h.Bytes = s.sink.Uploads().Held()
 	for range s.open.Range {
 		h.IDs++
 	}

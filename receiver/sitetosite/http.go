@@ -10,8 +10,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
@@ -92,7 +90,7 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 	compressed := strings.EqualFold(r.Header.Get(wire.CompressionHeader), "true")
 	checksum, err := t.upload(body, compressed, func(d *decoder) error {
 		// NiFi blocks until its upload is answered, also when it has cancelled the transaction meanwhile.
-		interrupt, disarm := interrupter(w)
+		interrupt, disarm := receiver.Interrupter(w)
 		defer disarm()
 		defer context.AfterFunc(t.ctx, interrupt)()
 		for {
@@ -149,21 +147,11 @@ func (s *Server) conclude(w http.ResponseWriter, r *http.Request) error {
 
 // discardBody comes before a refusal. NiFi hangs if it is answered while it still uploads.
 func (s *Server) discardBody(w http.ResponseWriter, r *http.Request) {
-	interrupt, disarm := interrupter(w)
+	interrupt, disarm := receiver.Interrupter(w)
 	defer disarm()
 	lease := newLease(s.clock, transactionTTL, maxTransactionTime, func(error) { interrupt() })
 	defer lease.stop()
 	_, _ = io.CopyN(io.Discard, &leasedReader{Reader: r.Body, lease: lease}, maxDiscardedBytes) // however that ends, the answer is the same
-}
-
-// interrupter returns a function with which another goroutine makes reads of the request's
-// body fail. It does nothing after disarm, since w must not outlive its handler.
-func interrupter(w http.ResponseWriter) (interrupt, disarm func()) {
-	var once sync.Once
-	interrupt = func() {
-		once.Do(func() { _ = http.NewResponseController(w).SetReadDeadline(time.Unix(1, 0)) }) // fails only once the connection is gone
-	}
-	return interrupt, func() { once.Do(func() {}) }
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

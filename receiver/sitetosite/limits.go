@@ -25,8 +25,7 @@ const (
 
 // What may be held at once. One address gets only a share, so that it cannot shut out the others.
 const (
-	maxBufferedBytes, maxBufferedBytesPerSender = 256 << 20, 128 << 20
-	maxTransactions, maxTransactionsPerSender   = 256, 64
+	maxTransactions, maxTransactionsPerSender = 256, 64
 	// RAW connections whose sender is not admitted, or not yet, are counted apart, with the same limits.
 	maxConnections, maxConnectionsPerSender = 512, 64
 	maxProperties                           = 32

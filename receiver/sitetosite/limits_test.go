@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -126,27 +127,43 @@ func TestExpansionStopsAtTheLimitInBoundedMemory(t *testing.T) {
 	}
 }
 
-func TestMemoryIsSharedOutAndComesBack(t *testing.T) {
+func TestStalledUploadsGiveWayWhenMemoryIsShort(t *testing.T) {
 	t.Parallel()
-	s := start(t, "allowed_networks: 10.0.0.0/8")
+	s := start(t, "")
 	// Content that is past a quarter has all its memory.
-	begun := i32(0) + i64(60<<20) + strings.Repeat("x", 16<<20+1)
-	for i, from := range []string{"10.0.0.1", "10.0.0.1", "10.0.0.2", "10.0.0.2"} {
-		s.callFrom(from)
-		s.connect().say(send).say(begun)
-		s.awaitHeld("the content", func(h sitetosite.Held) bool { return h.Bytes >= (i+1)*60<<20 })
-		if i == 1 {
-			s.connect().say(send).say(begun).expect(rc(250)).expectText("128 MiB for one address")
-		}
+	begun := i32(0) + i64(16<<20) + strings.Repeat("x", 4<<20+1)
+	var stalled []line
+	for i := range 4 {
+		stalled = append(stalled, s.connect().say(send).say(begun))
+		s.awaitHeld("the content", func(h sitetosite.Held) bool { return h.Bytes >= (i+1)*16<<20 })
+		s.Clock.Advance(time.Second)
 	}
-	s.callFrom("10.0.0.3")
-	s.request("POST", s.create()+"/flow-files", begun).expect(503, 202, "256 MiB")
 	s.commit(s.uploaded(packet("small"))).expect(200, 13)
+	s.expectOutcomes("http committed=1")
 
-	s.Clock.Advance(2 * time.Minute)
-	s.expectOutcomes("http busy=1 http committed=1 raw abandoned=4 raw busy=1")
-	s.awaitHeld("the memory to come back", func(h sitetosite.Held) bool { return h.Bytes == 0 })
+	s.commit(s.uploaded(packet(strings.Repeat("x", 20<<20)))).expect(200, 13)
+	stalled[0].expect(rc(250)).expectText("used up the memory")
+	s.expectOutcomes("http committed=2 raw busy=1")
+
 	s.uploaded(packet(strings.Repeat("x", 64<<20-12))) // exactly the limit
+	s.expectOutcomes("http committed=2 raw busy=4")
+}
+
+func TestWhatIsBeingStoredKeepsItsMemoryAndLeavesRoomForSmallUploads(t *testing.T) {
+	t.Parallel()
+	s := start(t, "")
+	path := s.uploaded(packet(strings.Repeat("x", 63<<20)))
+	reached, release := s.block(&s.onCommit)
+	var others sync.WaitGroup
+	others.Go(func() { s.commit(path).expect(200, 13) })
+	reached()
+	s.request("POST", s.create()+"/flow-files", packet(strings.Repeat("x", 10<<20))).expect(503, 202, "used up the memory")
+	for range 12 {
+		s.uploaded(packet(strings.Repeat("x", 1<<20)))
+	}
+	release()
+	others.Wait()
+	s.expectOutcomes("http busy=1 http committed=1")
 }
 
 func TestOpenTransactionsAreSharedOut(t *testing.T) {

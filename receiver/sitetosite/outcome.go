@@ -27,6 +27,19 @@ const (
 	notStored   = "not_stored"
 )
 
+// The causes that a Sink is told of.
+const (
+	CauseDenied      = "denied"
+	CauseUnknownPort = "unknown_port"
+	CauseSize        = "size"
+	CauseBusy        = "busy"
+	CauseBroken      = "broken"
+)
+
+var causeByOutcome = map[string]string{
+	denied: CauseDenied, unknownPort: CauseUnknownPort, tooLarge: CauseSize, busy: CauseBusy, abandoned: CauseBroken, corrupt: CauseBroken,
+}
+
 // The values of the transport label.
 const (
 	overHTTP = "http"
@@ -93,6 +106,9 @@ func (s *Server) record(transport string, sender netip.Addr, ending error) {
 	if outcome != committed && outcome != cancelled && s.isLogDue(outcome) {
 		level.Warn(s.logger).Log("msg", "a Site-to-Site transaction failed",
 			"transport", transport, "sender", sender, "outcome", outcome, "err", asRefusal(ending))
+	}
+	if cause := causeByOutcome[outcome]; cause != "" {
+		s.sink.Refused(sender, cause)
 	}
 	s.outcomes.WithLabelValues(transport, outcome).Inc()
 }

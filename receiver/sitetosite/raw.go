@@ -149,7 +149,11 @@ func (c *rawConn) runTransaction() error {
 
 func (c *rawConn) transact(t *transaction) error {
 	c.setLease(transactionTTL, maxTransactionTime, t)
-	checksum, err := t.upload(c.in, c.compressed, c.readPackets)
+	checksum, err := t.upload(c.in, c.compressed, func(d *decoder) error {
+		// A transaction that is dropped must not go on holding its memory while it waits for more.
+		defer context.AfterFunc(t.ctx, func() { _ = c.socket.SetReadDeadline(time.Unix(1, 0)) })() // fails only once the connection is gone
+		return c.readPackets(d)
+	})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -35,12 +36,17 @@ type FlowFile struct {
 // Sink takes what NiFi sends. The text of its errors is logged, and shown by NiFi.
 type Sink interface {
 	// Offer is called for each transaction, concurrently, once its upload is whole. It must change nothing and
-	// hold only memory, since a transaction that is dropped gets no further call. An error refuses the transaction.
-	Offer(ctx context.Context, files []FlowFile) (Commit, error)
+	// hold nothing but the files, since a transaction that is dropped gets no further call. An error refuses the transaction.
+	Offer(ctx context.Context, sender netip.Addr, files []FlowFile) (Commit, error)
+	// Refused is told of each transaction that failed or was not begun, unless by an error of the sink's own.
+	Refused(sender netip.Addr, cause string)
+	// Uploads is where transactions take their memory from.
+	Uploads() *receiver.Uploads
 }
 
 // Commit stores what was offered, and is called at most once. Only after nil is NiFi told
 // that it need not send the data again. That answer can get lost, so it still may.
+// An error with the Reason CauseSize refuses the transaction, and any other is a failure to store it.
 type Commit func(ctx context.Context) error
 
 // Server serves RAW on a listener of its own, and HTTP on the mux that it is mounted on.
@@ -60,7 +66,7 @@ type Server struct {
 	// listener is nil while RAW is off.
 	listener net.Listener
 
-	memory, transactions, connections, unadmitted *receiver.Quota
+	transactions, connections, unadmitted *receiver.Quota
 	// open has the HTTP transactions by id, since their steps may come on different connections.
 	open sync.Map
 	// running is done once Serve stops.
@@ -79,7 +85,6 @@ func Listen(c *Config, listener *receiver.Config, current func() *Config, sink S
 	clk clock.Clock, logger log.Logger) (*Server, error) {
 	s := &Server{
 		config: current, sink: sink, clock: clk, logger: logger, outcomes: newOutcomeCounter(), logged: map[string]time.Time{},
-		memory:       receiver.NewQuota(maxBufferedBytes, maxBufferedBytesPerSender),
 		transactions: receiver.NewQuota(maxTransactions, maxTransactionsPerSender),
 		connections:  receiver.NewQuota(maxConnections, maxConnectionsPerSender),
 		unadmitted:   receiver.NewQuota(maxConnections, maxConnectionsPerSender),

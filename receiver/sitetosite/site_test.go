@@ -45,6 +45,8 @@ type site struct {
 	// tls is what a client needs, and nil on a plain site.
 	tls *tls.Config
 
+	uploads *receiver.Uploads
+
 	mu                sync.Mutex
 	stored            [][]sitetosite.FlowFile
 	onOffer, onCommit func() error
@@ -68,6 +70,7 @@ func startWith(t testing.TB, listening, nifi string) *site {
 	c := testkit.MustLoadConfig[settings](t, "receiver: {listen_address: '127.0.0.1:0', "+listening+"}\nnifi: {"+nifi+"}")
 	listener := testkit.Must(receiver.Listen(&c.Receiver))
 	s := &site{Rig: testkit.NewRig(t, testkit.NewClock(testkit.At("2026-03-04 09:00"))), url: strings.TrimSuffix(c.Receiver.URL(), "/")}
+	s.uploads = receiver.NewUploads(80<<20, s.Clock)
 	s.config.Store(&c.Nifi)
 	s.Server = testkit.Must(sitetosite.Listen(&c.Nifi, &c.Receiver, s.config.Load, s, s.Clock, s.Logger))
 	s.raw = string(c.Nifi.RawListenAddress)
@@ -92,7 +95,11 @@ func (s *site) with(change func()) {
 	change()
 }
 
-func (s *site) Offer(_ context.Context, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
+func (s *site) Uploads() *receiver.Uploads { return s.uploads }
+
+func (s *site) Refused(netip.Addr, string) {}
+
+func (s *site) Offer(_ context.Context, _ netip.Addr, files []sitetosite.FlowFile) (sitetosite.Commit, error) {
 	if err := s.call(&s.onOffer); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"sync"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
@@ -19,12 +21,11 @@ type transaction struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	// lease is nil over RAW, where the connection has it.
-	lease *lease
+	lease  *lease
+	memory *receiver.Upload
 
-	mu    sync.Mutex
-	stage stage
-	// held is the bytes taken from the server's quota.
-	held   int
+	mu     sync.Mutex
+	stage  stage
 	files  int
 	commit Commit
 }
@@ -52,6 +53,7 @@ func (s *Server) begin(transport string, sender netip.Addr) (t *transaction, err
 	}
 	t = &transaction{server: s, transport: transport, sender: sender}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
+	t.memory = s.sink.Uploads().Begin(func() { t.abort(errNoMemory) })
 	return t, nil
 }
 
@@ -65,7 +67,7 @@ func (t *transaction) upload(source io.Reader, compressed bool, readPackets func
 	var commit Commit
 	err := readPackets(d)
 	if err == nil && len(d.files) > 0 {
-		if commit, err = t.server.sink.Offer(t.ctx, d.files); err != nil {
+		if commit, err = t.server.sink.Offer(t.ctx, t.sender, d.files); err != nil {
 			err = refuse(refused, "%v", err)
 		}
 	}
@@ -87,8 +89,12 @@ func (t *transaction) finish() (int, error) {
 		return 0, err
 	}
 	var err error
-	if t.commit != nil {
-		if err = t.commit(t.ctx); err != nil {
+	if !t.memory.Keep() {
+		err = errNoMemory
+	} else if t.commit != nil {
+		if err = t.commit(t.ctx); fault.From(err).Reason == CauseSize {
+			err = refuse(refused, "%v", err)
+		} else if err != nil {
 			err = refuse(notStored, "the transaction could not be stored: %v", err)
 		}
 	}
@@ -123,13 +129,12 @@ func (t *transaction) advance(from, to stage, complaint string) error {
 	return context.Cause(t.ctx)
 }
 
+var errNoMemory = refuse(busy, "what is being received has used up the memory for it")
+
 func (t *transaction) hold(bytes int) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !t.server.memory.Take(t.sender, bytes) {
-		return refuse(busy, "open transactions hold too much memory; the limit is %d MiB, and %d MiB for one address", maxBufferedBytes>>20, maxBufferedBytesPerSender>>20)
+	if !t.memory.Take(bytes) {
+		return errNoMemory
 	}
-	t.held += bytes
 	return nil
 }
 
@@ -147,7 +152,7 @@ func (t *transaction) end(reason error) {
 
 func (t *transaction) release() {
 	t.commit = nil
-	t.server.memory.Give(t.sender, t.held)
+	t.memory.End()
 	t.server.transactions.Give(t.sender, 1)
 }
 

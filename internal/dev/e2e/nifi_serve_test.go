@@ -20,7 +20,7 @@ import (
 const nifiBatchSize = 40
 
 // nifiSite writes a config that has no `nifi` section.
-func nifiSite(t *testing.T) string {
+func nifiSite(t testing.TB) string {
 	dir := t.TempDir()
 	testkit.WriteFile(t, dir, "snowgauge.yml", `
 receiver: {listen_address: "127.0.0.1:0"}
