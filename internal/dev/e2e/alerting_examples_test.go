@@ -2,6 +2,8 @@ package e2e_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -63,39 +65,41 @@ func TestExampleRoutingIsWhatTheCommandPrints(t *testing.T) {
 	cliRun(t, checkoutDir, 2, "alertmanager-config", "--plain=finops")
 }
 
-func TestExampleRouteSendsEachBreachAloneAndMutesOnlyItsOwnWarning(t *testing.T) {
+func TestRoutingCommandsSayWhenNothingWatchesAlertmanager(t *testing.T) {
+	dir := t.TempDir()
+	testkit.WriteFile(t, dir, "pd.key", "KEY")
+	const config = `accounts: [{name: a, identifier: acme-a, user: u, password: p, warehouse: w}]
+teams: [{name: ops, default: true, integrations: [{pagerduty_configs: [{routing_key_file: pd.key}]}]}]`
+	testkit.WriteFile(t, dir, "snowgauge.yml", config)
+	for _, command := range [][]string{{"check", "--offline"}, {"alertmanager-config"}} {
+		testkit.ExpectPhrases(t, cliRun(t, dir, 0, command...), "nothing watches Alertmanager", `team "ops": has only one way to be reached`)
+	}
+	testkit.WriteFile(t, dir, "alertmanager.yml", runProgram(t, dir, nil, snowgaugeBinary(t), "alertmanager-config"))
+	runTool(t, tools.Amtool, "check-config", filepath.Join(dir, "alertmanager.yml"))
+
+	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(config, "routing_key_file", "routing_kee", 1))
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check", "--offline"), `line 2: teams[0].integrations[0]: team "ops": Alertmanager refuses this`)
+}
+
+func TestExampleRouteSendsEachStepOfEachBreachAlone(t *testing.T) {
 	t.Parallel()
 	rig, alertsURL := startExampleAlertmanager(t)
-	over := func(account, service, day string) postedAlert {
-		return overdueAlert("SnowflakeCreditsOverThreshold", "critical", "account", account, "service_type", service, "day", day)
-	}
-	near := func(account, service, day string) postedAlert {
-		return overdueAlert("SnowflakeCreditsNearThreshold", "warning", "account", account, "service_type", service, "day", day)
-	}
+	const title = "[critical] SnowflakeCreditsOverThreshold: "
 	want := map[string]int{}
-	send := func(title string, alerts ...postedAlert) {
-		callTool(t, alertsURL, alerts, nil)
-		rig.await(title)
-		want[title] = 1
-	}
-
-	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-01, PIPE", over("prod", "PIPE", "2026-03-01"))
-	send("[warning] SnowflakeUnreachable: prod", overdueAlert("SnowflakeUnreachable", "warning", "account", "prod"))
-	callTool(t, alertsURL, []postedAlert{
-		near("prod", "PIPE", "2026-03-01"),
-		overdueAlert("SnowgaugeSourceStale", "warning", "account", "prod", "collector", "qli"),
-	}, nil)
-	send("[warning] SnowflakeCreditsNearThreshold: dev, 2026-03-01, PIPE", near("dev", "PIPE", "2026-03-01"))
-	send("[warning] SnowflakeCreditsNearThreshold: prod, 2026-03-02, PIPE", near("prod", "PIPE", "2026-03-02"))
-	send("[warning] SnowflakeCreditsNearThreshold: prod, 2026-03-01, UNKNOWN", near("prod", "UNKNOWN", "2026-03-01"))
-	send("[warning] SnowgaugeSourceStale: dev", overdueAlert("SnowgaugeSourceStale", "warning", "account", "dev", "collector", "qli"))
-	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-01, UNKNOWN", over("prod", "UNKNOWN", "2026-03-01"))
-	send("[critical] SnowflakeCreditsOverThreshold: prod, 2026-03-02, PIPE", over("prod", "PIPE", "2026-03-02"))
-
-	for _, medium := range []standin.Medium{standin.Slack, standin.Mail} {
-		if diff := cmp.Diff(want, rig.tally(medium)); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", medium, diff)
-		}
+	for _, c := range []struct{ account, day, service, threshold, step, want string }{
+		{"prod", "2026-03-01", "PIPE", "10", "1", "prod, 2026-03-01, PIPE"},
+		{"dev", "2026-03-01", "PIPE", "10", "1", "dev, 2026-03-01, PIPE"},
+		{"prod", "2026-03-02", "PIPE", "10", "1", "prod, 2026-03-02, PIPE"},
+		{"prod", "2026-03-01", "UNKNOWN", "10", "1", "prod, 2026-03-01, UNKNOWN"},
+		{"prod", "2026-03-01", "PIPE", "10", "5", "prod, 2026-03-01, PIPE (5 times its threshold)"},
+		{"prod", "2026-03-01", "PIPE", "60", "1", "prod, 2026-03-01, PIPE"},
+	} {
+		callTool(t, alertsURL, []postedAlert{overdueAlert("SnowflakeCreditsOverThreshold", "critical",
+			"account", c.account, "day", c.day, "service_type", c.service, "threshold", c.threshold, "step", c.step)}, nil)
+		want[title+c.want]++
+		testkit.Await(t, fmt.Sprint("just these messages: ", want), func() bool {
+			return maps.Equal(rig.tally(standin.Slack), want) && maps.Equal(rig.tally(standin.Mail), want)
+		})
 	}
 }
 

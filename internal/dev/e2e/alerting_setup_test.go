@@ -56,9 +56,14 @@ type alertingRig struct {
 
 func newAlertingRig(t *testing.T, addresses demo.Addresses) alertingRig {
 	t.Helper()
+	return newAlertingRigFrom(t, checkoutDir, addresses)
+}
+
+func newAlertingRigFrom(t *testing.T, checkout string, addresses demo.Addresses) alertingRig {
+	t.Helper()
 	in, workspace := testkit.StartStandIn(t), demo.Workspace{Dir: t.TempDir()}
 	in.SetBurst(standin.DefaultBurst)
-	testkit.NoError(t, workspace.Fill(checkoutDir, addresses, in))
+	testkit.NoError(t, workspace.Fill(checkout, addresses, in))
 	return alertingRig{t: t, inbox: in, workspace: workspace}
 }
 

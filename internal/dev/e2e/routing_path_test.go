@@ -1,0 +1,176 @@
+package e2e_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-kit/log"
+	toolkit "github.com/prometheus/exporter-toolkit/web"
+
+	"github.com/snowgauge/snowgauge/internal/app"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+	"github.com/snowgauge/snowgauge/internal/state"
+)
+
+// link passes requests on to an address, until it is broken.
+type link struct {
+	*httptest.Server
+	isBroken atomic.Bool
+}
+
+func startLink(t *testing.T, to string) *link {
+	l, proxy := &link{}, httputil.NewSingleHostReverseProxy(testkit.Must(url.Parse(to)))
+	proxy.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
+	l.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if l.isBroken.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(l.Close)
+	return l
+}
+
+// newPathSite has the rules on the path itself hurried.
+func newPathSite(t *testing.T) *routingSite {
+	site := newRoutingSite(t)
+	site.hurryRules("^Snowgauge(Down|HeartbeatMissing|AlertmanagerFailing|SlackFailing)$")
+	return site
+}
+
+func (s *routingSite) awaitDefaultTeam(phrase string) {
+	s.t.Helper()
+	s.awaitAt(defaultChannel, phrase)
+	s.awaitAt(defaultAddress, phrase)
+}
+
+func TestRoutingABrokenLinkIsToldByAnotherPath(t *testing.T) {
+	t.Parallel()
+	sideBySide(t, map[string]func(*testing.T){
+		"Prometheus to snowgauge": func(t *testing.T) {
+			site := newPathSite(t)
+			site.edit("prometheus.yml", `# list every replica`, "\n        labels: {team: t2}")
+			site.generate("--block-kit")
+			site.startAll()
+			site.children["snowgauge"].Stop()
+			site.awaitDefaultTeam("Not answering: 127.0.0.1")
+			site.expectNoneAt("#t2-alerts", "")
+		},
+		"Alertmanager to the receiver": func(t *testing.T) {
+			site := newPathSite(t)
+			link := startLink(t, site.receiver.URL())
+			link.isBroken.Store(true) // from the first, so that snowgauge itself misses nothing
+			site.edit("snowgauge.yml", `(?m)^receiver:`, "receiver:\n  external_url: "+link.URL)
+			site.generate("--block-kit")
+			site.startAll()
+			site.awaitDefaultTeam("[critical] SnowgaugeHeartbeatMissing")
+			link.isBroken.Store(false)
+			site.awaitDefaultTeam("[resolved] SnowgaugeHeartbeatMissing")
+		},
+		"Alertmanager to Slack": func(t *testing.T) {
+			site := newPathSite(t)
+			link := startLink(t, site.inbox.URL())
+			link.isBroken.Store(true)
+			site.generate("--slack-proxy-url=" + link.URL)
+			site.startAll()
+			raiseError(t, site.receiver, 1, "t2")
+			site.awaitDefaultTeam("failing to send by slack")
+			site.expectNoneAt("#t2-alerts", "")
+		},
+		"Alertmanager to mail": func(t *testing.T) {
+			site := newPathSite(t)
+			site.inbox.FilterMail(func(standin.Message) error { return errors.New("the queue is full") })
+			site.generate("--block-kit")
+			site.startAll()
+			raiseError(t, site.receiver, 1, "t2")
+			site.awaitAt(defaultChannel, "failing to send by email")
+		},
+		"the receiver to Slack": func(t *testing.T) {
+			site := newPathSite(t)
+			site.inbox.Fail("t1-alerts", standin.Fault{Error: "not_in_channel"})
+			site.generate("--block-kit")
+			site.startAll()
+			raiseError(t, site.receiver, 1, "t1")
+			site.awaitDefaultTeam("[warning] SnowgaugeSlackFailing")
+		},
+	})
+}
+
+// hastyClock runs routingHaste times as fast as the real one.
+type hastyClock struct{ start time.Time }
+
+func (c hastyClock) Now() time.Time { return c.start.Add(time.Since(c.start) * routingHaste).UTC() }
+
+func (c hastyClock) SleepUntil(ctx context.Context, t time.Time) error {
+	return clock.System{}.SleepUntil(ctx, time.Now().Add(t.Sub(c.Now())/routingHaste+time.Millisecond))
+}
+
+// serveInHaste is `snowgauge serve` within the test, since the binary's clock cannot be hurried.
+func (s *routingSite) serveInHaste() {
+	dir := s.t.TempDir()
+	db := testkit.Must(state.Open(s.t.Context(), dir))
+	o := app.Options{
+		Env:        app.Env{DB: db.DB, StoragePath: dir, Clock: hastyClock{time.Now()}, Logger: log.NewLogfmtLogger(log.NewSyncWriter(s.t.Output()))},
+		Slogger:    slog.New(slog.DiscardHandler),
+		ConfigFile: filepath.Join(s.workspace.Examples(), "snowgauge.yml"), ExternalURL: *testkit.Must(url.Parse(s.web.URL())),
+		Web: &toolkit.FlagConfig{WebListenAddresses: &[]string{s.web.Address()}, WebSystemdSocket: new(false), WebConfigFile: new("")},
+	}
+	server := testkit.Must(app.NewServer(s.t.Context(), o, testkit.Must(app.LoadConfig(o.ConfigFile))))
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := errors.Join(server.Run(s.t.Context(), nil), db.Close()); err != nil {
+			s.t.Error(err)
+		}
+	})
+	s.t.Cleanup(running.Wait)
+}
+
+func TestRoutingWhatNoRuleCanTellIsToldBySnowgauge(t *testing.T) {
+	t.Parallel()
+	const missing, back = "Alerts are not getting through", "Alerts are getting through again"
+	start := func(t *testing.T) (*routingSite, *link) {
+		site := newRoutingSite(t)
+		link := startLink(t, site.alertmanager.URL())
+		site.edit("prometheus.yml", `(?s)(alertmanagers:.*?targets: )\S+`, "${1}["+link.Listener.Addr().String()+"]")
+		site.generate()
+		site.serveInHaste()
+		site.startMonitoring()
+		site.awaitHeartbeat()
+		return site, link
+	}
+	sideBySide(t, map[string]func(*testing.T){
+		"Prometheus is dead": func(t *testing.T) {
+			site, _ := start(t)
+			site.children["prometheus"].Stop()
+			site.awaitDefaultTeam(missing)
+			testkit.ExpectPhrases(t, site.awaitAt(defaultAddress, missing).Text, site.web.URL()+"/runbooks#snowgaugeheartbeatmissing")
+		},
+		"Prometheus to Alertmanager": func(t *testing.T) {
+			site, link := start(t)
+			link.isBroken.Store(true)
+			site.awaitDefaultTeam(missing)
+			link.isBroken.Store(false)
+			site.awaitDefaultTeam(back)
+		},
+		"Alertmanager is dead": func(t *testing.T) {
+			site, _ := start(t)
+			site.children["alertmanager"].Stop()
+			site.awaitDefaultTeam(missing)
+			site.startAlertmanager()
+			site.awaitDefaultTeam(back)
+			t.Log(site.inbox.Messages())
+		},
+	})
+}
