@@ -17,6 +17,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/web"
 	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
@@ -61,8 +62,13 @@ func NewServer(ctx context.Context, options Options, config *Config) (*Server, e
 			return nil, err
 		}
 	}
-	return s, s.apply(ctx, config)
+	if err := s.apply(ctx, config); err != nil || s.Standby {
+		return s, err
+	}
+	return s, s.slack().Attach(ctx, s.DB, s.Logger)
 }
+
+func (s *Server) slack() *slack.Client { return s.current.Load().slack }
 
 func (s *Server) listen(ctx context.Context, config *Config) (err error) {
 	if s.listener, err = receiver.Listen(config.Receiver); err != nil {
@@ -104,6 +110,7 @@ func (s *Server) Run(ctx context.Context, signals <-chan os.Signal) error {
 			}
 			s.startWorkers()
 			running.Go(func() error { return s.maintain(ctx, signals) })
+			running.Go(func() error { slack.Watch(ctx, s.slack); return nil })
 			if s.listener != nil {
 				running.Go(func() error { return s.watchHeartbeat(ctx) })
 				running.Go(func() error { return s.siteToSite.Serve(ctx) })
