@@ -11,7 +11,6 @@ route:
     - matchers:
         - alertname="SnowgaugeHeartbeat"
       receiver: snowgauge/_heartbeat
-      group_by: [alertname]
       group_wait: 0s
       group_interval: 30s
       repeat_interval: 50s
@@ -135,6 +134,7 @@ receivers:
       - to: finops@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
         auth_username: snowgauge
         auth_password_file: secrets/smtp.password
         require_tls: true
@@ -158,6 +158,7 @@ receivers:
       - to: finops@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
         auth_username: snowgauge
         auth_password_file: secrets/smtp.password
         require_tls: true
@@ -181,6 +182,7 @@ receivers:
       - to: finops@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
         auth_username: snowgauge
         auth_password_file: secrets/smtp.password
         require_tls: true
@@ -204,6 +206,7 @@ receivers:
       - to: finops@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
         auth_username: snowgauge
         auth_password_file: secrets/smtp.password
         require_tls: true
@@ -225,6 +228,7 @@ receivers:
       - to: t1@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
         auth_username: snowgauge
         auth_password_file: secrets/smtp.password
         require_tls: true
@@ -246,6 +250,7 @@ receivers:
       - to: t1@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
         auth_username: snowgauge
         auth_password_file: secrets/smtp.password
         require_tls: true
@@ -267,6 +272,7 @@ receivers:
       - to: t2@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
         auth_username: snowgauge
         auth_password_file: secrets/smtp.password
         require_tls: true
@@ -288,6 +294,7 @@ receivers:
       - to: t2@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
         auth_username: snowgauge
         auth_password_file: secrets/smtp.password
         require_tls: true

@@ -58,7 +58,7 @@ accounts:
       directory: qli
       schedule: "30 */12 * * *"
 
-# NiFi's reporting tasks, Alertmanager's webhook and the teams' feeds all use this listener.
+# NiFi's reporting tasks, Alertmanager's webhook and heartbeat, and the teams' feeds all use this listener.
 receiver:
   listen_address: 127.0.0.1:9976
   webhook_token_file: secrets/webhook.token
@@ -84,6 +84,8 @@ teams:
     slack: finops
     email: [finops@example.com]
     token_file: secrets/platform.token
+    # integrations: # whatever Alertmanager can send to; see docs/routing.md
+    #   - {min_severity: critical, pagerduty_configs: [{routing_key_file: secrets/pd.key}]}
 
 slack:
   - name: finops

@@ -52,6 +52,7 @@ type emailConfig struct {
 	To           string                `yaml:"to"`
 	From         string                `yaml:"from"`
 	Smarthost    string                `yaml:"smarthost"`
+	Hello        string                `yaml:"hello,omitempty"`
 	Username     string                `yaml:"auth_username,omitempty"`
 	PasswordFile string                `yaml:"auth_password_file,omitempty"`
 	RequireTLS   bool                  `yaml:"require_tls"`
@@ -236,7 +237,7 @@ func (b *builder) email(t *team.Team, resolved bool) []emailConfig {
 		to = append(to, string(address))
 	}
 	c := emailConfig{
-		To: strings.Join(to, ", "), From: b.SMTP.From, Smarthost: string(b.SMTP.Address),
+		To: strings.Join(to, ", "), From: b.SMTP.From, Smarthost: string(b.SMTP.Address), Hello: b.SMTP.Hello,
 		Username: b.SMTP.Username, PasswordFile: b.secretFile(b.SMTP.Password, "smtp: ", "password"),
 		// To Alertmanager this means STARTTLS, which a server does not offer on a connection that is TLS already.
 		RequireTLS:   b.SMTP.RequireTLS && !b.SMTP.StartsWithTLS(),
@@ -244,6 +245,10 @@ func (b *builder) email(t *team.Team, resolved bool) []emailConfig {
 		SendResolved: resolved,
 		Headers:      map[string]*yaml.Node{"Subject": b.texts.use("snowgauge.title")},
 		Text:         b.texts.use("snowgauge.email.text"), HTML: b.texts.use("snowgauge.email.html"),
+	}
+	// Some relays refuse Alertmanager's own "localhost". A fragment keeps the smtp_hello of the config that it joins.
+	if c.Hello == "" && !b.Fragment {
+		c.Hello = "[127.0.0.1]"
 	}
 	// Older Alertmanagers lack the setting, and go by the port.
 	if _, port := b.SMTP.Address.Split(); b.SMTP.StartsWithTLS() != (port == 465) {

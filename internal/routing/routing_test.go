@@ -230,3 +230,16 @@ func TestCheckNamesWhatNobodyWouldHearOf(t *testing.T) {
 		}
 	}
 }
+
+func TestMailGreetsWithAFullName(t *testing.T) {
+	for _, c := range []struct {
+		setting  string
+		fragment bool
+		want     string
+	}{{"", false, "[127.0.0.1]"}, {"hello: am.example.com, ", true, "am.example.com"}, {"", true, "localhost"}} {
+		loaded := load(t, strings.Replace(site, "from:", c.setting+"from:", 1), routing.Options{Fragment: c.fragment})
+		if got := receiverNamed(loaded, "snowgauge/t1").EmailConfigs[0].Hello; got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}

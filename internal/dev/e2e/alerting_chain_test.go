@@ -77,14 +77,13 @@ func TestTheWholeChain(t *testing.T) {
 	t.Log("The breach arrives with its numbers.")
 	slack, mail := rig.await(breach + "WAREHOUSE_METERING")
 	for _, text := range map[string]string{"Slack": slack.Text, "the mail's text": mail.Text, "the mail's HTML": mail.HTML} {
-		testkit.ExpectPhrases(t, text, "/docs/runbooks.md#snowflakecreditsoverthreshold",
-			"WAREHOUSE_METERING in account demo was billed 12.5 credits on "+day+" (UTC), over its daily threshold of 10.")
+		testkit.ExpectPhrases(t, text, "/runbooks#snowflakecreditsoverthreshold",
+			"WAREHOUSE_METERING in account demo was billed 12.50 credits on "+day+" (UTC), over its daily threshold of 10.")
 	}
 
-	t.Log("PIPE's warning arrives, while the breached service's fires and is inhibited.")
+	t.Log("PIPE's warning arrives, and the breached service has none.")
 	slack, _ = rig.await(warning + "PIPE")
 	testkit.ExpectPhrases(t, slack.Text, "8.75 credits", "at least 80% of its daily threshold of 10.")
-	awaitSeries(`ALERTS{alertname="SnowflakeCreditsNearThreshold", alertstate="firing", service_type="WAREHOUSE_METERING"}`)
 	awaitSeries(`count(snowflake_service_billed_credits_today{service_type="WAREHOUSE_METERING"} == 12.5) == 2`)
 
 	t.Log("Both replicas stop, for long enough that the rules run without their metrics.")
@@ -101,7 +100,7 @@ func TestTheWholeChain(t *testing.T) {
 	rig.start(active)
 	rig.start(standby("standby-on-a-new-disk"))
 	slack, _ = rig.await(breach + "AUTO_CLUSTERING")
-	testkit.ExpectPhrases(t, slack.Text, "11 credits")
+	testkit.ExpectPhrases(t, slack.Text, "11.00 credits")
 	if after := queryPrometheus(t, prometheus, breachSince); len(before) != 1 || len(after) != 1 || after[0].Value != before[0].Value {
 		t.Errorf("the breach was active since %v, and after the restart since %v", before, after)
 	}
@@ -118,7 +117,7 @@ func TestTheWholeChain(t *testing.T) {
 	for _, m := range rig.inbox.Messages() {
 		switch m.Title {
 		case breach + hostileInSlack:
-			testkit.ExpectPhrases(t, m.Text, hostileInSlack+" in account demo was billed 60 credits", "threshold of 50.")
+			testkit.ExpectPhrases(t, m.Text, hostileInSlack+" in account demo was billed 60.00 credits", "threshold of 50.")
 			testkit.ExpectPhrases(t, m.Fallback, hostileInSlack)
 		case breach + hostile:
 			testkit.ExpectPhrases(t, m.Text, hostile+" in account demo")

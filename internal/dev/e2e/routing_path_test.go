@@ -170,7 +170,30 @@ func TestRoutingWhatNoRuleCanTellIsToldBySnowgauge(t *testing.T) {
 			site.awaitDefaultTeam(missing)
 			site.startAlertmanager()
 			site.awaitDefaultTeam(back)
-			t.Log(site.inbox.Messages())
 		},
 	})
+}
+
+// The generated config and the manual say this of 0.25.
+func TestRoutingABotsRefusedMessageIsAFailureToAllButTheOldestAlertmanager(t *testing.T) {
+	t.Parallel()
+	site := newRoutingSite(t)
+	site.inbox.Fail("t1-alerts", standin.Fault{Error: "not_in_channel"})
+	site.generate()
+	site.startAlertmanager()
+	callTool(t, site.alertmanager.URL()+"/api/v2/alerts", []postedAlert{overdueAlert("NifiComponentErrors", "warning", "team", "t1")}, nil)
+	testkit.Await(t, "Slack's refusal", func() bool { return len(site.inbox.Calls("t1-alerts")) > 0 })
+	count := func(name string) float64 {
+		response := testkit.Must(http.Get(site.alertmanager.URL() + "/metrics"))
+		defer response.Body.Close()
+		return testkit.ParseMetrics(t, response.Body)[name+`{integration="slack"}`]
+	}
+	testkit.Await(t, "its count", func() bool { return count("alertmanager_notification_requests_total") > 0 })
+	if isOldestAlertmanager(t) {
+		if failed := count("alertmanager_notification_requests_failed_total"); failed != 0 {
+			t.Errorf("it counts %v failures, so the warning is not needed", failed)
+		}
+		return
+	}
+	testkit.Await(t, "a failure", func() bool { return count("alertmanager_notification_requests_failed_total") > 0 })
 }

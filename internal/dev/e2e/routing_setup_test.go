@@ -155,6 +155,10 @@ func (s *routingSite) awaitHeartbeat() {
 	s.awaitSeries("snowgauge_heartbeat_last_received_timestamp_seconds > 0")
 }
 
+func isOldestAlertmanager(t *testing.T) bool {
+	return strings.Contains(runTool(t, tools.Alertmanager, "--version"), "version 0.25")
+}
+
 func raiseError(t *testing.T, receiver demo.Port, id int, group string) {
 	client := sender.New(sender.Options{URL: receiver.URL(), Port: "S2SBulletin", Raw: true, Compress: true})
 	defer client.Close()

@@ -15,13 +15,13 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
-	"github.com/snowgauge/snowgauge/internal/dev/tools"
 )
 
 func TestRoutingOneBulletinReachesItsTeamAlone(t *testing.T) {
 	t.Parallel()
 	site := newRoutingSite(t)
 	site.edit("prometheus.yml", `# list every replica`, "\n        labels: {team: t2}")
+	site.inbox.RequireFullHello()
 	site.generate()
 	site.startAll()
 	raiseError(t, site.receiver, 1, "T1")
@@ -164,7 +164,7 @@ func TestRoutingAFragmentWorksInKubePrometheusStack(t *testing.T) {
 	}
 	testkit.NoError(t, yaml.Unmarshal([]byte(cliRead(t, checkoutDir, "packaging/kubernetes/helm/kube-prometheus-stack.yml")), &values))
 	theirs := string(testkit.Must(yaml.Marshal(values.Alertmanager.Config)))
-	if !strings.Contains(runTool(t, tools.Alertmanager, "--version"), "version 0.25") {
+	if !isOldestAlertmanager(t) {
 		theirs += fmt.Sprintf("global: {slack_app_token: %s, slack_app_url: %q}\n", standin.BotToken, site.inbox.APIURL()+standin.PostMessage)
 	}
 	site.edit("alertmanager.yml", `(?m)^route:`, theirs+"route:\n  receiver: 'null'\n  group_by: [alertname]\n  group_wait: 1s")
