@@ -11,6 +11,7 @@ import (
 
 // The driver's names for the types of columns.
 const (
+	typeFloat   = "REAL"
 	typeText    = "TEXT"
 	typeVariant = "VARIANT"
 	typeDate    = "DATE"
@@ -21,7 +22,7 @@ const (
 )
 
 func isNumeric(columnType string) bool {
-	return columnType == "FIXED" || columnType == "REAL" || columnType == "DECFLOAT"
+	return columnType == "FIXED" || columnType == typeFloat || columnType == "DECFLOAT"
 }
 
 // cell is a value with every digit that Snowflake has of it.

@@ -201,6 +201,16 @@ func TestValuesAreShownExactly(t *testing.T) {
 	r.Expect("the table", cellsOf(mails[2].HTML)[1], want)
 }
 
+func TestAFloatKeepsEveryDigitInAFile(t *testing.T) {
+	r := newRig(t, "2026-03-02 09:30")
+	mails := r.threeWays("UTC", "SELECT '3.141592653589793'::FLOAT AS A, '-1.25e-12'::FLOAT AS B, 0.1::FLOAT AS C, NULL::FLOAT AS D")
+	for _, file := range [][]byte{mails[0].Files[0].Content, r.download(mails[1].HTML)} {
+		fields := r.parseCSV(file)[1]
+		pi, small := testkit.Must(strconv.ParseFloat(fields[0], 64)), testkit.Must(strconv.ParseFloat(fields[1], 64))
+		r.Expect("the values", fmt.Sprintf("%v %v %q", pi, small, fields[2:]), `3.141592653589793 -1.25e-12 ["0.1" ""]`)
+	}
+}
+
 func TestNeitherCSVHasAFormula(t *testing.T) {
 	r := newRig(t, "2026-03-02 09:30")
 	r.Run(`INSERT INTO ORDERS VALUES (2, '=1+1'), (3, '+1'), (4, '-1+1'), (5, '@SUM(A1)'), (6, ' \t=1\n+1'), (7, '＝1'), (8, '-5.5'), (9, 'a=1')`)

@@ -2,6 +2,8 @@ package report_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -202,4 +204,5 @@ func TestRowsBeyondTheLimitAreIgnoredAloud(t *testing.T) {
 	in := r.start(withTable)
 	r.Expect("scheduled rows", len(r.scrape(in).Only("snowgauge_report_next_run")), 1000)
 	testkit.ExpectPhrases(r.T, in.Logged(), "more than 1000 active rows")
+	r.Expect("the table's health", slices.Collect(maps.Values(r.scrape(in).Only("snowgauge_collector_success"))), []float64{0})
 }

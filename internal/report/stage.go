@@ -173,6 +173,8 @@ func unloadedValue(column, columnType string) string {
 	case typeText: // regular expressions take no collated text
 		return fmt.Sprintf("CASE WHEN REGEXP_LIKE(COLLATE(%[1]s, ''), '%[2]s', 's') AND NOT REGEXP_LIKE(COLLATE(%[1]s, ''), '%[3]s') THEN '''' || %[1]s ELSE %[1]s END",
 			column, formulaPattern, negativePattern)
+	case typeFloat: // its plain text has about ten digits
+		return fmt.Sprintf("IFF(TRY_TO_DOUBLE(TO_VARCHAR(%[1]s)) = %[1]s, TO_VARCHAR(%[1]s), TO_VARCHAR(%[1]s, 'TME'))", column)
 	case typeVariant:
 		return "TO_JSON(" + column + ")"
 	case typeDate:

@@ -132,6 +132,8 @@ func (t *Translator) conversion(name string, args []expression) (expression, boo
 		return t.explicitCast(operator, args[0], to), precisionErr == nil && scaleErr == nil
 	case len(args) > 2:
 		return expression{}, false
+	case to.Kind == Text && strings.EqualFold(args[1].value, "TME"): // scientific, with 17 digits less the zeros at their end
+		return expression{kind: Text, sql: fill(`regexp_replace(printf('%.16E', CAST($1 AS DOUBLE)), '\.?0*E\+?(-?)0?', 'E\1')`, args[:1])}, true
 	case to.Kind == Text:
 		return t.formatTime(args[0], args[1].value), args[1].isString()
 	case to.Kind != TimestampTZ && !to.Kind.hasDate():

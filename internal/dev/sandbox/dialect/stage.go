@@ -112,8 +112,6 @@ func (t *Translator) UnloadQuery(u Unload, columns []Column, formats map[Kind]st
 			e = t.formatTime(e, format)
 		case column.Kind == Variant:
 			e = expression{sql: jsonText(e)}
-		case column.Kind == Real:
-			e = toText(expression{sql: "round(" + e.sql + ", 9)"})
 		default:
 			e = toText(e)
 		}
