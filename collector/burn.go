@@ -69,6 +69,9 @@ func (r BurnRates) perCluster(name string, w warehouse) (rate *float64, isKnown 
 	if rate := thresholdFor(name, r.warehouses); rate != nil {
 		return rate, true
 	}
+	if w.isAdaptive() {
+		return w.Metered.Rate, w.Metered.Problem == ""
+	}
 	size, factor := thresholdFor(sizeKey(w.Size), r.sizes, sizeRates()), thresholdFor(w.kind(), r.kinds, kindFactors())
 	if size == nil {
 		return nil, false
@@ -83,7 +86,7 @@ func (r BurnRates) burn(name string, w warehouse) (credits *float64, isKnown boo
 	}
 	rate, isKnown := r.perCluster(name, w)
 	if rate == nil {
-		return nil, false
+		return nil, isKnown
 	}
-	return new(roundCredits(*rate * w.clusters())), isKnown
+	return new(roundCredits(*rate * max(1, w.clusters()))), isKnown
 }

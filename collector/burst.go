@@ -37,6 +37,9 @@ func (e *Exporter) Jobs() []job.Job {
 	}
 	burst := job.InBurst(job.BurstName, e.account.RefreshInterval)
 	burst.Settings, burst.IsQuiet, burst.Run = e.account.Fingerprint(fmt.Sprintf("%q", settings)), true, e.burst
+	if e.isSuspended() {
+		burst.Schedule = job.Every(min(suspendedInterval, e.account.RefreshInterval))
+	}
 	return []job.Job{burst}
 }
 
@@ -47,6 +50,7 @@ func (e *Exporter) burst(ctx context.Context, attempt *job.Attempt) error {
 		return !s.nextRead(e.last(s).LastSuccess, start).After(start) && !e.givenUpIn[s.name].Equal(attempt.Slot)
 	})
 	if len(due) == 0 {
+		e.noteSuspension(ctx, nil) // or a config without the collectors that failed would leave it for ever
 		return nil
 	}
 	// One login goes first, so that an account which is down or refuses it gets only that.
@@ -55,7 +59,14 @@ func (e *Exporter) burst(ctx context.Context, attempt *job.Attempt) error {
 	isUp := err == nil
 	if isUp {
 		e.Log.Note(snowflake.ReasonLogin, nil)
-		err = e.noteFailures(due, e.readAll(ctx, options, due, start), attempt.Slot)
+		errs := e.readAll(ctx, options, due, start)
+		if ctx.Err() == nil {
+			e.noteSuspension(ctx, errs)
+		}
+		err = e.noteFailures(due, errs, attempt.Slot)
+		for name, doubt := range e.snapshot().doubts(e.account) {
+			e.Log.Note("checking the "+name, doubt)
+		}
 		isUp = fault.From(err).Class != fault.Refused
 	} else {
 		e.fail(ctx, err, 0, due...)
@@ -77,10 +88,14 @@ func (e *Exporter) readAll(ctx context.Context, options snowflake.SessionOptions
 	var timeouts atomic.Int32
 	var sessions errgroup.Group
 	sessions.SetLimit(min(maxSessions, (len(due)+statementsPerSession-1)/statementsPerSession))
+	if e.isSuspended() {
+		sessions.SetLimit(1) // one statement shows whether that has ended
+	}
+	var overQuota atomic.Pointer[error]
 	errs := make([]error, len(due))
 	for i, s := range due {
 		sessions.Go(func() error {
-			unread := cmp.Or(ctx.Err(), tooManyTimeouts(timeouts.Load()))
+			unread := cmp.Or(ctx.Err(), valueOr(overQuota.Load(), nil), tooManyTimeouts(timeouts.Load()))
 			if unread == nil {
 				unread = e.Client.Do(ctx, options, func(session *snowflake.Session) error {
 					errs[i] = e.read(ctx, session, s, start)
@@ -92,6 +107,8 @@ func (e *Exporter) readAll(ctx context.Context, options snowflake.SessionOptions
 				e.fail(ctx, unread, 0, s)
 			} else if fault.From(errs[i]).Reason == snowflake.ReasonTimeout {
 				timeouts.Add(1)
+			} else if isOverQuota(errs[i]) {
+				overQuota.Store(&errs[i])
 			}
 			return nil
 		})

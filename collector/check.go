@@ -49,15 +49,24 @@ func checkCollectors(ctx context.Context, session *snowflake.Session, account *A
 			continue
 		}
 		values[s.name] = reading{job.Result{LastSuccess: now}, read}
-		report(fault.Passed, s.name, s.summary(values, now))
+		if s.name == "monitors" {
+			checkMonitors(account, values, s.summary(values, now), report)
+		} else {
+			report(fault.Passed, s.name, s.summary(values, now))
+		}
 		for _, row := range s.rejectedRows(values) {
 			report(fault.Failed, s.name, row)
+		}
+	}
+	doubts := values.doubts(account)
+	for _, name := range slices.Sorted(maps.Keys(doubts)) {
+		if doubts[name] != nil {
+			report(fault.Warning, name, doubts[name].Error())
 		}
 	}
 	checkThresholdsCanFire(account, values, account.Thresholds.Table == nil || values.has("thresholds"), report)
 	checkServiceNames(ctx, session, account, values, report)
 	checkWarehouses(account, values, now, report)
-
 }
 
 // checkWarehouse warns of settings that multiply what each burst costs.
@@ -66,6 +75,12 @@ func checkWarehouse(ctx context.Context, session *snowflake.Session, account *Ac
 	defer cancel()
 	err := session.Query(ctx, snowflake.Query{SQL: "SHOW WAREHOUSES", NoWarehouse: true}, func(row snowflake.Row) error {
 		if row.Text("IS_CURRENT") != "Y" {
+			return nil
+		}
+		if (warehouse{Type: row.Text("TYPE")}).isAdaptive() {
+			if account.SuspendWarehouse {
+				report(fault.Warning, "warehouse", fmt.Sprintf("%q is adaptive, and cannot be suspended; set suspend_warehouse: false", row.Text("NAME")))
+			}
 			return nil
 		}
 		if size := row.Text("SIZE"); size != "X-Small" {
@@ -152,20 +167,27 @@ func checkWarehouses(account *Account, values snapshot, now time.Time, report fa
 		report(fault.Warning, "warehouses", fmt.Sprintf("SHOW does not list %d that used credits in the last day, such as %q; unless they were dropped, run: GRANT MONITOR USAGE ON ACCOUNT TO ROLE %s;", len(unseen), unseen[0], role))
 	}
 
-	names := slices.Sorted(maps.Keys(listed.Listed))
-	monitors := values.monitors().Listed
-	hidden := map[string]bool{}
-	for _, name := range names {
+	for _, name := range slices.Sorted(maps.Keys(listed.Listed)) {
 		w := listed.Listed[name]
 		if _, isKnown := account.BurnRates.perCluster(name, w); !isKnown {
 			report(fault.Warning, "warehouses", fmt.Sprintf("%q has size %q and kind %s, for which there is no rate; give one in burn_rates", name, w.Size, w.kind()))
 		}
-		if _, isListed := monitors[w.Monitor]; w.Monitor != "" && values.has("monitors") && !isListed && !hidden[w.Monitor] {
-			hidden[w.Monitor] = true
-			report(fault.Warning, "monitors", fmt.Sprintf("SHOW does not list the monitor of %q; run: GRANT MONITOR ON RESOURCE MONITOR %s TO ROLE %s;", name, snowflake.Name{w.Monitor}, role))
-		}
 	}
 	checkWarehouseSettings(account, listed.Listed, report)
+}
+
+// checkMonitors passes only if none can be hidden. A warehouse names its monitor, but nothing names the account's.
+func checkMonitors(account *Account, values snapshot, summary string, report fault.Report) {
+	role, unseen := cmp.Or(account.Role.String(), "<role>"), values.unseenMonitors()
+	for _, name := range slices.Sorted(maps.Keys(unseen)) {
+		report(fault.Warning, "monitors", fmt.Sprintf("SHOW does not list the monitor of %q; run: GRANT MONITOR ON RESOURCE MONITOR %s TO ROLE %s;", unseen[name], snowflake.Name{name}, role))
+	}
+	isAccounts := func(m monitor) bool { return m.Level == "ACCOUNT" }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(values.monitors().Listed)), isAccounts) {
+		report(fault.Unknown, "monitors", summary+", and none for the whole account; if it has one, run setup.sql again, or grant MONITOR on it to role "+role)
+	} else if len(unseen) == 0 {
+		report(fault.Passed, "monitors", summary+", with the account's own")
+	}
 }
 
 // checkWarehouseSettings warns of keys that apply to nothing, which are probably misspelled.

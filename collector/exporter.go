@@ -42,6 +42,7 @@ func (e *Exporter) snapshot() snapshot {
 	for _, s := range e.collectors {
 		values[s.name] = e.last(s)
 	}
+	values.markDoubts(e.account)
 	return values
 }
 

@@ -36,12 +36,26 @@ func (l limits) addService(service string, credits float64) error {
 	return nil
 }
 
+func (l limits) addWarehouse(warehouse string, credits float64) error {
+	key := warehouseKey(warehouse)
+	switch {
+	case key == "":
+		return errors.New("the warehouse is empty; name one, or write * for all that are not listed")
+	case credits < 0:
+		return errors.New("the limit is negative; write 0 or more credits an hour")
+	}
+	l.add(key, credits)
+	return nil
+}
+
+// warehouseKey accepts any character in a name, and the double quotes that SQL would need around it.
+func warehouseKey(typed string) string { return strings.ToUpper(config.UnquotePattern(typed)) }
+
 // warehouseNumbers is a setting by warehouse name or pattern, as it was typed.
 type warehouseNumbers map[string]float64
 
-// validate accepts any character in a name, and the double quotes that SQL would need around it.
 func (n warehouseNumbers) validate(report config.Report) limits {
-	return validateNumbers(n, report, func(typed string) string { return strings.ToUpper(config.UnquotePattern(typed)) })
+	return validateNumbers(n, report, warehouseKey)
 }
 
 func validateNumbers(given map[string]float64, report config.Report, keyOf func(typed string) string) limits {

@@ -62,7 +62,7 @@ func TestLiveCollectorsKeepOneLoginAndSurviveItsExpiry(t *testing.T) {
 	r.start("live_interval: 10m")
 	r.runUntil("2026-03-15 03:50")
 	r.Expect("logins", r.Stats().Logins, 1)
-	r.Expect("statements", r.Stats().Statements, 2*24)
+	r.Expect("statements, with a look at the grants", r.Stats().Statements, 2*24+1)
 
 	r.ExpireSessions()
 	r.runUntil("2026-03-15 04:00")

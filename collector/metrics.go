@@ -1,6 +1,8 @@
 package collector
 
 import (
+	"strings"
+
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -24,7 +26,7 @@ type Metrics []*Exporter
 
 // Describe implements prometheus.Collector.
 func (m Metrics) Describe(out chan<- *prometheus.Desc) {
-	descs := []*prometheus.Desc{upDesc, dayDesc, statementsDesc, burstsDesc}
+	descs := []*prometheus.Desc{upDesc, dayDesc, statementsDesc, burstsDesc, creditsStalled, monitorSuspended}
 	for _, e := range m {
 		for _, s := range e.collectors {
 			descs = append(descs, s.descs...)
@@ -47,6 +49,12 @@ func (m Metrics) Collect(out chan<- prometheus.Metric) {
 		sc.gauge(dayDesc, 1, "yesterday", string(dayAt(sc.now, -1)))
 		sc.emit(statementsDesc, prometheus.CounterValue, float64(e.Client.Statements()))
 		sc.emit(burstsDesc, prometheus.CounterValue, float64(bursts))
+		if sc.snapshot.has("credits") {
+			sc.gauge(creditsStalled, web.BoolGauge(sc.snapshot.firstUnbilledDay() != ""))
+		}
+		if is := e.suspended.Get(e.suspensionKey()); is != nil && len(e.inBursts) > 0 {
+			sc.gauge(monitorSuspended, web.BoolGauge(*is), strings.Join(e.account.Warehouse, ""))
+		}
 		for _, s := range e.collectors {
 			if own := sc.of(s); !s.isLive || own.isFresh() {
 				s.collect(own)

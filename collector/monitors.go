@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -18,6 +19,7 @@ var (
 	monitorUsed    = newDesc("snowflake_resource_monitor_used_credits", "Credits used in the monitor's current period."+liveHelp, "monitor")
 	monitorTrigger = newDesc("snowflake_resource_monitor_trigger_ratio", "Share of the quota at which the monitor acts."+liveHelp, "monitor", "action", "at")
 	monitorSuspend = newDesc("snowflake_resource_monitor_suspend_credits", "Used credits at which the monitor first suspends warehouses."+liveHelp, "monitor")
+	monitorUnseen  = newDesc("snowflake_resource_monitor_unseen", "Whether a monitor that a warehouse has is hidden from SHOW RESOURCE MONITORS.", "monitor")
 )
 
 // monitor is a row of SHOW RESOURCE MONITORS.
@@ -41,13 +43,13 @@ func monitorsCollector() collector {
 	return collector{
 		name:     "monitors",
 		isLive:   true,
-		descs:    []*prometheus.Desc{monitorInfo, monitorQuota, monitorUsed, monitorTrigger, monitorSuspend},
+		descs:    []*prometheus.Desc{monitorInfo, monitorQuota, monitorUsed, monitorTrigger, monitorSuspend, monitorUnseen},
 		decode:   decodeAs[monitorList],
 		read:     readMonitors,
 		collect:  collectMonitors,
 		rejected: func(s snapshot) []string { return s.monitors().Rejected },
 		summary: func(s snapshot, _ time.Time) string {
-			return fmt.Sprintf("%d listed; SHOW lists only those on which the role has MONITOR", len(s.monitors().Listed))
+			return fmt.Sprintf("%d listed", len(s.monitors().Listed))
 		},
 	}
 }
@@ -95,9 +97,24 @@ func (l *monitorList) add(row snowflake.Row) {
 	l.Listed[name] = m
 }
 
+// unseenMonitors holds, for each monitor that a warehouse has and SHOW does not list, the first such warehouse.
+func (s snapshot) unseenMonitors() map[string]string {
+	unseen, listed := map[string]string{}, s.monitors().Listed
+	for name, w := range s.warehouses().Listed {
+		if _, isListed := listed[w.Monitor]; w.Monitor != "" && !isListed {
+			unseen[w.Monitor] = min(name, cmp.Or(unseen[w.Monitor], name))
+		}
+	}
+	return unseen
+}
+
 func collectMonitors(s scrape) {
+	for name := range s.snapshot.unseenMonitors() {
+		s.gauge(monitorUnseen, 1, name)
+	}
 	for name, m := range s.snapshot.monitors().Listed {
 		s.gauge(monitorInfo, 1, name, m.Level, m.Frequency)
+		s.gauge(monitorUnseen, 0, name)
 		s.gaugeIf(monitorQuota, m.Quota, name)
 		s.gaugeIf(monitorUsed, m.Used, name)
 		s.gaugeIf(monitorSuspend, m.Suspends, name)

@@ -44,7 +44,7 @@ func TestBurnOfEverySizeAndKind(t *testing.T) {
 		warehouse("DISABLED", "DISABLED", nil, "ADAPTIVE", nil, nil, nil),
 		warehouse("ASLEEP", "SUSPENDED", "7X-Large", "STANDARD", "1", nil, 0),
 	}
-	want := by{"GEN2": 32.4, "BY_CONSTRAINT": 1.35, "SNOWPARK": 6, "SNOWPARK_X86": 16, "INTERACTIVE": 1.2, "RESUMING": 4, "GEN3": 128, "DISABLED": 0, "ASLEEP": 0}
+	want := by{"GEN2": 32.4, "BY_CONSTRAINT": 1.35, "SNOWPARK": 6, "SNOWPARK_X86": 16, "INTERACTIVE": 1.2, "RESUMING": 4, "GEN3": 128, "ADAPTIVE": 0, "DISABLED": 0, "ASLEEP": 0}
 	for i, size := range []string{"X-Small", "Small", "Medium", "Large", "X-Large", "2X-Large", "3X-Large", "4X-Large", "5X-Large", "6X-Large"} {
 		rows, want[size] = append(rows, warehouse(size, "STARTED", size, "STANDARD", "1", "STANDARD_GEN_1", 1)), float64(int(1)<<i)
 	}
@@ -55,12 +55,12 @@ func TestBurnOfEverySizeAndKind(t *testing.T) {
 		return slices.Sorted(maps.Keys(flags))
 	}
 	r.expectSeries(burn, "warehouse", want)
-	if got := unknown(); !slices.Equal(got, []string{"ADAPTIVE", "GEN3", "HUGE"}) {
+	if got := unknown(); !slices.Equal(got, []string{"GEN3", "HUGE"}) {
 		t.Errorf("unknown: %v", got)
 	}
 
-	r.start("burn_rates: {sizes: {x7large: 1024, XXLARGE: 30}, kinds: {standard_gen_2: 1.25, STANDARD_GEN_3: 2}, warehouses: {adapt*: 5}}")
-	maps.Copy(want, by{"HUGE": 1024, "2X-Large": 30, "GEN2": 30, "BY_CONSTRAINT": 1.25, "GEN3": 256, "ADAPTIVE": 10})
+	r.start("burn_rates: {sizes: {x7large: 1024, XXLARGE: 30}, kinds: {standard_gen_2: 1.25, STANDARD_GEN_3: 2}, warehouses: {adapt*: 5, inter*: 3}}")
+	maps.Copy(want, by{"HUGE": 1024, "2X-Large": 30, "GEN2": 30, "BY_CONSTRAINT": 1.25, "GEN3": 256, "INTERACTIVE": 3})
 	r.expectSeries(burn, "warehouse", want)
 	r.Expect("unknown rates", len(unknown()), 0)
 }

@@ -26,6 +26,8 @@ type Store struct {
 	// These say whether the last login of each kind succeeded, and are nil before the first.
 	burstLogin *state.Records[*bool] // by fingerprint
 	liveLogin  atomic.Pointer[bool]
+	// suspended says, by fingerprint, whether a resource monitor refused the last burst its warehouse.
+	suspended *state.Records[*bool]
 	// liveSession is the poller's one long login, and nil while that is logged out.
 	liveSession *snowflake.Session
 	liveTimeout time.Duration
@@ -38,7 +40,11 @@ func (s collector) key() readingKey { return readingKey{s.name, s.variant} }
 // OpenStore does not contact Snowflake.
 func OpenStore(ctx context.Context, runner *job.Runner) (*Store, error) {
 	logins, err := state.LoadRecords[*bool](ctx, runner.DB, "logins", runner.Account)
-	return &Store{Runner: runner, burstLogin: logins}, err
+	if err != nil {
+		return nil, err
+	}
+	suspended, err := state.LoadRecords[*bool](ctx, runner.DB, "suspended", runner.Account)
+	return &Store{Runner: runner, burstLogin: logins, suspended: suspended}, err
 }
 
 // last returns the zero reading for a collector that has never been read.

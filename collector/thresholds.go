@@ -1,24 +1,23 @@
 package collector
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
-
-// maxThresholdRows is far above the number of services, and stops a wrong table from becoming series.
-const maxThresholdRows = 1000
 
 var (
 	serviceThreshold = newDesc("snowflake_service_daily_threshold_credits", "Credits that a service may be billed in one UTC day, from the config or the thresholds table.", "service_type")
 	rejectedRows     = newDesc("snowgauge_threshold_rows_rejected", "Rows of the thresholds table that are ignored; the log and `snowgauge check` name them.")
+	tableEmpty       = newDesc("snowgauge_thresholds_table_empty", "Whether the thresholds table has no rows, so that the last ones that it had still apply.")
 )
 
 // defaultBurnLimit is what a 2X-Large of generation 1 burns in an hour.
@@ -30,6 +29,7 @@ type ThresholdsConfig struct {
 	Services   map[string]float64 `yaml:"services"`
 	Warehouses warehouseNumbers   `yaml:"warehouses"`
 	Burn       warehouseNumbers   `yaml:"burn_credits_per_hour"`
+	BurnTable  snowflake.Name     `yaml:"burn_table"`
 
 	// Services, Warehouses and Burn, once validated.
 	limits, warehouseLimits, burnLimits limits
@@ -39,6 +39,9 @@ type ThresholdsConfig struct {
 func (c *ThresholdsConfig) Validate(report config.Report) {
 	if c.Table != nil && len(c.Table) != 3 {
 		report("table", "must be written in full, as DATABASE.SCHEMA.TABLE")
+	}
+	if c.BurnTable != nil && len(c.BurnTable) != 3 {
+		report("burn_table", "must be written in full, as DATABASE.SCHEMA.TABLE")
 	}
 	c.limits = limits{}
 	for _, service := range slices.Sorted(maps.Keys(c.Services)) {
@@ -50,9 +53,18 @@ func (c *ThresholdsConfig) Validate(report config.Report) {
 	c.burnLimits = c.Burn.validate(report.Under("burn_credits_per_hour"))
 }
 
-// burnLimit leaves no warehouse without a limit, so that raising one's cannot unguard the others.
-func (c ThresholdsConfig) burnLimit(warehouse string) float64 {
-	return valueOr(thresholdFor(warehouse, c.burnLimits), defaultBurnLimit)
+// burnLimitOf leaves no warehouse without a limit, so that raising one's cannot unguard the others.
+func (c ThresholdsConfig) burnLimitOf(warehouse string, s snapshot) float64 {
+	return valueOr(thresholdFor(warehouse, c.burnLimits, s.thresholds().Burn), defaultBurnLimit)
+}
+
+func (c ThresholdsConfig) burnLimit(warehouse string) float64 { return c.burnLimitOf(warehouse, nil) }
+
+// awaitsBurnTable holds until the first try at the table. The live poll is quicker, and
+// would show every large warehouse as over the default limit meanwhile.
+func (c ThresholdsConfig) awaitsBurnTable(s snapshot) bool {
+	read, isEnabled := s["thresholds"]
+	return c.BurnTable != nil && isEnabled && read.LastSuccess.IsZero() && read.Problem == ""
 }
 
 func (c ThresholdsConfig) ofService(service string, s snapshot) *float64 {
@@ -84,66 +96,34 @@ func (c ThresholdsConfig) services(s snapshot) map[string]bool {
 	return services
 }
 
-// thresholdTable is what was read from the user's table.
-type thresholdTable struct {
-	Limits   limits   `json:"limits"`
-	Rejected []string `json:"rejected"`
-}
-
-func (s snapshot) thresholds() thresholdTable { return valuesOf[thresholdTable](s, "thresholds") }
-
 func thresholdsCollector(c ThresholdsConfig) collector {
 	s := collector{
 		name:     "thresholds",
-		descs:    []*prometheus.Desc{serviceThreshold, rejectedRows},
+		descs:    []*prometheus.Desc{serviceThreshold, rejectedRows, tableEmpty},
 		variant:  c.Table.SQL(),
-		decode:   decodeAs[thresholdTable],
+		decode:   decodeAs[thresholdTables],
 		collect:  c.collect,
 		rejected: func(s snapshot) []string { return s.thresholds().Rejected },
-		summary: func(s snapshot, _ time.Time) string {
-			return fmt.Sprintf("%d from %s", len(s.thresholds().Limits), c.Table)
-		},
+		summary:  c.summary,
 	}
-	if c.Table != nil {
+	if c.BurnTable != nil {
+		s.variant += " and " + c.BurnTable.SQL()
+	}
+	if c.Table != nil || c.BurnTable != nil {
 		s.read = c.read
 	}
 	return s
 }
 
-func (c ThresholdsConfig) read(ctx context.Context, session *snowflake.Session, _ time.Time, _ snapshot) (any, error) {
-	query := snowflake.Query{
-		// The value column has two possible names, and asking which would be a second statement.
-		SQL:   fmt.Sprintf("SELECT * FROM %s LIMIT %d", c.Table.SQL(), maxThresholdRows+1),
-		Needs: c.Table.Needs("SELECT ON TABLE"),
+func (c ThresholdsConfig) summary(s snapshot, _ time.Time) string {
+	var parts []string
+	if c.Table != nil {
+		parts = append(parts, fmt.Sprintf("%d from %s", len(s.thresholds().Limits), c.Table))
 	}
-	table, rows := thresholdTable{Limits: limits{}}, 0
-	err := session.Query(ctx, query, func(row snowflake.Row) error {
-		column := "CREDITS_THRESHOLD"
-		if !row.Has(column) {
-			column = "CREDITS_BILLED"
-		}
-		if !row.Has("SERVICE_TYPE") || !row.Has(column) {
-			return fmt.Errorf("%s needs the columns SERVICE_TYPE and CREDITS_BILLED (or CREDITS_THRESHOLD); rename them, or set thresholds.table to a view that does", c.Table)
-		}
-		if rows++; rows > maxThresholdRows {
-			return fmt.Errorf("%s has more than the limit of %d rows; check thresholds.table", c.Table, maxThresholdRows)
-		}
-		service, value := row.Text("SERVICE_TYPE"), row.Text(column)
-		if err := table.addRow(service, value); err != nil {
-			table.Rejected = append(table.Rejected, fmt.Sprintf("row (%.60q, %.40q) of %s is ignored: %v", service, value, c.Table, err))
-		}
-		return nil
-	})
-	slices.Sort(table.Rejected)
-	return table, err
-}
-
-func (t thresholdTable) addRow(service, value string) error {
-	credits, err := config.ParseNumber(value)
-	if err != nil {
-		return err
+	if c.BurnTable != nil {
+		parts = append(parts, fmt.Sprintf("%d from %s", len(s.thresholds().Burn), c.BurnTable))
 	}
-	return t.Limits.addService(service, credits)
+	return strings.Join(parts, ", and ")
 }
 
 func (c ThresholdsConfig) collect(s scrape) {
@@ -152,5 +132,6 @@ func (c ThresholdsConfig) collect(s scrape) {
 	}
 	if !s.readAt.IsZero() {
 		s.gauge(rejectedRows, float64(len(s.snapshot.thresholds().Rejected)))
+		s.gauge(tableEmpty, web.BoolGauge(s.snapshot.thresholds().IsEmpty))
 	}
 }

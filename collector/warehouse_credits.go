@@ -17,11 +17,12 @@ import (
 )
 
 // Credits are attributed to queries up to 6 hours after an hour's end, and until then all of it would look idle.
-// They never are on an adaptive warehouse, where IDLE stays NULL.
+// An hour that then has NULL had no query, unless the warehouse is adaptive, where every hour has.
 const warehouseCreditsSQL = `SELECT WAREHOUSE_NAME, TO_DATE(START_TIME) AS USED_ON,
   SUM(CREDITS_USED) AS USED,
   SUM(CREDITS_USED_CLOUD_SERVICES) AS CLOUD_SERVICES,
   SUM(IFF(START_TIME <= {7h ago}, GREATEST(CREDITS_USED_COMPUTE - CREDITS_ATTRIBUTED_COMPUTE_QUERIES, 0), NULL)) AS IDLE,
+  SUM(IFF(START_TIME <= {7h ago} AND CREDITS_ATTRIBUTED_COMPUTE_QUERIES IS NULL, CREDITS_USED_COMPUTE, NULL)) AS UNATTRIBUTED,
   MAX(IFF(CREDITS_USED > 0, START_TIME, NULL)) AS LAST_HOUR
 FROM SNOWFLAKE.ACCOUNT_USAGE.WAREHOUSE_METERING_HISTORY
 WHERE START_TIME >= CAST(? AS TIMESTAMP_LTZ)
@@ -59,10 +60,13 @@ var (
 type warehouseUse struct {
 	Used  daily `json:"used"`
 	Cloud daily `json:"cloud"`
-	// Idle is empty where Snowflake has attributed nothing.
+	// Idle is empty for an adaptive warehouse, and until Snowflake has had time to attribute an hour.
 	Idle daily `json:"idle"`
 	// LastHour is the start of the latest hour with credits.
 	LastHour time.Time `json:"last_hour"`
+	// AdaptiveOn is the latest day on which it was listed as adaptive.
+	AdaptiveOn day           `json:"adaptive_on,omitempty"`
+	ByQuery    queryMetering `json:"by_query,omitzero"`
 }
 
 func (s snapshot) warehouseCredits() map[string]warehouseUse {
@@ -76,47 +80,74 @@ func warehouseCreditsCollector(a *Account) collector {
 			warehouseUsed.today, warehouseUsed.yesterday, warehouseUsed.month, warehouseIdle.yesterday, warehouseIdle.month,
 			warehouseCloud.yesterday, warehouseCloud.month, ownCredits.today, ownCredits.yesterday, warehouseThreshold, warehouseDay,
 		},
-		decode:  decodeAs[map[string]warehouseUse],
-		read:    readWarehouseCredits,
-		collect: func(s scrape) { collectWarehouseCredits(s, a) },
+		decode:   decodeAs[map[string]warehouseUse],
+		read:     readWarehouseCredits,
+		rejected: snapshot.queryMeteringProblems,
+		collect:  func(s scrape) { collectWarehouseCredits(s, a) },
 		summary: func(s snapshot, _ time.Time) string {
 			return fmt.Sprintf("%d with credits this month or yesterday", len(s.warehouseCredits()))
 		},
 	}
 }
 
-func readWarehouseCredits(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
+func readWarehouseCredits(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error) {
+	adaptive := adaptiveWarehouses(ctx, session, before)
 	query := snowflake.Query{
 		SQL:   withTimes(warehouseCreditsSQL, now),
 		Args:  []any{firstExportedDay(now).midnight()},
 		Needs: []string{usageViewer},
 	}
 	uses := map[string]warehouseUse{}
-	return uses, session.Query(ctx, query, func(row snowflake.Row) error {
+	err := session.Query(ctx, query, func(row snowflake.Row) error {
 		name := labelOf(row, "WAREHOUSE_NAME")
-		use, seen := uses[name]
-		if !seen {
-			use = warehouseUse{Used: daily{}, Cloud: daily{}, Idle: daily{}}
+		use := uses[name].orEmpty()
+		if use.AdaptiveOn = before.warehouseCredits()[name].AdaptiveOn; slices.Contains(adaptive, name) {
+			use.AdaptiveOn = dayAt(now, 0)
 		}
-		date, err := row.Time("USED_ON")
-		for column, days := range map[string]daily{"USED": use.Used, "CLOUD_SERVICES": use.Cloud, "IDLE": use.Idle} {
-			credits, numberErr := numberOf(row, column)
-			if err = errors.Join(err, numberErr); credits != nil {
-				days[dayAt(date, 0)] += *credits
-			}
-		}
-		if hour, isNull := row.Time("LAST_HOUR"); isNull == nil {
-			use.LastHour = clock.Later(use.LastHour, hour)
-		}
+		err := use.add(name, row)
 		uses[name] = use
 		return err
 	})
+	if err == nil && len(adaptive) > 0 {
+		addQueryMetering(ctx, session, now, uses, adaptive)
+	}
+	return uses, err
 }
 
-// isRecent reports whether SHOW ought to know the warehouse. It never lists Snowflake's own.
+func (u warehouseUse) orEmpty() warehouseUse {
+	if u.Used == nil {
+		return warehouseUse{Used: daily{}, Cloud: daily{}, Idle: daily{}}
+	}
+	return u
+}
+
+// add takes a row of warehouseCreditsSQL.
+func (u *warehouseUse) add(name string, row snowflake.Row) error {
+	date, err := row.Time("USED_ON")
+	columns := map[string]daily{"USED": u.Used, "CLOUD_SERVICES": u.Cloud, "IDLE": u.Idle}
+	if dayAt(date, 0) > u.AdaptiveOn && !isSnowflakes(name) {
+		columns["UNATTRIBUTED"] = u.Idle
+	}
+	for column, days := range columns {
+		credits, numberErr := numberOf(row, column)
+		if err = errors.Join(err, numberErr); credits != nil {
+			days[dayAt(date, 0)] += *credits
+		}
+	}
+	if hour, isNull := row.Time("LAST_HOUR"); isNull == nil {
+		u.LastHour = clock.Later(u.LastHour, hour)
+	}
+	return err
+}
+
+// isSnowflakes reports whether a warehouse is one of Snowflake's own, which SHOW never lists.
+func isSnowflakes(name string) bool {
+	return name == cloudServicesOnly || name == unknownName || strings.HasPrefix(name, "COMPUTE_SERVICE_WH") || strings.HasPrefix(name, "SYSTEM$")
+}
+
+// isRecent reports whether SHOW ought to know the warehouse.
 func (u warehouseUse) isRecent(name string, now time.Time) bool {
-	isSnowflakes := name == cloudServicesOnly || name == unknownName || strings.HasPrefix(name, "COMPUTE_SERVICE_WH") || strings.HasPrefix(name, "SYSTEM$")
-	return !isSnowflakes && now.Sub(u.LastHour) <= recentUse
+	return !isSnowflakes(name) && now.Sub(u.LastHour) <= recentUse
 }
 
 // meteredWarehouses returns those that have usage, or a threshold in their own name.

@@ -10,6 +10,7 @@ func (r *rig) meter(rows string) {
 
 func TestWarehouseCreditsAreTheSumsOfTheRows(t *testing.T) {
 	r := newRig(t, "2026-03-15 05:00", "warehouse_credits")
+	r.Run(createAdaptive)
 	r.insert("WAREHOUSE_METERING_HISTORY", "WAREHOUSE_ID, WAREHOUSE_NAME, START_TIME, CREDITS_USED, CREDITS_USED_COMPUTE, CREDITS_USED_CLOUD_SERVICES, CREDITS_ATTRIBUTED_COMPUTE_QUERIES", `
 		(1, 'ETL_WH', '2026-02-28 23:00:00', 100, 100, 0, 0),
 		(1, 'ETL_WH', '2026-03-01 00:00:00', 10.5, 10, 0.5, 9),

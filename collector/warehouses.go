@@ -17,15 +17,15 @@ const liveHelp = " Read at the last poll, not at the scrape."
 
 var (
 	warehouseInfo        = newWarehouseDesc("snowflake_warehouse_info", "What SHOW WAREHOUSES says of a warehouse."+liveHelp, "state", "size", "type", "generation", "resource_monitor")
-	warehouseRunning     = newWarehouseDesc("snowflake_warehouse_running", "Whether the warehouse is in any state but suspended."+liveHelp)
+	warehouseRunning     = newWarehouseDesc("snowflake_warehouse_running", "Whether the warehouse is in any state but suspended or, if it is adaptive, has statements."+liveHelp)
 	warehouseClusters    = newWarehouseDesc("snowflake_warehouse_clusters", "Clusters that are running."+liveHelp)
 	warehouseMaxClusters = newWarehouseDesc("snowflake_warehouse_max_clusters", "Clusters that may run."+liveHelp)
 	runningStatements    = newWarehouseDesc("snowflake_warehouse_running_statements", "Statements that the warehouse is executing."+liveHelp)
 	queuedStatements     = newWarehouseDesc("snowflake_warehouse_queued_statements", "Statements that wait for the warehouse."+liveHelp)
 	autoSuspend          = newWarehouseDesc("snowflake_warehouse_auto_suspend_seconds", "Idle time after which the warehouse suspends; 0 for never."+liveHelp)
 	burnRate             = newWarehouseDesc("snowflake_warehouse_burn_credits_per_hour", "Estimated credits an hour of what is running now."+liveHelp)
-	burnLimit            = newWarehouseDesc("snowflake_warehouse_burn_limit_credits_per_hour", "Credits an hour that the warehouse may burn, from the config.")
-	burnUnknown          = newWarehouseDesc("snowflake_warehouse_burn_unknown", "Whether the warehouse runs with a size or of a kind that has no rate."+liveHelp)
+	burnLimit            = newWarehouseDesc("snowflake_warehouse_burn_limit_credits_per_hour", "Credits an hour that the warehouse may burn, from the config or the burn table.")
+	burnUnknown          = newWarehouseDesc("snowflake_warehouse_burn_unknown", "Whether the warehouse has run in the last day, and has no known rate."+liveHelp)
 	warehouseUnseen      = newWarehouseDesc("snowflake_warehouse_unseen", "Whether a warehouse with credits in the last day is hidden from SHOW WAREHOUSES.")
 )
 
@@ -34,13 +34,11 @@ type warehouse struct {
 	State, Size, Type, Generation, Constraint, Monitor string
 
 	MinClusters, MaxClusters, StartedClusters, Running, Queued, AutoSuspend *float64
-}
 
-// warehouseList is what SHOW WAREHOUSES lists, and what it has stopped listing.
-type warehouseList struct {
-	Listed map[string]warehouse `json:"listed"`
-	// Gone holds when each was first missed.
-	Gone map[string]time.Time `json:"gone"`
+	// RanAt is the latest time at which it is known to have run.
+	ResumedAt, RanAt time.Time `json:",omitzero"`
+	// Metered is what the last burst knew of an adaptive warehouse.
+	Metered queryMetering `json:",omitzero"`
 }
 
 func (s snapshot) warehouses() warehouseList { return valuesOf[warehouseList](s, "warehouses") }
@@ -54,7 +52,7 @@ func warehousesCollector(a *Account) collector {
 			autoSuspend, burnRate, burnLimit, burnUnknown, warehouseUnseen,
 		},
 		decode:  decodeAs[warehouseList],
-		read:    readWarehouses,
+		read:    a.readWarehouses,
 		collect: func(s scrape) { collectWarehouses(s, a) },
 		summary: func(s snapshot, _ time.Time) string {
 			running := 0.0
@@ -89,54 +87,59 @@ func shownNumber(row snowflake.Row, column string) *float64 {
 	return number
 }
 
-func readWarehouses(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error) {
-	list := warehouseList{Listed: map[string]warehouse{}, Gone: map[string]time.Time{}}
-	err := show(ctx, session, "SHOW WAREHOUSES", []string{"NAME", "STATE"}, func(row snowflake.Row) {
+func showWarehouses(ctx context.Context, session *snowflake.Session) (map[string]warehouse, error) {
+	listed := map[string]warehouse{}
+	return listed, show(ctx, session, "SHOW WAREHOUSES", []string{"NAME", "STATE"}, func(row snowflake.Row) {
 		w := warehouse{
 			State: strings.ToUpper(shownText(row, "STATE")), Size: shownText(row, "SIZE"), Type: shownText(row, "TYPE"),
 			Generation: shownText(row, "GENERATION"), Constraint: shownText(row, "RESOURCE_CONSTRAINT"), Monitor: shownText(row, "RESOURCE_MONITOR"),
 			MinClusters: shownNumber(row, "MIN_CLUSTER_COUNT"), MaxClusters: shownNumber(row, "MAX_CLUSTER_COUNT"), StartedClusters: shownNumber(row, "STARTED_CLUSTERS"),
 			Running: shownNumber(row, "RUNNING"), Queued: shownNumber(row, "QUEUED"), AutoSuspend: shownNumber(row, "AUTO_SUSPEND"),
 		}
-		if row.Has("AUTO_SUSPEND") && shownText(row, "AUTO_SUSPEND") == "" {
-			w.AutoSuspend = new(0.0)
+		if w.isAdaptive() {
+			w.AutoSuspend = nil
+		} else {
+			w.ResumedAt, _ = row.Time("RESUMED_ON") // zero if it is not given
+			if row.Has("AUTO_SUSPEND") && shownText(row, "AUTO_SUSPEND") == "" {
+				w.AutoSuspend = new(0.0)
+			}
 		}
-		list.Listed[labelOf(row, "NAME")] = w
+		listed[labelOf(row, "NAME")] = w
 	})
-	list.remember(before.warehouses(), now)
-	return list, err
 }
 
-// remember notes the warehouses that have gone, until no credits of theirs can be recent.
-func (l warehouseList) remember(before warehouseList, now time.Time) {
-	for name := range before.Listed {
-		l.Gone[name] = now
+func (a *Account) readWarehouses(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error) {
+	listed, err := showWarehouses(ctx, session)
+	if err != nil {
+		return nil, err
 	}
-	for name, at := range before.Gone {
-		if now.Sub(at) <= 2*recentUse {
-			l.Gone[name] = at
+	list := before.warehouses().then(listed, now)
+	if now.Sub(before["warehouses"].LastSuccess) > time.Hour && seesEveryWarehouse(ctx, session, a.Role) {
+		list.CompleteAt = now
+	}
+	for name, w := range list.Listed {
+		if w.isAdaptive() {
+			w.Metered = before.warehouseCredits()[name].ByQuery
+			list.Listed[name] = w
 		}
 	}
-	for name := range l.Listed {
-		delete(l.Gone, name)
-	}
+	return list, nil
 }
 
-// hasMissed reports whether a warehouse that used credits in an hour is hidden. One that was
-// dropped uses none after it has gone; one that goes on using them has lost its grant.
-func (l warehouseList) hasMissed(name string, hour time.Time) bool {
-	_, isListed := l.Listed[name]
-	return !isListed && hour.After(l.Gone[name].Add(time.Hour))
-}
+// isAdaptive reports whether the warehouse is billed by query. It then has no size, no clusters and no idle time.
+func (w warehouse) isAdaptive() bool { return serviceKey(w.Type) == "ADAPTIVE" || w.State == "ENABLED" }
 
 // isRunning counts any state that it does not know as one that is billed.
 func (w warehouse) isRunning() bool {
+	if w.isAdaptive() {
+		return valueOr(w.Running, 0) > 0
+	}
 	return !slices.Contains([]string{"SUSPENDED", "DISABLED"}, w.State)
 }
 
 // clusters allows for editions that do not say, and for a warehouse that is still resuming.
 func (w warehouse) clusters() float64 {
-	if !w.isRunning() {
+	if !w.isRunning() || w.isAdaptive() {
 		return 0
 	}
 	if started := valueOr(w.StartedClusters, 0); started > 0 {
@@ -146,10 +149,13 @@ func (w warehouse) clusters() float64 {
 }
 
 func collectWarehouses(s scrape, a *Account) {
-	list := s.snapshot.warehouses()
+	list, hasLimits := s.snapshot.warehouses(), !a.Thresholds.awaitsBurnTable(s.snapshot)
 	for name, w := range list.Listed {
 		team := s.teams.of(name)
 		burn, isKnown := a.BurnRates.burn(name, w)
+		if !w.isRunning() && s.now.Sub(w.RanAt) <= recentUse {
+			_, isKnown = a.BurnRates.perCluster(name, w) // or its alert would come and go with each resume
+		}
 		s.gauge(warehouseInfo, 1, name, team, w.State, w.Size, w.Type, w.Generation, w.Monitor)
 		s.gauge(warehouseRunning, web.BoolGauge(w.isRunning()), name, team)
 		s.gauge(warehouseClusters, w.clusters(), name, team)
@@ -158,7 +164,9 @@ func collectWarehouses(s scrape, a *Account) {
 		s.gaugeIf(queuedStatements, w.Queued, name, team)
 		s.gaugeIf(autoSuspend, w.AutoSuspend, name, team)
 		s.gaugeIf(burnRate, burn, name, team)
-		s.gauge(burnLimit, a.Thresholds.burnLimit(name), name, team)
+		if hasLimits {
+			s.gauge(burnLimit, a.Thresholds.burnLimitOf(name, s.snapshot), name, team)
+		}
 		s.gauge(burnUnknown, web.BoolGauge(!isKnown), name, team)
 	}
 	for name, use := range s.snapshot.warehouseCredits() {

@@ -8,6 +8,8 @@ const (
 	Passed  Outcome = "ok"
 	Warning Outcome = "warning"
 	Failed  Outcome = "FAILED"
+	// Unknown is for what a check has no way to see.
+	Unknown Outcome = "unknown"
 )
 
 // Report receives each finding, as one line of text.

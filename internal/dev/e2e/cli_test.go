@@ -44,23 +44,20 @@ func TestFromInitToGaugesAsTheUserThatSetupCreates(t *testing.T) {
 	if got := fmt.Sprintln(w["state"], w["size"], w["generation"], w["enable_query_acceleration"], w["auto_suspend"]); got != "SUSPENDED X-Small 1 false 60\n" {
 		t.Errorf("the warehouse is %s", got)
 	}
-	if rows, err := account.Exec(t.Context(), "SELECT * FROM SNOWGAUGE.PUBLIC.THRESHOLDS"); err != nil || len(rows) != 4 {
+	if rows, err := account.Exec(t.Context(), "SELECT * FROM SNOWGAUGE.PUBLIC.THRESHOLDS"); err != nil || len(rows) != 2 {
 		t.Errorf("after running setup.sql twice, the table holds %v, %v", rows, err)
 	}
 
 	output := cliRun(t, dir, 0, "check")
-	testkit.ExpectPhrases(t, output, "ok       login", "ok       thresholds: 4 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend",
-		"ok       warehouses: 1 listed", "ok       monitors", "ok       logins", "ok       queries")
+	testkit.ExpectPhrases(t, output, "ok       login", "ok       thresholds: 2 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend",
+		"ok       warehouses: 1 listed", "unknown  monitors: 0 listed, and none for the whole account", "ok       logins", "ok       queries")
 	if strings.Contains(output, "warning") {
 		t.Errorf("a fresh set-up gives a warning:\n%s", output)
 	}
 
 	e := exporterStart(t, dir, nil)
 	e.awaitBurst()
-	want := testkit.Samples{}
-	for _, service := range []string{"AUTO_CLUSTERING", "PIPE", "MATERIALIZED_VIEW", "WAREHOUSE_METERING"} {
-		want[`snowflake_service_daily_threshold_credits{account="acme-prod", service_type="`+service+`"}`] = 10
-	}
+	want := testkit.Samples{`snowflake_service_daily_threshold_credits{account="acme-prod", service_type="WAREHOUSE_METERING"}`: 10}
 	e.scrape().Expect(t, "snowflake_service_daily_threshold_credits", want)
 	if strings.Contains(e.log(), "level=error") {
 		t.Error(e.log())
@@ -124,7 +121,7 @@ func TestCheckWarnsOfWhatWouldMissAlertsOrWasteCredits(t *testing.T) {
 
 	account.Run("DELETE FROM SNOWGAUGE.PUBLIC.THRESHOLDS")
 	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(cliRead(t, dir, "snowgauge.yml"), "services:", "# services:", 1))
-	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check"), "there are none, so no credit alert can fire")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check"), "THRESHOLDS has no rows", "there are none, so no credit alert can fire")
 }
 
 func TestInitOverwritesNothing(t *testing.T) {

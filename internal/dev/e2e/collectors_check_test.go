@@ -11,6 +11,7 @@ func TestCollectorsCheckNamesWhatShowHidesAndItsGrantsMendIt(t *testing.T) {
 	dir, account := cliInit(t)
 	account.Run(cliRead(t, dir, "setup.sql") + `
 		REVOKE MONITOR USAGE ON ACCOUNT FROM ROLE SNOWGAUGE;
+		INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY (SERVICE_TYPE, USAGE_DATE, CREDITS_BILLED) VALUES ('WAREHOUSE_METERING', CURRENT_DATE(), 1);
 		CREATE RESOURCE MONITOR "etl quota" WITH CREDIT_QUOTA = 100;
 		CREATE WAREHOUSE ETL_WH INITIALLY_SUSPENDED = TRUE RESOURCE_MONITOR = "etl quota";
 		INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.WAREHOUSE_METERING_HISTORY (WAREHOUSE_NAME, START_TIME, CREDITS_USED) VALUES ('ETL_WH', CURRENT_TIMESTAMP(), 1)`)
@@ -22,14 +23,18 @@ func TestCollectorsCheckNamesWhatShowHidesAndItsGrantsMendIt(t *testing.T) {
 		testkit.ExpectPhrases(t, output, want)
 		cliRunGrants(account, output)
 	}
-	if output := cliRun(t, dir, 0, "check"); strings.Contains(output, "warning") || !strings.Contains(output, "ok       monitors: 1 listed") {
-		t.Errorf("after the grants:\n%s", output)
+	account.Run("CREATE RESOURCE MONITOR EVERYTHING WITH CREDIT_QUOTA = 100; ALTER ACCOUNT SET RESOURCE_MONITOR = EVERYTHING")
+	if output := cliRun(t, dir, 0, "check"); strings.Contains(output, "warning") || strings.Contains(output, "ok       monitors") {
+		t.Errorf("after the grants, with the account's monitor hidden:\n%s", output)
 	}
+	account.Run(cliRead(t, dir, "setup.sql"))
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check"), "ok       monitors: 2 listed, with the account's own")
 }
 
 func TestCollectorsCheckTriesOwnGaugesAndNamesSettingsThatApplyToNothing(t *testing.T) {
 	dir, account := cliInit(t)
-	account.Run(cliRead(t, dir, "setup.sql") + "CREATE WAREHOUSE ETL_WH INITIALLY_SUSPENDED = TRUE")
+	account.Run(cliRead(t, dir, "setup.sql") + `CREATE WAREHOUSE ETL_WH INITIALLY_SUSPENDED = TRUE;
+		INSERT INTO SNOWGAUGE.PUBLIC.THRESHOLDS VALUES ('PIPE', 1), ('BACKUP', 1)`)
 	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(cliRead(t, dir, "snowgauge.yml"), "# warehouses: {ETL_WH: 40}", "warehouses: {ETL_HW: 40}", 1)+`
     burn_rates: {kinds: {STANDARD_GEN2: 1.25}}
     collectors: {warehouse_credits: {enabled: false}}

@@ -45,6 +45,8 @@ func scriptsFor(o Options) ([]string, error) {
 	}
 	if o.StandardEdition {
 		scripts = append(scripts, "standard.sql")
+	} else {
+		scripts = append(scripts, "adaptive.sql")
 	}
 	return scripts, nil
 }

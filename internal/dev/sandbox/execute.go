@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox/account"
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox/dialect"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox/engine"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox/sferr"
 )
@@ -18,6 +19,11 @@ type outcome struct {
 
 // execute runs one statement, and hands the rows of a query to read. The caller has entered the server.
 func (s *Server) execute(ctx context.Context, live *account.Session, statement account.Statement, read func(*engine.Rows) error) (outcome, error) {
+	if steps, isScript, err := dialect.ParseScript(statement.Text); err != nil {
+		return outcome{queryType: "UNKNOWN"}, err
+	} else if isScript {
+		return s.runScript(ctx, live, steps)
+	}
 	plan, session, err := s.plan(live, statement)
 	if err != nil {
 		return outcome{queryType: "UNKNOWN"}, err

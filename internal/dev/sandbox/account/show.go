@@ -110,9 +110,26 @@ func (r *request) warehouseRow(name string, w *warehouse) []cell {
 		textCell("scaling_policy", w.scalingPolicy), textCell("owner_role_type", kindRole),
 		constraint, generation,
 	}
+	if w.warehouseType == adaptive {
+		w.showAsAdaptive(cells)
+	}
 	return slices.DeleteFunc(cells, func(c cell) bool {
 		return r.options.StandardEdition && (strings.Contains(c.name, "cluster") || strings.Contains(c.name, "acceleration") || c.name == "scaling_policy")
 	})
+}
+
+func (w *warehouse) showAsAdaptive(cells []cell) {
+	for i, c := range cells {
+		switch c.name {
+		case "state":
+			cells[i].value = map[bool]string{false: "ENABLED", true: "DISABLED"}[w.isDisabled]
+		case "running":
+			cells[i].value = int64(w.running) + w.load.running
+		case "size", "auto_suspend", "min_cluster_count", "max_cluster_count", "started_clusters", "scaling_policy",
+			"resource_constraint", "generation":
+			cells[i].value = nil
+		}
+	}
 }
 
 func (a *Account) ownerOf(o object) string {

@@ -10,6 +10,9 @@ import (
 	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
+// adaptive is the type of warehouse that has no size, and is enabled or disabled in place of running or suspended.
+const adaptive = "ADAPTIVE"
+
 type warehouseSettings struct {
 	size, warehouseType, generation, scalingPolicy, comment string
 	minClusters, maxClusters                                int64
@@ -17,6 +20,7 @@ type warehouseSettings struct {
 	load                                                    load
 	autoSuspend                                             time.Duration // 0 is never
 	autoResume, queryAcceleration, initiallySuspended       bool
+	isDisabled                                              bool
 }
 
 // load is the work of clients that are not there, which the console makes up with SANDBOX_ properties.
@@ -54,7 +58,7 @@ func (r *request) warehouseWith(s warehouseSettings, properties []dialect.Proper
 		case "WAREHOUSE_SIZE":
 			s.size, err = warehouseSize(p)
 		case "WAREHOUSE_TYPE":
-			s.warehouseType, err = oneOf(p, "STANDARD", "SNOWPARK-OPTIMIZED")
+			s.warehouseType, err = oneOf(p, "STANDARD", "SNOWPARK-OPTIMIZED", adaptive)
 		case "GENERATION":
 			s.generation, err = oneOf(p, "1", "2")
 		case "SCALING_POLICY":
@@ -122,7 +126,7 @@ func count(p dialect.Property, least int64) (int64, error) {
 func (r *request) alterWarehouse() (*Plan, error) {
 	optional := r.Accept("IF EXISTS")
 	name := r.Name()
-	action := r.Expect("SUSPEND", "RESUME IF SUSPENDED", "RESUME", "SET")
+	action := r.Expect("SUSPEND", "RESUME IF SUSPENDED", "RESUME", "ENABLE", "DISABLE", "SET")
 	verb, _, _ := strings.Cut(action, " ")
 	queryType, privilege := "ALTER_WAREHOUSE_"+verb, "OPERATE"
 	var properties []dialect.Property
@@ -147,6 +151,10 @@ func (r *request) alterWarehouse() (*Plan, error) {
 			w.busyUntil = clock.Later(w.busyUntil, r.now)
 		}
 		w.warehouseSettings = settings
+	case (w.warehouseType == adaptive) != (action == "ENABLE" || action == "DISABLE"):
+		return nil, unsupported(verb + " of a warehouse of type " + w.warehouseType)
+	case w.warehouseType == adaptive:
+		w.isDisabled = action == "DISABLE"
 	case action == "SUSPEND" && !w.started:
 		return nil, sferr.New(sferr.CannotSuspend, "Invalid state. Warehouse '%s' cannot be suspended.", name)
 	case action == "SUSPEND":

@@ -1,0 +1,77 @@
+package collector
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/fault"
+)
+
+const (
+	// stallAfter is four times the lag that Snowflake documents for the credits view.
+	stallAfter       = 12 * time.Hour
+	warehouseService = "WAREHOUSE_METERING"
+)
+
+var creditsStalled = newDesc("snowgauge_credits_view_stalled", "Whether the credits view lacks a day on which a warehouse ran, 12 hours later.")
+
+// doubts holds, by collector, why a read that succeeded cannot be believed, or nil.
+func (s snapshot) doubts(a *Account) map[string]error {
+	doubts := map[string]error{"credits": nil, "thresholds": nil}
+	if first := s.firstUnbilledDay(); first != "" {
+		doubts["credits"] = &fault.Error{
+			Message: fmt.Sprintf("METERING_DAILY_HISTORY has no warehouse credits for %s or later, though warehouses have run", first),
+			Hint:    "see Snowflake's status page, or ask its support; until the view catches up, watch the warehouses' burn",
+		}
+	}
+	if s.thresholds().IsEmpty {
+		doubts["thresholds"] = &fault.Error{
+			Message: fmt.Sprintf("%s has no rows, so any that were last read still apply", a.Thresholds.Table),
+			Hint:    "put its rows back, run setup.sql again to seed it, or remove thresholds.table",
+		}
+	}
+	return doubts
+}
+
+// markDoubts makes each doubt its collector's problem, so that no metric or page calls that healthy.
+func (s snapshot) markDoubts(a *Account) {
+	for name, doubt := range s.doubts(a) {
+		if read := s[name]; doubt != nil && read.Problem == "" {
+			read.Result = read.Then(read.LastSuccess, read.Duration, doubt)
+			s[name] = read
+		}
+	}
+}
+
+// firstUnbilledDay returns the first day after those in the credits view on which a warehouse is known
+// to have run long enough ago, or "". Without such evidence, a day with no rows may just be a quiet one.
+func (s snapshot) firstUnbilledDay() (first day) {
+	var lastBilled day
+	for d := range s.credits()[warehouseService] {
+		lastBilled = max(lastBilled, d)
+	}
+	readAt := s["credits"].LastSuccess
+	due := readAt.Add(-stallAfter)
+	if readAt.IsZero() || lastBilled >= dayAt(due, 0) {
+		return ""
+	}
+	lastBilled = max(lastBilled, dayAt(readAt, -historyDays)) // earlier days are not read
+	ranOn := func(d day) {
+		if d > lastBilled && (first == "" || d < first) {
+			first = d
+		}
+	}
+	for d, at := range s.warehouses().Ran {
+		if !at.After(due) {
+			ranOn(d)
+		}
+	}
+	for _, use := range s.warehouseCredits() {
+		for d, credits := range use.Used {
+			if credits > 0 && d < dayAt(due, 0) {
+				ranOn(d)
+			}
+		}
+	}
+	return first
+}
