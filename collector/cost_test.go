@@ -13,7 +13,7 @@ import (
 // docs/cost.md quotes what this test logs. Every default collector is on, but the live ones are
 // read less often, which saves the test's time; BenchmarkLargeAccount reads them every minute.
 func TestCostOfADay(t *testing.T) {
-	// Five collectors are hourly, four are read every 3 hours, and two every 12. Four more are in every burst.
+	// Five collectors are hourly, four are read every 3 hours, and two every 12. Five more statements are in every burst.
 	const slowStatements = 5*24 + 4*8 + 2*2
 	for _, c := range []struct {
 		interval, suspend string
@@ -29,7 +29,9 @@ func TestCostOfADay(t *testing.T) {
 			r := newRig(t, "2026-03-15 00:00", defaultCollectors()...)
 			r.Run("CREATE WAREHOUSE WH WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
 			r.createThresholds(usersColumns, `('PIPE', 10)`)
-			settings := []string{fromTable, "suspend_warehouse: " + c.suspend, "live_interval: 30m"}
+			r.Run("CREATE TABLE DB.PUBLIC.BURN (WAREHOUSE_NAME STRING, CREDITS_PER_HOUR DOUBLE)")
+			r.bill(`('WAREHOUSE_METERING', '2026-03-15', 1)`)
+			settings := []string{"thresholds: {table: db.public.thresholds, burn_table: db.public.burn}", "suspend_warehouse: " + c.suspend, "live_interval: 30m"}
 			if c.interval != "1h" { // which is the default
 				settings = append(settings, "refresh_interval: "+c.interval)
 			}
@@ -39,7 +41,7 @@ func TestCostOfADay(t *testing.T) {
 			stats := r.Stats()
 			r.ExpectLogged("level=error", 0)
 			r.Expect("resumes", stats.Resumes, c.bursts)
-			r.Expect("warehouse statements", stats.WarehouseStatements, 4*c.bursts+slowStatements)
+			r.Expect("warehouse statements", stats.WarehouseStatements, 5*c.bursts+slowStatements)
 			r.Expect("open sessions", stats.OpenSessions, 1)
 			r.expect("snowgauge_bursts_total", float64(c.bursts))
 			r.expect("snowgauge_statements_total", float64(stats.Statements))
@@ -60,6 +62,7 @@ func newSlowRig(t testing.TB) *rig {
 	r := newRigOn(t, sandbox.Options{StatementTime: 10 * time.Second}, "2026-03-15 00:00", defaultCollectors())
 	r.Run("CREATE WAREHOUSE WH WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
 	r.createThresholds(usersColumns, `('PIPE', 10)`)
+	r.bill(`('WAREHOUSE_METERING', '2026-03-15', 1)`)
 	return r
 }
 

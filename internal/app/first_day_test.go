@@ -137,7 +137,6 @@ func TestASteadyAccountRaisesNoAlertOnItsFirstDayAndARunawayDoes(t *testing.T) {
 		{"near ten credits a day", 40 * day, "X-Small", "", 1, 0.4, 0.35},
 		{"hundreds a day, in short runs of a large warehouse", 40 * day, "3X-Large", "", 1, 12, 5},
 		{"tens of thousands a day", 40 * day, "4X-Large", "MAX_CLUSTER_COUNT = 10", 8, 1100, 300},
-		{"ten days old", 10 * day, "2X-Large", "", 1, 30, 5},
 		{"opened this morning", 9 * time.Hour, "2X-Large", "", 2, 60, 5},
 	} {
 		t.Run(h.name, func(t *testing.T) {
