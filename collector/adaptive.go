@@ -30,6 +30,15 @@ type queryMetering struct {
 	Problem string `json:"problem,omitempty"`
 }
 
+// queryMetering leaves out a rate that was read too long ago to say anything of now.
+func (s snapshot) queryMetering(warehouse string, now time.Time) queryMetering {
+	metered := s.warehouseCredits()[warehouse].ByQuery
+	if now.Sub(s["warehouse_credits"].LastSuccess) > rateWindow {
+		metered.Rate = nil
+	}
+	return metered
+}
+
 // addQueryMetering brings adaptive warehouses up to date. A failure costs only that: not every account has the view.
 func addQueryMetering(ctx context.Context, session *snowflake.Session, now time.Time, uses map[string]warehouseUse, adaptive []string) {
 	query := snowflake.Query{SQL: queryMeteringSQL, Args: []any{dayAt(now, -1).midnight()}, Needs: []string{usageViewer}}

@@ -55,6 +55,17 @@ func TestAdaptiveWarehouseRunsOnlyWithStatementsAndBurnsWhatItsQueriesWereBilled
 	r.expectOf("ADAPTIVE", "burn_unknown", 0)
 }
 
+func TestAdaptiveWarehouseKeepsNoBurnFromAnOldRead(t *testing.T) {
+	r := newRig(t, noon, "warehouses", "warehouse_credits")
+	r.Run(createAdaptive + " SANDBOX_RUNNING = 1")
+	r.insert("QUERY_METERING_HISTORY", "WAREHOUSE_NAME, QUERY_METERING_HOUR, CREDITS_USED", `('ADAPTIVE', '2026-03-15 10:00:00', 30)`)
+	r.start("refresh_interval: 6h", "live_interval: 1h")
+	r.runUntil("2026-03-15 14:00")
+	r.expectOf("ADAPTIVE", "burn_credits_per_hour", 30)
+	r.runUntil("2026-03-15 15:00")
+	r.expectOf("ADAPTIVE", "burn_credits_per_hour")
+}
+
 func TestAdaptiveWarehouseInAnAccountWithoutTheViewOfQueries(t *testing.T) {
 	t.Parallel()
 	r := newRigOn(t, sandbox.Options{StandardEdition: true}, noon, []string{"warehouses", "warehouse_credits"})

@@ -119,7 +119,7 @@ func (a *Account) readWarehouses(ctx context.Context, session *snowflake.Session
 	}
 	for name, w := range list.Listed {
 		if w.isAdaptive() {
-			w.Metered = before.warehouseCredits()[name].ByQuery
+			w.Metered = before.queryMetering(name, now)
 			list.Listed[name] = w
 		}
 	}
