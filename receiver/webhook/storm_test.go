@@ -3,7 +3,9 @@ package webhook_test
 import (
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -125,6 +127,33 @@ func TestStormsAreTurnedAwayUnreadAndLeaveEveryOtherChannelAPlace(t *testing.T) 
 	failing := testkit.Scrape(t, r.slack).Only("snowgauge_slack_failing_info")
 	if len(failing) != 15 || failing[`snowgauge_slack_failing_info{destination="o", error="", reason="busy"}`] != 1 {
 		t.Errorf("failing are %v", failing)
+	}
+}
+
+func TestNoConnectionIsLeftIdle(t *testing.T) {
+	for _, isHTTP2 := range []bool{false, true} {
+		r, closed := start(t), make(chan struct{})
+		server := httptest.NewUnstartedServer(r.mux)
+		server.EnableHTTP2 = isHTTP2
+		server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+			if state == http.StateClosed {
+				close(closed)
+			}
+		}
+		server.StartTLS()
+		t.Cleanup(server.Close)
+		request := testkit.Must(http.NewRequest(http.MethodPost, server.URL+"/api/v1/slack/hook", encode(group(disk("a", "warning")))))
+		request.Header.Set("Authorization", "Bearer "+token)
+		response, err := server.Client().Do(request)
+		testkit.NoError(t, err)
+		_, _ = io.Copy(io.Discard, response.Body) // which lets the client keep the connection
+		response.Body.Close()
+		r.wantHistory("post")
+		select {
+		case <-closed:
+		case <-time.After(testkit.Patience):
+			t.Errorf("the connection of %s stays open", response.Proto)
+		}
 	}
 }
 

@@ -109,10 +109,8 @@ func (rc *Receiver) Collect(out chan<- prometheus.Metric) {
 
 // ServeHTTP answers 2xx only once Slack has accepted the notification.
 func (rc *Receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.ProtoMajor == 1 {
-		// Alertmanager keeps idle connections for each of its receivers, which would use up its host's share.
-		w.Header().Set("Connection", "close")
-	}
+	// Alertmanager keeps idle connections for each of its receivers, which would use up its host's share.
+	w.Header().Set("Connection", "close")
 	reason := unauthorized
 	admit := func(w http.ResponseWriter, r *http.Request) { reason = rc.receive(w, r) }
 	receiver.RequireToken(rc.opts.Token, "receiver.webhook_token", http.HandlerFunc(admit)).ServeHTTP(w, r)
@@ -135,6 +133,9 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) string {
 	n, err := body.notification(r.ContentLength)
 	switch {
 	case errors.Is(err, errNoRoom):
+		if r.ProtoMajor > 1 {
+			w.Header().Del("Connection") // a storm's retries share it, and each would cost a handshake
+		}
 		rc.answer(w, d, retry, rc.opts.Slack.TurnAway(r.Context(), d))
 	case errors.Is(err, errBodyTooLarge), errors.Is(err, errAlertTooLarge):
 		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
