@@ -12,9 +12,11 @@ import (
 //go:embed plain_calls.txt
 var plainCalls string
 
-// plainCall matches what may stand before a bracket and takes no stage or file. All else is taken to.
-var plainCall = regexp.MustCompile(`^(?:` +
-	strings.ReplaceAll(strings.Join(strings.Fields(regexp.MustCompile(`#.*`).ReplaceAllString(plainCalls, "")), "|"), "*", `\w*`) + `)$`)
+// plainCall matches the names that may stand before a bracket, and are known to take no stage or file.
+var plainCall = func() *regexp.Regexp {
+	patterns := strings.Fields(regexp.MustCompile(`#.*`).ReplaceAllString(plainCalls, ""))
+	return regexp.MustCompile(`^(?:` + strings.ReplaceAll(strings.Join(patterns, "|"), "*", `\w*`) + `)$`)
+}()
 
 // CheckAvoidsStage says why a statement might reach the files of a stage, whose name comes without database and schema.
 // Only a literal can stand for a table, and only a function can take a name that is computed.
