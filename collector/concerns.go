@@ -24,25 +24,47 @@ func (e *Exporter) Concerns(ctx context.Context) cost.Concerns {
 	concerns := cost.Concerns{Outage: e.outage(ctx, all), RejectedThresholds: len(all.snapshot.thresholds().Rejected)}
 	concerns.FailingTasks, concerns.FailingLoads = failingObjects(all.snapshot.rowsOf("tasks")), failingObjects(all.snapshot.rowsOf("loads"))
 	for _, s := range e.collectors {
+		switch {
+		case all.snapshot[s.name].Problem == "":
+		case e.last(s).Problem == "":
+			concerns.Doubted = append(concerns.Doubted, s.name)
+		case e.isSuspended() && !s.isLive && concerns.Outage == nil:
+			concerns.Suspended = append(concerns.Suspended, s.name)
+		}
 		if valuesOf[gaugeRows](all.snapshot, s.name).IsTruncated {
 			concerns.CutGauges = append(concerns.CutGauges, s.name)
 		}
 	}
-	monitors := all.snapshot.monitors().Listed
-	for _, name := range slices.Sorted(maps.Keys(monitors)) {
-		if m := monitors[name]; m.Used != nil && m.Suspends != nil {
-			concerns.Monitors = append(concerns.Monitors, cost.Monitor{Name: name, Used: *m.Used, SuspendsAt: *m.Suspends})
-		}
+	if all.snapshot.monitors().Listed != nil {
+		concerns.Monitors, concerns.UnseenMonitors = e.suspendingMonitors(all.snapshot), slices.Sorted(maps.Keys(all.snapshot.unseenMonitors()))
 	}
-	if list := all.snapshot.warehouses(); list.Listed != nil {
-		for name, use := range all.snapshot.warehouseCredits() {
-			if use.isRecent(name, all.now) && list.hasMissed(name, use.LastHour) && !use.LastHour.After(all.snapshot["warehouses"].LastSuccess) {
-				concerns.Unseen = append(concerns.Unseen, name)
-			}
-		}
-		slices.Sort(concerns.Unseen)
+	if all.snapshot.warehouses().Listed != nil {
+		concerns.Unseen = unseenWarehouses(all)
 	}
 	return concerns
+}
+
+func (e *Exporter) suspendingMonitors(s snapshot) (suspending []cost.Monitor) {
+	monitors, own := s.monitors().Listed, s.warehouses().Listed[strings.Join(e.account.Warehouse, "")]
+	for _, name := range slices.Sorted(maps.Keys(monitors)) {
+		if m := monitors[name]; m.Used != nil && m.Suspends != nil {
+			suspending = append(suspending, cost.Monitor{
+				Name: name, Used: *m.Used, SuspendsAt: *m.Suspends, CoversOwn: m.Level == "ACCOUNT" || name == own.Monitor,
+			})
+		}
+	}
+	return suspending
+}
+
+func unseenWarehouses(all scrape) (names []string) {
+	list, listedAt := all.snapshot.warehouses(), all.snapshot["warehouses"].LastSuccess
+	for name, use := range all.snapshot.warehouseCredits() {
+		if use.isRecent(name, all.now) && list.hasMissed(name, use.LastHour) && !use.LastHour.After(listedAt) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func failingObjects(rows []labeled) (names []string) {

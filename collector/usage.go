@@ -101,9 +101,13 @@ func byMostCredits(x, y cost.Use) int {
 func runningWarehouses(a *Account, live scrape) (running []cost.Warehouse) {
 	for name, w := range live.snapshot.warehouses().Listed {
 		if w.isRunning() {
-			burn, _ := a.BurnRates.burn(name, w)
+			burn, isKnown := a.BurnRates.burn(name, w)
+			var limit *float64
+			if !a.Thresholds.awaitsBurnTable(live.snapshot) {
+				limit = new(a.Thresholds.burnLimitOf(name, live.snapshot))
+			}
 			running = append(running, cost.Warehouse{
-				Name: name, Team: live.teams.of(name), Size: w.Size, Burn: burn, BurnLimit: new(a.Thresholds.burnLimit(name)),
+				Name: name, Team: live.teams.of(name), Size: w.Size, Burn: burn, BurnLimit: limit, IsRateUnknown: !isKnown,
 				Clusters: int(w.clusters()), Running: int(valueOr(w.Running, 0)), Queued: int(valueOr(w.Queued, 0)),
 			})
 		}

@@ -33,8 +33,11 @@ func (s *Server) statusPage(ctx context.Context) status.Page {
 	built := s.current.Load()
 	page.LoadedAt, page.ReloadFailed = built.loadedAt, s.reloadFailed.Load()
 	page.Heartbeat = s.HeartbeatStatus()
+	if !s.Standby {
+		page.FailingSlack = built.slack.Failing()
+	}
 	if page.Receives {
-		page.Teams = s.nifi.Status()
+		page.Teams, page.Nifi = s.nifi.Status(), s.nifi.Health()
 	}
 	for _, a := range built.accounts {
 		shown := status.Account{Account: a.usage(), Concerns: a.Exporter.Concerns(ctx)}

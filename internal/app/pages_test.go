@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/app"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
@@ -23,7 +25,10 @@ import (
 type pageRig struct {
 	*testkit.Rig
 	*testkit.Sandbox
-	address string
+	// sections are those of the config besides `accounts`.
+	sections string
+	server   *app.Server
+	address  string
 }
 
 func newPageRig(t *testing.T) *pageRig {
@@ -37,24 +42,30 @@ func (r *pageRig) start(settings string) {
 	free := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
 	r.address = free.Addr().String()
 	file := testkit.WriteFile(r.T, r.T.TempDir(), "snowgauge.yml", fmt.Sprintf(`accounts:
-- {name: a, identifier: acme-prod, endpoint: '%s', user: u, password: sandbox, role: r, warehouse: wh, suspend_warehouse: true, %s}`, r.URL, settings))
+- {name: a, identifier: acme-prod, endpoint: '%s', user: u, password: sandbox, role: r, warehouse: wh, suspend_warehouse: true, %s}
+%s`, r.URL, settings, r.sections))
 	config, err := app.LoadConfig(file)
 	testkit.NoError(r.T, err)
-	server := testkit.Must(app.NewServer(r.T.Context(), app.Options{
+	r.server = testkit.Must(app.NewServer(r.T.Context(), app.Options{
 		Env:     app.Env{DB: r.DB.DB, StoragePath: r.Storage, Clock: r.Clock, Logger: r.Logger},
 		Slogger: slog.New(slog.DiscardHandler),
 		Web:     &toolkit.FlagConfig{WebListenAddresses: &[]string{r.address}, WebConfigFile: new("")},
 	}, config))
 	testkit.NoError(r.T, free.Close())
 	r.Go(func(ctx context.Context) {
-		if err := server.Run(ctx, nil); err != nil {
+		if err := r.server.Run(ctx, nil); err != nil {
 			panic(err) // the test would wait for the burst for ever
 		}
 	})
-	r.Clock.AwaitSleepers(2)
+	r.Clock.AwaitSleepers(r.sleepers())
 }
 
-func (r *pageRig) runUntil(clock string) { r.Clock.RunUntil(testkit.At("2026-03-15 "+clock), 2) }
+// sleepers are the account's runner and poller, and a receiver's runner.
+func (r *pageRig) sleepers() int { return 2 + strings.Count(r.sections, "receiver:") }
+
+func (r *pageRig) runUntil(clock string) {
+	r.Clock.RunUntil(testkit.At("2026-03-15 "+clock), r.sleepers())
+}
 
 func (r *pageRig) bill(rows string) {
 	r.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY (SERVICE_TYPE, USAGE_DATE, CREDITS_BILLED) VALUES " + rows)
@@ -205,5 +216,75 @@ func TestStatusPageNamesFailingTasksAndLoads(t *testing.T) {
 	r.expect([]string{
 		"1 task is failing. SHOP.RAW.NIGHTLY, read 0 s ago.", "Files failed to load into 1 table. SHOP.RAW.ORDERS, read 0 s ago.",
 		"1 gauge has more rows than max_series. custom_n.",
+	})
+}
+
+func TestStatusPageTellsOfASuspensionOnce(t *testing.T) {
+	const monitor = `CREATE RESOURCE MONITOR ALL_OF_IT WITH CREDIT_QUOTA = 100 TRIGGERS ON 100 PERCENT DO SUSPEND;
+		ALTER ACCOUNT SET RESOURCE_MONITOR = ALL_OF_IT`
+	for settings, notice := range map[string]string{
+		"": "The resource monitor ALL_OF_IT has suspended its warehouses. 101.00 of 100 credits, read 0 s ago. snowgauge cannot refresh either",
+		"collectors: {monitors: {enabled: false}}": "A resource monitor has suspended warehouses. snowgauge cannot refresh either",
+	} {
+		t.Run(settings, func(t *testing.T) {
+			r := newPageRig(t)
+			r.Run(monitor)
+			r.meter(`('ETL_WH', '2026-03-10 01:00:00', 101)`)
+			r.start(settings)
+			r.expect([]string{notice}, "Today unknown")
+		})
+	}
+}
+
+func TestStatusPageDoubtsAnEmptyTableAndAStalledView(t *testing.T) {
+	r := newPageRig(t)
+	r.bill(`('WAREHOUSE_METERING', '2026-03-11', 5)`)
+	r.meter(`('WH', '2026-03-13 01:00:00', 5)`)
+	r.Run("CREATE DATABASE DB; CREATE TABLE DB.PUBLIC.THRESHOLDS (SERVICE_TYPE STRING, CREDITS_BILLED DOUBLE)")
+	r.start("thresholds: {table: db.public.thresholds}")
+	r.expect([]string{"Credits have stopped arriving. METERING_DAILY_HISTORY has no warehouse credits for 2026-03-13", "The thresholds table is empty."},
+		"Today unknown stale", "This month 5.00 credits stale")
+}
+
+func TestStatusPageTakesBurnLimitsFromTheirTable(t *testing.T) {
+	r := newPageRig(t)
+	r.Run(`CREATE DATABASE DB; CREATE TABLE DB.PUBLIC.BURN (WAREHOUSE_NAME STRING, CREDITS_PER_HOUR DOUBLE);
+		INSERT INTO DB.PUBLIC.BURN VALUES ('BIG', 200), ('LITTLE', 1);
+		CREATE WAREHOUSE BIG WAREHOUSE_SIZE = X4LARGE GENERATION = '1'; CREATE WAREHOUSE LITTLE WAREHOUSE_SIZE = SMALL GENERATION = '1'`)
+	r.start("thresholds: {burn_table: db.public.burn}")
+	r.expect([]string{"LITTLE is burning 2 credits an hour. Its limit is 1."})
+}
+
+func TestStatusPageTellsOfBrokenLinksToSlackAlertmanagerAndNifi(t *testing.T) {
+	r, slack := newPageRig(t), testkit.StartStandIn(t)
+	r.sections = "receiver: {listen_address: '127.0.0.1:0'}\nnifi: {token: right}\n" + testkit.SlackSection(slack, "bot")
+	r.start("live_interval: 1h")
+	post := func(path, token, body string) {
+		request := httptest.NewRequest(http.MethodPost, "/api/v1/"+path, strings.NewReader(body))
+		request.RemoteAddr = "127.0.0.1:1"
+		request.Header.Set("Authorization", "Bearer "+token)
+		r.server.ServeHTTP(httptest.NewRecorder(), request)
+	}
+	r.expect([]string{"It is not known whether alerts are delivered."})
+
+	post("heartbeat", "", "{}")
+	post("bulletins", "wrong", "[]")
+	post("bulletins", "right", `{"platform": "nifi", "actorHostname": "nifi-1", "statusId": "1", "timestampMillis": 1773576000000,
+		"componentType": "Connection", "componentId": "q", "parentId": "g", "parentPath": "NiFi Flow / t1", "isBackPressureEnabled": "true"}`)
+	r.expect([]string{"t1 has 1 full queue in NiFi."})
+
+	slack.Fail("bot", standin.Fault{Error: "not_in_channel"})
+	post("slack/bot", "", `{"version": "4", "groupKey": "g", "receiver": "r", "status": "firing",
+		"alerts": [{"status": "firing", "labels": {"alertname": "A"}, "startsAt": "2026-03-15T12:00:00Z"}]}`)
+	for _, clock := range []string{"12:08", "12:16"} {
+		r.runUntil(clock)
+		post("bulletins", "wrong", "[]")
+	}
+	r.expect([]string{
+		"Alerts may not be reaching anybody. Alertmanager's last heartbeat came 16 min ago.",
+		"Messages to the Slack destination bot are not getting through. It began 16 min ago. The cause is not_in_channel.",
+		`NiFi at 127.0.0.1 is being turned away. 3 attempts, the latest 0 s ago. The cause is "token".`,
+		"The NiFi node nifi-1 is silent. It last reported 16 min ago",
+		"t1 has 1 full queue in NiFi.",
 	})
 }

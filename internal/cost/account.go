@@ -98,8 +98,10 @@ type Price struct {
 type Warehouse struct {
 	Name, Team, Size          string
 	Clusters, Running, Queued int
-	// Burn is in credits an hour, and nil for an unknown size. BurnLimit is nil if there is none.
+	// Burn is in credits an hour, and nil while it is unknown. BurnLimit is nil until it has been read.
 	Burn, BurnLimit *float64
+	// IsRateUnknown says that Burn will stay nil or a guess until somebody acts.
+	IsRateUnknown bool
 }
 
 // IsRunaway reports a burn above the limit.

@@ -6,10 +6,16 @@ import "time"
 type Concerns struct {
 	// Outage is nil while the account answers.
 	Outage *Outage
+	// Suspended names the collectors that fail because a resource monitor keeps snowgauge's warehouse from resuming.
+	Suspended []string
+	// Doubted names the collectors that were read, and whose values cannot be believed. Their Problem says why.
+	Doubted []string
 	// Monitors lists the resource monitors that can suspend warehouses, by name.
 	Monitors []Monitor
 	// Unseen names the warehouses that spend credits and are hidden from SHOW WAREHOUSES.
 	Unseen []string
+	// UnseenMonitors names those that a warehouse has and the role may not see.
+	UnseenMonitors []string
 	// FailingTasks and FailingLoads name tasks and tables in full. CutGauges names the collectors that leave rows out.
 	FailingTasks, FailingLoads, CutGauges []string
 	// RejectedThresholds counts the rows of the thresholds table that are ignored.
@@ -30,4 +36,6 @@ type Outage struct {
 type Monitor struct {
 	Name             string
 	Used, SuspendsAt float64
+	// CoversOwn says that snowgauge's warehouse is among them.
+	CoversOwn bool
 }

@@ -9,13 +9,16 @@ import (
 
 // These are the mixin's defaults for the alerts that the notices match.
 const (
-	nearShare           = 0.8
-	unusualFactor       = 2
-	unusualMinCredits   = 10
-	monitorNearShare    = 0.9
-	nifiErrorsQuiet     = 75 * time.Minute
-	reportOverdueAfter  = time.Hour
-	ingestionBehindFrom = 3 * time.Hour
+	nearShare            = 0.8
+	unusualFactor        = 2
+	unusualMinCredits    = 10
+	monitorNearShare     = 0.9
+	nifiErrorsQuiet      = 75 * time.Minute
+	nifiStatusMaxAge     = 15 * time.Minute
+	nifiRefusalsMin      = 3
+	nifiRefusalsSpan     = 3 * time.Minute
+	reportOverdueAfter   = time.Hour
+	ingestionBehindAfter = 3 * time.Hour
 )
 
 // mostOfAKind keeps a storm of one kind of notice from pushing the others off the screen.
@@ -66,9 +69,11 @@ func (p Page) Notices() []notice {
 			all = append(all, n)
 		}
 	}
-	all = append(all, p.processNotices()...)
-	slices.SortStableFunc(all, func(x, y notice) int { return int(x.urgency - y.urgency) })
-	return all
+	return byUrgency(append(all, p.processNotices()...))
+}
+
+func byUrgency(notices []notice) []notice {
+	return slices.SortedStableFunc(slices.Values(notices), func(x, y notice) int { return int(x.urgency - y.urgency) })
 }
 
 // fewOf sums up all but the first few notices of one kind. what completes "12 more".

@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -30,11 +31,19 @@ func (p Page) deliveryNotices() (notices []notice) {
 			Detail: "No heartbeat has come from Alertmanager yet.",
 		})
 	}
-	return notices
+	var unreached []notice
+	for _, f := range p.FailingSlack {
+		unreached = append(unreached, notice{
+			urgency: failing, alert: "SnowgaugeSlackFailing", subject: f.Destination,
+			Title:  fmt.Sprintf("Messages to the Slack destination %s are not getting through.", f.Destination),
+			Detail: fmt.Sprintf("It began %s. The cause is %s.", relative(p.Now, f.Since), f.Cause),
+		})
+	}
+	return append(notices, fewOf(unreached, "Slack destinations are failing")...)
 }
 
 func (p Page) nifiNotices() []notice {
-	var erring []notice
+	var erring, refused, silent, full []notice
 	for _, t := range p.Teams {
 		if p.Now.Sub(t.LastError) <= nifiErrorsQuiet {
 			erring = append(erring, notice{
@@ -43,5 +52,31 @@ func (p Page) nifiNotices() []notice {
 			})
 		}
 	}
-	return fewOf(erring, "teams have NiFi errors")
+	for _, r := range p.Nifi.Refusals {
+		if r.Attempts >= nifiRefusalsMin && r.Last.Sub(r.First) >= nifiRefusalsSpan {
+			refused = append(refused, notice{
+				urgency: failing, alert: "SnowgaugeNifiRefusing", subject: r.Sender,
+				Title:  fmt.Sprintf("NiFi at %s is being turned away.", r.Sender),
+				Detail: fmt.Sprintf("%s attempts, the latest %s. The cause is %q.", number(r.Attempts), relative(p.Now, r.Last), r.Cause),
+			})
+		}
+	}
+	for _, node := range p.Nifi.Nodes {
+		if p.Now.Sub(node.LastReport) > nifiStatusMaxAge {
+			silent = append(silent, notice{
+				urgency: failing, alert: "NifiStatusMissing", subject: node.Name,
+				Title:  fmt.Sprintf("The NiFi node %s is silent.", node.Name),
+				Detail: fmt.Sprintf("It last reported %s, so its errors may go unseen.", relative(p.Now, node.LastReport)),
+			})
+		}
+	}
+	for _, team := range slices.Sorted(maps.Keys(p.Nifi.FullQueues)) {
+		full = append(full, notice{
+			urgency: warning, alert: "NifiBackPressure", subject: team,
+			Title: fmt.Sprintf("%s has %s in NiFi.", team, counted(p.Nifi.FullQueues[team], "full queue", "full queues")),
+		})
+	}
+	return slices.Concat(
+		fewOf(refused, "senders are being turned away"), fewOf(silent, "NiFi nodes are silent"),
+		fewOf(erring, "teams have NiFi errors"), fewOf(full, "teams have full queues in NiFi"))
 }

@@ -16,6 +16,9 @@ func (a Account) sourceNotices() (notices []notice) {
 	for _, c := range a.Collectors {
 		switch {
 		case a.Outage != nil && slices.Contains(a.Outage.Collectors, c.Name):
+		case slices.Contains(a.Suspended, c.Name): // monitorNotices tells of it
+		case slices.Contains(a.Doubted, c.Name):
+			notices = append(notices, doubtNotice(c))
 		case c.Problem != "":
 			failed = append(failed, c)
 		case c.ReadAt.IsZero():
@@ -60,6 +63,14 @@ func (a Account) outageNotice() notice {
 	}
 	if credits := a.Source("credits"); credits.IsOn {
 		n.Detail += fmt.Sprintf(" Credits were %s.", credits.Age)
+	}
+	return n
+}
+
+func doubtNotice(c cost.Collector) notice {
+	n := notice{urgency: blind, alert: "SnowgaugeCreditsStalled", Title: "Credits have stopped arriving.", Detail: sentence(c.Problem), Hint: c.Hint}
+	if c.Name == "thresholds" {
+		n.urgency, n.alert, n.Title = failing, "SnowgaugeThresholdsEmpty", "The thresholds table is empty."
 	}
 	return n
 }
@@ -110,6 +121,12 @@ func (a Account) gapNotices() (notices []notice) {
 		notices = append(notices, notice{
 			urgency: warning, alert: "SnowgaugeGaugeTruncated",
 			Title: counted(n, "gauge has", "gauges have") + " more rows than max_series.", Detail: listed(a.CutGauges) + ".",
+		})
+	}
+	if n := len(a.UnseenMonitors); n > 0 {
+		notices = append(notices, notice{
+			urgency: warning, alert: "SnowgaugeMonitorUnseen",
+			Title: counted(n, "resource monitor is", "resource monitors are") + " hidden from snowgauge.", Detail: listed(a.UnseenMonitors) + ".",
 		})
 	}
 	if n := len(a.Unseen); n > 0 {

@@ -25,13 +25,13 @@ func (a Account) burnNotices() []notice {
 	}
 	var runaways, unrated []notice
 	for _, w := range a.Running {
-		switch {
-		case w.Burn == nil:
+		if w.IsRateUnknown {
 			unrated = append(unrated, notice{
 				urgency: warning, alert: "SnowflakeWarehouseRateUnknown", subject: w.Name,
-				Title: w.Name + " is running at an unknown rate.", Detail: "Its spending is seen only once Snowflake has metered it.",
+				Title: w.Name + " is running at an unknown rate.", Detail: "A runaway on it may go unseen until Snowflake has metered it.",
 			})
-		case w.IsRunaway():
+		}
+		if w.IsRunaway() {
 			runaways = append(runaways, notice{
 				urgency: urgent, alert: "SnowflakeWarehouseBurnHigh", subject: w.Name,
 				Title:  fmt.Sprintf("%s is burning %s credits an hour%s.", w.Name, number(w.Burn), about(*w.Burn, a.Price)),
@@ -44,17 +44,27 @@ func (a Account) burnNotices() []notice {
 
 func (a Account) monitorNotices() []notice {
 	var reached, near []notice
+	unread := fmt.Sprintf("snowgauge cannot refresh either, and tries again each minute. Credits were %s.", a.Source("credits").Age)
+	isUntold := a.Suspended != nil
 	for _, m := range a.Monitors {
 		n := notice{subject: m.Name, Detail: fmt.Sprintf("%s of %s credits, %s.", cost.Credits(m.Used), number(m.SuspendsAt), a.Source("monitors").Age)}
 		if m.Used >= m.SuspendsAt {
 			n.urgency, n.alert, n.Title = urgent, "SnowflakeMonitorSuspended", fmt.Sprintf("The resource monitor %s has suspended its warehouses.", m.Name)
+			if isUntold && m.CoversOwn {
+				n.urgency, n.Detail, isUntold = blind, n.Detail+" "+unread, false
+			}
 			reached = append(reached, n)
 		} else if m.Used >= monitorNearShare*m.SuspendsAt {
 			n.urgency, n.alert, n.Title = warning, "SnowflakeMonitorNearSuspension", fmt.Sprintf("The resource monitor %s will soon suspend its warehouses.", m.Name)
 			near = append(near, n)
 		}
 	}
-	return append(fewOf(reached, "resource monitors have suspended their warehouses"), fewOf(near, "resource monitors are near their quotas")...)
+	if isUntold {
+		reached = append(reached, notice{
+			urgency: blind, alert: "SnowflakeMonitorSuspended", Title: "A resource monitor has suspended warehouses.", Detail: unread,
+		})
+	}
+	return append(fewOf(byUrgency(reached), "resource monitors have suspended their warehouses"), fewOf(near, "resource monitors are near their quotas")...)
 }
 
 // breachNotices has the highest share of a threshold first.

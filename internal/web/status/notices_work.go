@@ -59,7 +59,7 @@ func (a Account) ingestionNotices() []notice {
 	switch {
 	case in.Last.Status == qli.Failed:
 		n.urgency, n.alert, n.Title = failing, "SnowgaugeIngestionFailed", "The last query-log ingestion failed."
-	case !in.Due.IsZero() && a.Now.Sub(in.Due) > ingestionBehindFrom:
+	case !in.Due.IsZero() && a.Now.Sub(in.Due) > ingestionBehindAfter:
 		n.alert, n.Title = "SnowgaugeIngestionBehind", "Query-log ingestion is behind."
 	case in.Last.Status == qli.Partial:
 		n.alert, n.Title = "SnowgaugeIngestionPartial", "The last query-log ingestion left something out."

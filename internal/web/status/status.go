@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
+	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/web"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
@@ -32,10 +33,12 @@ type Page struct {
 	ReloadFailed bool
 	Accounts     []Account
 	// Heartbeat is nil unless this instance listens for Alertmanager's.
-	Heartbeat *heartbeat.Status
+	Heartbeat    *heartbeat.Status
+	FailingSlack []slack.Failure
 	// Receives is whether this instance takes NiFi's bulletins.
 	Receives bool
 	Teams    []nifi.TeamStatus
+	Nifi     nifi.Health
 }
 
 // Style returns the style sheet.

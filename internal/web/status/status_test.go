@@ -65,7 +65,7 @@ func TestAnAccount(t *testing.T) {
 		Month:   &cost.Month{ToDate: 2000, Forecast: new(5000.0), Budget: new(3000.0)},
 		Running: []cost.Warehouse{
 			{Name: "BIG", Team: "unassigned", Size: "4X-Large", Clusters: 2, Running: 3, Queued: 4, Burn: new(256.0), BurnLimit: new(32.0)},
-			{Name: "ODD", Team: "t1", Size: "Huge", Clusters: 1},
+			{Name: "ODD", Team: "t1", Size: "Huge", Clusters: 1, IsRateUnknown: true},
 		},
 		RunningAt: now().Add(-30 * time.Second),
 		Own:       &cost.OwnCost{Warehouse: "GAUGE_WH", Today: 0.25, Yesterday: 0.4, IsDedicated: true},
