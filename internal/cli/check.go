@@ -43,12 +43,10 @@ func checkCommand(parser *kingpin.Application, opts *options) {
 			fmt.Fprintf(opts.stdout, "account %q\n", c.Accounts[i].Name)
 			c.checkAccount(ctx, &c.Accounts[i])
 		}
-		if c.Receiver != nil || c.Slack != nil || c.SMTP != nil {
-			fmt.Fprintln(opts.stdout, "receiving and sending")
-			c.Check(c.report)
-			c.checkSlack(ctx)
-			c.checkSMTP(ctx)
-		}
+		fmt.Fprintln(opts.stdout, "receiving and sending")
+		c.Check(c.report)
+		c.checkSlack(ctx)
+		c.checkSMTP(ctx)
 		return errors.Join(verdict, context.Cause(ctx))
 	})
 }

@@ -8,10 +8,12 @@
 - {tool: sqlglot, statement: '^CREATE ROLE ', page: sql-reference/sql/create-role}
 - {tool: sqlglot, statement: '^CREATE USER ', page: sql-reference/sql/create-user}
 - {tool: sqlglot, statement: '^DESCRIBE NOTIFICATION INTEGRATION ', page: sql-reference/sql/desc-notification-integration}
+- {tool: sqlglot, statement: '^EXECUTE IMMEDIATE ', page: sql-reference/sql/execute-immediate}
 - {tool: sqlglot, statement: '^EXPLAIN USING TEXT ', page: sql-reference/sql/explain}
 - {tool: sqlglot, statement: '^GRANT DATABASE ROLE ', page: sql-reference/sql/grant-database-role}
 - {tool: sqlglot, statement: '^GRANT ROLE ', page: sql-reference/sql/grant-role}
 - {tool: sqlglot, statement: '^REMOVE ', page: sql-reference/sql/remove}
+- {tool: sqlglot, statement: '^SHOW GRANTS TO ROLE ', page: sql-reference/sql/show-grants}
 - {tool: sqlglot, statement: '^SHOW RESOURCE MONITORS$', page: sql-reference/sql/show-resource-monitors}
 
 # sqlglot parses this one.

@@ -51,7 +51,7 @@ func TestFromInitToGaugesAsTheUserThatSetupCreates(t *testing.T) {
 	output := cliRun(t, dir, 0, "check")
 	testkit.ExpectPhrases(t, output, "ok       login", "ok       thresholds: 2 from SNOWGAUGE.PUBLIC.THRESHOLDS", "ok       credits", "ok       qli", "ok       suspend",
 		"ok       warehouses: 1 listed", "unknown  monitors: 0 listed, and none for the whole account", "ok       logins", "ok       queries")
-	if strings.Contains(output, "warning") {
+	if cliAccountWarnings(output) > 0 {
 		t.Errorf("a fresh set-up gives a warning:\n%s", output)
 	}
 
@@ -85,6 +85,12 @@ func TestCheckNamesEveryMissingGrantAndTheGrantsItNamesMendIt(t *testing.T) {
 	cliRun(t, dir, 0, "check")
 }
 
+// cliAccountWarnings leaves out what `check` says of Alertmanager, which no new config has been connected to.
+func cliAccountWarnings(output string) int {
+	ofAccounts, _, _ := strings.Cut(output, "receiving and sending")
+	return strings.Count(ofAccounts, "warning")
+}
+
 // cliRunGrants runs the statements that `check` has suggested.
 func cliRunGrants(account *testkit.Sandbox, output string) {
 	for line := range strings.Lines(output) {
@@ -111,7 +117,7 @@ func TestCheckWarnsOfWhatWouldMissAlertsOrWasteCredits(t *testing.T) {
 		fmt.Sprintf(unknown, "SNOWPIPE", `"PIPE"`), fmt.Sprintf(unknown, "IN_HOSE", `"IN_HOUSE"`),
 		fmt.Sprintf(unknown, "WAREHOUSE_METERNG", `"WAREHOUSE_METERING"`), fmt.Sprintf(unknown, "KORTEX_*", ""),
 		`has size "Large"`, "stays running for more than a minute")
-	if warnings := strings.Count(output, "warning"); warnings != 6 {
+	if warnings := cliAccountWarnings(output); warnings != 6 {
 		t.Errorf("%d warnings, want 6:\n%s", warnings, output)
 	}
 	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check", "--offline"), `the nearest is "WAREHOUSE_METERING"`)
@@ -137,7 +143,9 @@ func TestInitOverwritesNothing(t *testing.T) {
 	if key, err := os.Stat(filepath.Join(dir, "new/place/snowgauge.p8")); err != nil || key.Mode().Perm() != 0o600 {
 		t.Errorf("the key: %v, %v", key, err)
 	}
-	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check", "--offline", "--config.file=new/place/snowgauge.yml"), "xy12345.eu-west-1.snowflakecomputing.com")
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check", "--offline", "--config.file=new/place/snowgauge.yml"), "xy12345.eu-west-1.snowflakecomputing.com", "warning  heartbeat")
+	testkit.WriteFile(t, dir, "new/place/snowgauge.yml", strings.Replace(cliRead(t, dir, "new/place/snowgauge.yml"), "# receiver:", "receiver:", 1))
+	testkit.ExpectPhrases(t, cliRun(t, dir, 0, "check", "--offline", "--config.file=new/place/snowgauge.yml"), "give the team with default: true")
 }
 
 func TestWrongCallsAndFailedStarts(t *testing.T) {

@@ -24,7 +24,7 @@ func TestCollectorsCheckNamesWhatShowHidesAndItsGrantsMendIt(t *testing.T) {
 		cliRunGrants(account, output)
 	}
 	account.Run("CREATE RESOURCE MONITOR EVERYTHING WITH CREDIT_QUOTA = 100; ALTER ACCOUNT SET RESOURCE_MONITOR = EVERYTHING")
-	if output := cliRun(t, dir, 0, "check"); strings.Contains(output, "warning") || strings.Contains(output, "ok       monitors") {
+	if output := cliRun(t, dir, 0, "check"); cliAccountWarnings(output) > 0 || strings.Contains(output, "ok       monitors") {
 		t.Errorf("after the grants, with the account's monitor hidden:\n%s", output)
 	}
 	account.Run(cliRead(t, dir, "setup.sql"))

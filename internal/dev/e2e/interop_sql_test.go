@@ -51,7 +51,8 @@ func interopSplit(t *testing.T, script string) []string {
 }
 
 func interopUsageViews(t *testing.T) []string {
-	return slices.DeleteFunc(interopSplit(t, cliRead(t, "../sandbox/data/usage_views.sql")), func(s string) bool { return !strings.Contains(s, "CREATE TABLE") })
+	script := cliRead(t, "../sandbox/data/usage_views.sql") + cliRead(t, "../sandbox/data/adaptive.sql")
+	return slices.DeleteFunc(interopSplit(t, script), func(s string) bool { return !strings.Contains(s, "CREATE TABLE") })
 }
 
 // interopMail returns an inbox, and the config section that sends to it.
@@ -65,6 +66,7 @@ func interopMail(t *testing.T, dir string) (*standin.Server, string) {
 func interopSendEverything(t *testing.T, program string, env []string) []string {
 	dir, account := t.TempDir(), testkit.StartSandbox(t, sandbox.Options{Data: "demo"})
 	account.Run("CREATE DATABASE GOV; " + interopDocumentedSQL(t, "qli.md", "CREATE VIEW") + interopDocumentedSQL(t, "reports.md", "CREATE TABLE") + `
+		CREATE WAREHOUSE ADAPTIVE_WH WAREHOUSE_TYPE = 'ADAPTIVE';
 		CREATE STAGE GOV.PUBLIC.FILES ENCRYPTION = (TYPE = 'SNOWFLAKE_SSE');
 		CREATE NOTIFICATION INTEGRATION MAIL TYPE = EMAIL ENABLED = TRUE; CREATE USER READER EMAIL = 'a@example.com';
 		INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY (NAME, COMPLETED_TIME, STATE) VALUES ('T', CURRENT_TIMESTAMP(), 'FAILED');
@@ -82,6 +84,7 @@ func interopSendEverything(t *testing.T, program string, env []string) []string 
 	testkit.WriteFile(t, dir, "snowgauge.yml", smtp+`accounts:
 - <<: &login {identifier: acme-prod, endpoint: "`+account.URL+`", user: u, password: sandbox, warehouse: wh, suspend_warehouse: true}
   name: a
+  role: r
   thresholds: {table: MY_TEST_DB.PUBLIC.THRESHOLDS, services: {PIPES: 1}}
   collectors: {users: {enabled: true}, tables: {enabled: true}}
   gauges: [{name: own, help: x, query: SELECT 1 AS N, values: [n]}]
