@@ -58,10 +58,10 @@ PACKAGES = $(PLATFORMS:%=snowgauge-$(VERSION).%.tar.gz) $(patsubst linux-%,snowg
 dist: $(PACKAGES:%=$(DIST)/%)
 	cd $(DIST) && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) $(PACKAGES) > sha256sums.txt
 
-# Only files that git tracks are packed, so that no key or password that lies among the examples is.
+# Files are packed as they are committed, so that no key or password that lies among the examples is.
 $(DIST)/snowgauge-$(VERSION).%.tar.gz: FORCE
 	rm -rf $(DIST)/$(RELEASE) && mkdir -p $(DIST)/$(RELEASE)
-	git ls-files CHANGELOG.md LICENSE README.md docs examples mixin/dist packaging/kubernetes ':!*.go' | tar -cf - -T - | tar -xf - -C $(DIST)/$(RELEASE)
+	git archive HEAD -- CHANGELOG.md LICENSE README.md docs examples mixin/dist packaging/kubernetes ':!*.go' | tar -xf - -C $(DIST)/$(RELEASE)
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(GO_BUILD) -o $(DIST)/$(RELEASE)/snowgauge ./cmd/snowgauge
 	tar -czf $@ -C $(DIST) $(RELEASE)
 

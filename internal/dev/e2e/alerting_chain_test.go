@@ -88,6 +88,7 @@ func TestTheWholeChain(t *testing.T) {
 
 	t.Log("Both replicas stop, for long enough that the rules run without their metrics.")
 	const breachSince = `ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold", service_type="WAREHOUSE_METERING"}`
+	awaitSeries(breachSince) // Prometheus writes it from its third evaluation
 	before := queryPrometheus(t, prometheus, breachSince)
 	for _, replica := range replicas {
 		replica.Stop()

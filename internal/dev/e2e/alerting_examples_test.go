@@ -69,7 +69,6 @@ func TestRoutingCommandsSayWhenNothingWatchesAlertmanager(t *testing.T) {
 	dir := t.TempDir()
 	testkit.WriteFile(t, dir, "pd.key", "KEY")
 	const config = `accounts: [{name: a, identifier: acme-a, user: u, password: p, warehouse: w}]
-smtp: {address: 'mail.example.com:25', from: a@example.com}
 teams: [{name: ops, default: true, integrations: [{pagerduty_configs: [{routing_key_file: pd.key}]}]}]`
 	testkit.WriteFile(t, dir, "snowgauge.yml", config)
 	for _, command := range [][]string{{"check", "--offline"}, {"alertmanager-config"}} {
@@ -79,7 +78,7 @@ teams: [{name: ops, default: true, integrations: [{pagerduty_configs: [{routing_
 	runTool(t, tools.Amtool, "check-config", filepath.Join(dir, "alertmanager.yml"))
 
 	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(config, "routing_key_file", "routing_kee", 1))
-	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check", "--offline"), `line 3: teams[0].integrations[0]: team "ops": Alertmanager refuses this`)
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check", "--offline"), `line 2: teams[0].integrations[0]: team "ops": Alertmanager refuses this`)
 }
 
 func TestExampleRouteSendsEachStepOfEachBreachAlone(t *testing.T) {
