@@ -6,6 +6,10 @@ services:
   snowgauge:
     build:
       context: ../..
+    command:
+      - serve
+      - --web.external-url=http://127.0.0.1:9975 # where alerts link to
+    # Alertmanager reaches a `receiver` at its external_url, such as http://snowgauge:9976.
     # With a `receiver` section, snowgauge does not start without these two tokens, unless the config names others.
     environment:
       SNOWGAUGE_NIFI_TOKEN_FILE: /etc/snowgauge/nifi.token

@@ -16,3 +16,6 @@ scrape_configs:
     honor_labels: true
     static_configs:
       - targets: [snowgauge:9975]
+  - job_name: alertmanager # so that a message which it fails to send raises an alert
+    static_configs:
+      - targets: [alertmanager:9093]

@@ -2,11 +2,15 @@ package nifi
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
-// These reach inside, since filling the two largest caps through a socket takes too long for every run.
+// These reach inside, since filling the largest caps through a socket takes too long for every run.
 
 func keyed(node string, from, count int) []bulletin {
 	sender := resendKeyOf(&bulletin{Node: node}, "")
@@ -37,6 +41,36 @@ func TestAStormOnOneNodeDoesNotMakeAnothersResendLookNew(t *testing.T) {
 		if got := len(r.unseen(c.bulletins)); got != c.fresh {
 			t.Errorf("%s: %d look new, want %d", name, got, c.fresh)
 		}
+	}
+}
+
+func TestALargeBatchKeepsBriefMessagesUntilItIsRefused(t *testing.T) {
+	t.Parallel()
+	record := `{"bulletinId":1,"bulletinMessage":"` + strings.Repeat("x", 1000) + `"}`
+	parsed := records{keptBytes: 8<<20 - 500}
+	testkit.NoError(t, parsed.parse([]byte(record+record)))
+	if first, second := len(parsed.bulletins[0].Message), len(parsed.bulletins[1].Message); first != 1000 || second != 256 {
+		t.Errorf("the messages have %d and %d bytes", first, second)
+	}
+	parsed.keptBytes = 24<<20 - 300
+	testkit.NoError(t, parsed.parse([]byte(record)))
+	if err := fault.From(parsed.parse([]byte(record))); err.Reason != "size" || !strings.Contains(err.Message, "24 MiB") {
+		t.Errorf("past the limit, got %+v", err)
+	}
+}
+
+func TestManyTeamsShareTheRoomForText(t *testing.T) {
+	t.Parallel()
+	fs, message := feeds{ByTeam: map[string]*feed{}}, strings.Repeat("x", 16<<10)
+	for label := range 17 {
+		for range min(1+1000*label, 128) {
+			fs.add(fmt.Sprint(label), &entry{Bulletin: bulletin{Message: message}})
+		}
+	}
+	fs.trim()
+	// 24 MiB hold 1,536 of them: the quiet team's one, and 95 for each of the 16 others.
+	if quiet, noisy := fs.ByTeam["0"], fs.ByTeam["1"]; len(quiet.Entries) != 1 || len(noisy.Entries) != 95 || noisy.DroppedUnowned == 0 {
+		t.Errorf("they keep %d and %d", len(quiet.Entries), len(noisy.Entries))
 	}
 }
 

@@ -251,22 +251,6 @@ func TestThePageShowsALateBulletinAtItsOwnTime(t *testing.T) {
 	r.wantFeed("t1", "fourth", "first", "fifth", "third", "second") // which cursors need
 }
 
-func TestManyTeamsShareTheRoomForText(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, usualTeams)
-	r.send(r.bulletin("t2", "g", "quiet"))
-	for _, path := range strings.Fields("t1 a b c d e f g h i j k l") {
-		records := r.storm(path, 125)
-		for _, b := range records {
-			b["bulletinMessage"] = strings.Repeat("x", 16_300)
-		}
-		r.send(records...)
-	}
-	r.wantFeed("t2", "quiet")
-	// A thirteenth of 24 MiB holds 118 bulletins of about 16,360 bytes.
-	same(t, "what t1 keeps", len(r.feed("t1", "limit=1000").Bulletins), 118)
-}
-
 func TestMessagesAreInNoLabelUnlessExposed(t *testing.T) {
 	t.Parallel()
 	const oneTeam = "teams: [{name: t1}]\n"

@@ -2,7 +2,6 @@ package nifi_test
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
@@ -41,7 +39,8 @@ func TestPostsThatStallHoldUpNoOther(t *testing.T) {
 	body := r.encode(r.bulletin("t1", "g", "in place of a large one"))
 	same(t, "a large post", r.post(body+strings.Repeat(" ", 16<<20-len(body))).status, 200)
 	r.wantFeed("t1", "beside small ones", "in place of a large one")
-	response := testkit.Must(http.ReadResponse(bufio.NewReader(oldest), nil))
+	response, err := http.ReadResponse(bufio.NewReader(oldest), nil)
+	r.must(err)
 	defer response.Body.Close()
 	same(t, "the status of the one that gave way, which InvokeHTTP retries", response.StatusCode, 503)
 }
@@ -72,26 +71,4 @@ func TestAHugeMessageIsCutAndCounted(t *testing.T) {
 		}
 	}
 	r.wantFeed("t1", want...)
-}
-
-func TestAStormOfStackTracesIsCountedAndOneOfNamesIsRefused(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, usualTeams)
-	// Each byte that is not UTF-8 becomes three.
-	lines := func(count int, fields string) (content string) {
-		var b strings.Builder
-		for id := range count {
-			fmt.Fprintf(&b, `{"bulletinId":%d,%s}`+"\n", id, fields)
-		}
-		return b.String()
-	}
-	r.must(r.transmit(true, lines(1600, `"bulletinMessage":"`+strings.Repeat("\xff", 5400)+`"`)))
-	r.wantTeams(sums{"unassigned": 1600})
-
-	names := lines(14_000, fmt.Sprintf(`"bulletinGroupPath":"%s","bulletinSourceName":"%s","bulletinCategory":"%[2]s","bulletinNodeId":"%[2]s","bulletinSourceId":"%[2]s"`,
-		strings.Repeat("\xff", 341), strings.Repeat("\xff", 85)))
-	refusal, _ := errors.AsType[*sender.Refusal](r.transmit(false, names))
-	testkit.ExpectPhrases(t, fmt.Sprint(refusal), "limit of 24 MiB")
-	r.wantTeams(sums{"unassigned": 1600})
-	same(t, "the cause", r.sum(attemptsMetric, "cause"), sums{"size": 1})
 }

@@ -40,11 +40,11 @@ func (r *Receiver) servePost(w http.ResponseWriter, request *http.Request) {
 		isAdmitted = true
 	})).ServeHTTP(w, request)
 	if !isAdmitted {
-		cause := reasonDenied
+		err := refuse(reasonDenied, "it is not from a program on this machine, and nifi.token is not set")
 		if token.IsSet() {
-			cause = reasonToken
+			err = refuse(reasonToken, "its bearer token is missing, or is not the one in nifi.token")
 		}
-		r.refusePost(from, refuse(cause, "it is not admitted by nifi.token"))
+		r.refusePost(from, err)
 		return
 	}
 	switch taken, err := r.takePost(w, request, from); {
@@ -76,6 +76,8 @@ func (r *Receiver) takePost(w http.ResponseWriter, request *http.Request, from o
 	_, isBroken := errors.AsType[*net.OpError](err)
 	switch {
 	case !upload.Keep() || errors.Is(err, errBusy):
+		upload.End()
+		_, _ = io.CopyN(io.Discard, request.Body, maxPostBytes) // or a sender that still uploads may not hear that it can retry
 		return receipt{}, errBusy
 	case isTooLarge:
 		return receipt{}, refuse(reasonSize, "the body is larger than the limit of %d MiB", maxPostBytes>>20)

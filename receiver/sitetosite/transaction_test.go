@@ -13,6 +13,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/sender"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
@@ -61,6 +62,17 @@ func TestFailedCommitIsNotAcknowledged(t *testing.T) {
 		testkit.NoError(t, client.Send(t.Context(), files("a")...))
 		s.expectStored(files("a"))
 		s.expectOutcomes(fmt.Sprintf("%[1]s committed=1 %[1]s not_stored=1", transport))
+	})
+}
+
+func TestSinkRefusesAtTheCommitWhatIsTooLarge(t *testing.T) {
+	overBoth(t, func(t *testing.T, transport string, o sender.Options) {
+		s := start(t, "")
+		s.with(func() {
+			s.onCommit = func() error { return &fault.Error{Reason: sitetosite.CauseSize, Message: "too many records"} }
+		})
+		expectRefusal(t, s.send(o, files("a")...), 250, "snowgauge: too many records")
+		s.expectOutcomes(transport + " refused=1")
 	})
 }
 
