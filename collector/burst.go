@@ -102,12 +102,13 @@ func (e *Exporter) readAll(ctx context.Context, options snowflake.SessionOptions
 					return nil
 				})
 			}
-			if unread != nil {
+			switch {
+			case unread != nil:
 				errs[i] = unread
 				e.fail(ctx, unread, 0, s)
-			} else if fault.From(errs[i]).Reason == snowflake.ReasonTimeout {
+			case fault.From(errs[i]).Reason == snowflake.ReasonTimeout:
 				timeouts.Add(1)
-			} else if isOverQuota(errs[i]) {
+			case isOverQuota(errs[i]):
 				overQuota.Store(&errs[i])
 			}
 			return nil

@@ -58,8 +58,6 @@ func (c ThresholdsConfig) burnLimitOf(warehouse string, s snapshot) float64 {
 	return valueOr(thresholdFor(warehouse, c.burnLimits, s.thresholds().Burn), defaultBurnLimit)
 }
 
-func (c ThresholdsConfig) burnLimit(warehouse string) float64 { return c.burnLimitOf(warehouse, nil) }
-
 // awaitsBurnTable holds until the first try at the table. The live poll is quicker, and
 // would show every large warehouse as over the default limit meanwhile.
 func (c ThresholdsConfig) awaitsBurnTable(s snapshot) bool {
