@@ -14,16 +14,21 @@
                     % alert.credits('$value'),
   local findTheCause = 'Find what spent them in Snowsight, under Admin > Cost Management',
 
-  local unusual(severity, factor, margin, expr=function(exceeding) exceeding) = alert.rule(
+  // The gauge too, since a scrape can land between two rules.
+  local breach = '%s or %s' % [promql.firing(over), promql.select(billedMetric, ['step!="0"'])],
+
+  local aboveUsual(factor, margin) = promql.max(serviceDay, '%(billed)s > %(same)s %(factor)g * %(usual)s >= %(same)s %(margin)g + %(usual)s' % {
+    billed: promql.select(billedMetric),
+    usual: promql.select(usualMetric),
+    same: 'ignoring (threshold, step) group_left ()',
+    factor: factor,
+    margin: margin,
+  }),
+  local extreme = aboveUsual(config.spendExtremeFactor, config.spendExtremeMinCredits),
+  local unusual(severity, factor, expr) = alert.rule(
     name='SnowflakeSpendUnusual',
     severity=severity,
-    expr=expr(promql.max(serviceDay, '%(billed)s > %(same)s %(factor)g * %(usual)s >= %(same)s %(margin)g + %(usual)s' % {
-      billed: promql.select(billedMetric),
-      usual: promql.select(usualMetric),
-      same: 'ignoring (threshold, step) group_left ()',
-      factor: factor,
-      margin: margin,
-    })),
+    expr=expr,
     summary='A Snowflake service is spending far more than usual.',
     description='%s, more than %g times what is usual for that day of the week%s.'
                 % [wasBilled, factor, alert.withGauge(usualMetric, serviceDay, ' (%s)' % alert.credits('.Value'))],
@@ -38,7 +43,6 @@
   prometheusAlerts+:: {
     groups+: [{
       name: 'snowgauge-credits',
-      // Rules run in order, so an alert comes before those that it explains.
       rules: [
         alert.rule(
           name=over,
@@ -62,7 +66,7 @@
             ]),
             labels=serviceDay + ['threshold'],
             itself=promql.firing('SnowflakeCreditsNearThreshold'),
-            cause=promql.firing(over),
+            cause=breach,
             shared=serviceDay + ['threshold'],
           ),
           summary='A Snowflake service is close to its daily credit threshold.',
@@ -70,13 +74,13 @@
           next=findTheCause + ', before it passes the threshold.',
         ) { keep_firing_for: config.outageHold },
 
-        unusual('critical', config.spendExtremeFactor, config.spendExtremeMinCredits),
+        unusual('critical', config.spendExtremeFactor, extreme),
 
-        unusual('warning', config.spendUnusualFactor, config.spendUnusualMinCredits, function(exceeding) promql.unlessExplained(
-          exceeding,
+        unusual('warning', config.spendUnusualFactor, promql.unlessExplained(
+          aboveUsual(config.spendUnusualFactor, config.spendUnusualMinCredits),
           labels=serviceDay,
           itself=promql.firing('SnowflakeSpendUnusual', ['severity="warning"']),
-          cause=promql.firing(over + '|SnowflakeSpendUnusual', ['severity="critical"']),
+          cause='%s or %s' % [breach, extreme],
           shared=serviceDay,
         )),
 
@@ -97,7 +101,7 @@
             promql.max(['account'], '%s > %s' % std.map(promql.select, ['snowflake_month_forecast_credits', budgetMetric])),
             labels=['account'],
             itself=promql.firing('SnowflakeBudgetForecastExceeded'),
-            cause=promql.firing('SnowflakeBudgetSpent'),
+            cause=overspent(config.snowgaugeSelector),
             shared=['account'],
           ),
           summary='Snowflake spending is heading over the monthly budget.',

@@ -35,7 +35,7 @@
             share + '>= %g' % config.monitorNearSuspensionRatio,
             labels=monitor,
             itself=promql.firing('SnowflakeMonitorNearSuspension'),
-            cause=promql.firing('SnowflakeMonitorSuspended'),
+            cause=std.rstripChars(share, '\n') + ' >= 1',
             shared=monitor,
           ),
           summary='A Snowflake resource monitor is about to suspend warehouses.',

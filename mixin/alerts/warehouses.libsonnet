@@ -34,7 +34,7 @@
           summary='A Snowflake warehouse is burning credits fast.',
           description='%s is running at about %s credits an hour, over its limit%s.'
                       % [subject, alert.number('$value'), withGauge('burn_limit_credits_per_hour', ' of ' + alert.number('.Value'))],
-          next='Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ' + suspend,
+          next='Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ' + suspend,
         ) { 'for': config.warehouseBurnFor },
 
         alert.rule(

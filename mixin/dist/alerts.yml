@@ -29,7 +29,7 @@ groups:
         expr: |
           (
             max by (account, service_type, day, threshold) (snowflake_service_day_billed_credits{threshold!="", job="snowgauge"} > 0 >= ignoring (day, threshold, step) group_left () 0.8 * snowflake_service_daily_threshold_credits{job="snowgauge"} and on (account, day) snowflake_day_info{period="today", job="snowgauge"})
-          ) unless on (account, service_type, day, threshold) ALERTS{alertname=~"SnowflakeCreditsOverThreshold", alertstate="firing"}
+          ) unless on (account, service_type, day, threshold) (ALERTS{alertname=~"SnowflakeCreditsOverThreshold", alertstate="firing"} or snowflake_service_day_billed_credits{step!="0", job="snowgauge"})
           or
           (
             max by (account, service_type, day, threshold) (snowflake_service_day_billed_credits{threshold!="", job="snowgauge"} > 0 >= ignoring (day, threshold, step) group_left () 0.8 * snowflake_service_daily_threshold_credits{job="snowgauge"} and on (account, day) snowflake_day_info{period="today", job="snowgauge"})
@@ -54,7 +54,7 @@ groups:
         expr: |
           (
             max by (account, service_type, day) (snowflake_service_day_billed_credits{job="snowgauge"} > ignoring (threshold, step) group_left () 2 * snowflake_service_day_usual_credits{job="snowgauge"} >= ignoring (threshold, step) group_left () 10 + snowflake_service_day_usual_credits{job="snowgauge"})
-          ) unless on (account, service_type, day) ALERTS{alertname=~"SnowflakeCreditsOverThreshold|SnowflakeSpendUnusual", alertstate="firing", severity="critical"}
+          ) unless on (account, service_type, day) (ALERTS{alertname=~"SnowflakeCreditsOverThreshold", alertstate="firing"} or snowflake_service_day_billed_credits{step!="0", job="snowgauge"} or max by (account, service_type, day) (snowflake_service_day_billed_credits{job="snowgauge"} > ignoring (threshold, step) group_left () 5 * snowflake_service_day_usual_credits{job="snowgauge"} >= ignoring (threshold, step) group_left () 50 + snowflake_service_day_usual_credits{job="snowgauge"}))
           or
           (
             max by (account, service_type, day) (snowflake_service_day_billed_credits{job="snowgauge"} > ignoring (threshold, step) group_left () 2 * snowflake_service_day_usual_credits{job="snowgauge"} >= ignoring (threshold, step) group_left () 10 + snowflake_service_day_usual_credits{job="snowgauge"})
@@ -79,7 +79,7 @@ groups:
         expr: |
           (
             max by (account) (snowflake_month_forecast_credits{job="snowgauge"} > snowflake_monthly_budget_credits{job="snowgauge"})
-          ) unless on (account) ALERTS{alertname=~"SnowflakeBudgetSpent", alertstate="firing"}
+          ) unless on (account) (max by (account) (sum by (account, job, instance) (snowflake_service_billed_credits_month_to_date{job="snowgauge"}) > on (account, job, instance) snowflake_monthly_budget_credits{job="snowgauge"}))
           or
           (
             max by (account) (snowflake_month_forecast_credits{job="snowgauge"} > snowflake_monthly_budget_credits{job="snowgauge"})
@@ -140,7 +140,15 @@ groups:
               max_over_time(timestamp(group by (account) (max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})))[1h:1m])
             )
             >= 0.9
-          ) unless on (account, monitor) ALERTS{alertname=~"SnowflakeMonitorSuspended", alertstate="firing"}
+          ) unless on (account, monitor) ((
+            max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})
+            or
+            last_over_time((max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"}))[1h:1m])
+            and
+            max_over_time(timestamp(max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"}))[1h:1m])
+            == on (account) group_left ()
+            max_over_time(timestamp(group by (account) (max by (account, monitor) (snowflake_resource_monitor_used_credits{job="snowgauge"} / snowflake_resource_monitor_suspend_credits{job="snowgauge"})))[1h:1m])
+          ) >= 1)
           or
           (
             (
@@ -198,7 +206,7 @@ groups:
           severity: critical
       - alert: SnowflakeWarehouseBurnHigh
         annotations:
-          description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} is running at about {{ printf "%.6g" $value }} credits an hour, over its limit{{ range printf "min(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}) or min(last_over_time(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}[1h]))" $labels.account $labels.warehouse "job=\"snowgauge\"" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}. Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SUSPEND'
+          description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} is running at about {{ printf "%.6g" $value }} credits an hour, over its limit{{ range printf "min(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}) or min(last_over_time(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}[1h]))" $labels.account $labels.warehouse "job=\"snowgauge\"" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}. Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SUSPEND'
           runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouseburnhigh{{ end }}'
           summary: A Snowflake warehouse is burning credits fast.
         expr: |
@@ -489,7 +497,7 @@ groups:
               last_over_time((min by (account) (timestamp(snowgauge_qli_due_timestamp_seconds{job="snowgauge"}) - snowgauge_qli_due_timestamp_seconds{job="snowgauge"}))[1h:1m])
             )
             > 10800
-          ) unless on (account) ALERTS{alertname=~"SnowgaugeIngestionFailed", alertstate="firing"}
+          ) unless on (account) (ALERTS{alertname=~"SnowgaugeIngestionFailed", alertstate="firing"})
           or
           (
             (
@@ -536,7 +544,7 @@ groups:
         expr: |
           (
             sum by (integration) (increase(alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
-          ) unless on (integration) label_replace(group(ALERTS{alertname=~"SnowgaugeDown|SnowgaugeHeartbeatMissing", alertstate="firing"}), "integration", "webhook", "", "")
+          ) unless on (integration) (label_replace(group(ALERTS{alertname=~"SnowgaugeDown|SnowgaugeHeartbeatMissing", alertstate="firing"}), "integration", "webhook", "", ""))
           or
           (
             sum by (integration) (increase(alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
@@ -669,7 +677,7 @@ groups:
               max_over_time(timestamp(group by (account) (min by (account, collector) ((timestamp(snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) - snowgauge_collector_last_success_timestamp_seconds{job="snowgauge"}) / snowgauge_collector_max_age_seconds{job="snowgauge"})))[1h:1m])
             )
             > 1
-          ) unless on (account) ALERTS{alertname=~"SnowflakeUnreachable", alertstate="firing"}
+          ) unless on (account) (ALERTS{alertname=~"SnowflakeUnreachable", alertstate="firing"})
           or
           (
             (

@@ -25,7 +25,7 @@ function(config) {
   unlessExplained(expr, labels, itself, cause, shared):: |||
     (
       %(expr)s
-    ) unless on (%(shared)s) %(cause)s
+    ) unless on (%(shared)s) (%(cause)s)
     or
     (
       %(expr)s

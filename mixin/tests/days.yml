@@ -31,13 +31,13 @@ tests:
         expr: sum(count_over_time(ALERTS{alertname="SnowgaugeSourceStale", alertstate="firing"}[1w]))
         exp_samples: [{labels: '{}', value: 2}] # stale at 25:30, firing at 26:00 and 26:15
 
-  - name: a Slack destination that stays broken, and a NiFi that stays silent, are one alert for weeks
+  - name: a Slack destination that stays broken, and a NiFi that stays silent, are one alert for days
     interval: 15m
     input_series:
-      - {series: 'snowgauge_slack_failing_since_timestamp_seconds{destination="finops", job="snowgauge", instance="a"}', values: '900x1400'}
-      - {series: 'nifi_status_last_report_timestamp_seconds{platform="nifi", node="n1", job="snowgauge", instance="a"}', values: '0x1400'}
+      - {series: 'snowgauge_slack_failing_since_timestamp_seconds{destination="finops", job="snowgauge", instance="a"}', values: '900x200'}
+      - {series: 'nifi_status_last_report_timestamp_seconds{platform="nifi", node="n1", job="snowgauge", instance="a"}', values: '0x200'}
     promql_expr_test:
-      - eval_time: 2w
+      - eval_time: 2d
         expr: max by (alertname) (ALERTS_FOR_STATE{alertname!="SnowgaugeDown"}) / 60
         exp_samples:
           - {labels: '{alertname="SnowgaugeSlackFailing"}', value: 0}

@@ -24,7 +24,7 @@ tests:
               <<: &SnowflakeWarehouseBurnHigh
                 summary: A Snowflake warehouse is burning credits fast.
                 runbook_url: ''
-              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
+              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
       - {eval_time: 20m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
 
   - name: a warehouse at its limit raises nothing, nor does a large one that is allowed
@@ -67,7 +67,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1}
             exp_annotations:
               <<: *SnowflakeWarehouseBurnHigh
-              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
+              description: 'Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ALTER WAREHOUSE "ETL" SUSPEND'
       - {eval_time: 71m, alertname: SnowflakeWarehouseBurnHigh, exp_alerts: []}
 
   - name: idle for an hour fires, and a statement ends it
@@ -244,4 +244,4 @@ tests:
             exp_annotations:
               summary: A Snowflake warehouse is burning credits fast.
               runbook_url: ''
-              description: 'Warehouse a"; DROP in account prod is running at about 64 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its limit in thresholds.burn_credits_per_hour. To stop it: ALTER WAREHOUSE "a""; DROP" SUSPEND'
+              description: 'Warehouse a"; DROP in account prod is running at about 64 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ALTER WAREHOUSE "a""; DROP" SUSPEND'
