@@ -81,6 +81,22 @@ func TestAdaptiveWarehouseInAnAccountWithoutTheViewOfQueries(t *testing.T) {
 	r.ExpectLogged("QUERY_METERING_HISTORY cannot be read", 1)
 }
 
+func TestUsersAreChargedTheirQueriesOnAdaptiveWarehousesToo(t *testing.T) {
+	r := newRig(t, noon, "credits")
+	r.Run(createAdaptive)
+	r.insert("QUERY_ATTRIBUTION_HISTORY", "USER_NAME, END_TIME, CREDITS_ATTRIBUTED_COMPUTE", `('ANN', '2026-03-15 01:00:00', 2)`)
+	r.insert("QUERY_METERING_HISTORY", "USER_NAME, QUERY_METERING_HOUR, QUERY_END_TIME, CREDITS_USED_COMPUTE", `
+		('ANN', '2026-03-15 01:00:00', '2026-03-15 02:10:00', 3), ('ANN', '2026-03-15 02:00:00', '2026-03-15 02:10:00', 0.5),
+		('BOB', '2026-03-15 05:00:00', '2026-03-15 05:10:00', 7), ('BOB', '2026-03-13 05:00:00', '2026-03-13 05:10:00', 99),
+		(NULL, '2026-03-15 11:00:00', NULL, 4)`)
+	r.start("collectors: {users: {enabled: true}}")
+	r.expectSeries("snowflake_user_attributed_credits_24h", "user", by{"ANN": 5.5, "BOB": 7, "(other)": 0})
+
+	r.Run("DROP TABLE SNOWFLAKE.ACCOUNT_USAGE.QUERY_METERING_HISTORY")
+	r.runUntil("2026-03-15 16:00")
+	r.expectSeries("snowflake_user_attributed_credits_24h", "user", by{"ANN": 2, "(other)": 0})
+}
+
 func TestHoursWithNothingAttributedAreIdleUnlessTheWarehouseWasAdaptive(t *testing.T) {
 	r := newRig(t, noon, "warehouse_credits")
 	r.Run(createAdaptive)

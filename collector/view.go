@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
@@ -40,6 +41,8 @@ type view struct {
 	isOptional bool
 	// sql gives a row for each set of labels. {24h ago} in it stands for that time.
 	sql string
+	// adaptiveSQL, if set, replaces sql in an account that has adaptive warehouses and their view.
+	adaptiveSQL string
 	// labels are the columns that name a row. WAREHOUSE_NAME brings the label `team` with it.
 	labels   []string
 	measures []measure
@@ -188,7 +191,14 @@ func (v view) query(ctx context.Context, session *snowflake.Session, now time.Ti
 	return rows.series, err
 }
 
-func (v view) read(ctx context.Context, session *snowflake.Session, now time.Time, _ snapshot) (any, error) {
+func (v view) read(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error) {
+	if v.adaptiveSQL != "" && len(adaptiveWarehouses(ctx, session, before)) > 0 {
+		whole := v
+		whole.sql = v.adaptiveSQL
+		if rows, err := whole.query(ctx, session, now); fault.From(err).Class != fault.Denied {
+			return viewRows{rows}, err
+		}
+	}
 	rows, err := v.query(ctx, session, now)
 	return viewRows{rows}, err
 }

@@ -72,6 +72,18 @@ func usersView() view {
 FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_ATTRIBUTION_HISTORY
 WHERE END_TIME >= {24h ago}
 GROUP BY USER_NAME`,
+		// Each query is in one of the two views. One that is still running has no end, and may have no user yet.
+		adaptiveSQL: `SELECT USER_NAME, SUM(CREDITS) AS CREDITS
+FROM (
+  SELECT USER_NAME, COALESCE(CREDITS_ATTRIBUTED_COMPUTE, 0) + COALESCE(CREDITS_USED_QUERY_ACCELERATION, 0) AS CREDITS
+  FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_ATTRIBUTION_HISTORY
+  WHERE END_TIME >= {24h ago}
+  UNION ALL
+  SELECT USER_NAME, COALESCE(CREDITS_USED_COMPUTE, 0)
+  FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_METERING_HISTORY
+  WHERE QUERY_END_TIME >= {24h ago}
+)
+GROUP BY USER_NAME`,
 		labels:   []string{"USER_NAME"},
 		measures: []measure{{column: "CREDITS", desc: newDesc("snowflake_user_attributed_credits_24h", "Credits of a user's queries that ended"+windowHelp, "user")}},
 		top:      25, rankBy: []string{"CREDITS"},
