@@ -78,7 +78,8 @@ func (r *pageRig) meter(rows string) {
 // expect compares how each notice begins, and looks for phrases in the whole page. One that starts with ! must be absent.
 func (r *pageRig) expect(notices []string, phrases ...string) {
 	r.T.Helper()
-	answer := testkit.Must(http.Get("http://" + r.address))
+	answer, err := http.Get("http://" + r.address)
+	testkit.NoError(r.T, err)
 	defer answer.Body.Close()
 	page := string(testkit.Must(io.ReadAll(answer.Body)))
 	readable := func(markup string) string {

@@ -59,7 +59,10 @@ func serve(t testing.TB, metrics prometheus.Gatherer) (address string) {
 		t.Fatal(err)
 	case <-listening:
 	}
-	t.Cleanup(func() { stop(); <-ended })
+	t.Cleanup(func() {
+		stop()
+		testkit.NoError(t, <-ended)
+	})
 	return address
 }
 
@@ -141,7 +144,7 @@ func BenchmarkScrapeBeside60Unread(b *testing.B) {
 	for b.Loop() {
 		quiet += (timed() + timed() + timed()) / 3
 		for range 60 {
-			ask(b, address)
+			ask(b, address) //nolint:bodyclose // its connection is closed
 		}
 		amidBurst += timed()
 		for range 60 {

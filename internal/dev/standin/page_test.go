@@ -19,7 +19,8 @@ func TestAMailOpensWholeOnAPageThatDoesNotReload(t *testing.T) {
 	_, inbox := call(t, http.MethodGet, in.URL(), "")
 	testkit.ExpectPhrases(t, inbox, `href="/?mail=1"`, "<div inert><iframe sandbox")
 
-	answer := testkit.Must(http.Get(in.URL() + "/?mail=1"))
+	answer, err := http.Get(in.URL() + "/?mail=1")
+	testkit.NoError(t, err)
 	defer answer.Body.Close()
 	if mail := string(testkit.Must(io.ReadAll(answer.Body))); strings.TrimSpace(mail) != body {
 		t.Errorf("the mail is %q", mail)
@@ -37,7 +38,9 @@ func TestAReplyToAChannelsIDIsShownUnderItsName(t *testing.T) {
 	post := func(fields string) {
 		request := testkit.Must(http.NewRequest(http.MethodPost, in.APIURL()+"chat.postMessage", strings.NewReader("{"+fields+"}")))
 		request.Header.Set("Authorization", "Bearer "+standin.BotToken)
-		testkit.NoError(t, testkit.Must(http.DefaultClient.Do(request)).Body.Close())
+		answer, err := http.DefaultClient.Do(request)
+		testkit.NoError(t, err)
+		answer.Body.Close()
 	}
 	post(`"channel": "#t1-alerts", "text": "firing"`)
 	post(fmt.Sprintf(`"channel": "CEAF3EC00", "text": "resolved", "thread_ts": %q, "reply_broadcast": true`, in.Messages()[0].ID))

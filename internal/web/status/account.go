@@ -21,8 +21,8 @@ type Account struct {
 	Ingestion *qli.Summary
 }
 
-// source is how far the figures of one collector can be trusted.
-type source struct {
+// Source is how far the figures of one collector can be trusted.
+type Source struct {
 	IsOn bool
 	// Doubt is "unknown" before the first read, "stale" if the last one failed or is too old, and else empty.
 	Doubt string
@@ -30,13 +30,13 @@ type source struct {
 }
 
 // Source describes a collector by its name.
-func (a Account) Source(name string) source {
+func (a Account) Source(name string) Source {
 	i := slices.IndexFunc(a.Collectors, func(c cost.Collector) bool { return c.Name == name })
 	if i < 0 {
-		return source{}
+		return Source{}
 	}
 	c := a.Collectors[i]
-	s := source{IsOn: true, Age: "read " + relative(a.Now, c.ReadAt)}
+	s := Source{IsOn: true, Age: "read " + relative(a.Now, c.ReadAt)}
 	if c.ReadAt.IsZero() {
 		s.Doubt, s.Age = "unknown", "never read"
 	} else if c.IsStale || c.Problem != "" {
@@ -45,22 +45,22 @@ func (a Account) Source(name string) source {
 	return s
 }
 
-// day is a day's credits against their thresholds.
-type day struct {
+// Day is a day's credits against their thresholds.
+type Day struct {
 	cost.Day
 	// Name is today or yesterday.
 	Name                 string
-	Services, Warehouses []use
+	Services, Warehouses []Use
 }
 
-// use is a figure with what is doubtful about it and about its threshold.
-type use struct {
+// Use is a figure with what is doubtful about it and about its threshold.
+type Use struct {
 	cost.Use
 	Doubt, ThresholdDoubt string
 }
 
 // Level is that of its bar. A breach stays one when its figures grow old, but nothing doubtful is fine.
-func (u use) Level() string {
+func (u Use) Level() string {
 	if !u.IsOver() && u.Doubt+u.ThresholdDoubt != "" {
 		return "doubt"
 	}
@@ -68,18 +68,18 @@ func (u use) Level() string {
 }
 
 // Share is empty where it would claim too much.
-func (u use) Share() string {
+func (u Use) Share() string {
 	if u.Level() == "doubt" {
 		return ""
 	}
 	return cost.Share(u.Credits, *u.Threshold)
 }
 
-func (a Account) day(name string, of cost.Day) day {
-	d := day{Day: of, Name: name}
+func (a Account) day(name string, of cost.Day) Day {
+	d := Day{Day: of, Name: name}
 	credits, thresholds, metered := a.Source("credits"), a.Source("thresholds"), a.Source("warehouse_credits")
 	for _, service := range of.Services {
-		u := use{Use: service, Doubt: credits.Doubt}
+		u := Use{Use: service, Doubt: credits.Doubt}
 		if !service.IsThresholdInConfig {
 			u.ThresholdDoubt = thresholds.Doubt
 		}
@@ -89,14 +89,14 @@ func (a Account) day(name string, of cost.Day) day {
 		d.Services = append(d.Services, u)
 	}
 	for _, warehouse := range of.Warehouses {
-		d.Warehouses = append(d.Warehouses, use{Use: warehouse, Doubt: metered.Doubt})
+		d.Warehouses = append(d.Warehouses, Use{Use: warehouse, Doubt: metered.Doubt})
 	}
 	return d
 }
 
 // Days returns today, and yesterday too if that had a breach or today has not been reported.
-func (a Account) Days() []day {
-	days := []day{a.day("today", a.Today)}
+func (a Account) Days() []Day {
+	days := []Day{a.day("today", a.Today)}
 	hadBreach := slices.ContainsFunc(slices.Concat(a.Yesterday.Services, a.Yesterday.Warehouses), cost.Use.IsOver)
 	if hadBreach || (a.Yesterday.HasRows && !a.Today.HasRows) {
 		days = append(days, a.day("yesterday", a.Yesterday))
@@ -105,7 +105,7 @@ func (a Account) Days() []day {
 }
 
 // LargestWarehouses includes all that are in breach.
-func (d day) LargestWarehouses() (shown []use) {
+func (d Day) LargestWarehouses() (shown []Use) {
 	for rank, warehouse := range d.Warehouses {
 		if rank < shownWarehouses || warehouse.IsOver() {
 			shown = append(shown, warehouse)
@@ -115,7 +115,7 @@ func (d day) LargestWarehouses() (shown []use) {
 }
 
 // Mismatch returns what the warehouses used and what was billed for them, or nil if a reader would see no difference.
-func (d day) Mismatch() *struct{ Used, Billed float64 } {
+func (d Day) Mismatch() *struct{ Used, Billed float64 } {
 	var sums struct{ Used, Billed float64 }
 	for _, warehouse := range d.Warehouses {
 		sums.Used += warehouse.Credits

@@ -36,8 +36,8 @@ const (
 	warning
 )
 
-// notice is one thing that is wrong.
-type notice struct {
+// Notice is one thing that is wrong.
+type Notice struct {
 	urgency urgency
 	// alert is the one whose runbook says what to do.
 	alert string
@@ -48,7 +48,7 @@ type notice struct {
 }
 
 // Level is its colour.
-func (n notice) Level() string {
+func (n Notice) Level() string {
 	if n.urgency == warning {
 		return "near"
 	}
@@ -56,11 +56,11 @@ func (n notice) Level() string {
 }
 
 // Anchor names its section of the runbooks.
-func (n notice) Anchor() string { return strings.ToLower(n.alert) }
+func (n Notice) Anchor() string { return strings.ToLower(n.alert) }
 
 // Notices returns all that is wrong, the most urgent first.
-func (p Page) Notices() []notice {
-	var all []notice
+func (p Page) Notices() []Notice {
+	var all []Notice
 	for _, a := range p.Accounts {
 		for _, n := range slices.Concat(a.sourceNotices(), a.spendingNotices(), a.pipelineNotices(), a.jobNotices()) {
 			if len(p.Accounts) > 1 {
@@ -72,12 +72,12 @@ func (p Page) Notices() []notice {
 	return byUrgency(append(all, p.processNotices()...))
 }
 
-func byUrgency(notices []notice) []notice {
-	return slices.SortedStableFunc(slices.Values(notices), func(x, y notice) int { return int(x.urgency - y.urgency) })
+func byUrgency(notices []Notice) []Notice {
+	return slices.SortedStableFunc(slices.Values(notices), func(x, y Notice) int { return int(x.urgency - y.urgency) })
 }
 
 // fewOf sums up all but the first few notices of one kind. what completes "12 more".
-func fewOf(notices []notice, what string) []notice {
+func fewOf(notices []Notice, what string) []Notice {
 	if len(notices) <= mostOfAKind+1 {
 		return notices
 	}
@@ -85,7 +85,7 @@ func fewOf(notices []notice, what string) []notice {
 	for _, n := range notices[mostOfAKind:] {
 		subjects = append(subjects, n.subject)
 	}
-	return append(notices[:mostOfAKind], notice{
+	return append(notices[:mostOfAKind], Notice{
 		urgency: notices[mostOfAKind].urgency, alert: notices[mostOfAKind].alert,
 		Title: fmt.Sprintf("%s more %s.", number(len(subjects)), what), Detail: listed(subjects) + ".",
 	})

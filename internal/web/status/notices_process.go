@@ -7,33 +7,34 @@ import (
 )
 
 // processNotices has what belongs to no account.
-func (p Page) processNotices() (notices []notice) {
+func (p Page) processNotices() (notices []Notice) {
 	if p.ReloadFailed {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: failing, alert: "SnowgaugeReloadFailed", Title: "The config could not be reloaded.",
-			Detail: fmt.Sprintf("The one that was loaded %s stays in force. snowgauge's log says why.", relative(p.Now, p.LoadedAt)),
+			Detail: fmt.Sprintf("The one that was loaded %s stays in force. snowgauge's log says why.",
+				relative(p.Now, p.LoadedAt)),
 		})
 	}
 	return slices.Concat(notices, p.deliveryNotices(), p.nifiNotices())
 }
 
-func (p Page) deliveryNotices() (notices []notice) {
+func (p Page) deliveryNotices() (notices []Notice) {
 	switch h := p.Heartbeat; {
 	case h == nil:
 	case h.IsMissing:
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: blind, alert: "SnowgaugeHeartbeatMissing", Title: "Alerts may not be reaching anybody.",
 			Detail: fmt.Sprintf("Alertmanager's last heartbeat came %s.", relative(p.Now, h.LastReceived)),
 		})
 	case h.LastReceived.IsZero():
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: warning, alert: "SnowgaugeHeartbeatMissing", Title: "It is not known whether alerts are delivered.",
 			Detail: "No heartbeat has come from Alertmanager yet.",
 		})
 	}
-	var unreached []notice
+	var unreached []Notice
 	for _, f := range p.FailingSlack {
-		unreached = append(unreached, notice{
+		unreached = append(unreached, Notice{
 			urgency: failing, alert: "SnowgaugeSlackFailing", subject: f.Destination,
 			Title:  fmt.Sprintf("Messages to the Slack destination %s are not getting through.", f.Destination),
 			Detail: fmt.Sprintf("It began %s. The cause is %s.", relative(p.Now, f.Since), f.Cause),
@@ -42,28 +43,30 @@ func (p Page) deliveryNotices() (notices []notice) {
 	return append(notices, fewOf(unreached, "Slack destinations are failing")...)
 }
 
-func (p Page) nifiNotices() []notice {
-	var erring, refused, silent, full []notice
+func (p Page) nifiNotices() []Notice {
+	var erring, refused, silent, full []Notice
 	for _, t := range p.Teams {
 		if p.Now.Sub(t.LastError) <= nifiErrorsQuiet {
-			erring = append(erring, notice{
+			erring = append(erring, Notice{
 				urgency: failing, alert: "NifiComponentErrors", subject: t.Team,
-				Title: fmt.Sprintf("NiFi reports errors for %s.", t.Team), Detail: fmt.Sprintf("The latest came %s.", relative(p.Now, t.LastError)),
+				Title:  fmt.Sprintf("NiFi reports errors for %s.", t.Team),
+				Detail: fmt.Sprintf("The latest came %s.", relative(p.Now, t.LastError)),
 			})
 		}
 	}
 	for _, r := range p.Nifi.Refusals {
 		if r.Attempts >= nifiRefusalsMin && r.Last.Sub(r.First) >= nifiRefusalsSpan {
-			refused = append(refused, notice{
+			refused = append(refused, Notice{
 				urgency: failing, alert: "SnowgaugeNifiRefusing", subject: r.Sender,
-				Title:  fmt.Sprintf("NiFi at %s is being turned away.", r.Sender),
-				Detail: fmt.Sprintf("%s attempts, the latest %s. The cause is %q.", number(r.Attempts), relative(p.Now, r.Last), r.Cause),
+				Title: fmt.Sprintf("NiFi at %s is being turned away.", r.Sender),
+				Detail: fmt.Sprintf("%s attempts, the latest %s. The cause is %q.",
+					number(r.Attempts), relative(p.Now, r.Last), r.Cause),
 			})
 		}
 	}
 	for _, node := range p.Nifi.Nodes {
 		if p.Now.Sub(node.LastReport) > nifiStatusMaxAge {
-			silent = append(silent, notice{
+			silent = append(silent, Notice{
 				urgency: failing, alert: "NifiStatusMissing", subject: node.Name,
 				Title:  fmt.Sprintf("The NiFi node %s is silent.", node.Name),
 				Detail: fmt.Sprintf("It last reported %s, so its errors may go unseen.", relative(p.Now, node.LastReport)),
@@ -71,7 +74,7 @@ func (p Page) nifiNotices() []notice {
 		}
 	}
 	for _, team := range slices.Sorted(maps.Keys(p.Nifi.FullQueues)) {
-		full = append(full, notice{
+		full = append(full, Notice{
 			urgency: warning, alert: "NifiBackPressure", subject: team,
 			Title: fmt.Sprintf("%s has %s in NiFi.", team, counted(p.Nifi.FullQueues[team], "full queue", "full queues")),
 		})

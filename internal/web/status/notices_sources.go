@@ -10,7 +10,7 @@ import (
 )
 
 // sourceNotices says why figures are missing or old, with each cause once.
-func (a Account) sourceNotices() (notices []notice) {
+func (a Account) sourceNotices() (notices []Notice) {
 	var failed []cost.Collector
 	var unread, old []string
 	for _, c := range a.Collectors {
@@ -32,13 +32,13 @@ func (a Account) sourceNotices() (notices []notice) {
 	}
 	notices = append(notices, failureNotices(failed)...)
 	if old != nil {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: urgencyOf(old), alert: "SnowgaugeSourceStale",
 			Title: counted(len(old), "collector is", "collectors are") + " out of date.", Detail: listed(old) + ".",
 		})
 	}
 	if unread != nil && a.Outage == nil {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: warning, alert: "SnowgaugeSourceStale",
 			Title: counted(len(unread), "collector has", "collectors have") + " not been read yet.", Detail: listed(unread) + ".",
 		})
@@ -46,8 +46,8 @@ func (a Account) sourceNotices() (notices []notice) {
 	return append(notices, a.gapNotices()...)
 }
 
-func (a Account) outageNotice() notice {
-	n := notice{urgency: blind, alert: "SnowflakeUnreachable", Title: "Snowflake cannot be reached.", Hint: a.Outage.Hint}
+func (a Account) outageNotice() Notice {
+	n := Notice{urgency: blind, alert: "SnowflakeUnreachable", Title: "Snowflake cannot be reached.", Hint: a.Outage.Hint}
 	if a.Outage.Refusal != "" {
 		n.Title, n.Detail = "Snowflake refuses the login.", sentence(a.Outage.Refusal)+" "
 	} else {
@@ -67,8 +67,11 @@ func (a Account) outageNotice() notice {
 	return n
 }
 
-func doubtNotice(c cost.Collector) notice {
-	n := notice{urgency: blind, alert: "SnowgaugeCreditsStalled", Title: "Credits have stopped arriving.", Detail: sentence(c.Problem), Hint: c.Hint}
+func doubtNotice(c cost.Collector) Notice {
+	n := Notice{
+		urgency: blind, alert: "SnowgaugeCreditsStalled", Title: "Credits have stopped arriving.",
+		Detail: sentence(c.Problem), Hint: c.Hint,
+	}
 	if c.Name == "thresholds" {
 		n.urgency, n.alert, n.Title = failing, "SnowgaugeThresholdsEmpty", "The thresholds table is empty."
 	}
@@ -76,7 +79,7 @@ func doubtNotice(c cost.Collector) notice {
 }
 
 // failureNotices takes failures with one fix for one cause, since Snowflake's words name each collector's own view.
-func failureNotices(failed []cost.Collector) (notices []notice) {
+func failureNotices(failed []cost.Collector) (notices []Notice) {
 	cause := func(c cost.Collector) string { return cmp.Or(c.Hint, c.Problem) }
 	names := map[string][]string{}
 	for _, c := range failed {
@@ -87,7 +90,7 @@ func failureNotices(failed []cost.Collector) (notices []notice) {
 		if group[0] != c.Name {
 			continue
 		}
-		n := notice{
+		n := Notice{
 			urgency: urgencyOf(group), alert: "SnowgaugeSourceStale", subject: listed(group),
 			Title: fmt.Sprintf("The collector %s is failing.", c.Name), Detail: sentence(c.Problem), Hint: c.Hint,
 		}
@@ -110,29 +113,32 @@ func urgencyOf(collectors []string) urgency {
 }
 
 // gapNotices has what goes unwatched although its collector succeeds.
-func (a Account) gapNotices() (notices []notice) {
+func (a Account) gapNotices() (notices []Notice) {
 	if n := a.RejectedThresholds; n > 0 {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: warning, alert: "SnowgaugeThresholdsRejected",
-			Title: counted(n, "row of the thresholds table is", "rows of the thresholds table are") + " ignored.", Detail: "snowgauge's log says why.",
+			Title:  counted(n, "row of the thresholds table is", "rows of the thresholds table are") + " ignored.",
+			Detail: "snowgauge's log says why.",
 		})
 	}
 	if n := len(a.CutGauges); n > 0 {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: warning, alert: "SnowgaugeGaugeTruncated",
 			Title: counted(n, "gauge has", "gauges have") + " more rows than max_series.", Detail: listed(a.CutGauges) + ".",
 		})
 	}
 	if n := len(a.UnseenMonitors); n > 0 {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: warning, alert: "SnowgaugeMonitorUnseen",
-			Title: counted(n, "resource monitor is", "resource monitors are") + " hidden from snowgauge.", Detail: listed(a.UnseenMonitors) + ".",
+			Title:  counted(n, "resource monitor is", "resource monitors are") + " hidden from snowgauge.",
+			Detail: listed(a.UnseenMonitors) + ".",
 		})
 	}
 	if n := len(a.Unseen); n > 0 {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: warning, alert: "SnowflakeWarehouseUnseen",
-			Title: counted(n, "warehouse spends credits but is", "warehouses spend credits but are") + " hidden from snowgauge.", Detail: listed(a.Unseen) + ".",
+			Title:  counted(n, "warehouse spends credits but is", "warehouses spend credits but are") + " hidden from snowgauge.",
+			Detail: listed(a.Unseen) + ".",
 		})
 	}
 	return notices

@@ -8,9 +8,9 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 )
 
-func (a Account) spendingNotices() []notice {
+func (a Account) spendingNotices() []Notice {
 	notices := slices.Concat(a.burnNotices(), a.monitorNotices())
-	for _, d := range []day{a.day("today", a.Today), a.day("yesterday", a.Yesterday)} {
+	for _, d := range []Day{a.day("today", a.Today), a.day("yesterday", a.Yesterday)} {
 		notices = slices.Concat(notices,
 			a.breachNotices(d.Name, d.Services, "services", "SnowflakeCreditsOverThreshold", a.Source("credits")),
 			a.breachNotices(d.Name, d.Warehouses, "warehouses", "SnowflakeWarehouseOverThreshold", a.Source("warehouse_credits")),
@@ -19,64 +19,72 @@ func (a Account) spendingNotices() []notice {
 	return append(notices, a.budgetNotices()...)
 }
 
-func (a Account) burnNotices() []notice {
+func (a Account) burnNotices() []Notice {
 	if a.IsRunningStale {
 		return nil
 	}
-	var runaways, unrated []notice
+	var runaways, unrated []Notice
 	for _, w := range a.Running {
 		if w.IsRateUnknown {
-			unrated = append(unrated, notice{
+			unrated = append(unrated, Notice{
 				urgency: warning, alert: "SnowflakeWarehouseRateUnknown", subject: w.Name,
-				Title: w.Name + " is running at an unknown rate.", Detail: "A runaway on it may go unseen until Snowflake has metered it.",
+				Title:  w.Name + " is running at an unknown rate.",
+				Detail: "A runaway on it may go unseen until Snowflake has metered it.",
 			})
 		}
 		if w.IsRunaway() {
-			runaways = append(runaways, notice{
+			runaways = append(runaways, Notice{
 				urgency: urgent, alert: "SnowflakeWarehouseBurnHigh", subject: w.Name,
 				Title:  fmt.Sprintf("%s is burning %s credits an hour%s.", w.Name, number(w.Burn), about(*w.Burn, a.Price)),
 				Detail: fmt.Sprintf("Its limit is %s. Seen %s.", number(w.BurnLimit), relative(a.Now, a.RunningAt)),
 			})
 		}
 	}
-	return append(fewOf(runaways, "warehouses are burning above their limits"), fewOf(unrated, "warehouses are running at unknown rates")...)
+	return append(fewOf(runaways, "warehouses are burning above their limits"),
+		fewOf(unrated, "warehouses are running at unknown rates")...)
 }
 
-func (a Account) monitorNotices() []notice {
-	var reached, near []notice
+func (a Account) monitorNotices() []Notice {
+	var reached, near []Notice
 	unread := fmt.Sprintf("snowgauge cannot refresh either, and tries again each minute. Credits were %s.", a.Source("credits").Age)
 	isUntold := a.Suspended != nil
 	for _, m := range a.Monitors {
-		n := notice{subject: m.Name, Detail: fmt.Sprintf("%s of %s credits, %s.", cost.Credits(m.Used), number(m.SuspendsAt), a.Source("monitors").Age)}
+		n := Notice{
+			subject: m.Name,
+			Detail:  fmt.Sprintf("%s of %s credits, %s.", cost.Credits(m.Used), number(m.SuspendsAt), a.Source("monitors").Age),
+		}
 		if m.Used >= m.SuspendsAt {
-			n.urgency, n.alert, n.Title = urgent, "SnowflakeMonitorSuspended", fmt.Sprintf("The resource monitor %s has suspended its warehouses.", m.Name)
+			n.urgency, n.alert = urgent, "SnowflakeMonitorSuspended"
+			n.Title = fmt.Sprintf("The resource monitor %s has suspended its warehouses.", m.Name)
 			if isUntold && m.CoversOwn {
 				n.urgency, n.Detail, isUntold = blind, n.Detail+" "+unread, false
 			}
 			reached = append(reached, n)
 		} else if m.Used >= monitorNearShare*m.SuspendsAt {
-			n.urgency, n.alert, n.Title = warning, "SnowflakeMonitorNearSuspension", fmt.Sprintf("The resource monitor %s will soon suspend its warehouses.", m.Name)
+			n.urgency, n.alert = warning, "SnowflakeMonitorNearSuspension"
+			n.Title = fmt.Sprintf("The resource monitor %s will soon suspend its warehouses.", m.Name)
 			near = append(near, n)
 		}
 	}
 	if isUntold {
-		reached = append(reached, notice{
+		reached = append(reached, Notice{
 			urgency: blind, alert: "SnowflakeMonitorSuspended", Title: "A resource monitor has suspended warehouses.", Detail: unread,
 		})
 	}
-	return append(fewOf(byUrgency(reached), "resource monitors have suspended their warehouses"), fewOf(near, "resource monitors are near their quotas")...)
+	return append(fewOf(byUrgency(reached), "resource monitors have suspended their warehouses"),
+		fewOf(near, "resource monitors are near their quotas")...)
 }
 
 // breachNotices has the highest share of a threshold first.
-func (a Account) breachNotices(day string, uses []use, kind, alert string, from source) (notices []notice) {
-	breaches := slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !u.IsOver() })
-	slices.SortStableFunc(breaches, func(x, y use) int { return cmp.Compare(y.Credits / *y.Threshold, x.Credits / *x.Threshold) })
+func (a Account) breachNotices(day string, uses []Use, kind, alert string, from Source) (notices []Notice) {
+	breaches := slices.DeleteFunc(slices.Clone(uses), func(u Use) bool { return !u.IsOver() })
+	slices.SortStableFunc(breaches, func(x, y Use) int { return cmp.Compare(y.Credits / *y.Threshold, x.Credits / *x.Threshold) })
 	one, many := "is", "are"
 	if day == "yesterday" {
 		one, many = "was", "were"
 	}
 	for _, u := range breaches {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: urgent, alert: alert, subject: u.Name,
 			Title: fmt.Sprintf("%s %s over its threshold %s.", u.Name, one, day), Detail: u.againstThreshold(from),
 		})
@@ -84,7 +92,7 @@ func (a Account) breachNotices(day string, uses []use, kind, alert string, from 
 	return fewOf(notices, fmt.Sprintf("%s %s over their thresholds %s", kind, many, day))
 }
 
-func (u use) againstThreshold(from source) string {
+func (u Use) againstThreshold(from Source) string {
 	text := fmt.Sprintf("%s of %s credits", cost.Credits(u.Credits), number(u.Threshold))
 	if share := u.Share(); share != "" {
 		text += " (" + share + ")"
@@ -93,19 +101,20 @@ func (u use) againstThreshold(from source) string {
 }
 
 // riseNotices has the services that are not in breach, but near it or far above their habit.
-func (a Account) riseNotices(d day) (notices []notice) {
+func (a Account) riseNotices(d Day) (notices []Notice) {
 	credits := a.Source("credits")
 	for _, u := range d.Services {
 		switch {
 		case u.IsOver():
 		case u.Usual != nil && u.Credits > unusualFactor**u.Usual && u.Credits >= *u.Usual+unusualMinCredits:
-			notices = append(notices, notice{
+			notices = append(notices, Notice{
 				urgency: warning, alert: "SnowflakeSpendUnusual", subject: u.Name,
-				Title:  fmt.Sprintf("%s spent far more than usual %s.", u.Name, d.Name),
-				Detail: fmt.Sprintf("%s credits against a usual %s, %s.", cost.Credits(u.Credits), cost.Credits(*u.Usual), credits.Age),
+				Title: fmt.Sprintf("%s spent far more than usual %s.", u.Name, d.Name),
+				Detail: fmt.Sprintf("%s credits against a usual %s, %s.",
+					cost.Credits(u.Credits), cost.Credits(*u.Usual), credits.Age),
 			})
 		case d.Name == "today" && u.Threshold != nil && newBar(u.Credits, *u.Threshold).Level == "near":
-			notices = append(notices, notice{
+			notices = append(notices, Notice{
 				urgency: warning, alert: "SnowflakeCreditsNearThreshold", subject: u.Name,
 				Title: u.Name + " is near its threshold today.", Detail: u.againstThreshold(credits),
 			})
@@ -114,17 +123,18 @@ func (a Account) riseNotices(d day) (notices []notice) {
 	return fewOf(notices, "services spent much "+d.Name)
 }
 
-func (a Account) budgetNotices() []notice {
+func (a Account) budgetNotices() []Notice {
 	m, age := a.Month, a.Source("credits").Age
 	switch {
 	case m != nil && m.Budget != nil && m.ToDate > *m.Budget:
 		over := m.ToDate - *m.Budget
-		return []notice{{
+		return []Notice{{
 			urgency: urgent, alert: "SnowflakeBudgetSpent", Title: "This month's budget is spent.",
-			Detail: fmt.Sprintf("%s of %s credits, %s. That is %s over%s.", cost.Credits(m.ToDate), number(m.Budget), age, cost.Credits(over), about(over, a.Price)),
+			Detail: fmt.Sprintf("%s of %s credits, %s. That is %s over%s.",
+				cost.Credits(m.ToDate), number(m.Budget), age, cost.Credits(over), about(over, a.Price)),
 		}}
 	case a.OverBudget() > 0:
-		return []notice{{
+		return []Notice{{
 			urgency: warning, alert: "SnowflakeBudgetForecastExceeded",
 			Title:  fmt.Sprintf("This month is heading over its budget by %s credits%s.", cost.Credits(a.OverBudget()), about(a.OverBudget(), a.Price)),
 			Detail: fmt.Sprintf("The forecast is %s of %s, from credits %s.", cost.Credits(*m.Forecast), number(m.Budget), age),

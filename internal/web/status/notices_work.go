@@ -7,15 +7,15 @@ import (
 	"github.com/snowgauge/snowgauge/internal/report"
 )
 
-func (a Account) pipelineNotices() (notices []notice) {
+func (a Account) pipelineNotices() (notices []Notice) {
 	if n := len(a.FailingTasks); n > 0 {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: failing, alert: "SnowflakeTasksFailing", Title: counted(n, "task is", "tasks are") + " failing.",
 			Detail: fmt.Sprintf("%s, %s.", listed(a.FailingTasks), a.Source("tasks").Age),
 		})
 	}
 	if n := len(a.FailingLoads); n > 0 {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: failing, alert: "SnowflakeLoadsFailing", Title: "Files failed to load into " + counted(n, "table.", "tables."),
 			Detail: fmt.Sprintf("%s, %s.", listed(a.FailingLoads), a.Source("loads").Age),
 		})
@@ -23,7 +23,7 @@ func (a Account) pipelineNotices() (notices []notice) {
 	return notices
 }
 
-func (a Account) jobNotices() (notices []notice) {
+func (a Account) jobNotices() (notices []Notice) {
 	var failed, overdue []string
 	for _, r := range a.Reports {
 		if r.Result == report.Failed || r.Result == report.Refused {
@@ -33,13 +33,13 @@ func (a Account) jobNotices() (notices []notice) {
 		}
 	}
 	if failed != nil {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: failing, alert: "SnowgaugeReportFailed",
 			Title: counted(len(failed), "report is", "reports are") + " failing.", Detail: listed(failed) + ".",
 		})
 	}
 	if overdue != nil {
-		notices = append(notices, notice{
+		notices = append(notices, Notice{
 			urgency: warning, alert: "SnowgaugeReportOverdue",
 			Title: counted(len(overdue), "report is", "reports are") + " overdue.", Detail: listed(overdue) + ".",
 		})
@@ -47,12 +47,12 @@ func (a Account) jobNotices() (notices []notice) {
 	return append(notices, a.ingestionNotices()...)
 }
 
-func (a Account) ingestionNotices() []notice {
+func (a Account) ingestionNotices() []Notice {
 	in := a.Ingestion
 	if in == nil {
 		return nil
 	}
-	n := notice{urgency: warning, Detail: "Nothing has been ingested yet."}
+	n := Notice{urgency: warning, Detail: "Nothing has been ingested yet."}
 	if !in.Reached.IsZero() {
 		n.Detail = fmt.Sprintf("The log has been ingested up to %s.", relative(a.Now, in.Reached))
 	}
@@ -66,5 +66,5 @@ func (a Account) ingestionNotices() []notice {
 	default:
 		return nil
 	}
-	return []notice{n}
+	return []Notice{n}
 }
