@@ -59,3 +59,10 @@ func (q *Shares[Holder]) Held() (used, holders int) {
 	defer q.mu.Unlock()
 	return q.used, len(q.byHolder)
 }
+
+// HeldBy returns how much one holder has taken.
+func (q *Shares[Holder]) HeldBy(holder Holder) int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.byHolder[holder]
+}

@@ -42,6 +42,8 @@ func (a admission) admit(destination string, body io.Reader) *admitted {
 	return in
 }
 
+func (a admission) hasQueue(destination string) bool { return a.queued.HeldBy(destination) > 0 }
+
 // admitted is a body that holds its place until leave.
 type admitted struct {
 	body        io.Reader

@@ -130,12 +130,12 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) string {
 	}
 	body := rc.admission.admit(string(d.Name), r.Body)
 	defer body.leave()
+	if r.ProtoMajor > 1 && rc.admission.hasQueue(string(d.Name)) {
+		w.Header().Del("Connection") // a storm shares it, and each group that is being retried would cost a handshake
+	}
 	n, err := body.notification(r.ContentLength)
 	switch {
 	case errors.Is(err, errNoRoom):
-		if r.ProtoMajor > 1 {
-			w.Header().Del("Connection") // a storm's retries share it, and each would cost a handshake
-		}
 		rc.answer(w, d, retry, rc.opts.Slack.TurnAway(r.Context(), d))
 	case errors.Is(err, errBodyTooLarge), errors.Is(err, errAlertTooLarge):
 		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)

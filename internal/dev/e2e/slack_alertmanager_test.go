@@ -103,3 +103,27 @@ func TestSlackHearsOnceFromATwoNodeCluster(t *testing.T) {
 		t.Errorf("want one message in each channel, got %v", messages)
 	}
 }
+
+func TestSlackBotPostsEachStepOfABreachAndClosesThemQuietly(t *testing.T) {
+	t.Parallel()
+	s := stormStart(t, "http", "group_wait: 5s", "group_wait: 0s", "group_interval: 5m", "group_interval: 1s")
+	set := func(lasts time.Duration, step string) {
+		callTool(t, s.alertmanager+"/api/v2/alerts", []any{map[string]any{
+			"labels": map[string]string{
+				"alertname": "SnowflakeCreditsOverThreshold", "severity": "critical", "account": "prod", "service_type": "PIPE",
+				"day": "2026-03-10", "threshold": "10", "step": step,
+			},
+			"startsAt": time.Now().Add(-time.Minute), "endsAt": time.Now().Add(lasts),
+		}}, nil)
+	}
+	for i, c := range []struct {
+		lasts       time.Duration
+		step, title string
+	}{{time.Hour, "1", "🔴 Firing"}, {time.Hour, "5", "🔴 Worse: reached 5× the threshold"}, {0, "1", "⚪ Closed"}, {0, "5", "⚪ Closed"}} {
+		set(c.lasts, c.step)
+		testkit.Await(t, c.title, func() bool { return len(s.in.Messages()) > i })
+		if m := s.in.Messages()[i]; !strings.HasPrefix(m.Title, c.title) || m.IsEdit != (c.lasts == 0) || m.ID != s.in.Messages()[i%2].ID {
+			t.Fatalf("Slack got %v", s.in.Messages())
+		}
+	}
+}

@@ -19,7 +19,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/tools"
 )
 
-// stormSite is snowgauge with the teams t1 and t2, behind an Alertmanager whose config is the generated one, unchanged.
+// stormSite is snowgauge with the teams t1 and t2 and the default team's bot, behind an Alertmanager with the generated config.
 type stormSite struct {
 	*exporter
 	in                     *standin.Server
@@ -28,14 +28,15 @@ type stormSite struct {
 	sent                   int
 }
 
-func stormStart(t testing.TB, scheme string) *stormSite {
+// stormStart takes pairs of an old and a new text of that config.
+func stormStart(t testing.TB, scheme string, edits ...string) *stormSite {
 	t.Helper()
 	workspace, in := demo.Workspace{Dir: t.TempDir()}, testkit.StartStandIn(t)
 	in.SetBurst(standin.DefaultBurst)
 	dir := workspace.Examples()
 	testkit.NoError(t, os.Mkdir(dir, 0o700))
-	config := "slack:\n"
-	for _, name := range []string{"ops", "t1", "t2"} {
+	config := fmt.Sprintf("slack:\n- {name: ops, token_file: %q, channel: ops, api_url: %q}\n", testkit.WriteFile(t, dir, "ops", standin.BotToken), in.APIURL())
+	for _, name := range []string{"t1", "t2"} {
 		config += fmt.Sprintf("- {name: %s, webhook_url_file: %q}\n", name, testkit.WriteFile(t, dir, name, in.WebhookURL(name)))
 	}
 	config += "teams: [{name: ops, slack: ops, default: true}, {name: t1, slack: t1}, {name: t2, slack: t2}]\n" +
@@ -53,7 +54,8 @@ func stormStart(t testing.TB, scheme string) *stormSite {
 	// Each post has a connection of its own, as NiFi's have.
 	s.client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: authority.Client()}}
 	testkit.WriteFile(t, dir, "snowgauge.yml", fmt.Sprintf(config, address))
-	testkit.WriteFile(t, dir, "alertmanager.yml", runProgram(t, dir, nil, plainSnowgaugeBinary(t), generate...))
+	generated := runProgram(t, dir, nil, plainSnowgaugeBinary(t), generate...)
+	testkit.WriteFile(t, dir, "alertmanager.yml", strings.NewReplacer(edits...).Replace(generated))
 
 	path := testkit.Must(tools.Find(t.Context(), checkoutDir, tools.Alertmanager, t.Output()))
 	free := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))
