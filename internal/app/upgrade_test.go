@@ -93,23 +93,25 @@ func TestUpgradeRepeatsAndSkipsNoSlot(t *testing.T) {
 	allButTheDigest := strings.Replace(everyJob, "digest, ", "", 1)
 	for _, c := range []struct {
 		name, saved, at, until string
+		resumes                int
 		want                   []string
 	}{
-		{"within the hour", "idle", "2026-03-10 10:06", "2026-03-10 12:30", []string{"11:00:00 " + everyJob, "12:00:00 " + everyJob}},
-		{"across a slot", "idle", "2026-03-10 11:03", "2026-03-10 12:30", []string{"11:03:00 " + everyJob, "12:00:00 " + everyJob}},
+		{"within the hour", "idle", "2026-03-10 10:06", "2026-03-10 12:30", 3, []string{"11:00:00 " + everyJob, "12:00:00 " + everyJob}},
+		{"across a slot", "idle", "2026-03-10 11:03", "2026-03-10 12:30", 2, []string{"11:03:00 " + everyJob, "12:00:00 " + everyJob}},
 		// A digest that is over ten minutes late is left out.
-		{"across three slots", "idle", "2026-03-10 13:20", "2026-03-10 14:30", []string{"13:20:00 " + allButTheDigest, "14:00:00 " + everyJob}},
+		{"across three slots", "idle", "2026-03-10 13:20", "2026-03-10 14:30", 2, []string{"13:20:00 " + allButTheDigest, "14:00:00 " + everyJob}},
 		// At 10:00 the item's mail went out, and Slack was down. The first retry is a minute later.
-		{"with an open retry", "retry", "2026-03-10 10:00:40", "2026-03-10 11:30", []string{"10:01:00 item by Slack", "11:00:00 " + everyJob}},
+		{"with an open retry", "retry", "2026-03-10 10:00:40", "2026-03-10 11:30", 3, []string{"10:01:00 item by Slack", "11:00:00 " + everyJob}},
 		// The process died while both reports of 10:00 waited for their queries, and the row is still claimed.
-		{"with interrupted reports", "interrupted", "2026-03-10 10:00:20", "2026-03-10 11:30", []string{"10:00:20 item by Slack, item by mail, row by mail, table", "11:00:00 " + everyJob}},
+		{"with interrupted reports", "interrupted", "2026-03-10 10:00:20", "2026-03-10 11:30", 2, []string{"10:00:20 item by Slack, item by mail, row by mail, table", "11:00:00 " + everyJob}},
 		// The password was refused at 11:00, 11:15, 12:15 and 16:15, and a fifth must wait for a day.
-		{"after refused passwords", "refused", "2026-03-11 15:30", "2026-03-11 17:30", []string{"16:00:00 digest", "16:15:00 " + allButTheDigest, "17:00:00 " + everyJob}},
+		{"after refused passwords", "refused", "2026-03-11 15:30", "2026-03-11 17:30", 2, []string{"16:00:00 digest", "16:15:00 " + allButTheDigest, "17:00:00 " + everyJob}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := upgrade(t, c.saved, c.at)
 			s.Expect("the work", s.runUntil(c.until), c.want)
-			s.Expect("the resumes", s.account.Stats().Resumes, 2)
+			// A third is for `metering`, which is overdue at the start, since that release read it every three hours.
+			s.Expect("the resumes", s.account.Stats().Resumes, c.resumes)
 			s.Expect("the rows that are free", len(s.account.MustExec("SELECT 1 FROM REPORTS WHERE LASTRUNSTATUS AND NOT ISRUNNING")), 1)
 			if t.Failed() {
 				t.Log(s.Logged())
