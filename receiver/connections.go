@@ -17,7 +17,8 @@ const (
 	maxConnections, maxConnectionsPerAddress = 1024, 256
 	// In a storm Alertmanager opens a connection for each group at once. One that waits costs no more than its socket.
 	maxWaiting, maxWaitingPerAddress = 8192, 4096
-	maxWait                          = 10 * time.Second
+	// maxWait is NiFi's own timeout.
+	maxWait = 30 * time.Second
 )
 
 // limitedListener lets connections past the limits wait, each address's in a line of its own.

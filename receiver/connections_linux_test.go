@@ -10,13 +10,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/snowgauge/snowgauge/receiver"
 )
 
 // Linux has all of 127.0.0.0/8 on loopback, so a test can call from several addresses.
 func TestOneAddressCannotHoldEveryConnection(t *testing.T) {
-	t.Parallel()
 	config := &receiver.Config{ListenAddress: "127.0.0.1:0"}
 	server, err := receiver.Listen(config)
 	if err != nil {
@@ -60,15 +60,24 @@ func TestOneAddressCannotHoldEveryConnection(t *testing.T) {
 	if last.Close(); !answered(second) {
 		t.Error("closing a connection made no room for the next in line")
 	}
-	if another := ask(5); answered(third) || answered(another) {
-		t.Error("an address is served on 257 connections, or all on 1,025")
+	another := ask(5)
+	for range 4095 {
+		ask(1)
+	}
+	if answered(ask(1)) {
+		t.Error("a connection was served ahead of 4,096 that wait")
+	}
+	for _, conn := range []net.Conn{third, another} {
+		if _ = conn.SetReadDeadline(time.Now().Add(50 * time.Millisecond)); answered(conn) {
+			t.Error("an address is served on 257 connections, or all on 1,025")
+		}
 	}
 
 	stop()
 	if err := <-stopped; err != nil {
 		t.Error(err)
 	}
-	if text := log.String(); strings.Count(text, "\n") != 1 || !strings.Contains(text, "from=127.0.0.1 open=1024") {
+	if text := log.String(); strings.Count(text, "\n") != 1 || !strings.Contains(text, "from=127.0.0.1 open=1024 waiting=4097") {
 		t.Errorf("want one warning that names the address, got:\n%s", text)
 	}
 }

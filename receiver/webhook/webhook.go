@@ -130,13 +130,10 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) string {
 	}
 	body := rc.admission.admit(string(d.Name), r.Body)
 	defer body.leave()
-	if r.ProtoMajor > 1 && rc.admission.hasQueue(string(d.Name)) {
-		w.Header().Del("Connection") // a storm shares it, and each group that is being retried would cost a handshake
-	}
 	n, err := body.notification(r.ContentLength)
 	switch {
 	case errors.Is(err, errNoRoom):
-		rc.answer(w, d, retry, rc.opts.Slack.TurnAway(r.Context(), d))
+		rc.answer(w, r, d, retry, rc.opts.Slack.TurnAway(r.Context(), d))
 	case errors.Is(err, errBodyTooLarge), errors.Is(err, errAlertTooLarge):
 		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
 		return tooLarge
@@ -145,13 +142,13 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) string {
 		return malformed
 	default:
 		outcome, err := rc.once(r.Context(), d, n)
-		rc.answer(w, d, outcome, err)
+		rc.answer(w, r, d, outcome, err)
 	}
 	return ""
 }
 
 // answer turns Slack's 429 into a 503 too, since Alertmanager retries only on 5xx.
-func (rc *Receiver) answer(w http.ResponseWriter, d *slack.Destination, outcome string, err error) {
+func (rc *Receiver) answer(w http.ResponseWriter, r *http.Request, d *slack.Destination, outcome string, err error) {
 	failure := fault.From(err)
 	status, logger := http.StatusOK, level.Debug(rc.opts.Logger)
 	switch {
@@ -164,6 +161,9 @@ func (rc *Receiver) answer(w http.ResponseWriter, d *slack.Destination, outcome 
 	}
 	if status == http.StatusServiceUnavailable && failure.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(failure.RetryAfter.Seconds()))))
+	}
+	if r.ProtoMajor > 1 && rc.admission.hasQueue(string(d.Name)) {
+		w.Header().Del("Connection") // a storm shares it, and each group that is being retried would cost a handshake
 	}
 	rc.notifications.WithLabelValues(string(d.Name), outcome).Inc()
 	logger.Log("msg", "notification for Slack", "destination", d.Name, "outcome", outcome, "err", err)
