@@ -1,4 +1,5 @@
 # Written by `snowgauge alertmanager-config`. Run it again when teams change, and after an upgrade.
+# Use Alertmanager 0.28 or later: earlier ones count a mail that the server refuses at its end as sent.
 templates:
   - templates/*.tmpl
 route:

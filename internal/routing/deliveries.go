@@ -3,7 +3,6 @@ package routing
 import (
 	"fmt"
 	"net/url"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,69 +13,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
-
-// delivery is what Alertmanager calls a receiver.
-type delivery struct {
-	Name    string          `yaml:"name"`
-	Slack   []slackConfig   `yaml:"slack_configs,omitempty"`
-	Webhook []webhookConfig `yaml:"webhook_configs,omitempty"`
-	Email   []emailConfig   `yaml:"email_configs,omitempty"`
-}
-
-// passedThrough is the receiver of an integration.
-type passedThrough struct {
-	Name    string                `yaml:"name"`
-	Configs map[string]*yaml.Node `yaml:",inline"`
-}
-
-type slackConfig struct {
-	APIURL       string      `yaml:"api_url,omitempty"`
-	APIURLFile   string      `yaml:"api_url_file,omitempty"`
-	Channel      string      `yaml:"channel,omitempty"`
-	HTTP         *httpConfig `yaml:"http_config,omitempty"`
-	SendResolved bool        `yaml:"send_resolved"`
-	Color        *yaml.Node  `yaml:"color"`
-	Title        *yaml.Node  `yaml:"title"`
-	Fallback     *yaml.Node  `yaml:"fallback"`
-	Text         *yaml.Node  `yaml:"text"`
-	MarkdownIn   []string    `yaml:"mrkdwn_in,flow"`
-}
-
-type webhookConfig struct {
-	URL          string     `yaml:"url"`
-	HTTP         httpConfig `yaml:"http_config"` // even an empty one keeps a global proxy or credential away
-	SendResolved bool       `yaml:"send_resolved"`
-}
-
-type emailConfig struct {
-	To           string                `yaml:"to"`
-	From         string                `yaml:"from"`
-	Smarthost    string                `yaml:"smarthost"`
-	Hello        string                `yaml:"hello,omitempty"`
-	Username     string                `yaml:"auth_username,omitempty"`
-	PasswordFile string                `yaml:"auth_password_file,omitempty"`
-	RequireTLS   bool                  `yaml:"require_tls"`
-	ImplicitTLS  *bool                 `yaml:"force_implicit_tls,omitempty"`
-	TLS          tlsConfig             `yaml:"tls_config,omitempty"`
-	SendResolved bool                  `yaml:"send_resolved"`
-	Headers      map[string]*yaml.Node `yaml:"headers"`
-	Text         *yaml.Node            `yaml:"text"`
-	HTML         *yaml.Node            `yaml:"html"`
-}
-
-type httpConfig struct {
-	Authorization *authorization `yaml:"authorization,omitempty"`
-	ProxyURL      string         `yaml:"proxy_url,omitempty"`
-	TLS           tlsConfig      `yaml:"tls_config,omitempty"`
-}
-
-type authorization struct {
-	CredentialsFile string `yaml:"credentials_file,omitempty"`
-}
-
-type tlsConfig struct {
-	CAFile string `yaml:"ca_file,omitempty"`
-}
 
 // purpose ends a receiver's name. A team's name has no slash and starts with no "_", so no two names are the same.
 type purpose string
@@ -97,10 +33,11 @@ type builder struct {
 	receivers []any
 	isAdded   map[string]bool
 	// theirs names the receivers of the user's own config.
-	theirs     []string
-	files      map[string]string // the file that each written path stands for
-	problems   []string
-	postsAsBot bool
+	theirs   []string
+	files    map[string]string // the file that each written path stands for
+	problems []string
+	// These say what Alertmanager itself does, which its older releases do badly.
+	postsAsBot, sendsMail bool
 }
 
 func newBuilder(settings Settings, options Options) *builder {
@@ -232,6 +169,7 @@ func (b *builder) email(t *team.Team, resolved bool) []emailConfig {
 		b.problem("team %q has email, which needs the smtp section", t.Name)
 		return nil
 	}
+	b.sendsMail = true
 	var to []string
 	for _, address := range t.Email {
 		to = append(to, string(address))
@@ -255,32 +193,4 @@ func (b *builder) email(t *team.Team, resolved bool) []emailConfig {
 		c.ImplicitTLS = b.SMTP.ImplicitTLS
 	}
 	return []emailConfig{c}
-}
-
-func (b *builder) secretFile(secret config.Secret, where, key string) string {
-	if secret.IsSet() && secret.File() == "" {
-		b.problem("%sput %s in a file and set %[2]s_file, since secrets are not printed", where, key)
-	}
-	b.checkMark(secret.File(), where, key+"_file")
-	return b.file(secret.File())
-}
-
-func (b *builder) checkMark(path, where, what string) {
-	if config.HasByteOrderMark(path) {
-		b.problem("%ssave %s as UTF-8 without a byte-order mark, which Alertmanager would take for a part of the secret", where, what)
-	}
-}
-
-// file returns the path under which Alertmanager finds a file of ours.
-func (b *builder) file(ours string) string {
-	if ours == "" || b.SecretsDir == "" {
-		return ours
-	}
-	theirs := path.Join(b.SecretsDir, filepath.Base(ours))
-	if other, taken := b.files[theirs]; taken && other != ours {
-		b.problem("--secrets-dir: %s and %s would both be %s; give them different names", other, ours, theirs)
-	} else {
-		b.files[theirs] = ours
-	}
-	return theirs
 }

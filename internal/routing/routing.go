@@ -57,7 +57,8 @@ const (
 	completeHeading = "# Written by `snowgauge alertmanager-config`. Run it again when teams change, and after an upgrade.\n"
 	fragmentHeading = completeHeading + "# Put these two routes first among your own, and add the receivers to yours.\n" +
 		"# Critical alerts go on to your routes; the second route stops the others.\n"
-	botNote = "# Use Alertmanager 0.26 or later: 0.25 counts a message that Slack refuses from a bot, as with not_in_channel, as sent.\n"
+	botNote  = "# Use Alertmanager 0.26 or later: 0.25 counts a message that Slack refuses from a bot, as with not_in_channel, as sent.\n"
+	mailNote = "# Use Alertmanager 0.28 or later: earlier ones count a mail that the server refuses at its end as sent.\n"
 )
 
 // Write returns a config that Alertmanager's own parser has accepted. It holds no secret.
@@ -77,6 +78,9 @@ func Write(settings Settings, options Options) ([]byte, error) {
 	}
 	if b.postsAsBot {
 		heading += botNote
+	}
+	if b.sendsMail {
+		heading += mailNote
 	}
 	if options.Templates != "" {
 		printed.Templates = []string{options.Templates}

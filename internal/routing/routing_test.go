@@ -195,9 +195,10 @@ func TestAGlobalSlackTokenLeavesAFragmentsWebhookAlone(t *testing.T) {
 	}
 }
 
-func TestTheConfigSaysWhichAlertmanagerABotNeeds(t *testing.T) {
+func TestTheConfigSaysWhichAlertmanagerABotAndMailNeed(t *testing.T) {
 	for blockKit, want := range map[bool]bool{false: true, true: false} { // with Block Kit, snowgauge posts for the bot
 		written := testkit.Must(write(t, site, routing.Options{BlockKit: blockKit}))
+		testkit.ExpectPhrases(t, written, "# Use Alertmanager 0.28 or later")
 		if got := strings.Contains(written, "# Use Alertmanager 0.26 or later"); got != want {
 			t.Errorf("with --block-kit=%v, the note is there: %v", blockKit, got)
 		}

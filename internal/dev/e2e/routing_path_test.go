@@ -18,6 +18,7 @@ import (
 	toolkit "github.com/prometheus/exporter-toolkit/web"
 
 	"github.com/snowgauge/snowgauge/internal/app"
+	"github.com/snowgauge/snowgauge/internal/dev/demo"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
@@ -91,7 +92,7 @@ func TestRoutingABrokenLinkIsToldByAnotherPath(t *testing.T) {
 		},
 		"Alertmanager to mail": func(t *testing.T) {
 			site := newPathSite(t)
-			site.inbox.FilterMail(func(standin.Message) error { return errors.New("the queue is full") })
+			testkit.WriteFile(t, site.workspace.Examples(), "secrets/smtp.password", "expired")
 			site.generate("--block-kit")
 			site.startAll()
 			raiseError(t, site.receiver, 1, "t2")
@@ -183,11 +184,7 @@ func TestRoutingABotsRefusedMessageIsAFailureToAllButTheOldestAlertmanager(t *te
 	site.startAlertmanager()
 	callTool(t, site.alertmanager.URL()+"/api/v2/alerts", []postedAlert{overdueAlert("NifiComponentErrors", "warning", "team", "t1")}, nil)
 	testkit.Await(t, "Slack's refusal", func() bool { return len(site.inbox.Calls("t1-alerts")) > 0 })
-	count := func(name string) float64 {
-		response := testkit.Must(http.Get(site.alertmanager.URL() + "/metrics"))
-		defer response.Body.Close()
-		return testkit.ParseMetrics(t, response.Body)[name+`{integration="slack"}`]
-	}
+	count := func(name string) float64 { return scrapeOf(t, site.alertmanager)[name+`{integration="slack"}`] }
 	testkit.Await(t, "its count", func() bool { return count("alertmanager_notification_requests_total") > 0 })
 	if isOldestAlertmanager(t) {
 		if failed := count("alertmanager_notification_requests_failed_total"); failed != 0 {
@@ -196,4 +193,38 @@ func TestRoutingABotsRefusedMessageIsAFailureToAllButTheOldestAlertmanager(t *te
 		return
 	}
 	testkit.Await(t, "a failure", func() bool { return count("alertmanager_notification_requests_failed_total") > 0 })
+}
+
+func TestRoutingTheHeartbeatOutlastsARestartAndCanBeTurnedOff(t *testing.T) {
+	t.Parallel()
+	const gauge = "snowgauge_heartbeat_last_received_timestamp_seconds"
+	site := newRoutingSite(t)
+	site.edit("snowgauge.yml", `\n +webhook_token_file: .*`, "")
+	program := demo.Snowgauge("snowgauge", snowgaugeBinary(t), site.web)
+	program.Args = append(program.Args, "--web.enable-lifecycle")
+	post := func(address string) int {
+		response := testkit.Must(http.Post(address, "application/json", nil))
+		defer response.Body.Close()
+		return response.StatusCode
+	}
+	first, before := site.start(program), time.Now()
+	scrapeOf(t, site.web).Expect(t, gauge, testkit.Samples{gauge: 0})
+	post(site.receiver.URL() + "/api/v1/heartbeat")
+	first.Stop()
+	site.start(program)
+	if got := scrapeOf(t, site.web)[gauge]; got < float64(before.Unix()) {
+		t.Errorf("after a restart the gauge is %v", got)
+	}
+
+	site.edit("snowgauge.yml", `(?m)^receiver:`, "heartbeat: false\nreceiver:")
+	post(site.web.URL() + "/-/reload")
+	if got, status := scrapeOf(t, site.web).Only(gauge), post(site.receiver.URL()+"/api/v1/heartbeat"); len(got) > 0 || status != http.StatusNotFound {
+		t.Errorf("turned off, it exports %v and answers %d", got, status)
+	}
+}
+
+func scrapeOf(t *testing.T, port demo.Port) testkit.Samples {
+	response := testkit.Must(http.Get(port.URL() + "/metrics"))
+	defer response.Body.Close()
+	return testkit.ParseMetrics(t, response.Body)
 }

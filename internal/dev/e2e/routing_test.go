@@ -182,10 +182,10 @@ snowflake_service_day_usual_credits{account="a",day="2026-03-10",service_type=%[
 	site.export(spend("PIPE", 500))
 	site.awaitAt(defaultChannel, "[critical] SnowflakeSpendUnusual")
 
-	site.export(spend("PIPE", 500), spend("REPLICATION", 50), `snowflake_qli_queries_daily_average{account="a"} 9e9`)
+	site.export(spend("PIPE", 500), spend("REPLICATION", 50), `snowgauge_own_credits_today{account="a",dedicated="true",warehouse="W"} 99`)
 	for _, to := range []string{defaultChannel, defaultAddress} {
 		site.awaitAt(to, "[warning] SnowflakeSpendUnusual")
-		site.awaitAt(to, "[info] SnowflakeQueryLogLarge")
+		site.awaitAt(to, "[info] SnowgaugeOwnCostHigh")
 	}
 	site.awaitHeartbeat()
 	pager.await(t, "KEY SnowflakeSpendUnusual trigger")
