@@ -203,7 +203,8 @@ func TestRoutingTheHeartbeatOutlastsARestartAndCanBeTurnedOff(t *testing.T) {
 	program := demo.Snowgauge("snowgauge", snowgaugeBinary(t), site.web)
 	program.Args = append(program.Args, "--web.enable-lifecycle")
 	post := func(address string) int {
-		response := testkit.Must(http.Post(address, "application/json", nil))
+		response, err := http.Post(address, "application/json", nil)
+		testkit.NoError(t, err)
 		defer response.Body.Close()
 		return response.StatusCode
 	}
@@ -224,7 +225,8 @@ func TestRoutingTheHeartbeatOutlastsARestartAndCanBeTurnedOff(t *testing.T) {
 }
 
 func scrapeOf(t *testing.T, port demo.Port) testkit.Samples {
-	response := testkit.Must(http.Get(port.URL() + "/metrics"))
+	response, err := http.Get(port.URL() + "/metrics")
+	testkit.NoError(t, err)
 	defer response.Body.Close()
 	return testkit.ParseMetrics(t, response.Body)
 }
