@@ -96,10 +96,14 @@ func dashboardPanelsHaveData(t *testing.T, v dashboardViewer, file dashboardFile
 	}
 }
 
+// onlyInTrouble matches the series of faults that the demo does not have, which the mixin's scenarios stand in for.
+var onlyInTrouble = regexp.MustCompile(`^(ALERTS|snowflake_(tasks|loads)_failing_unlisted|snowgauge_slack_failing_info|` +
+	`snowgauge_nifi_(refused_attempts|(first|last)_refusal_timestamp_seconds))\b`)
+
 // dashboardSelectorsMatch finds a misspelt name or label value that the rest of expr would hide.
 func dashboardSelectorsMatch(t *testing.T, v dashboardViewer, owner, expr string) {
 	for _, selector := range dashboardSelector.FindAllString(expr, -1) {
-		if len(v.instant(t, selector)) == 0 {
+		if !onlyInTrouble.MatchString(selector) && len(v.instant(t, selector)) == 0 {
 			t.Errorf("%s: nothing matches %s", owner, selector)
 		}
 	}
@@ -140,7 +144,7 @@ func dashboardAlertsRun(t *testing.T, v dashboardViewer) {
 		}
 		dashboardSelectorsMatch(t, v, rule.Name, rule.Query)
 		for _, metric := range dashboardMetric.FindAllString(strings.Join(slices.Collect(maps.Values(rule.Annotations)), " "), -1) {
-			if !slices.Contains(metrics, metric) {
+			if !onlyInTrouble.MatchString(metric) && !slices.Contains(metrics, metric) {
 				t.Errorf("%s: an annotation names %s, which does not exist", rule.Name, metric)
 			}
 		}
@@ -155,6 +159,6 @@ func dashboardAlertsRun(t *testing.T, v dashboardViewer) {
 			}
 		}
 	}
-	testkit.ExpectPhrases(t, errorsByTeam["solo"]["description"], `Store "a\b" in group Ingest on NiFi (extra)`, "Message: disk full")
+	testkit.ExpectPhrases(t, errorsByTeam["solo"]["description"], `Store "a\b" in group Ingest on NiFi (extra)`, `Message: "disk full"`)
 	testkit.ExpectPhrases(t, errorsByTeam["t1"]["feed_url"], "/api/v1/teams/t1/bulletins?source_id=")
 }
