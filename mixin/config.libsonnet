@@ -62,6 +62,8 @@
     heartbeatMaxAge: '5m',
     // Time for it to get through again after an outage of snowgauge.
     heartbeatMissingFor: '5m',
+    // On top of the 5 minutes for which Alertmanager retries before it counts a failure.
+    alertmanagerFailingFor: '7m',
     // Label matchers for Alertmanager's own metrics, where Prometheus scrapes more than the one that has snowgauge's alerts.
     alertmanagerSelector: 'job!=""',
 

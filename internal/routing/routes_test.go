@@ -160,7 +160,8 @@ func TestABrokenLinkIsToldWithinFifteenMinutes(t *testing.T) {
 		t.Errorf("a dead Prometheus is told after %v", took)
 	}
 	untilTheRuleHolds := map[string]time.Duration{
-		"SnowgaugeDown": 0, "SnowgaugeHeartbeatMissing": 5 * time.Minute, "SnowgaugeAlertmanagerFailing": 0, "SnowgaugeSlackFailing": 0,
+		"SnowgaugeDown": 0, "SnowgaugeHeartbeatMissing": 5 * time.Minute, "SnowgaugeSlackFailing": 0,
+		"SnowgaugeAlertmanagerFailing": 5 * time.Minute, // a group_interval of retries, or of waiting for an answer
 	}
 	for _, r := range mixinRules(t) {
 		if delay, isOnThePath := untilTheRuleHolds[r.Alert]; isOnThePath {

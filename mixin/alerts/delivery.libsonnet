@@ -8,7 +8,14 @@
   local heartbeatMetric = 'snowgauge_heartbeat_last_received_timestamp_seconds',
 
   // Senders try again, so a real fault goes on and a stray request does not.
-  local goesOn(label, counter) = 'sum by (%s) (increase(%s[%s])) > 0' % [label, counter, config.refusalsGap],
+  local goesOn(label, counter, offset='') = 'sum by (%s) (increase(%s[%s]%s)) > 0' % [label, counter, config.refusalsGap, offset],
+
+  // Alertmanager gives up on a notification after 5 minutes, and names the receiver only if it is asked to.
+  local givesUp(integration, offset='') = goesOn(
+    'integration',
+    'alertmanager_notifications_failed_total{%s, receiver_name=~"snowgauge/.*|", %s}' % [integration, config.alertmanagerSelector],
+    offset,
+  ),
 
   local nifiRemedies = {
     denied: 'Add it to nifi.allowed_networks, or give it a certificate from nifi.client_ca_file. For posts, set nifi.token_file.',
@@ -53,8 +60,8 @@
           name='SnowgaugeAlertmanagerFailing',
           severity='critical',
           expr=promql.unlessExplained(
-            // Alertmanager names the receiver only if it is asked to.
-            goesOn('integration', 'alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", %s}' % config.alertmanagerSelector),
+            // It gives up on a heartbeat much sooner, so at each restart of snowgauge. Webhooks must fail for longer.
+            '%s\nor\n%s\nand\n%s' % [givesUp('integration!="webhook"'), givesUp('integration="webhook"'), givesUp('integration="webhook"', ' offset 5m')],
             labels=['integration'],
             itself=promql.firing('SnowgaugeAlertmanagerFailing'),
             // The receiver is one of Alertmanager's webhooks.
@@ -64,7 +71,7 @@
           summary='Alertmanager is failing to deliver alerts.',
           description='Alertmanager keeps failing to send by {{ $labels.integration }}, so somebody is not being told of an alert.',
           next="Read the receiver and the reason in Alertmanager's log, and see on its page what is firing.",
-        ) { 'for': config.refusalsFor },
+        ) { 'for': config.alertmanagerFailingFor },
 
         alert.rule(
           name='SnowgaugeSlackFailing',

@@ -550,13 +550,21 @@ spec:
             summary: Alertmanager is failing to deliver alerts.
           expr: |
             (
-              sum by (integration) (increase(alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
+              sum by (integration) (increase(alertmanager_notifications_failed_total{integration!="webhook", receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
+              or
+              sum by (integration) (increase(alertmanager_notifications_failed_total{integration="webhook", receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
+              and
+              sum by (integration) (increase(alertmanager_notifications_failed_total{integration="webhook", receiver_name=~"snowgauge/.*|", job!=""}[8m] offset 5m)) > 0
             ) unless on (integration) (label_replace(group(ALERTS{alertname=~"SnowgaugeDown|SnowgaugeHeartbeatMissing", alertstate="firing"}), "integration", "webhook", "", ""))
             or
             (
-              sum by (integration) (increase(alertmanager_notification_requests_failed_total{receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
+              sum by (integration) (increase(alertmanager_notifications_failed_total{integration!="webhook", receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
+              or
+              sum by (integration) (increase(alertmanager_notifications_failed_total{integration="webhook", receiver_name=~"snowgauge/.*|", job!=""}[8m])) > 0
+              and
+              sum by (integration) (increase(alertmanager_notifications_failed_total{integration="webhook", receiver_name=~"snowgauge/.*|", job!=""}[8m] offset 5m)) > 0
             ) and on (integration) ALERTS{alertname=~"SnowgaugeAlertmanagerFailing", alertstate="firing"}
-          for: 12m
+          for: 7m
           labels:
             severity: critical
         - alert: SnowgaugeSlackFailing

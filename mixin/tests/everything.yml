@@ -80,7 +80,7 @@ tests:
       - {series: 'snowflake_service_billed_credits_month_to_date{account="dev", service_type="PIPE", team="sre", job="snowgauge", instance="a"}', values: '90x199 stale _x49 90x20'}
       - {series: 'snowflake_monthly_budget_credits{account="dev", team="sre", job="snowgauge", instance="a"}', values: '80x199 stale _x49 80x20'}
       - {series: 'snowgauge_heartbeat_last_received_timestamp_seconds{team="sre", job="snowgauge", instance="a"}', values: '0x199 stale _x49 0x20'}
-      - {series: 'alertmanager_notification_requests_failed_total{integration="slack", team="sre", job="alertmanager"}', values: '0+1x270'}
+      - {series: 'alertmanager_notifications_failed_total{integration="slack", team="sre", job="alertmanager"}', values: '0+1x270'}
     promql_expr_test:
       - eval_time: 249m
         expr: count by (alertname, team) (ALERTS{alertstate="firing"})

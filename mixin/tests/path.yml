@@ -22,7 +22,7 @@ tests:
     input_series:
       - {series: 'snowgauge_heartbeat_last_received_timestamp_seconds{job="snowgauge", instance="a"}', values: '0+60x10 600x29 2460+60x20'}
       - {series: 'up{job="snowgauge", instance="a"}', values: '1x61'}
-      - {series: 'alertmanager_notification_requests_failed_total{integration="webhook", job="alertmanager"}', values: '0x10 5+5x29 150x20'}
+      - {series: 'alertmanager_notifications_failed_total{integration="webhook", job="alertmanager"}', values: '0x10 5+5x29 150x20'}
     alert_rule_test:
       - {eval_time: 20m, alertname: SnowgaugeHeartbeatMissing, exp_alerts: []}
       - eval_time: 21m
@@ -60,16 +60,16 @@ tests:
     promql_expr_test:
       - {eval_time: 62m, expr: 'last_over_time(ALERTS{alertname="SnowgaugeHeartbeatMissing", alertstate="firing"}[1w])', exp_samples: []}
 
-  - name: a delivery that fails at each group_interval fires after 12 minutes, unless it is somebody else's
+  - name: a delivery that fails at each group_interval fires 7 minutes after it is first given up, unless it is somebody else's
     interval: 1m
     input_series:
       - {series: 'up{job="snowgauge", instance="a"}', values: '1x40'}
-      - {series: 'alertmanager_notification_requests_failed_total{integration="slack", job="alertmanager"}', values: '0x4 1x4 2x4 3x4 4x20'}
-      - {series: 'alertmanager_notification_requests_failed_total{integration="email", job="alertmanager"}', values: '0x4 1+1x2 3x32'}
-      - {series: 'alertmanager_notification_requests_failed_total{integration="pagerduty", receiver_name="theirs", job="alertmanager"}', values: '0+1x40'}
+      - {series: 'alertmanager_notifications_failed_total{integration="slack", job="alertmanager"}', values: '0x4 1x4 2x4 3x4 4x20'}
+      - {series: 'alertmanager_notifications_failed_total{integration="email", job="alertmanager"}', values: '0x4 1x35'}
+      - {series: 'alertmanager_notifications_failed_total{integration="pagerduty", receiver_name="theirs", job="alertmanager"}', values: '0+1x40'}
     alert_rule_test:
-      - {eval_time: 16m, alertname: SnowgaugeAlertmanagerFailing, exp_alerts: []}
-      - eval_time: 17m
+      - {eval_time: 11m, alertname: SnowgaugeAlertmanagerFailing, exp_alerts: []}
+      - eval_time: 12m
         alertname: SnowgaugeAlertmanagerFailing
         exp_alerts:
           - exp_labels: {severity: critical, integration: slack}
@@ -78,3 +78,16 @@ tests:
               runbook_url: ''
               description: 'Alertmanager keeps failing to send by slack, so somebody is not being told of an alert. Read the receiver and the reason in Alertmanager''s log, and see on its page what is firing.'
       - {eval_time: 29m, alertname: SnowgaugeAlertmanagerFailing, exp_alerts: []}
+
+  - name: heartbeats that fail through a restart of snowgauge raise nothing, and a webhook that goes on failing does
+    interval: 1m
+    input_series:
+      - {series: 'up{job="snowgauge", instance="a"}', values: '1x60'}
+      - {series: 'alertmanager_notifications_failed_total{integration="webhook", job="alertmanager"}', values: '0x9 2+2x2 6x17 7x4 8x4 9x4 10x14'}
+    alert_rule_test:
+      - {eval_time: 21m, alertname: SnowgaugeAlertmanagerFailing, exp_alerts: []}
+      - {eval_time: 42m, alertname: SnowgaugeAlertmanagerFailing, exp_alerts: []}
+    promql_expr_test:
+      - eval_time: 43m
+        expr: count_over_time(ALERTS{alertname="SnowgaugeAlertmanagerFailing", alertstate="firing"}[1w])
+        exp_samples: [{labels: '{alertname="SnowgaugeAlertmanagerFailing", alertstate="firing", integration="webhook", severity="critical"}', value: 1}]

@@ -96,14 +96,11 @@ func dashboardPanelsHaveData(t *testing.T, v dashboardViewer, file dashboardFile
 	}
 }
 
-// onlyInTrouble matches the series of faults that the demo does not have, which the mixin's scenarios stand in for.
-var onlyInTrouble = regexp.MustCompile(`^(ALERTS|snowflake_(tasks|loads)_failing_unlisted|snowgauge_slack_failing_info|` +
-	`snowgauge_nifi_(refused_attempts|(first|last)_refusal_timestamp_seconds))\b`)
-
 // dashboardSelectorsMatch finds a misspelt name or label value that the rest of expr would hide.
 func dashboardSelectorsMatch(t *testing.T, v dashboardViewer, owner, expr string) {
 	for _, selector := range dashboardSelector.FindAllString(expr, -1) {
-		if !onlyInTrouble.MatchString(selector) && len(v.instant(t, selector)) == 0 {
+		isOthers := strings.HasPrefix(selector, "ALERTS{") || strings.HasPrefix(selector, "alertmanager_")
+		if !isOthers && !onlyInTrouble.MatchString(selector) && len(v.instant(t, selector)) == 0 {
 			t.Errorf("%s: nothing matches %s", owner, selector)
 		}
 	}

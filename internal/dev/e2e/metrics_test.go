@@ -10,6 +10,10 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/tools"
 )
 
+// onlyInTrouble matches the metrics of faults that the demo does not have.
+var onlyInTrouble = regexp.MustCompile(`^(snowflake_(tasks|loads)_failing_unlisted|snowgauge_slack_failing_info|` +
+	`snowgauge_nifi_(refused_attempts|(first|last)_refusal_timestamp_seconds))\b`)
+
 // metricsExpectValidAndDocumented takes a scrape of the demo, which has every feature on.
 func metricsExpectValidAndDocumented(t *testing.T, scrape string) {
 	t.Helper()
@@ -30,7 +34,7 @@ func metricsExpectValidAndDocumented(t *testing.T, scrape string) {
 	exported = slices.DeleteFunc(exported, func(name string) bool { return strings.HasPrefix(name, "snowflake_custom_") })
 	documented := names("(?m)^\\| `((?:snow|nifi)\\w+)` \\|", cliRead(t, checkoutDir, "docs/metrics.md"))
 	for _, name := range slices.Concat(exported, documented) {
-		if isExported := slices.Contains(exported, name); isExported != slices.Contains(documented, name) {
+		if isExported := slices.Contains(exported, name) || onlyInTrouble.MatchString(name); isExported != slices.Contains(documented, name) {
 			t.Errorf("%s: exported is %v, and listed in docs/metrics.md is %v", name, isExported, !isExported)
 		}
 	}

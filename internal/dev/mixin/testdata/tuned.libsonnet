@@ -31,6 +31,7 @@
     refusalsFor: '1m',
     heartbeatMaxAge: '2m',
     heartbeatMissingFor: '1m',
+    alertmanagerFailingFor: '1m',
     alertmanagerSelector: 'job="ours"',
     reportFailedFor: '8m',
     reportOverdueAfter: '2m',

@@ -72,8 +72,8 @@ tests:
       - {series: 'snowgauge_slack_failing_since_timestamp_seconds{job="finops"}', values: '0 60x19'}
       - {series: 'snowgauge_webhook_requests_rejected_total{job="finops"}', values: '0 1x19'}
       - {series: 'snowgauge_heartbeat_last_received_timestamp_seconds{job="finops"}', values: '0x20'}
-      - {series: 'alertmanager_notification_requests_failed_total{integration="slack", job="ours"}', values: '0 1x19'}
-      - {series: 'alertmanager_notification_requests_failed_total{integration="email", job="theirs"}', values: '0+1x20'}
+      - {series: 'alertmanager_notifications_failed_total{integration="slack", job="ours"}', values: '0 1x19'}
+      - {series: 'alertmanager_notifications_failed_total{integration="email", job="theirs"}', values: '0+1x20'}
       - {series: 'snowgauge_report_success{job="finops"}', values: '0x20'}
       - {series: 'snowgauge_report_next_run_timestamp_seconds{job="finops"}', values: '0x20'}
       - {series: 'snowgauge_qli_last_job_status{status="failed", job="finops"}', values: '1x20'}

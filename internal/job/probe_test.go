@@ -16,10 +16,10 @@ import (
 
 func Jobs(client *snowflake.Client, notifier notify.Notifier) []job.Job {
 	return []job.Job{{
-		Name:           "heartbeat",
+		Name:           "probe",
 		Schedule:       job.Every(6 * time.Hour),
 		NeedsWarehouse: true,
-		Policy:         job.Policy{Retries: []time.Duration{time.Minute}, Group: "heartbeat", RetryWindow: time.Hour},
+		Policy:         job.Policy{Retries: []time.Duration{time.Minute}, Group: "probe", RetryWindow: time.Hour},
 		Run: func(ctx context.Context, _ *job.Attempt) error {
 			err := client.Do(ctx, snowflake.SessionOptions{StatementTimeout: time.Minute}, func(s *snowflake.Session) error {
 				_, err := s.Exec(ctx, snowflake.Query{SQL: "SELECT COUNT(*) FROM SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY"})
@@ -37,7 +37,7 @@ func TestTheJobOfTheArchitecturePage(t *testing.T) {
 	r := newRig(t, "05:00")
 	function := regexp.MustCompile(`(?s)\nfunc Jobs\(.*?\n}\n`)
 	r.Expect("the page's code", function.FindString(string(testkit.Must(os.ReadFile("../../docs/architecture.md")))),
-		function.FindString(string(testkit.Must(os.ReadFile("heartbeat_test.go")))))
+		function.FindString(string(testkit.Must(os.ReadFile("probe_test.go")))))
 
 	account, slack := testkit.StartSandbox(t, sandbox.Options{Now: r.Clock.Now}), testkit.StartStandIn(t)
 	config := testkit.MustLoadConfig[snowflake.Config](t,
