@@ -24,9 +24,9 @@
           name='SnowgaugeThresholdsEmpty',
           severity='warning',
           expr=nonZero(['account'], 'snowgauge_thresholds_table_empty'),
-          summary='The thresholds table has lost its rows.',
-          description='The thresholds table of account {{ $labels.account }} is empty. snowgauge goes on with the last thresholds that it read there.',
-          next='Put the rows back. If you want no table, take thresholds.table out of the config.',
+          summary='A table of thresholds has lost its rows.',
+          description='A table of thresholds or burn limits in account {{ $labels.account }} is empty. snowgauge goes on with the last ones that it read there.',
+          next='Put the rows back, or take the table out of the config. "snowgauge check" names it.',
         ),
 
         alert.rule(

@@ -36,8 +36,8 @@
   ) { keep_firing_for: config.outageHold },
 
   local ofBudget = alert.withGauge(budgetMetric, ['account'], ' of {{ printf "%.10g" .Value }}'),
-  local spent(matchers) = 'sum by (account, job, instance) (snowflake_service_billed_credits_month_to_date{%s})' % matchers,
-  local overspent(matchers) = 'max by (account) (%s > on (account, job, instance) %s{%s})' % [spent(matchers), budgetMetric, matchers],
+  local spent(matchers) = 'sum without (service_type) (snowflake_service_billed_credits_month_to_date{%s})' % matchers,
+  local overspent(matchers) = 'max by (account) (%s > %s{%s})' % [spent(matchers), budgetMetric, matchers],
   local cutOrRaise = 'See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.',
 
   prometheusAlerts+:: {
@@ -47,7 +47,7 @@
         alert.rule(
           name=over,
           severity='critical',
-          expr=promql.steps(over, billedMetric, service),
+          expr=promql.steps(over, billedMetric, service, ['credits', 'thresholds']),
           summary='A Snowflake service is over its daily credit threshold.',
           description='%s, %s.' % [wasBilled, alert.breached],
           next=findTheCause + ', and stop it. If it is expected, raise the threshold.',

@@ -8,7 +8,8 @@
   local gauge(name) = promql.select('snowflake_warehouse_' + name),
   local withGauge(name, text) = alert.withGauge('snowflake_warehouse_' + name, ['account', 'warehouse'], text),
   local burn = gauge('burn_credits_per_hour'),
-  local suspend = 'ALTER WAREHOUSE %s SUSPEND' % alert.identifier(['warehouse']),
+  local isAdaptive = alert.query('snowflake_warehouse_info{%s,type=~"(?i)adaptive"}', ['account', 'warehouse']),
+  local stop = 'ALTER WAREHOUSE %s {{ if %s }}DISABLE{{ else }}SUSPEND{{ end }}' % [alert.identifier(['warehouse']), isAdaptive],
   local subject = 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }}',
 
   // `expr` is 0 for a healthy warehouse.
@@ -21,10 +22,10 @@
         alert.rule(
           name='SnowflakeWarehouseOverThreshold',
           severity='critical',
-          expr=promql.steps('SnowflakeWarehouseOverThreshold', 'snowflake_warehouse_day_used_credits', labels),
+          expr=promql.steps('SnowflakeWarehouseOverThreshold', 'snowflake_warehouse_day_used_credits', labels, ['warehouse_credits']),
           summary='A Snowflake warehouse is over its daily credit threshold.',
           description='%s used %s credits on {{ $labels.day }} (UTC), %s.' % [subject, alert.credits('$value'), alert.breached],
-          next="See what ran on it in Snowsight's query history. If it is expected, raise the threshold. To stop it: " + suspend,
+          next="See what ran on it in Snowsight's query history. If it is expected, raise the threshold. To stop it: " + stop,
         ) { keep_firing_for: config.outageHold },
 
         alert.rule(
@@ -34,7 +35,7 @@
           summary='A Snowflake warehouse is burning credits fast.',
           description='%s is running at about %s credits an hour, over its limit%s.'
                       % [subject, alert.number('$value'), withGauge('burn_limit_credits_per_hour', ' of ' + alert.number('.Value'))],
-          next='Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ' + suspend,
+          next='Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ' + stop,
         ) { 'for': config.warehouseBurnFor },
 
         alert.rule(
@@ -82,7 +83,7 @@
           expr=nonZero(gauge('burn_unknown')),
           summary='A Snowflake warehouse is running at an unknown rate.',
           description=subject + ' has run with a size or kind for which snowgauge knows no rate, so nothing watches how fast it burns credits.',
-          next="Add its credits an hour to burn_rates in snowgauge's config.",
+          next="Add its credits an hour to burn_rates in snowgauge's config. If it is adaptive, \"snowgauge check\" has the fix instead.",
         ),
       ],
     }],

@@ -23,7 +23,7 @@ spec:
             and on (account, service_type, day, threshold) (
               max by (account, service_type, day, threshold) (snowflake_service_day_billed_credits{job="snowgauge"})
               or
-              ALERTS{alertname=~"SnowflakeCreditsOverThreshold", alertstate="firing"} unless on (account) snowflake_day_info{job="snowgauge"}
+              ALERTS{alertname=~"SnowflakeCreditsOverThreshold", alertstate="firing"} unless on (account) (snowflake_day_info{job="snowgauge"} unless on (account, job, instance) snowgauge_collector_last_success_timestamp_seconds{collector=~"credits|thresholds", job="snowgauge"} == 0)
             )
           keep_firing_for: 1h
           labels:
@@ -74,19 +74,19 @@ spec:
             description: 'Account {{ $labels.account }} has spent its monthly budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}: it has been billed {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits so far. See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.'
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakebudgetspent{{ end }}'
             summary: The monthly budget for Snowflake is spent.
-          expr: max by (account) (sum by (account, job, instance) (snowflake_service_billed_credits_month_to_date{job="snowgauge"}) > on (account, job, instance) snowflake_monthly_budget_credits{job="snowgauge"})
+          expr: max by (account) (sum without (service_type) (snowflake_service_billed_credits_month_to_date{job="snowgauge"}) > snowflake_monthly_budget_credits{job="snowgauge"})
           keep_firing_for: 1h
           labels:
             severity: warning
         - alert: SnowflakeBudgetForecastExceeded
           annotations:
-            description: Account {{ $labels.account }} {{ if printf "max by (account) (sum by (account, job, instance) (snowflake_service_billed_credits_month_to_date{account=%q,%s}) > on (account, job, instance) snowflake_monthly_budget_credits{account=%q,%s})" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }}has spent its budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}, and will reach {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits this month at this rate.{{ else }}is on course for {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits this month, over its budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}.{{ end }} See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.
+            description: Account {{ $labels.account }} {{ if printf "max by (account) (sum without (service_type) (snowflake_service_billed_credits_month_to_date{account=%q,%s}) > snowflake_monthly_budget_credits{account=%q,%s})" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }}has spent its budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}, and will reach {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits this month at this rate.{{ else }}is on course for {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits this month, over its budget{{ range printf "min(snowflake_monthly_budget_credits{account=%q,%s}) or min(last_over_time(snowflake_monthly_budget_credits{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }} of {{ printf "%.10g" .Value }}{{ end }}.{{ end }} See on the cost dashboard which services and teams spend most, and cut back or raise monthly_budget_credits.
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakebudgetforecastexceeded{{ end }}'
             summary: Snowflake spending is heading over the monthly budget.
           expr: |
             (
               max by (account) (snowflake_month_forecast_credits{job="snowgauge"} > snowflake_monthly_budget_credits{job="snowgauge"})
-            ) unless on (account) (max by (account) (sum by (account, job, instance) (snowflake_service_billed_credits_month_to_date{job="snowgauge"}) > on (account, job, instance) snowflake_monthly_budget_credits{job="snowgauge"}))
+            ) unless on (account) (max by (account) (sum without (service_type) (snowflake_service_billed_credits_month_to_date{job="snowgauge"}) > snowflake_monthly_budget_credits{job="snowgauge"}))
             or
             (
               max by (account) (snowflake_month_forecast_credits{job="snowgauge"} > snowflake_monthly_budget_credits{job="snowgauge"})
@@ -194,37 +194,37 @@ spec:
       rules:
         - alert: SnowflakeWarehouseOverThreshold
           annotations:
-            description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits on {{ $labels.day }} (UTC), {{ if or (eq $labels.step "1") (eq $labels.threshold "0") }}over{{ else }}at least {{ $labels.step }} times{{ end }} its daily threshold of {{ $labels.threshold }}. See what ran on it in Snowsight''s query history. If it is expected, raise the threshold. To stop it: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SUSPEND'
+            description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used {{ if and (gt $value 0.0) (lt $value 0.005) }}{{ printf "%#.2g" $value }}{{ else }}{{ printf "%.2f" $value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} credits on {{ $labels.day }} (UTC), {{ if or (eq $labels.step "1") (eq $labels.threshold "0") }}over{{ else }}at least {{ $labels.step }} times{{ end }} its daily threshold of {{ $labels.threshold }}. See what ran on it in Snowsight''s query history. If it is expected, raise the threshold. To stop it: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" {{ if printf "snowflake_warehouse_info{account=%q,warehouse=%q,%s,type=~\"(?i)adaptive\"}" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }}DISABLE{{ else }}SUSPEND{{ end }}'
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouseoverthreshold{{ end }}'
             summary: A Snowflake warehouse is over its daily credit threshold.
           expr: |
             (
-              topk by (account, warehouse, team, day, threshold) (1, max by (account, warehouse, team, day, threshold, step) (label_replace(max_over_time(snowflake_warehouse_day_used_credits{step!="0", job="snowgauge"}[2d]), "team", "$1", "exported_team", "(.+)")))
+              topk by (account, warehouse, team, day, threshold) (1, max by (account, warehouse, team, day, threshold, step) (label_replace(label_replace(max_over_time(snowflake_warehouse_day_used_credits{step!="0", job="snowgauge"}[2d]), "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))
               or
-              max by (account, warehouse, team, day, threshold, step) (label_replace(max_over_time(snowflake_warehouse_day_used_credits{step!="0", job="snowgauge"}[2d]), "team", "$1", "exported_team", "(.+)")) and on (account, warehouse, team, day, threshold, step) ALERTS{alertname=~"SnowflakeWarehouseOverThreshold", alertstate="firing"}
+              max by (account, warehouse, team, day, threshold, step) (label_replace(label_replace(max_over_time(snowflake_warehouse_day_used_credits{step!="0", job="snowgauge"}[2d]), "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")) and on (account, warehouse, team, day, threshold, step) ALERTS{alertname=~"SnowflakeWarehouseOverThreshold", alertstate="firing"}
             )
             and on (account, warehouse, team, day, threshold) (
-              max by (account, warehouse, team, day, threshold) (label_replace(snowflake_warehouse_day_used_credits{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              max by (account, warehouse, team, day, threshold) (label_replace(label_replace(snowflake_warehouse_day_used_credits{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              ALERTS{alertname=~"SnowflakeWarehouseOverThreshold", alertstate="firing"} unless on (account) snowflake_day_info{job="snowgauge"}
+              ALERTS{alertname=~"SnowflakeWarehouseOverThreshold", alertstate="firing"} unless on (account) (snowflake_day_info{job="snowgauge"} unless on (account, job, instance) snowgauge_collector_last_success_timestamp_seconds{collector=~"warehouse_credits", job="snowgauge"} == 0)
             )
           keep_firing_for: 1h
           labels:
             severity: critical
         - alert: SnowflakeWarehouseBurnHigh
           annotations:
-            description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} is running at about {{ printf "%.6g" $value }} credits an hour, over its limit{{ range printf "min(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}) or min(last_over_time(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}[1h]))" $labels.account $labels.warehouse "job=\"snowgauge\"" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}. Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" SUSPEND'
+            description: 'Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} is running at about {{ printf "%.6g" $value }} credits an hour, over its limit{{ range printf "min(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}) or min(last_over_time(snowflake_warehouse_burn_limit_credits_per_hour{account=%q,warehouse=%q,%s}[1h]))" $labels.account $labels.warehouse "job=\"snowgauge\"" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }} of {{ printf "%.6g" .Value }}{{ end }}. Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ALTER WAREHOUSE "{{ reReplaceAll `"` `""` $labels.warehouse }}" {{ if printf "snowflake_warehouse_info{account=%q,warehouse=%q,%s,type=~\"(?i)adaptive\"}" $labels.account $labels.warehouse "job=\"snowgauge\"" | query }}DISABLE{{ else }}SUSPEND{{ end }}'
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouseburnhigh{{ end }}'
             summary: A Snowflake warehouse is burning credits fast.
           expr: |
             (
-              max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "team", "$1", "exported_team", "(.+)"))
+              max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              last_over_time((max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} > bool snowflake_warehouse_burn_limit_credits_per_hour{job="snowgauge"}), "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 1m
@@ -237,13 +237,13 @@ spec:
             summary: A Snowflake warehouse is running idle.
           expr: |
             (
-              min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              min by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              last_over_time((min by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              max_over_time(timestamp(min by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (min by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+              max_over_time(timestamp(group by (account) (min by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_credits_per_hour{job="snowgauge"} * (snowflake_warehouse_running_statements{job="snowgauge"} == bool 0) unless 0 < snowflake_warehouse_auto_suspend_seconds{job="snowgauge"} < 3600 or 0 * snowflake_warehouse_burn_credits_per_hour{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 1h
@@ -256,13 +256,13 @@ spec:
             summary: Statements are queueing on a Snowflake warehouse.
           expr: |
             (
-              max by (account, warehouse, team) (label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, warehouse, team) (label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              last_over_time((max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_queued_statements{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 15m
@@ -276,13 +276,13 @@ spec:
             summary: A Snowflake warehouse is spending out of sight.
           expr: |
             (
-              max by (account, warehouse, team) (label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, warehouse, team) (label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              last_over_time((max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_unseen{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 15m
@@ -290,18 +290,18 @@ spec:
             severity: warning
         - alert: SnowflakeWarehouseRateUnknown
           annotations:
-            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has run with a size or kind for which snowgauge knows no rate, so nothing watches how fast it burns credits. Add its credits an hour to burn_rates in snowgauge's config.
+            description: Warehouse {{ $labels.warehouse }} in account {{ $labels.account }} has run with a size or kind for which snowgauge knows no rate, so nothing watches how fast it burns credits. Add its credits an hour to burn_rates in snowgauge's config. If it is adaptive, "snowgauge check" has the fix instead.
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakewarehouserateunknown{{ end }}'
             summary: A Snowflake warehouse is running at an unknown rate.
           expr: |
             (
-              max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              last_over_time((max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              max_over_time(timestamp(max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, warehouse, team) (label_replace(label_replace(snowflake_warehouse_burn_unknown{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           labels:
@@ -315,13 +315,13 @@ spec:
             summary: A Snowflake task is failing.
           expr: |
             (
-              max by (account, team, database, schema, task, step) (label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              max by (account, team, database, schema, task, step) (label_replace(label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, team, database, schema, task, step) (label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              last_over_time((max by (account, team, database, schema, task, step) (label_replace(label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, team, database, schema, task, step) (label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              max_over_time(timestamp(max by (account, team, database, schema, task, step) (label_replace(label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, team, database, schema, task, step) (label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, team, database, schema, task, step) (label_replace(label_replace(snowflake_task_failing{task!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_task_failing{job="snowgauge"} or snowflake_tasks_failing_unlisted{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 0m
@@ -334,13 +334,13 @@ spec:
             summary: Files are failing to load into Snowflake.
           expr: |
             (
-              max by (account, team, database, schema, table, step) (label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              max by (account, team, database, schema, table, step) (label_replace(label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (account, team, database, schema, table, step) (label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              last_over_time((max by (account, team, database, schema, table, step) (label_replace(label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (account, team, database, schema, table, step) (label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              max_over_time(timestamp(max by (account, team, database, schema, table, step) (label_replace(label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (account) group_left ()
-              max_over_time(timestamp(group by (account) (max by (account, team, database, schema, table, step) (label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+              max_over_time(timestamp(group by (account) (max by (account, team, database, schema, table, step) (label_replace(label_replace(snowflake_load_recent_failed_files{table!="(other)", job="snowgauge"} >= 1 or 0 * snowflake_load_recent_failed_files{job="snowgauge"} or snowflake_loads_failing_unlisted{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           labels:
@@ -365,7 +365,7 @@ spec:
             feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,exported_team=\"\",%s} or nifi_team_feed_info{exported_team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,exported_team=\"\",%s}[1h]) or last_over_time(nifi_team_feed_info{exported_team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nificomponenterrors{{ end }}'
             summary: A NiFi component raised errors.
-          expr: max by (platform, team, level, group, source_type, source_name, source_id) (label_replace(max_over_time(nifi_component_last_bulletin_timestamp_seconds{level="ERROR", job="snowgauge"}[75m]), "team", "$1", "exported_team", "(.+)")) > time() - 4500
+          expr: max by (platform, team, level, group, source_type, source_name, source_id) (label_replace(label_replace(max_over_time(nifi_component_last_bulletin_timestamp_seconds{level="ERROR", job="snowgauge"}[75m]), "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")) > time() - 4500
           labels:
             severity: warning
         - alert: NifiComponentWarnings
@@ -374,7 +374,7 @@ spec:
             feed_url: '{{ range printf "topk(1, nifi_team_feed_info{team=%q,exported_team=\"\",%s} or nifi_team_feed_info{exported_team=%q,%s}) or on () topk(1, last_over_time(nifi_team_feed_info{team=%q,exported_team=\"\",%s}[1h]) or last_over_time(nifi_team_feed_info{exported_team=%q,%s}[1h]))" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" $labels.team "job=\"snowgauge\"" | query }}{{ .Labels.url }}{{ with $labels.source_id }}?source_id={{ urlquery . }}{{ end }}{{ end }}'
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#nificomponentwarnings{{ end }}'
             summary: A NiFi component keeps raising warnings.
-          expr: max by (platform, team, level, group, source_type, source_name, source_id) (label_replace(max_over_time(nifi_component_last_bulletin_timestamp_seconds{level="WARNING", job="snowgauge"}[10m]), "team", "$1", "exported_team", "(.+)")) > time() - 600
+          expr: max by (platform, team, level, group, source_type, source_name, source_id) (label_replace(label_replace(max_over_time(nifi_component_last_bulletin_timestamp_seconds{level="WARNING", job="snowgauge"}[10m]), "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")) > time() - 600
           for: 30m
           keep_firing_for: 1h
           labels:
@@ -387,13 +387,13 @@ spec:
             summary: A NiFi queue is full and holds up its flow.
           expr: |
             (
-              max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(nifi_connection_back_pressure{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))
+              max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(label_replace(nifi_connection_back_pressure{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))
               or
-              last_over_time((max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(nifi_connection_back_pressure{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              last_over_time((max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(label_replace(nifi_connection_back_pressure{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               and
-              max_over_time(timestamp(max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(nifi_connection_back_pressure{job="snowgauge"}, "team", "$1", "exported_team", "(.+)")))[1h:1m])
+              max_over_time(timestamp(max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(label_replace(nifi_connection_back_pressure{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)")))[1h:1m])
               == on (platform) group_left ()
-              max_over_time(timestamp(group by (platform) (max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(nifi_connection_back_pressure{job="snowgauge"}, "team", "$1", "exported_team", "(.+)"))))[1h:1m])
+              max_over_time(timestamp(group by (platform) (max by (platform, team, group, connection_id, connection_name, source_name, destination_name) (label_replace(label_replace(nifi_connection_back_pressure{job="snowgauge"}, "target_team", "$1", "team", "(.+)"), "team", "$1", "exported_team", "(.+)"))))[1h:1m])
             )
             > 0
           for: 15m
@@ -623,9 +623,9 @@ spec:
             severity: critical
         - alert: SnowgaugeThresholdsEmpty
           annotations:
-            description: The thresholds table of account {{ $labels.account }} is empty. snowgauge goes on with the last thresholds that it read there. Put the rows back. If you want no table, take thresholds.table out of the config.
+            description: A table of thresholds or burn limits in account {{ $labels.account }} is empty. snowgauge goes on with the last ones that it read there. Put the rows back, or take the table out of the config. "snowgauge check" names it.
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugethresholdsempty{{ end }}'
-            summary: The thresholds table has lost its rows.
+            summary: A table of thresholds has lost its rows.
           expr: |
             (
               max by (account) (snowgauge_thresholds_table_empty{job="snowgauge"})

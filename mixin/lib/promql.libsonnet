@@ -7,9 +7,10 @@ function(config) {
     '%s{%s}' % [metric, std.join(', ', matchers + [config.snowgaugeSelector])],
 
   // `expr` aggregated to `labels`. If a scrape target has a `team` of its own, and honor_labels is off,
-  // the owner is in `exported_team`.
+  // the owner is in `exported_team`. The target's is set aside, since two series that differ in nothing else would be an error.
   by(aggregation, labels, expr)::
-    local owned = if std.member(labels, 'team') then 'label_replace(%s, "team", "$1", "exported_team", "(.+)")' % expr else expr;
+    local copy(from, to, series) = 'label_replace(%s, "%s", "$1", "%s", "(.+)")' % [series, to, from];
+    local owned = if std.member(labels, 'team') then copy('exported_team', 'team', copy('team', 'target_team', expr)) else expr;
     '%s by (%s) (%s)' % [aggregation, std.join(', ', labels), owned],
 
   // One series for all replicas, with the highest value.
@@ -33,11 +34,11 @@ function(config) {
   ||| % { expr: indent(expr), labels: std.join(', ', labels), itself: itself, cause: cause, shared: std.join(', ', shared) },
 
   // One series for each step of a breach that the alert `name` has told, and one for a higher step that it is yet to tell.
-  // `metric` has the labels of its `subject`, and `day`, `threshold` and `step`.
+  // `metric` has the labels of its `subject`, and `day`, `threshold` and `step`. It rests on the `collectors`.
   //
   // Prometheus remembers the steps, so a replica that lags or a figure that is corrected downwards tells none again. They end
-  // together, once snowgauge is there to say that it has another threshold or no longer that day. It has a day for two.
-  steps(name, metric, subject):: |||
+  // together, once a snowgauge that has read those says that it has another threshold or no longer that day. It has a day for two.
+  steps(name, metric, subject, collectors):: |||
     (
       topk by (%(breach)s) (1, %(reached)s)
       or
@@ -46,7 +47,7 @@ function(config) {
     and on (%(breach)s) (
       %(current)s
       or
-      %(told)s unless on (account) %(present)s
+      %(told)s unless on (account) (%(present)s unless on (account, job, instance) %(lastRead)s == 0)
     )
   ||| % {
     local breach = subject + ['day', 'threshold'],
@@ -55,6 +56,7 @@ function(config) {
     current: $.max(breach, $.select(metric)),
     told: $.firing(name),
     present: $.select('snowflake_day_info'),
+    lastRead: $.select('snowgauge_collector_last_success_timestamp_seconds', ['collector=~"%s"' % std.join('|', collectors)]),
   },
 
   // `expr`, or its last value while no replica exports it. Unlike keep_firing_for,

@@ -45,9 +45,9 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, account: prod}
             exp_annotations:
-              summary: The thresholds table has lost its rows.
+              summary: A table of thresholds has lost its rows.
               runbook_url: ''
-              description: 'The thresholds table of account prod is empty. snowgauge goes on with the last thresholds that it read there. Put the rows back. If you want no table, take thresholds.table out of the config.'
+              description: 'A table of thresholds or burn limits in account prod is empty. snowgauge goes on with the last ones that it read there. Put the rows back, or take the table out of the config. "snowgauge check" names it.'
       - {eval_time: 3m, alertname: SnowgaugeThresholdsEmpty, exp_alerts: []}
 
   - name: SnowgaugeGaugeTruncated lasts as long as its gauge is 1

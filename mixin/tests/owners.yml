@@ -33,3 +33,23 @@ tests:
       - eval_time: 61m
         expr: count by (team) (ALERTS{alertstate="firing", team!=""})
         exp_samples: [{labels: '{team="t1"}', value: 9}, {labels: '{team="sre"}', value: 1}]
+
+  - name: the target gets another team, and its old series linger
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", day="2026-03-01", threshold="40", step="1", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '50x4'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", day="2026-03-01", threshold="40", step="1", team="ops", exported_team="t1", job="snowgauge", instance="a"}', values: '_x5 50x4 stale'}
+      - {series: 'snowflake_warehouse_day_used_credits{account="prod", warehouse="ETL", day="2026-03-01", threshold="40", step="2", team="ops", exported_team="t1", job="snowgauge", instance="a"}', values: '_x10 90x5'}
+      - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="T", team="sre", exported_team="t1", job="snowgauge", instance="a"}', values: '1x4'}
+      - {series: 'snowflake_task_failing{account="prod", database="DB", schema="S", task="T", team="ops", exported_team="t1", job="snowgauge", instance="a"}', values: '_x5 1x10'}
+      - {series: 'snowflake_service_billed_credits_month_to_date{account="prod", service_type="PIPE", team="sre", job="snowgauge", instance="a"}', values: '60x4'}
+      - {series: 'snowflake_service_billed_credits_month_to_date{account="prod", service_type="PIPE", team="ops", job="snowgauge", instance="a"}', values: '_x5 60x10'}
+      - {series: 'snowflake_monthly_budget_credits{account="prod", team="sre", job="snowgauge", instance="a"}', values: '100x4'}
+      - {series: 'snowflake_monthly_budget_credits{account="prod", team="ops", job="snowgauge", instance="a"}', values: '_x5 100x10'}
+    promql_expr_test:
+      - eval_time: 15m
+        expr: count by (alertname, team, step) (max_over_time(ALERTS{alertname=~"Snowflake.*"}[1h]))
+        exp_samples:
+          - {labels: '{alertname="SnowflakeWarehouseOverThreshold", team="t1", step="1"}', value: 1}
+          - {labels: '{alertname="SnowflakeWarehouseOverThreshold", team="t1", step="2"}', value: 1}
+          - {labels: '{alertname="SnowflakeTasksFailing", team="t1"}', value: 1}

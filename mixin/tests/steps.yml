@@ -112,6 +112,36 @@ tests:
           - {labels: '{step="1"}', value: 1}
           - {labels: '{step="2"}', value: 1}
 
+  - name: it outlasts a restart without the state, after which the credits cannot be read for hours
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x4 stale _x94 12x10'}
+      - {series: 'snowgauge_collector_last_success_timestamp_seconds{account="prod", collector="credits", job="snowgauge", instance="a"}', values: '1x4 0x94 6000x10'}
+      - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x110'}
+    promql_expr_test:
+      - eval_time: 110m
+        expr: max by (step) (max_over_time(ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}[1w])) / 60
+        exp_samples:
+          - {labels: '{step="1"}', value: 0}
+
+  - name: a threshold that is changed back is told afresh if its alerts have ended, and not twice if they have not
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="1", job="snowgauge", instance="a"}', values: '12x4 stale'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="10", step="2", job="snowgauge", instance="a"}', values: '_x5 21x4 stale _x9 21x4 stale _x74 21x5'}
+      - {series: 'snowflake_service_day_billed_credits{account="prod", service_type="PIPE", day="2026-03-01", threshold="900", step="0", job="snowgauge", instance="a"}', values: '_x10 21x9 stale _x4 21x74 stale'}
+      - {series: 'snowflake_day_info{account="prod", period="today", day="2026-03-01", job="snowgauge", instance="a"}', values: '1x105'}
+    promql_expr_test:
+      - eval_time: 80m
+        expr: max by (step) (ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}) / 60
+        exp_samples:
+          - {labels: '{step="1"}', value: 0}
+          - {labels: '{step="2"}', value: 5}
+      - eval_time: 105m
+        expr: max by (step) (ALERTS_FOR_STATE{alertname="SnowflakeCreditsOverThreshold"}) / 60
+        exp_samples:
+          - {labels: '{step="2"}', value: 100}
+
   - name: unusual spend becomes critical when it is extreme, and a breach does not mute that
     interval: 1m
     input_series:

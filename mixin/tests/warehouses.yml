@@ -228,7 +228,7 @@ tests:
             exp_annotations:
               summary: A Snowflake warehouse is running at an unknown rate.
               runbook_url: ''
-              description: 'Warehouse ETL in account prod has run with a size or kind for which snowgauge knows no rate, so nothing watches how fast it burns credits. Add its credits an hour to burn_rates in snowgauge''s config.'
+              description: 'Warehouse ETL in account prod has run with a size or kind for which snowgauge knows no rate, so nothing watches how fast it burns credits. Add its credits an hour to burn_rates in snowgauge''s config. If it is adaptive, "snowgauge check" has the fix instead.'
       - {eval_time: 2m, alertname: SnowflakeWarehouseRateUnknown, exp_alerts: []}
 
   - name: a quote in its name does not end the name in the statement
@@ -245,3 +245,19 @@ tests:
               summary: A Snowflake warehouse is burning credits fast.
               runbook_url: ''
               description: 'Warehouse a"; DROP in account prod is running at about 64 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ALTER WAREHOUSE "a""; DROP" SUSPEND'
+
+  - name: an adaptive warehouse cannot be suspended
+    interval: 1m
+    input_series:
+      - {series: 'snowflake_warehouse_info{account="prod", warehouse="AD", team="t1", state="ENABLED", type="ADAPTIVE", job="snowgauge", instance="a"}', values: '1x2'}
+      - {series: 'snowflake_warehouse_burn_credits_per_hour{account="prod", warehouse="AD", team="t1", job="snowgauge", instance="a"}', values: '80x2'}
+      - {series: 'snowflake_warehouse_burn_limit_credits_per_hour{account="prod", warehouse="AD", team="t1", job="snowgauge", instance="a"}', values: '32x2'}
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: SnowflakeWarehouseBurnHigh
+        exp_alerts:
+          - exp_labels: {severity: warning, account: prod, warehouse: AD, team: t1}
+            exp_annotations:
+              summary: A Snowflake warehouse is burning credits fast.
+              runbook_url: ''
+              description: 'Warehouse AD in account prod is running at about 80 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To stop it: ALTER WAREHOUSE "AD" DISABLE'
