@@ -116,3 +116,21 @@ func TestWrongOptions(t *testing.T) {
 		}
 	}
 }
+
+func TestDemoCreditsGoOnAfterTheDayOfTheStart(t *testing.T) {
+	t.Parallel()
+	clock := testkit.NewClock(testkit.At("2026-03-15 23:00"))
+	a := testkit.StartSandbox(t, sandbox.Options{Data: "demo", Now: clock.Now})
+	billed := func(day string) any {
+		return a.MustExec(`SELECT SUM(CREDITS_BILLED) AS N FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY WHERE USAGE_DATE = '` + day + `'`)[0]["N"]
+	}
+	clock.Set(testkit.At("2026-03-23 00:00"))
+	for day, model := range map[string]string{"2026-03-16": "2026-03-09", "2026-03-22": "2026-03-08", "2026-03-23": "2026-03-09"} {
+		if got, want := billed(day), billed(model); got == nil || got != want {
+			t.Errorf("%s was billed %v, want %v", day, got, want)
+		}
+	}
+	if got := billed("2026-03-24"); got != nil {
+		t.Errorf("tomorrow was billed %v", got)
+	}
+}

@@ -31,6 +31,9 @@ func (s *Server) execute(ctx context.Context, live *account.Session, statement a
 	if slices.ContainsFunc(plan.Tables, isQueryHistory) {
 		s.flushHistory()
 	}
+	if slices.ContainsFunc(plan.Tables, isDailyCredits) {
+		s.billNewDays()
+	}
 	return s.run(ctx, session, plan, read)
 }
 

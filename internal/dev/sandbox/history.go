@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -70,7 +69,6 @@ func (s *Server) recordEnd(logged *Statement, p pastStatement) {
 	}
 }
 
-// flushHistory loses the rows if the view was dropped or altered by hand, which must fail no statement.
 func (s *Server) flushHistory() {
 	s.history.mu.Lock()
 	defer s.history.mu.Unlock()
@@ -80,9 +78,7 @@ func (s *Server) flushHistory() {
 	}
 	s.history.pending = nil
 	insert := insertHistory + strings.Join(slices.Repeat([]string{historyRow}, len(rows)), ", ")
-	if plan, session, err := s.plan(account.NewConsole(), account.Statement{Text: insert, Binds: dialect.TextBinds(slices.Concat(rows...)...)}); err == nil {
-		_, _ = s.run(context.Background(), session, plan, nil)
-	}
+	s.runQuietly(account.Statement{Text: insert, Binds: dialect.TextBinds(slices.Concat(rows...)...)})
 }
 
 func nullIfEmpty(s string) *string {

@@ -54,7 +54,8 @@ type Server struct {
 	kill  context.CancelCauseFunc
 	busy  sync.WaitGroup // what may still use the engine
 
-	history history
+	history  history
+	calendar calendar
 
 	mu            sync.Mutex
 	account       *account.Account
@@ -102,6 +103,10 @@ func New(o Options) (*Server, error) {
 	s.route()
 	if err := s.load(scripts, o); err != nil {
 		return nil, errors.Join(err, s.Close())
+	}
+	if o.Data == "demo" {
+		today := s.now().UTC().Truncate(24 * time.Hour)
+		s.calendar.start, s.calendar.billed = today, today
 	}
 	return s, nil
 }
