@@ -85,12 +85,11 @@ func adaptiveWarehouses(ctx context.Context, session *snowflake.Session, before 
 	return slices.DeleteFunc(slices.Collect(maps.Keys(listed)), func(name string) bool { return !listed[name].isAdaptive() })
 }
 
-// queryMeteringProblems is for the log and for `check`.
-func (s snapshot) queryMeteringProblems() []string {
+func (s snapshot) queryMeteringShortfall() string {
 	for _, use := range s.warehouseCredits() {
 		if problem := use.ByQuery.Problem; problem != "" {
-			return []string{"adaptive warehouses have no burn, since QUERY_METERING_HISTORY cannot be read: " + problem}
+			return "adaptive warehouses have no burn, since QUERY_METERING_HISTORY cannot be read: " + problem
 		}
 	}
-	return nil
+	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 const (
@@ -79,6 +80,7 @@ func TestAdaptiveWarehouseInAnAccountWithoutTheViewOfQueries(t *testing.T) {
 	r.expectOf("ADAPTIVE", "used_credits_today", 70)
 	r.expectOf("ADAPTIVE", "burn_unknown", 1)
 	r.ExpectLogged("QUERY_METERING_HISTORY cannot be read", 1)
+	r.Expect("what check says of that view", r.check("QUERY_METERING_HISTORY cannot be read"), []fault.Outcome{fault.Warning})
 }
 
 func TestUsersAreChargedTheirQueriesOnAdaptiveWarehousesToo(t *testing.T) {

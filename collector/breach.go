@@ -1,6 +1,8 @@
 package collector
 
 import (
+	"cmp"
+	"iter"
 	"math"
 	"strconv"
 
@@ -23,32 +25,39 @@ func breachStep(credits, threshold float64) float64 {
 	if credits <= threshold {
 		return 0
 	}
-	if threshold == 0 {
-		threshold = 1
+	highest := 1.0
+	for step := range steps() {
+		if credits < roundCredits(step*cmp.Or(threshold, 1)) {
+			break
+		}
+		highest = step
 	}
-	step := 1.0
-	for power := 1.0; !math.IsInf(power, 0); power *= 10 {
-		for _, next := range []float64{2 * power, 5 * power, 10 * power} {
-			if credits < roundCredits(next*threshold) {
-				return step
+	return highest
+}
+
+// steps yields 1, 2, 5, 10, 20, 50..., at each of which something that grows is told again.
+func steps() iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for power := 1.0; !math.IsInf(power, 0); power *= 10 {
+			if !yield(power) || !yield(2*power) || !yield(5*power) {
+				return
 			}
-			step = next
 		}
 	}
-	return step
 }
+
+func numberLabel(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
 
 // gaugeDays exports today's and yesterday's credits against a threshold, which may be nil.
 func (s scrape) gaugeDays(desc *prometheus.Desc, credits daily, threshold *float64, labels ...string) {
-	format := func(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
 	for _, d := range []day{dayAt(s.now, 0), dayAt(s.now, -1)} {
 		if !s.knows(d) {
 			continue
 		}
 		spent, limit, step := credits.on(d), "", 0.0
 		if threshold != nil {
-			limit, step = format(*threshold), breachStep(spent, *threshold)
+			limit, step = numberLabel(*threshold), breachStep(spent, *threshold)
 		}
-		s.gauge(desc, spent, append(labels, string(d), limit, format(step))...)
+		s.gauge(desc, spent, append(labels, string(d), limit, numberLabel(step))...)
 	}
 }

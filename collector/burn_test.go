@@ -28,6 +28,12 @@ func TestBurnLimitsFromATable(t *testing.T) {
 	r.expect("snowgauge_threshold_rows_rejected", 2)
 	r.expect("snowgauge_thresholds_table_empty", 0)
 
+	r.Run("DELETE FROM DB.PUBLIC.BURN")
+	r.restartAt("2026-03-15 13:00", settings)
+	r.expectSeries(burnLimit, "warehouse", by{"ETL_HUGE": 192, "ETL_SMALL": 4, "my wh": 60, "WH": 20})
+	r.expect("snowgauge_thresholds_table_empty", 1)
+	r.ExpectLogged("DB.PUBLIC.BURN has no rows", 1)
+
 	r.start("thresholds: {burn_table: db.public.absent}")
 	r.expectSeries(burnLimit, "warehouse", by{"ETL_HUGE": 32, "ETL_SMALL": 32, "my wh": 32, "WH": 32})
 }

@@ -64,7 +64,7 @@ func (e *Exporter) burst(ctx context.Context, attempt *job.Attempt) error {
 			e.noteSuspension(ctx, errs)
 		}
 		err = e.noteFailures(due, errs, attempt.Slot)
-		for name, doubt := range e.snapshot().doubts(e.account) {
+		for name, doubt := range e.snapshot().doubts() {
 			e.Log.Note("checking the "+name, doubt)
 		}
 		isUp = fault.From(err).Class != fault.Refused

@@ -57,8 +57,11 @@ func checkCollectors(ctx context.Context, session *snowflake.Session, account *A
 		for _, row := range s.rejectedRows(values) {
 			report(fault.Failed, s.name, row)
 		}
+		if shortfall := s.shortfallOf(values); shortfall != "" {
+			report(fault.Warning, s.name, shortfall)
+		}
 	}
-	doubts := values.doubts(account)
+	doubts := values.doubts()
 	for _, name := range slices.Sorted(maps.Keys(doubts)) {
 		if doubts[name] != nil {
 			report(fault.Warning, name, doubts[name].Error())
@@ -157,13 +160,7 @@ func checkWarehouses(account *Account, values snapshot, now time.Time, report fa
 		return
 	}
 	listed, role := values.warehouses(), cmp.Or(account.Role.String(), "<role>")
-	var unseen []string
-	for name, use := range values.warehouseCredits() {
-		if use.isRecent(name, now) && listed.hasMissed(name, use.LastHour) {
-			unseen = append(unseen, name)
-		}
-	}
-	if slices.Sort(unseen); len(unseen) > 0 {
+	if unseen := values.unseenWarehouses(now); len(unseen) > 0 {
 		report(fault.Warning, "warehouses", fmt.Sprintf("SHOW does not list %d that used credits in the last day, such as %q; unless they were dropped, run: GRANT MONITOR USAGE ON ACCOUNT TO ROLE %s;", len(unseen), unseen[0], role))
 	}
 

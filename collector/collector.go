@@ -37,6 +37,8 @@ type collector struct {
 	summary func(s snapshot, now time.Time) string
 	// rejected, if set, describes the rows that were left out.
 	rejected func(snapshot) []string
+	// shortfall, if set, says what the values lack because a second view cannot be read, or "". They are still of use.
+	shortfall func(snapshot) string
 
 	// isLive marks a collector that needs no warehouse, and so is not read in bursts.
 	isLive bool
@@ -162,4 +164,11 @@ func valueOr[T any](value *T, fallback T) T {
 		return fallback
 	}
 	return *value
+}
+
+func (s collector) shortfallOf(values snapshot) string {
+	if s.shortfall == nil {
+		return ""
+	}
+	return s.shortfall(values)
 }

@@ -39,7 +39,7 @@ func (e *Exporter) Concerns(ctx context.Context) cost.Concerns {
 		concerns.Monitors, concerns.UnseenMonitors = e.suspendingMonitors(all.snapshot), slices.Sorted(maps.Keys(all.snapshot.unseenMonitors()))
 	}
 	if all.snapshot.warehouses().Listed != nil {
-		concerns.Unseen = unseenWarehouses(all)
+		concerns.Unseen = all.snapshot.unseenWarehouses(all.now)
 	}
 	return concerns
 }
@@ -54,17 +54,6 @@ func (e *Exporter) suspendingMonitors(s snapshot) (suspending []cost.Monitor) {
 		}
 	}
 	return suspending
-}
-
-func unseenWarehouses(all scrape) (names []string) {
-	list, listedAt := all.snapshot.warehouses(), all.snapshot["warehouses"].LastSuccess
-	for name, use := range all.snapshot.warehouseCredits() {
-		if use.isRecent(name, all.now) && list.hasMissed(name, use.LastHour) && !use.LastHour.After(listedAt) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 func failingObjects(rows []labeled) (names []string) {

@@ -29,8 +29,6 @@ type Account struct {
 	PricePerCredit  *float64            `yaml:"price_per_credit"`
 	Currency        string              `yaml:"currency"`
 	Gauges          []Gauge             `yaml:"gauges"`
-
-	owners *owners
 }
 
 // Override overrides the account's settings for one collector.
@@ -45,7 +43,6 @@ type Override struct {
 func (a *Account) SetDefaults() {
 	a.Config.SetDefaults()
 	a.RefreshInterval, a.LiveInterval, a.Currency = time.Hour, time.Minute, "USD"
-	a.owners = &owners{}
 }
 
 // Validate implements config.Validator.

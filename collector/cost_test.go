@@ -29,7 +29,7 @@ func TestCostOfADay(t *testing.T) {
 			r := newRig(t, "2026-03-15 00:00", defaultCollectors()...)
 			r.Run("CREATE WAREHOUSE WH WAREHOUSE_SIZE = XSMALL AUTO_SUSPEND = 60 INITIALLY_SUSPENDED = TRUE")
 			r.createThresholds(usersColumns, `('PIPE', 10)`)
-			r.Run("CREATE TABLE DB.PUBLIC.BURN (WAREHOUSE_NAME STRING, CREDITS_PER_HOUR DOUBLE)")
+			r.Run("CREATE TABLE DB.PUBLIC.BURN (WAREHOUSE_NAME STRING, CREDITS_PER_HOUR DOUBLE); INSERT INTO DB.PUBLIC.BURN VALUES ('*', 32)")
 			r.bill(`('WAREHOUSE_METERING', '2026-03-15', 1)`)
 			settings := []string{"thresholds: {table: db.public.thresholds, burn_table: db.public.burn}", "suspend_warehouse: " + c.suspend, "live_interval: 30m"}
 			if c.interval != "1h" { // which is the default

@@ -2,6 +2,7 @@ package collector
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/fault"
@@ -16,7 +17,7 @@ const (
 var creditsStalled = newDesc("snowgauge_credits_view_stalled", "Whether the credits view lacks a day on which a warehouse ran, 12 hours later.")
 
 // doubts holds, by collector, why a read that succeeded cannot be believed, or nil.
-func (s snapshot) doubts(a *Account) map[string]error {
+func (s snapshot) doubts() map[string]error {
 	doubts := map[string]error{"credits": nil, "thresholds": nil}
 	if first := s.firstUnbilledDay(); first != "" {
 		doubts["credits"] = &fault.Error{
@@ -24,18 +25,18 @@ func (s snapshot) doubts(a *Account) map[string]error {
 			Hint:    "see Snowflake's status page, or ask its support; until the view catches up, watch the warehouses' burn",
 		}
 	}
-	if s.thresholds().IsEmpty {
+	if empty := s.thresholds().Empty; len(empty) > 0 {
 		doubts["thresholds"] = &fault.Error{
-			Message: fmt.Sprintf("%s has no rows, so any that were last read still apply", a.Thresholds.Table),
-			Hint:    "put its rows back, run setup.sql again to seed it, or remove thresholds.table",
+			Message: strings.Join(empty, " has no rows, and ") + " has no rows, so any that were last read still apply",
+			Hint:    "put the rows back, run setup.sql again to seed them, or take the table out of the config",
 		}
 	}
 	return doubts
 }
 
 // markDoubts makes each doubt its collector's problem, so that no metric or page calls that healthy.
-func (s snapshot) markDoubts(a *Account) {
-	for name, doubt := range s.doubts(a) {
+func (s snapshot) markDoubts() {
+	for name, doubt := range s.doubts() {
 		if read := s[name]; doubt != nil && read.Problem == "" {
 			read.Result = read.Then(read.LastSuccess, read.Duration, doubt)
 			s[name] = read

@@ -14,7 +14,7 @@ import (
 type Exporter struct {
 	*Store
 	account              *Account
-	teams                team.List
+	teams                owners
 	collectors, inBursts []collector
 
 	// These belong to the burst, and go by collector. givenUpIn holds the slot in which one
@@ -31,7 +31,7 @@ func NewExporter(ctx context.Context, store *Store, account *Account, teams team
 		}
 	}
 	return &Exporter{
-		Store: store, account: account, teams: teams,
+		Store: store, account: account, teams: owners{teams.Warehouses(account.Name), teams.Databases(account.Name)},
 		collectors: collectors, inBursts: collectorsWhere(collectors, collector.isInBurst),
 		givenUpIn: map[string]time.Time{}, timedOutAt: map[string]time.Time{},
 	}, nil
@@ -42,7 +42,7 @@ func (e *Exporter) snapshot() snapshot {
 	for _, s := range e.collectors {
 		values[s.name] = e.last(s)
 	}
-	values.markDoubts(e.account)
+	values.markDoubts()
 	return values
 }
 

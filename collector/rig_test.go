@@ -15,6 +15,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
@@ -186,3 +187,17 @@ func (r *rig) createThresholds(columns, rows string) {
 }
 
 const usersColumns = "SERVICE_TYPE STRING NOT NULL, CREDITS_BILLED DOUBLE NOT NULL"
+
+// check returns the outcome of each line of `check` that has the text.
+func (r *rig) check(text string, settings ...string) (outcomes []fault.Outcome) {
+	r.T.Helper()
+	loaded := testkit.MustLoadConfig[struct {
+		Accounts []collector.Account `yaml:"accounts"`
+	}](r.T, "accounts:\n"+account("a", r.URL, settings...))
+	collector.Check(r.T.Context(), &loaded.Accounts[0], r.exporters[0].Client, r.Clock.Now(), func(outcome fault.Outcome, _, line string) {
+		if strings.Contains(line, text) {
+			outcomes = append(outcomes, outcome)
+		}
+	})
+	return outcomes
+}

@@ -1,7 +1,6 @@
 package collector
 
 import (
-	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -26,7 +25,7 @@ type scrape struct {
 	account  string
 	now      time.Time
 	snapshot snapshot
-	teams    *owners
+	teams    owners
 
 	// These are of the collector at hand. readAt is zero if it has never succeeded.
 	readAt           time.Time
@@ -34,8 +33,7 @@ type scrape struct {
 }
 
 func (e *Exporter) newScrape(out chan<- prometheus.Metric) scrape {
-	teams := e.account.owners.among(e.teams, e.account.Name)
-	return scrape{out: out, account: e.account.Name, now: e.Clock.Now(), snapshot: e.snapshot(), teams: teams}
+	return scrape{out: out, account: e.account.Name, now: e.Clock.Now(), snapshot: e.snapshot(), teams: e.teams}
 }
 
 // of returns the scrape as it is for one collector.
@@ -45,18 +43,10 @@ func (s scrape) of(src collector) scrape {
 }
 
 // owners gives the `team` labels of one account. It lasts as long as its config, so that no scrape matches a name again.
-type owners struct {
-	once                  sync.Once
-	warehouses, databases *team.Claims
-}
+type owners struct{ warehouses, databases *team.Claims }
 
-func (o *owners) among(teams team.List, account string) *owners {
-	o.once.Do(func() { o.warehouses, o.databases = teams.Warehouses(account), teams.Databases(account) })
-	return o
-}
-
-func (o *owners) of(warehouse string) string        { return o.warehouses.Owner(warehouse) }
-func (o *owners) ofDatabase(database string) string { return o.databases.Owner(database) }
+func (o owners) of(warehouse string) string        { return o.warehouses.Owner(warehouse) }
+func (o owners) ofDatabase(database string) string { return o.databases.Owner(database) }
 
 func (s scrape) emit(desc *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) {
 	metric, err := prometheus.NewConstMetric(desc, kind, value, append([]string{s.account}, labels...)...)

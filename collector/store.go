@@ -84,12 +84,15 @@ func (st *Store) put(ctx context.Context, s collector, read reading) {
 	st.readings.Store(s.key(), read)
 }
 
-// logRejected logs each row that a collector has newly left out.
+// logRejected logs whatever a collector has newly left out.
 func (st *Store) logRejected(s collector, before, now reading) {
 	logged := s.rejectedRows(snapshot{s.name: before})
 	for _, row := range s.rejectedRows(snapshot{s.name: now}) {
 		if !slices.Contains(logged, row) {
 			level.Warn(st.Log).Log("msg", row, "collector", s.name)
 		}
+	}
+	if shortfall := s.shortfallOf(snapshot{s.name: now}); shortfall != "" && shortfall != s.shortfallOf(snapshot{s.name: before}) {
+		level.Warn(st.Log).Log("msg", shortfall, "collector", s.name)
 	}
 }

@@ -17,7 +17,7 @@ import (
 var (
 	serviceThreshold = newDesc("snowflake_service_daily_threshold_credits", "Credits that a service may be billed in one UTC day, from the config or the thresholds table.", "service_type")
 	rejectedRows     = newDesc("snowgauge_threshold_rows_rejected", "Rows of the thresholds table that are ignored; the log and `snowgauge check` name them.")
-	tableEmpty       = newDesc("snowgauge_thresholds_table_empty", "Whether the thresholds table has no rows, so that the last ones that it had still apply.")
+	tableEmpty       = newDesc("snowgauge_thresholds_table_empty", "Whether the table of thresholds or of burn limits has no rows, so that the last ones that it had still apply.")
 )
 
 // defaultBurnLimit is what a 2X-Large of generation 1 burns in an hour.
@@ -58,14 +58,19 @@ func (c ThresholdsConfig) burnLimitOf(warehouse string, s snapshot) float64 {
 	return valueOr(thresholdFor(warehouse, c.burnLimits, s.thresholds().Burn), defaultBurnLimit)
 }
 
-// awaitsBurnTable holds until the first try at the table. The live poll is quicker, and
-// would show every large warehouse as over the default limit meanwhile.
-func (c ThresholdsConfig) awaitsBurnTable(s snapshot) bool {
+// awaits holds until the first try at a table. Other collectors can be quicker, and
+// would meanwhile show as over a pattern's limit whatever has a higher one of its own.
+func (s snapshot) awaits(table snowflake.Name) bool {
 	read, isEnabled := s["thresholds"]
-	return c.BurnTable != nil && isEnabled && read.LastSuccess.IsZero() && read.Problem == ""
+	return table != nil && isEnabled && read.LastSuccess.IsZero() && read.Problem == ""
 }
 
+func (c ThresholdsConfig) awaitsBurnTable(s snapshot) bool { return s.awaits(c.BurnTable) }
+
 func (c ThresholdsConfig) ofService(service string, s snapshot) *float64 {
+	if _, isInConfig := c.limits[service]; !isInConfig && s.awaits(c.Table) {
+		return nil
+	}
 	return thresholdFor(service, c.limits, s.thresholds().Limits)
 }
 
@@ -130,6 +135,6 @@ func (c ThresholdsConfig) collect(s scrape) {
 	}
 	if !s.readAt.IsZero() {
 		s.gauge(rejectedRows, float64(len(s.snapshot.thresholds().Rejected)))
-		s.gauge(tableEmpty, web.BoolGauge(s.snapshot.thresholds().IsEmpty))
+		s.gauge(tableEmpty, web.BoolGauge(len(s.snapshot.thresholds().Empty) > 0))
 	}
 }

@@ -22,8 +22,8 @@ type thresholdTables struct {
 	Limits   limits   `json:"limits"`
 	Burn     limits   `json:"burn,omitempty"`
 	Rejected []string `json:"rejected"`
-	// IsEmpty says that the table of services has no rows, and that Limits are the last that it had.
-	IsEmpty bool `json:"is_empty,omitempty"`
+	// Empty names the tables that have no rows. Their limits are the last that they had.
+	Empty []string `json:"empty,omitempty"`
 }
 
 func (s snapshot) thresholds() thresholdTables { return valuesOf[thresholdTables](s, "thresholds") }
@@ -36,40 +36,46 @@ type limitTable struct {
 	keyColumn    string
 	valueColumns []string
 	maxRows      int
-	add          func(key string, credits float64) error
+	add          func(into limits, key string, credits float64) error
 }
 
 func (c ThresholdsConfig) read(ctx context.Context, session *snowflake.Session, _ time.Time, before snapshot) (any, error) {
-	found := thresholdTables{Limits: limits{}, Burn: limits{}}
-	for _, table := range []limitTable{
-		{c.Table, "table", "SERVICE_TYPE", []string{"CREDITS_BILLED", "CREDITS_THRESHOLD"}, maxThresholdRows, found.Limits.addService},
-		{c.BurnTable, "burn_table", "WAREHOUSE_NAME", []string{"CREDITS_PER_HOUR"}, maxBurnRows, found.Burn.addWarehouse},
+	last := before.thresholds()
+	found := thresholdTables{Limits: last.Limits, Burn: last.Burn}
+	for _, table := range []struct {
+		limitTable
+		kept *limits
+	}{
+		{limitTable{c.Table, "table", "SERVICE_TYPE", []string{"CREDITS_BILLED", "CREDITS_THRESHOLD"}, maxThresholdRows, limits.addService}, &found.Limits},
+		{limitTable{c.BurnTable, "burn_table", "WAREHOUSE_NAME", []string{"CREDITS_PER_HOUR"}, maxBurnRows, limits.addWarehouse}, &found.Burn},
 	} {
 		if table.name == nil {
 			continue
 		}
-		rejected, err := table.read(ctx, session)
+		read, rejected, err := table.read(ctx, session)
 		if err != nil {
 			return nil, err
 		}
 		found.Rejected = append(found.Rejected, rejected...)
-		if table.setting == "table" && len(found.Limits) == 0 {
-			// Dropping the thresholds would resolve a breach that goes on.
-			found.Limits, found.IsEmpty = before.thresholds().Limits, len(rejected) == 0
+		// Dropping the last limits would resolve a breach that goes on.
+		if len(read) > 0 {
+			*table.kept = read
+		} else if len(rejected) == 0 {
+			found.Empty = append(found.Empty, table.name.String())
 		}
 	}
 	slices.Sort(found.Rejected)
 	return found, nil
 }
 
-// read adds each row, and describes those that it cannot.
-func (t limitTable) read(ctx context.Context, session *snowflake.Session) (rejected []string, err error) {
+// read also describes the rows that it cannot take.
+func (t limitTable) read(ctx context.Context, session *snowflake.Session) (found limits, rejected []string, err error) {
 	query := snowflake.Query{
 		// The value's column may have several names, and asking which would be a second statement.
 		SQL:   fmt.Sprintf("SELECT * FROM %s LIMIT %d", t.name.SQL(), t.maxRows+1),
 		Needs: t.name.Needs("SELECT ON TABLE"),
 	}
-	rows := 0
+	found, rows := limits{}, 0
 	err = session.Query(ctx, query, func(row snowflake.Row) error {
 		columns := slices.DeleteFunc(slices.Clone(t.valueColumns), func(column string) bool { return !row.Has(column) })
 		if !row.Has(t.keyColumn) || len(columns) == 0 {
@@ -81,14 +87,14 @@ func (t limitTable) read(ctx context.Context, session *snowflake.Session) (rejec
 		key, value := row.Text(t.keyColumn), row.Text(columns[len(columns)-1])
 		credits, err := config.ParseNumber(value)
 		if err == nil {
-			err = t.add(key, credits)
+			err = t.add(found, key, credits)
 		}
 		if err != nil {
 			rejected = append(rejected, fmt.Sprintf("row (%.60q, %.40q) of %s is ignored: %v", key, value, t.name, err))
 		}
 		return nil
 	})
-	return rejected, err
+	return found, rejected, err
 }
 
 func (t limitTable) wrongColumns() error {

@@ -3,6 +3,9 @@ package collector_test
 import (
 	"testing"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 func (r *rig) expectThresholds(want by) {
@@ -86,4 +89,19 @@ func TestUnusableTableKeepsTheLastThresholds(t *testing.T) {
 	r.ExpectLogged("needs the columns SERVICE_TYPE and CREDITS_BILLED (or CREDITS_THRESHOLD)", 1)
 	r.ExpectLogged("GRANT SELECT ON TABLE DB.PUBLIC.THRESHOLDS TO ROLE R;", 1)
 	r.Expect("resumes", r.Stats().Resumes, 4)
+}
+
+func TestAPatternInTheConfigRaisesNoBreachWhileTheTableIsFirstRead(t *testing.T) {
+	r := newRig(t, noon, "thresholds", "credits")
+	r.bill(`('PIPE', '2026-03-15', 300), ('BACKUP', '2026-03-15', 7)`)
+	r.createThresholds(usersColumns, `('PIPE', 500)`)
+	r.SetFaults(sandbox.Faults{Object: "THRESHOLDS", Delay: time.Hour})
+	r.launch(account("a", r.URL, `thresholds: {table: db.public.thresholds, services: {"*": 50, BACKUP: 5}}`))
+	const today = "snowflake_service_day_billed_credits"
+	testkit.Await(t, "the credits", func() bool { return len(r.series(today, "service_type/day")) > 0 })
+	r.Expect("the credits", r.failing(today, "service_type/day/step"), by{"PIPE/2026-03-15/0": 300, "BACKUP/2026-03-15/1": 7})
+
+	r.SetFaults(sandbox.Faults{})
+	r.Clock.AwaitSleepers(r.sleepers)
+	r.expectThresholds(by{"PIPE": 500, "BACKUP": 5})
 }

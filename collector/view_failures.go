@@ -3,7 +3,6 @@ package collector
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -87,19 +86,18 @@ func (v view) failuresCollector(unlisted *prometheus.Desc) collector {
 	s.descs = append(s.descs, unlisted)
 	s.collect = func(s scrape) {
 		v.collect(s)
-		counts := map[string]int{}
+		counts := map[string]float64{}
 		for _, row := range s.snapshot.rowsOf(v.name) {
 			if row.IsUnlisted {
 				counts[s.teams.ofDatabase(v.databaseOf(row))]++
 			}
 		}
 		for team, count := range counts {
-			for power := 1; power <= count; power *= 10 {
-				for _, step := range []int{power, 2 * power, 5 * power} {
-					if step <= count {
-						s.gauge(unlisted, float64(count), team, strconv.Itoa(step))
-					}
+			for step := range steps() {
+				if step > count {
+					break
 				}
+				s.gauge(unlisted, count, team, numberLabel(step))
 			}
 		}
 	}

@@ -17,13 +17,13 @@ const (
 	tasksScan = 7 * 24 * time.Hour
 	// taskHistoryKept is how long Snowflake keeps a task's runs.
 	taskHistoryKept = 365 * 24 * time.Hour
+	// taskListLag is well beyond the time that TASKS takes to list a new task.
+	taskListLag = 6 * time.Hour
 	// maxTaskNames keeps taskListSQL within Snowflake's limit on a list.
 	maxTaskNames = 10_000
 
 	succeededColumn = "SUCCEEDED_AT"
 	lastRunColumn   = "LAST_RUN_AT"
-	// existedColumn is 1 for a task that TASKS has listed.
-	existedColumn = "EXISTED"
 )
 
 const taskListSQL = `SELECT TASK_DATABASE, TASK_SCHEMA, TASK_NAME, MAX(IFF(DELETED IS NULL, 1, 0)) AS IS_THERE
@@ -84,11 +84,11 @@ func tasksCollector(v view) collector {
 	s.read = func(ctx context.Context, session *snowflake.Session, now time.Time, before snapshot) (any, error) {
 		return readTasks(ctx, session, v, now, before)
 	}
-	s.rejected = func(s snapshot) []string {
+	s.shortfall = func(s snapshot) string {
 		if problem := valuesOf[tasks](s, v.name).ListProblem; problem != "" {
-			return []string{"a failing task that is dropped will go on failing, since the list of tasks cannot be read: " + problem}
+			return "a failing task that is dropped will go on failing, since the list of tasks cannot be read: " + problem
 		}
-		return nil
+		return ""
 	}
 	return s
 }
@@ -113,7 +113,7 @@ func readTasks(ctx context.Context, session *snowflake.Session, v view, now time
 
 	result := tasks{HasLookedBack: last.HasLookedBack || looksBack}
 	if len(failed) > 0 || (last.ListProblem != "" && !last.HasLookedBack) {
-		if err := clearDropped(ctx, session, failed); err != nil {
+		if err := clearDropped(ctx, session, failed, now); err != nil {
 			result.ListProblem, result.HasLookedBack = fault.Redact(err).Error(), last.HasLookedBack
 			clearDoubtful(failed, earlier, now)
 		}
@@ -143,13 +143,12 @@ func settleTask(task map[string]float64, was labeled) {
 	if was.isFailing() {
 		task[failedColumn] = max(task[failedColumn], was.Values[failedColumn])
 	}
-	task[existedColumn] = was.Values[existedColumn]
 	task[failingColumn] = web.BoolGauge(task[failedColumn] > 0 && task[failedColumn] >= task[succeededColumn])
 }
 
 // clearDropped ends the failure of each task that was dropped, or whose schema or database has another name now.
-// One that TASKS has never listed goes on failing, since that view lags.
-func clearDropped(ctx context.Context, session *snowflake.Session, failed []labeled) error {
+// TASKS then has it only elsewhere. One that it has nowhere goes on failing.
+func clearDropped(ctx context.Context, session *snowflake.Session, failed []labeled, now time.Time) error {
 	names := map[string]bool{"": true} // a list cannot be empty
 	for _, row := range failed[:min(len(failed), maxTaskNames)] {
 		names[row.Labels[2]] = true
@@ -158,10 +157,11 @@ func clearDropped(ctx context.Context, session *snowflake.Session, failed []labe
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		query.Args = append(query.Args, name)
 	}
-	isThere := map[string]bool{}
+	isThere, isAnywhere := map[string]bool{}, map[string]bool{}
 	err := session.Query(ctx, query, func(row snowflake.Row) error {
 		there, err := row.Number("IS_THERE")
 		isThere[keyOf([]string{labelOf(row, "TASK_DATABASE"), labelOf(row, "TASK_SCHEMA"), labelOf(row, "TASK_NAME")})] = there > 0
+		isAnywhere[labelOf(row, "TASK_NAME")] = true
 		return err
 	})
 	if err != nil {
@@ -169,10 +169,8 @@ func clearDropped(ctx context.Context, session *snowflake.Session, failed []labe
 	}
 	for _, row := range failed {
 		there, isListed := isThere[row.object()]
-		if isListed {
-			row.Values[existedColumn] = 1
-		}
-		if names[row.Labels[2]] && !there && row.Values[existedColumn] == 1 {
+		hasMoved := isAnywhere[row.Labels[2]] && row.Values[failedColumn] < float64(now.Add(-taskListLag).Unix())
+		if !there && (isListed || hasMoved) {
 			row.Values[failingColumn] = 0
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/internal/fault"
 )
 
 const (
@@ -78,7 +79,8 @@ func TestATaskFailsUntilItSucceedsOrIsDropped(t *testing.T) {
 		('D', 'S', 'DROPPED', '2026-01-01 00:00:00', 'FAILED'), ('D', 'S', 'REPLACED', '2026-03-15 00:00:00', 'FAILED'),
 		('D', 'OLD', 'MOVED', '2026-03-15 00:00:00', 'FAILED')`)
 	r.insert("TASKS", taskColumns, `('FIN_EU', 'S', 'SUSPENDED', NULL), ('D', 'S', 'YEARLY', NULL), ('D', 'S', 'DROPPED', '2026-01-02'),
-		('D', 'S', 'REPLACED', '2026-03-15 01:00:00'), ('D', 'S', 'REPLACED', NULL), ('D', 'OLD', 'MOVED', NULL), ('SHOP', 'ELSEWHERE', 'WEEKLY', '2026-03-15')`)
+		('D', 'S', 'REPLACED', '2026-03-15 01:00:00'), ('D', 'S', 'REPLACED', NULL), ('D', 'OLD', 'MOVED', NULL), ('SHOP', 'S', 'WEEKLY', NULL),
+		('SHOP', 'ELSEWHERE', 'WEEKLY', '2026-03-15')`)
 	r.start(noTop)
 	r.Expect("failing tasks", r.failing("snowflake_task_failing", "task/team"),
 		by{"WEEKLY/shop": 1, "SUSPENDED/finance": 1, "YEARLY/unassigned": 1, "REPLACED/unassigned": 1, "MOVED/unassigned": 1})
@@ -102,6 +104,20 @@ func TestATaskFailsUntilItSucceedsOrIsDropped(t *testing.T) {
 	r.Run("UPDATE SNOWFLAKE.ACCOUNT_USAGE.TASKS SET DELETED = CURRENT_TIMESTAMP() WHERE TASK_NAME = 'SUSPENDED'")
 	r.runUntil("2026-05-01 13:00")
 	r.expectFailingTasks()
+}
+
+func TestATaskWhoseDatabaseWasRenamedBeforeTheFirstReadIsNotFailingForEver(t *testing.T) {
+	r := newRig(t, noon, "tasks")
+	r.insert("TASK_HISTORY", runColumns, `('FORMER', 'S', 'RENAMED', '2026-01-01 00:00:00', 'FAILED'),
+		('CLONE', 'S', 'JUST_CLONED', '2026-03-15 11:00:00', 'FAILED'), ('D', 'S', 'UNLISTED', '2026-01-01 00:00:00', 'FAILED')`)
+	r.insert("TASKS", taskColumns, `('D', 'S', 'RENAMED', NULL), ('D', 'S', 'JUST_CLONED', NULL)`)
+	r.start()
+	r.expectFailingTasks("JUST_CLONED", "UNLISTED")
+
+	r.runUntil("2026-03-15 14:00")
+	r.insert("TASKS", taskColumns, `('CLONE', 'S', 'JUST_CLONED', NULL)`)
+	r.runUntil("2026-03-15 19:00")
+	r.expectFailingTasks("JUST_CLONED", "UNLISTED")
 }
 
 func TestOnlyTheFirstReadOfTasksScansMoreThanAWeek(t *testing.T) {
@@ -136,6 +152,7 @@ func TestTasksFailWithoutTheGrantThatShowsDroppedOnes(t *testing.T) {
 	r.expectFailingTasks("WEEKLY")
 	r.expectSuccess(by{"tasks": 1})
 	r.ExpectLogged("GRANT DATABASE ROLE SNOWFLAKE.OBJECT_VIEWER TO ROLE R;", 1)
+	r.Expect("what check says of that grant", r.check("OBJECT_VIEWER", "password: right one"), []fault.Outcome{fault.Warning})
 
 	r.Run("GRANT DATABASE ROLE SNOWFLAKE.OBJECT_VIEWER TO ROLE R")
 	r.runUntil("2026-03-16 05:00")

@@ -80,10 +80,10 @@ func warehouseCreditsCollector(a *Account) collector {
 			warehouseUsed.today, warehouseUsed.yesterday, warehouseUsed.month, warehouseIdle.yesterday, warehouseIdle.month,
 			warehouseCloud.yesterday, warehouseCloud.month, ownCredits.today, ownCredits.yesterday, warehouseThreshold, warehouseDay,
 		},
-		decode:   decodeAs[map[string]warehouseUse],
-		read:     readWarehouseCredits,
-		rejected: snapshot.queryMeteringProblems,
-		collect:  func(s scrape) { collectWarehouseCredits(s, a) },
+		decode:    decodeAs[map[string]warehouseUse],
+		read:      readWarehouseCredits,
+		shortfall: snapshot.queryMeteringShortfall,
+		collect:   func(s scrape) { collectWarehouseCredits(s, a) },
 		summary: func(s snapshot, _ time.Time) string {
 			return fmt.Sprintf("%d with credits this month or yesterday", len(s.warehouseCredits()))
 		},

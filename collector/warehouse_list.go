@@ -3,6 +3,7 @@ package collector
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/job/clock"
@@ -61,6 +62,18 @@ func (l warehouseList) noteRun(at time.Time) {
 func (l warehouseList) hasMissed(name string, hour time.Time) bool {
 	_, isListed := l.Listed[name]
 	return !isListed && hour.After(clock.Later(l.Gone[name], l.CompleteAt).Add(time.Hour))
+}
+
+// unseenWarehouses returns, in order, those that have recent credits and are hidden.
+func (s snapshot) unseenWarehouses(now time.Time) (names []string) {
+	for name, use := range s.warehouseCredits() {
+		// One that is newer than the last SHOW has had no chance to be listed.
+		if use.isRecent(name, now) && s.warehouses().hasMissed(name, use.LastHour) && !use.LastHour.After(s["warehouses"].LastSuccess) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // seesEveryWarehouse reports whether the role itself has MONITOR USAGE. In any doubt it has not.

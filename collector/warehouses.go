@@ -169,10 +169,11 @@ func collectWarehouses(s scrape, a *Account) {
 		}
 		s.gauge(burnUnknown, web.BoolGauge(!isKnown), name, team)
 	}
+	unseen := s.snapshot.unseenWarehouses(s.now)
 	for name, use := range s.snapshot.warehouseCredits() {
 		if use.isRecent(name, s.now) {
-			// One that is newer than the last SHOW has had no chance to be listed.
-			s.gauge(warehouseUnseen, web.BoolGauge(list.hasMissed(name, use.LastHour) && !use.LastHour.After(s.readAt)), name, s.teams.of(name))
+			_, isUnseen := slices.BinarySearch(unseen, name)
+			s.gauge(warehouseUnseen, web.BoolGauge(isUnseen), name, s.teams.of(name))
 		}
 	}
 }
