@@ -22,24 +22,33 @@ var plainCall = func() *regexp.Regexp {
 // Only a literal can stand for a table, and only a function can take a name that is computed.
 // So no literal may name the stage, and each function has to be one that is known to take none.
 func (t Tokens) CheckAvoidsStage(stage string) error {
-	const edge = `[^\pL\pN_]`
-	name := regexp.QuoteMeta(strings.ReplaceAll(stage, `"`, ""))
-	location := regexp.MustCompile(`(?is)(@|://)(.*` + edge + `)?` + name + `(` + edge + `|$)`)
+	location := locationOf(stage)
 	for i, token := range t {
 		switch {
 		case t.Is(i, "@"), location.MatchString(strings.ReplaceAll(token.Value(), `"`, "")):
 			return errors.New("it names a stage")
 		case !t.Is(i+1, "("), token.Name() == "":
+		case t.Is(i+2, "+") && t.Is(i+3, ")"): // an outer join
 		case t.Is(i, "IDENTIFIER", "TABLE"):
 			isLiteral := t.Is(i+3, ")") && t[i+2].Kind == String
 			if isCall := t.Is(i, "TABLE") && t.isCallUpTo(i+2, t.After(i+1)-1); !isLiteral && !isCall {
 				return errors.New("it computes the name of what it reads")
 			}
 		case !plainCall.MatchString(token.Name()) && !t.isUsersFunction(i) && !t.namesColumns(i):
-			return fmt.Errorf("%.60s is not known to leave files alone", token.Name())
+			return fmt.Errorf("%.60s is not known to leave files alone (write a function of your own as DATABASE.SCHEMA.FUNCTION)",
+				token.Name())
 		}
 	}
 	return nil
+}
+
+// locationOf matches text without double quotes that holds a location in the stage, or the URL of one of its files.
+// It spares mail addresses: their @ follows a letter, or a domain goes on after the name.
+func locationOf(stage string) *regexp.Regexp {
+	const edge = `[^\pL\pN_]`
+	const start, end = `((^|` + edge + `)@|/api/files/)`, `\.?($|[^\pL\pN_.])`
+	name := regexp.QuoteMeta(strings.ReplaceAll(stage, `"`, ""))
+	return regexp.MustCompile(`(?is)` + start + `(.*` + edge + `)?` + name + end)
 }
 
 // isCallUpTo reports whether the tokens from start up to end are one call of a function, with any window.
@@ -74,6 +83,9 @@ func (t Tokens) countNames(i int) int {
 	return len(items)
 }
 
+// history matches the names of Snowflake's views and functions that have BIND_VALUES.
+var history = regexp.MustCompile(`\bQUERY_HISTORY(_BY_\w+)?\b`)
+
 // CheckAvoidsBindValues says why a statement might read the column BIND_VALUES of the query history.
 // A SELECT from the history has to name its columns, since it could take that one without a word.
 func (t Tokens) CheckAvoidsBindValues() error {
@@ -83,7 +95,7 @@ func (t Tokens) CheckAvoidsBindValues() error {
 		value := strings.ToUpper(token.Value())
 		if strings.Contains(value, "BIND_VALUES") {
 			return errors.New("it names BIND_VALUES")
-		} else if !strings.Contains(value, "QUERY_HISTORY") {
+		} else if !history.MatchString(value) {
 			continue
 		}
 		start, end := t.selectAround(i)

@@ -33,11 +33,15 @@ func TestOnlyAStatementThatCannotReachTheStageAvoidsIt(t *testing.T) {
 		"WITH c (n) AS (SELECT 1) SELECT n::NUMBER(9, 2), SUM(n) OVER (ORDER BY (n)) FROM c, (VALUES (1)) AS v (a) JOIN (t)": "",
 		"SELECT db.s.f(x), TRY_TO_TIMESTAMP_LTZ(x) FROM IDENTIFIER('t'), TABLE('u'), TABLE(db.s.g(1) OVER (ORDER BY 1))":     "",
 		"SELECT * FROM TABLE(db.information_schema.task_history()), LATERAL FLATTEN(input => x) WHERE NOT (a IN (1))":        "",
+		"SELECT 'a@files.example.com', '%@files.org', 'ask a@example.com for files', 'https://example.com/files/' FROM t":    "",
+		"SELECT * FROM t, TABLE(information_schema.replication_usage_history()) u WHERE t.id = u.id(+)":                      "",
 		"SHOW TABLES": "",
 
 		"SELECT $1 FROM @files":                                           named,
 		"SELECT $1 FROM t,@db.s.\"FILES\"/out":                            named,
 		"SELECT $1 FROM ' @db..\"FILES\"/out'":                            named,
+		"SELECT $1 FROM '@files.public.files/a.csv'":                      named,
+		"SELECT my_function(a) FROM t":                                    "as DATABASE.SCHEMA.FUNCTION",
 		"SELECT $1 FROM $$@Files$$":                                       named,
 		"SELECT * FROM DIRECTORY('@files')":                               unknown,
 		"SELECT * FROM IDENTIFIER('\\x40files')":                          named,
@@ -92,6 +96,7 @@ func TestASelectFromTheHistoryHasToNameItsColumns(t *testing.T) {
 		"SELECT TOP 10 query_id, 5 * 60, COUNT(*)" + history + "GROUP BY ALL": "",
 		"WITH q AS (SELECT query_id" + history + ") SELECT * FROM q":          "",
 		"SELECT * FROM (SELECT query_id" + history + ")":                      "",
+		"SELECT * FROM query_history_archive, slow_query_history":             "",
 		"SELECT *, $1 FROM orders":                                            "",
 
 		"SELECT REVERSE(bind_values::TEXT)" + history:                         "names BIND_VALUES",
