@@ -59,18 +59,39 @@ func TestALargeBatchKeepsBriefMessagesUntilItIsRefused(t *testing.T) {
 	}
 }
 
-func TestManyTeamsShareTheRoomForText(t *testing.T) {
-	t.Parallel()
-	fs, message := feeds{ByTeam: map[string]*feed{}}, strings.Repeat("x", 16<<10)
-	for label := range 17 {
-		for range min(1+1000*label, 128) {
-			fs.add(fmt.Sprint(label), &entry{Bulletin: bulletin{Message: message}})
-		}
+// fullFeeds gives each of the root-level groups g0, g1 and so on 127 bulletins of 16 KiB, which is just what a feed holds.
+func fullFeeds(groups int, claims ...claim) *batch {
+	b, message := &batch{Received: time.UnixMilli(1e12), Claims: claims}, strings.Repeat("x", 16<<10)
+	for i := range groups * 127 {
+		b.Bulletins = append(b.Bulletins, bulletin{Message: message, Group: groupRef{Path: fmt.Sprint("NiFi Flow / g", i%groups)}})
 	}
-	fs.trim()
-	// 24 MiB hold 1,536 of them: the quiet team's one, and 95 for each of the 16 others.
-	if quiet, noisy := fs.ByTeam["0"], fs.ByTeam["1"]; len(quiet.Entries) != 1 || len(noisy.Entries) != 95 || noisy.DroppedUnowned == 0 {
-		t.Errorf("they keep %d and %d", len(quiet.Entries), len(noisy.Entries))
+	return b
+}
+
+func TestOnlyUnlistedGroupsShareTheRoomForText(t *testing.T) {
+	t.Parallel()
+	m := newModel()
+	m.reindex()
+	b := fullFeeds(17, claim{Team: "g0", Groups: []string{"g0"}})
+	b.Bulletins, b.UnlistedRoom = append(b.Bulletins, bulletin{Message: "quiet"}), maxUnlistedBytes
+	m.apply(b)
+	// 24 MiB hold 1,534 of them with their paths, which is 95 for each of the 16 unlisted groups.
+	listed, quiet, noisy := m.Feeds.ByTeam["g0"], m.Feeds.ByTeam["unassigned"], m.Feeds.ByTeam["g1"]
+	if len(listed.Entries) != 127 || len(quiet.Entries) != 1 || len(noisy.Entries) != 95 || noisy.DroppedUnowned == 0 {
+		t.Errorf("they keep %d, %d and %d", len(listed.Entries), len(quiet.Entries), len(noisy.Entries))
+	}
+}
+
+func TestWhatWasStoredUnderNoSharedLimitIsKept(t *testing.T) {
+	t.Parallel()
+	m := newModel()
+	m.reindex()
+	m.apply(fullFeeds(16))
+	m.apply(&batch{Received: time.UnixMilli(1e12), UnlistedRoom: maxUnlistedBytes, Statuses: []status{{Type: typeRoot}}})
+	for label, f := range m.Feeds.ByTeam {
+		if len(f.Entries) != 127 {
+			t.Errorf("%s keeps %d", label, len(f.Entries))
+		}
 	}
 }
 

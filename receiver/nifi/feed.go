@@ -2,7 +2,6 @@ package nifi
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -13,12 +12,13 @@ import (
 // What is kept of the bulletins that have the same team label.
 const (
 	maxFeedEntries = 1000
-	maxFeedBytes   = 2 << 20 // of text
+	maxFeedBytes   = 2 << 20 // of messages and paths
 	feedRetention  = 7 * 24 * time.Hour
 )
 
-// maxAllFeedsBytes bounds all feeds together, however many teams there are. The largest gives way.
-const maxAllFeedsBytes = 24 << 20
+// maxUnlistedBytes bounds all text in the feeds of the labels that are no listed team's, since senders decide how many
+// of those there are. The default team is their one reader, so no team pays for another's noise.
+const maxUnlistedBytes = 24 << 20
 
 // entry is a stored bulletin.
 type entry struct {
@@ -50,14 +50,21 @@ func (e *entry) raised() time.Time {
 	return time.UnixMilli(cmp.Or(e.Bulletin.Millis, e.Received)).UTC()
 }
 
-func (e *entry) size() int { return e.Bulletin.textBytes() }
+func (e *entry) size() int { return len(e.Bulletin.Message) + len(e.Bulletin.Group.Path) }
 
 // feed is the latest bulletins with one team label.
 type feed struct {
 	Entries []*entry // oldest first
-	Bytes   int
+	// Bytes adds up their sizes, and textBytes all their text.
+	Bytes, textBytes int
 	// Dropped and DroppedUnowned are the serials of the latest entries to be given up: that of a listed team, and another.
 	Dropped, DroppedUnowned int64
+}
+
+// weigh counts an entry in with the sign 1, and out with -1.
+func (f *feed) weigh(e *entry, sign int) {
+	f.Bytes += sign * e.size()
+	f.textBytes += sign * e.Bulletin.textBytes()
 }
 
 func (f *feed) dropOldest() {
@@ -67,7 +74,7 @@ func (f *feed) dropOldest() {
 	} else {
 		f.Dropped = oldest.Serial
 	}
-	f.Bytes -= oldest.size()
+	f.weigh(oldest, -1)
 	f.Entries[0] = nil
 	f.Entries = f.Entries[1:]
 }
@@ -77,7 +84,7 @@ func (f *feed) removeFunc(leaves func(*entry) bool) {
 		if !leaves(e) {
 			return false
 		}
-		f.Bytes -= e.size()
+		f.weigh(e, -1)
 		return true
 	})
 }
@@ -98,31 +105,43 @@ func (fs *feeds) add(teamLabel string, e *entry) {
 		f = &feed{}
 		fs.ByTeam[teamLabel] = f
 	}
-	f.Entries, f.Bytes = append(f.Entries, e), f.Bytes+e.size()
+	f.Entries = append(f.Entries, e)
+	f.weigh(e, 1)
 	for len(f.Entries) > maxFeedEntries || f.Bytes > maxFeedBytes {
 		f.dropOldest()
 	}
 }
 
-// reindex counts the bytes, since what counts has changed between releases.
 func (fs *feeds) reindex() {
 	for _, f := range fs.ByTeam {
-		f.Bytes = 0
+		f.Bytes, f.textBytes = 0, 0
 		for _, e := range f.Entries {
-			f.Bytes += e.size()
+			f.weigh(e, 1)
 		}
 	}
 }
 
-// trim lowers one ceiling for all feeds until they fit.
-func (fs *feeds) trim() {
-	room, left := maxAllFeedsBytes, len(fs.ByTeam)
-	for _, f := range slices.SortedFunc(maps.Values(fs.ByTeam), func(a, b *feed) int { return a.Bytes - b.Bytes }) {
-		if f.Bytes <= room/left {
-			room, left = room-f.Bytes, left-1
+// unlisted returns the feeds whose label is none of the teams', and how much text they hold.
+func (fs *feeds) unlisted(teams team.List) (unlisted []*feed, textBytes int) {
+	for label, f := range fs.ByTeam {
+		if teams.Find(label) == nil {
+			unlisted, textBytes = append(unlisted, f), textBytes+f.textBytes
+		}
+	}
+	return unlisted, textBytes
+}
+
+// trimUnlisted lowers one ceiling for the unlisted feeds until they fit the room.
+func (fs *feeds) trimUnlisted(teams team.List, room int) {
+	unlisted, _ := fs.unlisted(teams)
+	slices.SortFunc(unlisted, func(a, b *feed) int { return a.textBytes - b.textBytes })
+	left := len(unlisted)
+	for _, f := range unlisted {
+		if f.textBytes <= room/left {
+			room, left = room-f.textBytes, left-1
 			continue
 		}
-		for f.Bytes > room/left {
+		for f.textBytes > room/left {
 			f.dropOldest()
 		}
 	}

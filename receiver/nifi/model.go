@@ -15,6 +15,8 @@ type batch struct {
 	Claims    []claim
 	Bulletins []bulletin
 	Statuses  []status
+	// UnlistedRoom is maxUnlistedBytes, or 0 in a batch that was stored under no such limit.
+	UnlistedRoom int
 }
 
 // series is the labels of nifi_bulletins_total.
@@ -89,6 +91,7 @@ func (m *model) apply(b *batch) (repeatedStatuses int) {
 	m.setClaims(b.Claims)
 	m.expire(b.Received)
 	m.Resends.remember(b.Bulletins)
+	_, heldBefore := m.Feeds.unlisted(m.teams)
 	groups := len(m.Directory.Groups)
 	if m.Directory.learn(b); len(b.Statuses) > 0 || len(m.Directory.Groups) > groups {
 		m.settle(b.Received)
@@ -104,7 +107,10 @@ func (m *model) apply(b *batch) (repeatedStatuses int) {
 	for _, bulletin := range inOrder {
 		m.count(bulletin, b.Received)
 	}
-	m.Feeds.trim()
+	if b.UnlistedRoom > 0 {
+		// Feeds that hold more, after an upgrade or a team's removal, only stop growing.
+		m.Feeds.trimUnlisted(m.teams, max(b.UnlistedRoom, heldBefore))
+	}
 	repeatedStatuses = m.applyStatuses(b.Statuses, b.Received)
 
 	m.Directory.trim(func(key scoped) bool { return m.teams.OfNifiGroup(key.Platform, key.Text) != nil })

@@ -135,7 +135,7 @@ func (r *Receiver) commit(ctx context.Context, from origin, files []sitetosite.F
 		files[i] = sitetosite.FlowFile{}
 	}
 	b := &batch{
-		Received: r.clock.Now(), Claims: claimsOf(r.settings().Teams),
+		Received: r.clock.Now(), Claims: claimsOf(r.settings().Teams), UnlistedRoom: maxUnlistedBytes,
 		Bulletins: r.model.Resends.unseen(parsed.bulletins), Statuses: parsed.statuses,
 	}
 	repeatedStatuses := 0
