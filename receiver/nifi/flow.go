@@ -13,6 +13,8 @@ import (
 const (
 	maxConnections = 200
 	maxHalted      = 50
+	// maxFullConnections applies instead to those under back pressure, since each is an alert.
+	maxFullConnections = 1000
 )
 
 const (
@@ -83,6 +85,16 @@ func (f *flow) merge(other *flow, combine func(have, other load) load) {
 	}
 }
 
+// countFull returns how many of the connections are under back pressure.
+func (f *flow) countFull() (full int) {
+	for _, c := range f.Connections {
+		if c.Load.BackPressure {
+			full++
+		}
+	}
+	return full
+}
+
 // trim keeps the names of those that most need attention.
 func (f *flow) trim() {
 	if len(f.Halted) > maxHalted {
@@ -93,14 +105,15 @@ func (f *flow) trim() {
 		}
 	}
 	rest, hasRest := f.Connections[overflowID]
-	if len(f.Connections)-int(web.BoolGauge(hasRest)) <= maxConnections {
+	named := max(maxConnections, min(f.countFull(), maxFullConnections))
+	if len(f.Connections)-int(web.BoolGauge(hasRest)) <= named {
 		return
 	}
 	delete(f.Connections, overflowID)
 	for _, id := range slices.SortedFunc(maps.Keys(f.Connections), func(a, b string) int {
 		x, y := f.Connections[a].Load, f.Connections[b].Load
 		return cmp.Or(compareBools(y.BackPressure, x.BackPressure), cmp.Compare(y.Fill, x.Fill), strings.Compare(a, b))
-	})[maxConnections:] {
+	})[named:] {
 		rest.Load = rest.Load.plus(f.Connections[id].Load)
 		delete(f.Connections, id)
 	}

@@ -41,10 +41,8 @@ func (r *Receiver) Health() Health {
 		}
 		for _, byTeam := range active.flows() {
 			for label, f := range byTeam {
-				for _, c := range f.Connections {
-					if c.Load.BackPressure {
-						health.FullQueues[label]++
-					}
+				if full := f.countFull(); full > 0 {
+					health.FullQueues[label] += full
 				}
 			}
 		}

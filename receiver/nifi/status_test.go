@@ -146,6 +146,21 @@ func TestNodesThatComeAndGoDoNotPushOutAnotherPlatforms(t *testing.T) {
 	same(t, "the silent one's last report", r.sum("nifi_status_last_report_timestamp_seconds", "platform")["silent"], 1799053200)
 }
 
+func TestEachFullQueueIsNamedUpToAThousand(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, usualTeams)
+	for _, c := range []struct{ full, named int }{{201, 201}, {202, 202}, {1000, 1000}, {1003, 1000}} {
+		r.Clock.Advance(time.Minute)
+		queues := []record{r.queue("calm", "t1", 1)}
+		for i := range c.full {
+			queues = append(queues, r.queue(fmt.Sprint("full", i), "t1", 100))
+		}
+		r.send(queues...)
+		pressure := r.sum("nifi_connection_back_pressure", "connection_id")
+		same(t, "the series, and whether the overflow alerts", []any{len(pressure), pressure["overflow"] == 1}, []any{c.named + 1, c.full > c.named})
+	}
+}
+
 func TestPastTheCapsTheWorstAreNamedAndSumsAreExact(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)
@@ -158,8 +173,8 @@ func TestPastTheCapsTheWorstAreNamedAndSumsAreExact(t *testing.T) {
 	r.send(append(jammed, r.queue("worst", "t1", 100), r.processor("z", "Invalid"))...)
 	same(t, "queued", r.sum("nifi_connection_queued_flowfiles", "team"), sums{"t1": 350, "t2": 25_000})
 	pressure := r.sum("nifi_connection_back_pressure", "team", "connection_id")
-	same(t, "series", len(pressure), 2*201)
-	same(t, "back pressure", []float64{pressure["t1 worst"], pressure["t1 overflow"], pressure["t2 overflow"]}, []float64{1, 0, 1})
+	same(t, "series", len(pressure), 201+250)
+	same(t, "back pressure", []float64{pressure["t1 worst"], pressure["t1 overflow"], pressure["t2 jammed99"]}, []float64{1, 0, 1})
 	same(t, "processors", r.processors(), sums{"t1 stopped": 250, "t1 invalid": 1})
 	same(t, "halted", r.sum("nifi_processor_halted_info", "state"), sums{"stopped": 49, "invalid": 1})
 
