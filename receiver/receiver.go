@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"strconv"
@@ -108,6 +109,9 @@ func (c *Config) URL(path ...string) string {
 
 // Server is the open listener.
 type Server struct {
+	// HandshakeFailed, if set before Serve, is told of each connection that did not get through TLS.
+	HandshakeFailed func(sender netip.Addr, err error)
+
 	config   *Config
 	listener net.Listener
 }
@@ -139,6 +143,7 @@ func (s *Server) Serve(ctx context.Context, handler http.Handler, clientCAs *x50
 	server := &http.Server{
 		Handler:           handler,
 		TLSConfig:         s.config.TLSConfig(clientCAs),
+		ConnState:         s.watchHandshakes,
 		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: 10 * time.Second,

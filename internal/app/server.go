@@ -84,7 +84,11 @@ func (s *Server) listen(ctx context.Context, config *Config) (err error) {
 	}
 	protocol := func() *sitetosite.Config { return &settings().Nifi.Config }
 	s.siteToSite, err = sitetosite.Listen(&config.Nifi.Config, config.Receiver, protocol, s.nifi, s.Clock, s.Logger)
-	return err
+	if err != nil {
+		return err
+	}
+	s.listener.HandshakeFailed = s.siteToSite.HandshakeFailed
+	return nil
 }
 
 // Gather implements prometheus.Gatherer.

@@ -2,9 +2,15 @@ package nifi_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/dev/sender"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
+	"github.com/snowgauge/snowgauge/receiver/sitetosite"
 )
 
 const attemptsMetric = "snowgauge_nifi_refused_attempts"
@@ -73,4 +79,61 @@ func TestRunsOfRefusalsAreCapped(t *testing.T) {
 	}
 	got := r.sum(attemptsMetric, "sender")
 	same(t, "series, and the attempts of the rest", []float64{float64(len(got)), got["other"]}, []float64{51, 10})
+}
+
+func TestATaskWithAWrongPortNameIsFoundBesideOneThatWorks(t *testing.T) {
+	t.Parallel()
+	for _, raw := range []bool{true, false} {
+		r := newRig(t, usualTeams)
+		for range 4 {
+			r.must(r.transmit(raw, "[]"))
+			r.Clock.Advance(30 * time.Second)
+			r.call(http.MethodGet, "/nifi-api/site-to-site", "") // a load balancer's probe
+			r.Clock.Advance(30 * time.Second)
+		}
+		same(t, "while all is well", r.sum(attemptsMetric), nil)
+
+		wrong := sender.New(sender.Options{URL: r.url, Port: "s2sbulletin", Raw: raw})
+		for range 4 {
+			testkit.ExpectPhrases(t, fmt.Sprint(wrong.Send(t.Context(), sitetosite.FlowFile{})), "no input port")
+			r.Clock.Advance(30 * time.Second)
+			r.must(r.transmit(raw, "[]"))
+			r.Clock.Advance(30 * time.Second)
+		}
+		wrong.Close()
+		same(t, "the attempts", r.sum(attemptsMetric, "via", "sender", "cause"), sums{"site-to-site 127.0.0.1 unknown_port": 4})
+	}
+}
+
+func TestOnlyHandshakesThatFailWithoutPauseAreNifis(t *testing.T) {
+	t.Parallel()
+	own := testkit.NewAuthority(t).Issue(t, "snowgauge")
+	listening := fmt.Sprintf("receiver: {listen_address: '127.0.0.1:0', tls: {cert_file: %q, key_file: %q}}\n", own.CertFile, own.KeyFile)
+	found := sums{"127.0.0.1 tls": 3}
+	for name, c := range map[string]struct {
+		nifi, scheme string
+		pause        time.Duration
+		want         sums
+	}{
+		"the certificate is not trusted": {"nifi: {}", "https", 20 * time.Second, found},
+		"the URL is http":                {"nifi: {}", "http", 20 * time.Second, found},
+		"a person tries now and then":    {"nifi: {}", "https", time.Minute, nil},
+		"NiFi is elsewhere":              {"nifi: {allowed_networks: [10.1.0.0/16]}", "https", 20 * time.Second, nil},
+		"there is no NiFi":               {"", "https", 20 * time.Second, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, listening+c.nifi)
+			task := sender.New(sender.Options{URL: c.scheme + strings.TrimPrefix(r.url, "http"), Port: "S2SBulletin"})
+			defer task.Close()
+			for i := range int64(9) {
+				if task.Send(t.Context(), sitetosite.FlowFile{}) == nil {
+					t.Fatal("it got through")
+				}
+				testkit.Await(t, "the failed handshake", func() bool { return r.failedHandshakes.Load() > i })
+				r.Clock.Advance(c.pause)
+			}
+			same(t, "the attempts after two minutes", r.sum(attemptsMetric, "sender", "cause"), c.want)
+		})
+	}
 }

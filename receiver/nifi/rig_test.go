@@ -42,10 +42,11 @@ type rig struct {
 	// raised is the id of the latest bulletin that the rig has made up.
 	raised int
 
-	url      string
-	receiver *nifi.Receiver
-	registry *prometheus.Registry
-	current  atomic.Pointer[nifi.Settings]
+	url              string
+	receiver         *nifi.Receiver
+	registry         *prometheus.Registry
+	current          atomic.Pointer[nifi.Settings]
+	failedHandshakes atomic.Int64
 	// afterOffer and afterSettings, if set, run once in the middle of the next transaction and the next look at the settings.
 	afterOffer, afterSettings atomic.Pointer[func()]
 }
@@ -84,6 +85,10 @@ func (r *rig) start(s *nifi.Settings) {
 	r.receiver = testkit.Must(nifi.New(r.T.Context(), r.settings, r.DB.DB, r.Clock, r.Logger))
 	protocol := func() *sitetosite.Config { return &r.settings().Nifi.Config }
 	transport := testkit.Must(sitetosite.Listen(&s.Nifi.Config, s.Receiver, protocol, r, r.Clock, r.Logger))
+	listener.HandshakeFailed = func(sender netip.Addr, err error) {
+		transport.HandshakeFailed(sender, err)
+		r.failedHandshakes.Add(1)
+	}
 	mux := http.NewServeMux()
 	r.receiver.Mount(mux)
 	transport.Mount(mux)

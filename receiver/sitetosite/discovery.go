@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/snowgauge/snowgauge/receiver"
 	"github.com/snowgauge/snowgauge/receiver/sitetosite/wire"
 )
 
@@ -14,6 +15,9 @@ import (
 // why they failed, whereas it shows why a transaction was refused, so that is where strangers are stopped.
 
 func (s *Server) serveSite(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get(wire.VersionHeader) != "" { // else it is a probe or a person
+		s.noteDiscovery(receiver.AddressOf(r.RemoteAddr))
+	}
 	c, peer := s.config(), s.httpPeer(r)
 	_, rawPort := cmp.Or(c.AdvertisedRawAddress, c.RawListenAddress).Split()
 	writeJSON(w, http.StatusOK, wire.Site{Controller: wire.Controller{
@@ -22,6 +26,7 @@ func (s *Server) serveSite(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) servePeers(w http.ResponseWriter, r *http.Request) {
+	s.stranded.follow(s.clock.Now())
 	writeJSON(w, http.StatusOK, wire.Peers{Peers: []wire.Peer{s.httpPeer(r)}})
 }
 

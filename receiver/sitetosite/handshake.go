@@ -35,6 +35,7 @@ func (c *rawConn) handshake() error {
 	if err != nil {
 		return err
 	}
+	c.server.stranded.follow(c.server.clock.Now())
 	c.compressed = strings.EqualFold(properties[wire.CompressionProperty], "true")
 	timeout, _ := strconv.ParseInt(properties[wire.ExpirationProperty], 10, 32) // without one, the shortest applies
 	c.idle = min(max(2*time.Duration(timeout)*time.Millisecond, minIdleTimeout), maxIdleTimeout)

@@ -32,6 +32,7 @@ func (s *Server) Mount(mux *http.ServeMux) {
 func (s *Server) step(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(wire.VersionHeader, "1")
+		s.stranded.follow(s.clock.Now())
 		err := s.admitRequest(r)
 		if err == nil {
 			err = s.checkPort(r.PathValue("port"))

@@ -34,6 +34,7 @@ const (
 	CauseSize        = "size"
 	CauseBusy        = "busy"
 	CauseBroken      = "broken"
+	CauseTLS         = "tls"
 )
 
 var causeByOutcome = map[string]string{
@@ -111,6 +112,14 @@ func (s *Server) record(transport string, sender netip.Addr, ending error) {
 		s.sink.Refused(sender, cause)
 	}
 	s.outcomes.WithLabelValues(transport, outcome).Inc()
+}
+
+// strand reports a sender that keeps failing before any transaction.
+func (s *Server) strand(sender netip.Addr, cause, why string) {
+	if s.isLogDue(cause) {
+		level.Warn(s.logger).Log("msg", "a Site-to-Site sender does not get through", "sender", sender, "cause", cause, "err", why)
+	}
+	s.sink.Refused(sender, cause)
 }
 
 func (s *Server) isLogDue(outcome string) bool {

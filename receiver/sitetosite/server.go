@@ -68,14 +68,15 @@ type Server struct {
 
 	transactions, connections, unadmitted *receiver.Quota
 	// open has the HTTP transactions by id, since their steps may come on different connections.
-	open sync.Map
+	open     sync.Map
+	stranded stranded
 	// running is done once Serve stops.
 	running context.Context
 	stop    context.CancelFunc
 
 	outcomes *prometheus.CounterVec
 	logMu    sync.Mutex
-	logged   map[string]time.Time // by outcome
+	logged   map[string]time.Time // by outcome or cause
 }
 
 // Listen opens the RAW address, and fills in its port if that was 0.
