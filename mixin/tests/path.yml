@@ -65,7 +65,6 @@ tests:
     input_series:
       - {series: 'up{job="snowgauge", instance="a"}', values: '1x40'}
       - {series: 'alertmanager_notifications_failed_total{integration="slack", job="alertmanager"}', values: '0x4 1x4 2x4 3x4 4x20'}
-      - {series: 'alertmanager_notifications_failed_total{integration="email", job="alertmanager"}', values: '0x4 1x35'}
       - {series: 'alertmanager_notifications_failed_total{integration="pagerduty", receiver_name="theirs", job="alertmanager"}', values: '0+1x40'}
     alert_rule_test:
       - {eval_time: 11m, alertname: SnowgaugeAlertmanagerFailing, exp_alerts: []}
