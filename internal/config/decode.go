@@ -158,7 +158,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, path string)
 	fields := fieldsByKey(into)
 	for e := range d.entries(node, path) {
 		field, known := fields[e.key]
-		if others, takesAny := fields[otherKeys]; takesAny && (!known || e.key == otherKeys) && firstWord(e.key) == e.key {
+		if others, takesAny := fields[otherKeys]; takesAny && (!known || e.key == otherKeys) && FirstWord(e.key) == e.key {
 			d.decodeForeign(e, others.Addr().Interface().(*Foreign), d.enter(path, e))
 		} else if !known {
 			d.reportUnknown(path, e, slices.Sorted(maps.Keys(fields)))
@@ -192,7 +192,7 @@ func (d *decoder) decodeSecret(e entry, into *Secret, path string) {
 }
 
 func (d *decoder) reportUnknown(path string, e entry, known []string) {
-	if word := firstWord(e.key); word != e.key {
+	if word := FirstWord(e.key); word != e.key {
 		e.key = word
 		d.report(d.enter(path, e), `a key is one word, followed by ":" and a space`)
 	} else if nearest, likely := Nearest(fmt.Sprintf("%.100s", e.key), known); likely {
@@ -202,8 +202,8 @@ func (d *decoder) reportUnknown(path string, e entry, known []string) {
 	}
 }
 
-// firstWord is what may be shown of a key. "password:x" and "password=x" arrive as one.
-func firstWord(key string) string {
+// FirstWord is what may be shown of a key. "password:x" and "password=x" arrive as one.
+func FirstWord(key string) string {
 	if end := strings.IndexAny(key, ":= \n"); end > 0 {
 		return key[:end]
 	}

@@ -34,7 +34,7 @@ func (d *decoder) copyForeign(node *yaml.Node, path string, depth int) *yaml.Nod
 	case node.Kind == yaml.MappingNode:
 		for e := range d.entries(node, path) {
 			// No problem names the whole key, which may be a mistyped "password:x".
-			shown := entry{key: firstWord(e.key), line: e.line}
+			shown := entry{key: FirstWord(e.key), line: e.line}
 			copied.Content = append(copied.Content, keyNode(e), d.copyForeign(e.value, d.enter(path, shown), depth+1))
 		}
 	case node.Kind == yaml.SequenceNode:

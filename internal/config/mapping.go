@@ -42,9 +42,9 @@ func (d *decoder) collect(entries []entry, taken map[string]bool, node *yaml.Nod
 		d.bytes += len(key.Value)
 		switch earlier, isRepeated := lines[key.Value]; {
 		case key.Kind != yaml.ScalarNode:
-			d.report(path, "line %d: a key must be a single word", line)
+			d.report(path, "line %d: a key must be a single word; put quotes around text that starts with {", line)
 		case isRepeated:
-			d.report(path, "line %d: mapping key %.40q already defined at line %d", line, firstWord(key.Value), earlier)
+			d.report(path, "line %d: mapping key %.40q already defined at line %d", line, FirstWord(key.Value), earlier)
 		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
 			merged = value.Content
 		case key.ShortTag() == "!!merge":

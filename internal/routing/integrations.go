@@ -2,12 +2,14 @@ package routing
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+	template "text/template/parse"
 
 	amconfig "github.com/prometheus/alertmanager/config"
 	"go.yaml.in/yaml/v3"
@@ -16,7 +18,12 @@ import (
 	"github.com/snowgauge/snowgauge/internal/team"
 )
 
-var receiverType = reflect.TypeFor[amconfig.Receiver]()
+var (
+	receiverType     = reflect.TypeFor[amconfig.Receiver]()
+	integrationKinds = slices.DeleteFunc(slices.Sorted(maps.Keys(fieldTypes(receiverType))), func(key string) bool {
+		return !strings.HasSuffix(key, "_configs")
+	})
+)
 
 // CheckIntegrations reports each entry that Alertmanager would refuse, or that holds a secret. The report is that of `teams`.
 func CheckIntegrations(report config.Report, teams team.List) {
@@ -39,26 +46,17 @@ func checkIntegration(entry team.Integration, report config.Report) {
 	if (entry.Receiver == "") == (len(entry.Configs.Pairs) == 0) {
 		problem("", "needs either Alertmanager's settings, such as pagerduty_configs, or receiver")
 	}
-	kinds := integrationKinds()
 	for pair := range slices.Chunk(entry.Configs.Pairs, 2) {
-		key, list := pair[0].Value, pair[1]
-		switch nearest, likely := config.Nearest(fmt.Sprintf("%.100s", key), append(kinds, "min_severity", "receiver")); {
-		case !slices.Contains(kinds, key) && likely:
-			problem(key, "unknown key; did you mean %s?", nearest)
-		case !slices.Contains(kinds, key):
-			problem(key, "unknown key; the keys here are min_severity, receiver, %s", strings.Join(kinds, ", "))
-		case list.Kind != yaml.SequenceNode || len(list.Content) == 0:
-			problem(key, `must be a list: start each item with "- "`)
+		if key, list := pair[0].Value, pair[1]; slices.Contains(integrationKinds, key) {
+			checkItems(key, list, problem)
+		} else {
+			problem(config.FirstWord(key), "%s", unknownKey(key, append([]string{"min_severity", "receiver"}, integrationKinds...)))
+			return
 		}
 	}
 	eachSetting(entry, func(s setting) {
-		_, hasFile := fieldType(s.owner, s.key+"_file")
-		switch {
-		case s.isSecret() && hasFile:
-			problem(s.path, "put it in a file and set %s_file, since secrets are not printed", s.key)
-		case s.isSecret() || hasPassword(s.value.Value):
-			problem(s.path, "holds a secret, and secrets are not printed; give it as a file if Alertmanager can take one, "+
-				"or else write this receiver into your own config and name it with `receiver`")
+		if wrong := s.problem(); wrong != "" {
+			problem(s.path, "%s", wrong)
 		}
 	})
 	if isSound && entry.Receiver == "" {
@@ -68,14 +66,60 @@ func checkIntegration(entry team.Integration, report config.Report) {
 	}
 }
 
-func integrationKinds() (kinds []string) {
-	for _, field := range reflect.VisibleFields(receiverType) {
-		if key, _ := yamlKey(field); strings.HasSuffix(key, "_configs") {
-			kinds = append(kinds, key)
+// checkItems also asks for resolve_transition where that is a key, since Alertmanager leaves a ticket open without it.
+func checkItems(kind string, list *yaml.Node, problem config.Report) {
+	const closing = "resolve_transition"
+	if list.Kind != yaml.SequenceNode || len(list.Content) == 0 {
+		problem(kind, `must be a list: start each item with "- "`)
+		return
+	}
+	if fieldTypes(fieldTypes(receiverType)[kind].Elem().Elem())[closing] == nil {
+		return
+	}
+	for i, item := range list.Content {
+		isWanted := true
+		if given := valueOf(item, sendResolved); given != nil {
+			_ = given.Decode(&isWanted) // the parser names a bad value
+		}
+		if isWanted && valueOf(item, closing) == nil {
+			problem(fmt.Sprintf("%s[%d]", kind, i), "would never close its tickets; set %s to the step of your workflow "+
+				"that does, such as Done, or set %s: false", closing, sendResolved)
 		}
 	}
-	slices.Sort(kinds)
-	return slices.Clip(kinds)
+}
+
+// problem is empty for a setting that Alertmanager's parser is left to judge.
+func (s setting) problem() string {
+	switch {
+	case s.isUnknown() && s.key == "min_severity":
+		return "belongs to the entry; move it out, beside the key that ends in _configs"
+	case s.isUnknown():
+		return unknownKey(s.key, slices.Sorted(maps.Keys(fieldTypes(s.owner))))
+	case s.isSecret() && fieldTypes(s.owner)[s.key+"_file"] != nil:
+		return fmt.Sprintf("put it in a file and set %s_file, since Alertmanager treats it as a secret, and secrets are not printed", s.key)
+	case s.isSecret() || hasPassword(s.value.Value):
+		return "holds a secret, and secrets are not printed; give it as a file if Alertmanager can take one, " +
+			"or else write this receiver into your own config and name it with `receiver`"
+	case s.isFile() && s.value.Value == "":
+		return "names no file"
+	case !isSoundTemplate(s.value.Value):
+		return "is a broken template, so nothing would be sent; see that each {{ has its }}, and each if, range and with its end"
+	}
+	return ""
+}
+
+func unknownKey(key string, known []string) string {
+	if nearest, likely := config.Nearest(fmt.Sprintf("%.100s", key), known); likely {
+		return fmt.Sprintf("unknown key; did you mean %s?", nearest)
+	}
+	return "unknown key; the keys here are " + strings.Join(known, ", ")
+}
+
+// isSoundTemplate asks what Alertmanager finds out only when it has an alert to send. Its functions vary by release.
+func isSoundTemplate(text string) bool {
+	tree := &template.Tree{Mode: template.SkipFuncCheck}
+	_, err := tree.Parse(text, "", "", map[string]*template.Tree{})
+	return err == nil
 }
 
 func hasPassword(text string) bool {
@@ -87,54 +131,10 @@ func hasPassword(text string) bool {
 	return has
 }
 
-var (
-	unknownField = regexp.MustCompile(`field ([\w.-]*).* not found in type \S+`)
-	// The lines are those of a text that the user never sees, and a quoted value may be a secret in the wrong place.
-	unhelpful = regexp.MustCompile("yaml: unmarshal errors:\\s*|line \\d+: | `[^`]*`")
-)
+// The lines are those of a text that the user never sees, and a quoted value may be a secret in the wrong place.
+var unhelpful = regexp.MustCompile("yaml: unmarshal errors:\\s*|line \\d+: | `[^`]*`")
 
 func explainRefusal(err error) string {
-	text := unknownField.ReplaceAllString(unhelpful.ReplaceAllString(err.Error(), ""), "unknown key $1")
-	first, _, _ := strings.Cut(text, "\n")
+	first, _, _ := strings.Cut(unhelpful.ReplaceAllString(err.Error(), ""), "\n")
 	return fmt.Sprintf("%.300s", first)
-}
-
-// configsOf returns an entry's settings as Alertmanager is to read them, with each file where locate puts it.
-func configsOf(entry team.Integration, locate func(path string) string) map[string]*yaml.Node {
-	entry.Configs.Pairs = cloneNodes(entry.Configs.Pairs)
-	eachSetting(entry, func(s setting) {
-		if s.isFile() {
-			s.value.SetString(locate(entry.Configs.Path(s.value.Value)))
-		}
-	})
-	configs := map[string]*yaml.Node{}
-	for pair := range slices.Chunk(entry.Configs.Pairs, 2) {
-		configs[pair[0].Value] = pair[1]
-		for _, item := range pair[1].Content {
-			closeIncidents(item)
-		}
-	}
-	return configs
-}
-
-// closeIncidents turns send_resolved on unless it is given, since some integrations have it off.
-func closeIncidents(item *yaml.Node) {
-	const key = "send_resolved"
-	for pair := range slices.Chunk(item.Content, 2) {
-		if pair[0].Value == key {
-			return
-		}
-	}
-	if item.Kind == yaml.MappingNode {
-		item.Content = append(item.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{Kind: yaml.ScalarNode, Value: "true"})
-	}
-}
-
-func cloneNodes(nodes []*yaml.Node) (clones []*yaml.Node) {
-	for _, node := range nodes {
-		clone := *node
-		clone.Content = cloneNodes(node.Content)
-		clones = append(clones, &clone)
-	}
-	return clones
 }

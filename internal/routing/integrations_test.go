@@ -93,6 +93,35 @@ func TestSettingsPassThroughWithOnlyFilesAndSendResolvedChanged(t *testing.T) {
 	}
 }
 
+const jira = "api_url: 'https://jira.example.com/rest/api/2/', project: OPS, issue_type: Bug"
+
+func TestIntegrationsAsAlertmanagersManualWritesThemAreAccepted(t *testing.T) {
+	for _, entry := range []string{
+		"jira_configs: [{" + jira + ", resolve_transition: Done, fields: {customfield_1: {value: red}}, summary: {template: x}}]",
+		"jira_configs: [{" + jira + ", send_resolved: no, http_config: {basic_auth: {username: u, password_file: k}}}]",
+		`opsgenie_configs: [{api_key_file: k, responders: [{name: dba, type: team}], message: '{{ template "mine" . | toUpper }}'}]`,
+		"sns_configs: [{topic_arn: 'arn:aws:sns:us-east-2:123456789012:alerts', sigv4: {region: us-east-2}, attributes: {a: b}}]",
+		"msteamsv2_configs: [{webhook_url_file: k, text: '{{ range $i, $a := .Alerts }}{{ $a.Status }}{{ end }}'}]",
+		"webhook_configs: [{url_file: k, http_config: {proxy_from_environment: true, oauth2: " +
+			"{client_id: a, client_secret_file: k, token_url: 'https://example.com/', no_proxy: '', endpoint_params: {a: b}}}}]",
+	} {
+		if _, err := write(t, withFinance(entry), routing.Options{Fragment: true}); err != nil {
+			t.Errorf("%s: %v", entry, err)
+		}
+	}
+}
+
+func TestManyUnknownKeysGiveOneError(t *testing.T) {
+	var keys strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&keys, "k%d: v, ", i)
+	}
+	_, err := write(t, withFinance("pagerduty_configs: [{"+keys.String()+"}]"), routing.Options{Fragment: true})
+	if text := fmt.Sprint(err); strings.Count(text, "unknown key") != 1 || !strings.Contains(text, "pagerduty_configs[0].k0: ") {
+		t.Errorf("got %.1000s", text)
+	}
+}
+
 func TestABadIntegrationNamesItsTeamAndEntryAndNoSecret(t *testing.T) {
 	const inFile, noFile = "put it in a file and set ", "holds a secret"
 	for entry, want := range map[string]string{
@@ -106,9 +135,17 @@ func TestABadIntegrationNamesItsTeamAndEntryAndNoSecret(t *testing.T) {
 		"jira_configs: [{http_config: {proxy_connect_header: {A: [s3cret]}}}]":      noFile,
 		"jira_configs: [{http_config: {proxy_url: 'http://u:s3cret@example.com'}}]": noFile,
 		"sns_configs: [{sigv4: {secret_key: s3cret}}]":                              noFile,
-		"pagerduty_configs: [{routing_kee: s3cret}]":                                `: team "finance": Alertmanager refuses this: unknown key routing_kee`,
+		"pagerduty_configs: [{routing_kee: s3cret}]":                                `.routing_kee: team "finance": unknown key; did you mean routing_key?`,
+		"opsgenie_configs: [{api_key_file: k, responders: [{typ: team}]}]":          "did you mean type?",
+		"pagerduty_configs: [{routing_key_file: k, min_severity: critical}]":        "belongs to the entry",
+		"pagerduty_configs: [{routing_key_file: k, severity: '{{ .Status }'}]":      `.severity: team "finance": is a broken template`,
+		"pagerduty_configs: [{routing_key_file: k, details: {a: '{{ if .X }}'}}]":   "is a broken template",
+		"pagerduty_configs: [{routing_key_file: k, severity: {{ .Status }}}]":       "put quotes around text that starts with {",
+		"webhook_configs: [{url_file: ''}]":                                         "names no file",
+		"jira_configs: [{" + jira + "}]":                                            "would never close its tickets; set resolve_transition",
+		"jira_configs: [{" + jira + ", send_resolved: true}]":                       "would never close its tickets",
 		"pagerduty_configs: [{routing_key:s3cret}]":                                 "routing_key: has no value",
-		"pagerduty_configs: [{routing_key=s3cret: 1}]":                              "unknown key routing_key",
+		"pagerduty_configs: [{routing_key=s3cret: 1}]":                              `.routing_key: team "finance": `,
 		"pagerduty_configs: [s3cret]":                                               "Alertmanager refuses this: cannot unmarshal",
 		"pagerduty_configs: [{}]":                                                   "Alertmanager refuses this: missing service or routing key",
 		"pagerduty_configs: [~]":                                                    "has no value",

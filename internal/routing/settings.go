@@ -3,12 +3,14 @@ package routing
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
 
@@ -23,12 +25,15 @@ type setting struct {
 	owner reflect.Type
 }
 
+// isUnknown holds for a key that its owner lacks.
+func (s setting) isUnknown() bool { return s.kind == nil }
+
 // isSecret holds for the types that Alertmanager itself never shows, such as Secret and SecretURL.
 func (s setting) isSecret() bool { return strings.HasPrefix(s.kind.Name(), "Secret") }
 
 func (s setting) isFile() bool { return strings.HasSuffix(s.key, "_file") || s.key == "files" }
 
-// eachSetting visits every single value whose key Alertmanager knows. Its parser refuses the others.
+// eachSetting visits every single value, up to the first unknown key of each mapping.
 func eachSetting(entry team.Integration, visit func(setting)) {
 	setting{value: &yaml.Node{Kind: yaml.MappingNode, Content: entry.Configs.Pairs}, kind: receiverType}.walk(visit)
 }
@@ -45,29 +50,33 @@ func (s setting) walk(visit func(setting)) {
 			setting{item, fmt.Sprintf("%s[%d]", s.path, i), s.kind.Elem(), s.key, s.owner}.walk(visit)
 		}
 	case s.value.Kind == yaml.MappingNode:
+		fields := fieldTypes(s.kind)
 		for pair := range slices.Chunk(s.value.Content, 2) {
 			key, path := pair[0].Value, strings.TrimPrefix(s.path+"."+pair[0].Value, ".")
-			if kind, found := fieldType(s.kind, key); found {
+			if kind, found := fields[key]; found {
 				setting{pair[1], path, kind, key, s.kind}.walk(visit)
 			} else if kind, found := valueType(s.kind); found {
 				setting{value: pair[1], path: path, kind: kind}.walk(visit)
+			} else if s.kind.Kind() == reflect.Struct {
+				key = config.FirstWord(key) // the rest may be a secret
+				visit(setting{value: pair[1], path: strings.TrimPrefix(s.path+"."+key, "."), key: key, owner: s.kind})
+				return
 			}
 		}
 	}
 }
 
-// fieldType finds a key in a struct, and in those that it inlines.
-func fieldType(owner reflect.Type, key string) (reflect.Type, bool) {
+// fieldTypes returns the keys of a struct, and of those that it inlines.
+func fieldTypes(owner reflect.Type) map[string]reflect.Type {
+	kinds := map[string]reflect.Type{}
 	for _, field := range fieldsOf(owner) {
-		if name, isInline := yamlKey(field); isInline {
-			if kind, found := fieldType(field.Type, key); found {
-				return kind, true
-			}
-		} else if name == key {
-			return field.Type, true
+		if key, isInline := yamlKey(field); isInline {
+			maps.Copy(kinds, fieldTypes(field.Type))
+		} else if field.IsExported() && key != "-" {
+			kinds[key] = field.Type
 		}
 	}
-	return nil, false
+	return kinds
 }
 
 // valueType returns that of a map's values, also where a struct inlines the map.
