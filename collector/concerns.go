@@ -23,6 +23,10 @@ func (e *Exporter) Concerns(ctx context.Context) cost.Concerns {
 	}
 	concerns := cost.Concerns{Outage: e.outage(ctx, all), RejectedThresholds: len(all.snapshot.thresholds().Rejected)}
 	concerns.FailingTasks, concerns.FailingLoads = failingObjects(all.snapshot.rowsOf("tasks")), failingObjects(all.snapshot.rowsOf("loads"))
+	for _, row := range all.snapshot.rowsOf("logins") {
+		concerns.FailedLogins += row.Values["FAILED_LOGINS"]
+		concerns.Logins += row.Values["FAILED_LOGINS"] + row.Values["SUCCEEDED_LOGINS"]
+	}
 	for _, s := range e.collectors {
 		switch {
 		case all.snapshot[s.name].Problem == "":

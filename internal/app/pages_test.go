@@ -220,6 +220,31 @@ func TestStatusPageNamesFailingTasksAndLoads(t *testing.T) {
 	})
 }
 
+func TestStatusPageTellsOfFailingLoginsAndOfItsOwnCost(t *testing.T) {
+	r := newPageRig(t)
+	logIn := func(times int, client, isSuccess string) {
+		row := fmt.Sprintf("('2026-03-15 01:00:00', '%s', '%s')", client, isSuccess)
+		r.Run("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY (EVENT_TIMESTAMP, REPORTED_CLIENT_TYPE, IS_SUCCESS) VALUES " +
+			strings.Repeat(row+", ", times-1) + row)
+	}
+	r.bill(`('WAREHOUSE_METERING', '2026-03-14', 2)`)
+	logIn(19, "JDBC", "NO")
+	r.meter(`('WH', '2026-03-14 01:00:00', 2)`)
+	r.start("live_interval: 1h")
+	r.expect(nil)
+
+	logIn(1, "ODBC", "NO")
+	logIn(170, "ODBC", "YES")
+	r.meter(`('WH', '2026-03-14 02:00:00', 0.5)`)
+	r.runUntil("13:00")
+	const costly = "snowgauge's own warehouse costs more than it should. WH used 0.00 credits today and 2.50 yesterday"
+	r.expect([]string{costly, "Many logins are failing. 20 of 190 in 24 hours"})
+
+	logIn(11, "ODBC", "YES")
+	r.runUntil("14:00")
+	r.expect([]string{costly})
+}
+
 func TestStatusPageTellsOfASuspensionOnce(t *testing.T) {
 	const monitor = `CREATE RESOURCE MONITOR ALL_OF_IT WITH CREDIT_QUOTA = 100 TRIGGERS ON 100 PERCENT DO SUSPEND;
 		ALTER ACCOUNT SET RESOURCE_MONITOR = ALL_OF_IT`

@@ -18,6 +18,8 @@ type Concerns struct {
 	UnseenMonitors []string
 	// FailingTasks and FailingLoads name tasks and tables in full. CutGauges names the collectors that leave rows out.
 	FailingTasks, FailingLoads, CutGauges []string
+	// Logins counts the attempts of the last 24 hours, of which FailedLogins failed.
+	Logins, FailedLogins float64
 	// RejectedThresholds counts the rows of the thresholds table that are ignored.
 	RejectedThresholds int
 }

@@ -13,6 +13,9 @@ const (
 	unusualFactor        = 2
 	unusualMinCredits    = 10
 	monitorNearShare     = 0.9
+	failedLoginsMin      = 20
+	failedLoginsShare    = 0.1
+	ownCreditsMax        = 2
 	nifiErrorsQuiet      = 75 * time.Minute
 	nifiStatusMaxAge     = 15 * time.Minute
 	nifiRefusalsMin      = 3
@@ -62,7 +65,7 @@ func (n Notice) Anchor() string { return strings.ToLower(n.alert) }
 func (p Page) Notices() []Notice {
 	var all []Notice
 	for _, a := range p.Accounts {
-		for _, n := range slices.Concat(a.sourceNotices(), a.spendingNotices(), a.pipelineNotices(), a.jobNotices()) {
+		for _, n := range slices.Concat(a.sourceNotices(), a.spendingNotices(), a.pipelineNotices(), a.loginNotices(), a.jobNotices()) {
 			if len(p.Accounts) > 1 {
 				n.Account = a.Name
 			}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/heartbeat"
 )
 
 // processNotices has what belongs to no account.
@@ -26,10 +28,10 @@ func (p Page) deliveryNotices() (notices []Notice) {
 			urgency: blind, alert: "SnowgaugeHeartbeatMissing", Title: "Alerts may not be reaching anybody.",
 			Detail: fmt.Sprintf("Alertmanager's last heartbeat came %s.", relative(p.Now, h.LastReceived)),
 		})
-	case h.LastReceived.IsZero():
+	case p.Now.Sub(h.LastReceived) >= heartbeat.MissingAfter:
 		notices = append(notices, Notice{
 			urgency: warning, alert: "SnowgaugeHeartbeatMissing", Title: "It is not known whether alerts are delivered.",
-			Detail: "No heartbeat has come from Alertmanager yet.",
+			Detail: "No heartbeat has come from Alertmanager since snowgauge started.",
 		})
 	}
 	var unreached []Notice

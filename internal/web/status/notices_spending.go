@@ -16,7 +16,19 @@ func (a Account) spendingNotices() []Notice {
 			a.breachNotices(d.Name, d.Warehouses, "warehouses", "SnowflakeWarehouseOverThreshold", a.Source("warehouse_credits")),
 			a.riseNotices(d))
 	}
-	return append(notices, a.budgetNotices()...)
+	return slices.Concat(notices, a.budgetNotices(), a.ownCostNotices())
+}
+
+func (a Account) ownCostNotices() []Notice {
+	own := a.Own
+	if own == nil || !own.IsDedicated || max(own.Today, own.Yesterday) <= ownCreditsMax {
+		return nil
+	}
+	return []Notice{{
+		urgency: warning, alert: "SnowgaugeOwnCostHigh", Title: "snowgauge's own warehouse costs more than it should.",
+		Detail: fmt.Sprintf("%s used %s credits today and %s yesterday, %s.",
+			own.Warehouse, cost.Credits(own.Today), cost.Credits(own.Yesterday), a.Source("warehouse_credits").Age),
+	}}
 }
 
 func (a Account) burnNotices() []Notice {

@@ -23,6 +23,16 @@ func (a Account) pipelineNotices() (notices []Notice) {
 	return notices
 }
 
+func (a Account) loginNotices() []Notice {
+	if a.FailedLogins < failedLoginsMin || a.FailedLogins < failedLoginsShare*a.Logins {
+		return nil
+	}
+	return []Notice{{
+		urgency: warning, alert: "SnowflakeLoginsFailing", Title: "Many logins are failing.",
+		Detail: fmt.Sprintf("%s of %s in 24 hours, %s.", number(a.FailedLogins), number(a.Logins), a.Source("logins").Age),
+	}}
+}
+
 func (a Account) jobNotices() (notices []Notice) {
 	var failed, overdue []string
 	for _, r := range a.Reports {

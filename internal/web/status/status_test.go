@@ -183,6 +183,7 @@ func TestABrokenPathComesFirst(t *testing.T) {
 	for phrase, beat := range map[string]heartbeat.Status{
 		"Alerts may not be reaching anybody. Alertmanager's last heartbeat came 9 min ago. Runbook The config": {LastReceived: now().Add(-9 * time.Minute), IsMissing: true},
 		"It is not known whether alerts are delivered.":                                                        {},
+		"No heartbeat has come from Alertmanager since snowgauge started.":                                     {LastReceived: now().Add(-time.Hour)},
 		"!eartbeat": {LastReceived: now()},
 	} {
 		_, text := drawPage(t, status.Page{Now: now(), ReloadFailed: true, Heartbeat: &beat})
