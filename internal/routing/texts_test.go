@@ -117,9 +117,12 @@ func TestTheWholeDescriptionIsShownAndAnEmptyRunbookIsNoLink(t *testing.T) {
 			t.Errorf("got %s", text)
 		}
 	}
-	for _, title := range []string{r.SlackConfigs[0].Title, r.EmailConfigs[0].Headers["Subject"]} {
-		if got := testkit.Must(templates.ExecuteTextString(title, data)); got != "[critical] Over: W (20 times its threshold)" {
-			t.Errorf("the title is %q", got)
+	for threshold, step := range map[string]string{"10": "20 times its threshold", "0": "20 credits or more"} {
+		data.GroupLabels["threshold"] = threshold
+		for _, title := range []string{r.SlackConfigs[0].Title, r.EmailConfigs[0].Headers["Subject"]} {
+			if got := testkit.Must(templates.ExecuteTextString(title, data)); got != "[critical] Over: W ("+step+")" {
+				t.Errorf("the title is %q", got)
+			}
 		}
 	}
 }
