@@ -1,4 +1,5 @@
 # Written by `snowgauge alertmanager-config`. Run it again when teams change, and after an upgrade.
+# Alertmanager must reach http://127.0.0.1:9976/api/v1/heartbeat. If it cannot, set receiver.external_url, or heartbeat: false.
 # Use Alertmanager 0.28 or later: earlier ones count a mail that the server refuses at its end as sent.
 templates:
   - templates/*.tmpl

@@ -58,13 +58,16 @@ func Open(ctx context.Context, db *sql.DB, clk clock.Clock) (*Watch, error) {
 // Save stores the time of the latest heartbeat. The job does so too.
 func (w *Watch) Save(ctx context.Context) error { return w.records.Save(ctx) }
 
-// Handler asks for the token if there is one. Otherwise it is open, since it only moves a timestamp in memory.
+// NeedsToken holds only for a token in a file, since a generated config can give Alertmanager no other.
+func NeedsToken(token config.Secret) bool { return token.File() != "" }
+
+// Handler is open unless it NeedsToken, since it only moves a timestamp in memory.
 func (w *Watch) Handler(token config.Secret) http.Handler {
 	hear := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.CopyN(io.Discard, r.Body, maxBodyBytes) // so that the connection can be used again
 		w.records.Update(received, func(latest *record) { latest.Heard = w.clock.Now() })
 	})
-	if !token.IsSet() {
+	if !NeedsToken(token) {
 		return hear
 	}
 	return receiver.RequireToken(token, "receiver.webhook_token", hear)

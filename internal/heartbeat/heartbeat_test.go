@@ -134,12 +134,14 @@ func TestABrokenMediumIsTriedAgainAlone(t *testing.T) {
 	r.ExpectLogged("it is down", 1)
 }
 
-func TestATokenIsAskedForOnlyIfThereIsOne(t *testing.T) {
+func TestATokenIsAskedForOnlyIfAlertmanagerCanBeGivenIt(t *testing.T) {
 	r := newRig(t)
-	token := testkit.MustLoadConfig[struct {
+	type settings struct {
 		Token config.Secret `yaml:"token"`
-	}](t, "token: right").Token
+	}
+	token := testkit.MustLoadConfig[settings](t, "token_file: "+testkit.WriteFile(t, t.TempDir(), "token", "right")).Token
 	r.Expect("a wrong token", []any{r.post(token, "wrong"), r.gauge()}, []any{http.StatusUnauthorized, 0.0})
 	r.Expect("the right one", []any{r.post(token, "right"), r.gauge()}, []any{http.StatusOK, float64(at("08:00").Unix())})
+	r.Expect("one that is in no file", r.post(testkit.MustLoadConfig[settings](t, "token: right").Token, ""), http.StatusOK)
 	r.Expect("none, from another machine", r.post(config.Secret{}, ""), http.StatusOK)
 }

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
@@ -71,7 +72,11 @@ func (b *builder) nobody() string {
 
 func (b *builder) heartbeat() string {
 	return b.add("snowgauge/_heartbeat", func(name string) any {
-		return delivery{Name: name, Webhook: b.webhook(b.heartbeatURL(), false)}
+		var token config.Secret
+		if heartbeat.NeedsToken(b.Receiver.WebhookToken) {
+			token = b.Receiver.WebhookToken
+		}
+		return delivery{Name: name, Webhook: b.webhook(b.heartbeatURL(), token, false)}
 	})
 }
 
@@ -141,8 +146,11 @@ func (b *builder) canPostThroughReceiver() bool {
 	if b.Receiver == nil || (!b.BlockKit && !b.Heartbeat) {
 		return false
 	}
+	if token := b.Receiver.WebhookToken; token.IsSet() {
+		return token.File() != ""
+	}
 	address, err := url.Parse(b.Receiver.URL())
-	return b.Receiver.WebhookToken.IsSet() || (err == nil && config.IsLoopback(address.Hostname()))
+	return err == nil && config.IsLoopback(address.Hostname())
 }
 
 func (b *builder) blockKit(d *slack.Destination, resolved bool) []webhookConfig {
@@ -150,15 +158,16 @@ func (b *builder) blockKit(d *slack.Destination, resolved bool) []webhookConfig 
 		b.problem("--block-kit needs the receiver section, through which Alertmanager reaches snowgauge")
 		return nil
 	}
-	if !b.canPostThroughReceiver() {
+	token := b.Receiver.WebhookToken
+	if !token.IsSet() && !b.canPostThroughReceiver() {
 		b.problem("--block-kit needs receiver.webhook_token_file, since without it the receiver refuses other machines")
 	}
-	return b.webhook(b.Receiver.URL("api/v1/slack", string(d.Name)), resolved)
+	return b.webhook(b.Receiver.URL("api/v1/slack", string(d.Name)), token, resolved)
 }
 
-func (b *builder) webhook(address string, resolved bool) []webhookConfig {
+func (b *builder) webhook(address string, token config.Secret, resolved bool) []webhookConfig {
 	c := webhookConfig{URL: address, SendResolved: resolved, HTTP: httpConfig{TLS: tlsConfig{CAFile: b.ReceiverCAFile}}}
-	if token := b.Receiver.WebhookToken; token.IsSet() {
+	if token.IsSet() {
 		c.HTTP.Authorization = &authorization{b.secretFile(token, "receiver: ", "webhook_token")}
 	}
 	return []webhookConfig{c}

@@ -63,7 +63,7 @@ func (b *builder) routes(fallback *team.Team) *route {
 // heartbeatRoute is there with the heartbeat off too, since the alert fires on for a while after that.
 func (b *builder) heartbeatRoute() *route {
 	matchers := []string{alerts{heartbeatAlert}.matcher()}
-	if !b.Heartbeat || b.Receiver == nil {
+	if !b.expectsHeartbeat() {
 		return &route{Matchers: matchers, Receiver: b.nobody()}
 	}
 	// A repeat is due at every second interval.

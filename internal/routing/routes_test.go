@@ -1,6 +1,7 @@
 package routing_test
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -139,6 +140,27 @@ func TestNewsOfAlertmanagersOwnLinkToSlackAvoidsItWhereTheReceiverCanPost(t *tes
 	c = load(t, strings.Replace(withMail, ", webhook_token_file: hook.token", "", 1), routing.Options{SecretsDir: "/run"})
 	expectPlaces(t, c, failing("slack"), "/run/ops.url", "d@example.com")
 	expectPlaces(t, c, alert("SnowgaugeHeartbeat", "info"), "https://gauge.example.com/api/v1/heartbeat"+unresolved)
+}
+
+func TestATokenThatIsInNoFileIsNeededOnlyForBlockKit(t *testing.T) {
+	inline := strings.Replace(site, "webhook_token_file: hook.token", "webhook_token: s3cret", 1)
+	c := load(t, inline, routing.Options{SecretsDir: "/run"})
+	expectPlaces(t, c, alert("SnowgaugeHeartbeat", "info"), "https://gauge.example.com/api/v1/heartbeat"+unresolved)
+	expectPlaces(t, c, alert("SnowgaugeAlertmanagerFailing", "critical", "integration", "slack"), "/run/ops.url")
+
+	_, err := write(t, inline, routing.Options{BlockKit: true})
+	if want := "receiver: put webhook_token in a file and set webhook_token_file, since secrets are not printed"; fmt.Sprint(err) != want {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheConfigSaysWhereTheHeartbeatMustArrive(t *testing.T) {
+	const note = "# Alertmanager must reach https://gauge.example.com/api/v1/heartbeat."
+	for setting, want := range map[string]bool{"": true, "heartbeat: false": false} {
+		if got := strings.Contains(testkit.Must(write(t, site+setting, routing.Options{})), note); got != want {
+			t.Errorf("with %q, the note is there: %v", setting, got)
+		}
+	}
 }
 
 func TestAHeartbeatThatIsTurnedOffGoesNowhere(t *testing.T) {

@@ -27,6 +27,8 @@ type Settings struct {
 	Heartbeat bool
 }
 
+func (s Settings) expectsHeartbeat() bool { return s.Heartbeat && s.Receiver != nil }
+
 func (s Settings) heartbeatURL() string { return s.Receiver.URL(heartbeat.Path) }
 
 // Options are the flags of `snowgauge alertmanager-config`.
@@ -57,8 +59,9 @@ const (
 	completeHeading = "# Written by `snowgauge alertmanager-config`. Run it again when teams change, and after an upgrade.\n"
 	fragmentHeading = completeHeading + "# Put these two routes first among your own, and add the receivers to yours.\n" +
 		"# Critical alerts go on to your routes; the second route stops the others.\n"
-	botNote  = "# Use Alertmanager 0.26 or later: 0.25 counts a message that Slack refuses from a bot, as with not_in_channel, as sent.\n"
-	mailNote = "# Use Alertmanager 0.28 or later: earlier ones count a mail that the server refuses at its end as sent.\n"
+	heartbeatNote = "# Alertmanager must reach %s. If it cannot, set receiver.external_url, or heartbeat: false.\n"
+	botNote       = "# Use Alertmanager 0.26 or later: 0.25 counts a message that Slack refuses from a bot, as with not_in_channel, as sent.\n"
+	mailNote      = "# Use Alertmanager 0.28 or later: earlier ones count a mail that the server refuses at its end as sent.\n"
 )
 
 // Write returns a config that Alertmanager's own parser has accepted. It holds no secret.
@@ -75,6 +78,9 @@ func Write(settings Settings, options Options) ([]byte, error) {
 	heading, printed := completeHeading, file{Route: top}
 	if options.Fragment {
 		heading, printed.Route = fragmentHeading, &route{Routes: b.fragment(top)}
+	}
+	if settings.expectsHeartbeat() {
+		heading += fmt.Sprintf(heartbeatNote, settings.heartbeatURL())
 	}
 	if b.postsAsBot {
 		heading += botNote

@@ -37,4 +37,12 @@ func TestComposeStepsGiveConfigsThatLoad(t *testing.T) {
 	testkit.ExpectPhrases(t, routes, "/etc/secrets/slack.url")
 	testkit.ExpectPhrases(t, read(checkoutDir+"/examples/compose/compose.yml"),
 		"./config:/etc/snowgauge:ro", "./secrets:/etc/secrets:ro", "--config.file=/etc/secrets/alertmanager.yml")
+
+	// The container has its token from the environment, and refuses a heartbeat without it.
+	write("config/snowgauge.yml", read(filepath.Join(dir, "config/snowgauge.yml"))+"\nreceiver: {external_url: 'http://snowgauge:9976'}\n")
+	write("secrets/webhook.token", "a token")
+	token := regexp.MustCompile(`SNOWGAUGE_WEBHOOK_TOKEN_FILE=\S+`).FindString(read(checkoutDir + "/docs/dashboards.md"))
+	routes = runProgram(t, dir, []string{strings.Replace(token, "examples/compose/", "", 1)},
+		snowgaugeBinary(t), "alertmanager-config", "--config.file=config/snowgauge.yml", "--secrets-dir=/etc/secrets")
+	testkit.ExpectPhrases(t, routes, "http://snowgauge:9976/api/v1/heartbeat", "credentials_file: /etc/secrets/webhook.token")
 }
