@@ -69,6 +69,7 @@ func missingMessage(heard time.Time, runbookURL string) *notify.Message {
 		Head: []notify.Block{
 			notify.Line{{{Text: "snowgauge has had no heartbeat from Alertmanager since "}, notify.Date(heard), {Text: "."}}},
 			notify.Text{Body: "Until it is back, alerts on Snowflake and NiFi may reach nobody. " +
+				"Those that were called resolved around that time may still hold: without Prometheus, every alert expires. " +
 				"Check that Prometheus and Alertmanager are running, that Prometheus scrapes snowgauge and reaches Alertmanager, " +
 				"and that Alertmanager reaches snowgauge's receiver."},
 		},

@@ -78,7 +78,8 @@ teams: [{name: ops, default: true, integrations: [{pagerduty_configs: [{routing_
 	runTool(t, tools.Amtool, "check-config", filepath.Join(dir, "alertmanager.yml"))
 
 	testkit.WriteFile(t, dir, "snowgauge.yml", strings.Replace(config, "routing_key_file", "routing_kee", 1))
-	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check", "--offline"), `line 2: teams[0].integrations[0]: team "ops": Alertmanager refuses this`)
+	testkit.ExpectPhrases(t, cliRun(t, dir, 1, "check", "--offline"),
+		`line 2: teams[0].integrations[0].pagerduty_configs[0].routing_kee: team "ops": unknown key; did you mean routing_key?`)
 }
 
 func TestExampleRouteSendsEachStepOfEachBreachAlone(t *testing.T) {

@@ -156,7 +156,7 @@ func TestRoutingWhatNoRuleCanTellIsToldBySnowgauge(t *testing.T) {
 			site, _ := start(t)
 			site.children["prometheus"].Stop()
 			site.awaitDefaultTeam(missing)
-			testkit.ExpectPhrases(t, site.awaitAt(defaultAddress, missing).Text, site.web.URL()+"/runbooks#snowgaugeheartbeatmissing")
+			testkit.ExpectPhrases(t, site.awaitAt(defaultAddress, missing).Text, "called resolved", site.web.URL()+"/runbooks#snowgaugeheartbeatmissing")
 		},
 		"Prometheus to Alertmanager": func(t *testing.T) {
 			site, link := start(t)
