@@ -20,7 +20,8 @@
   local nifiRemedies = {
     denied: 'Add it to nifi.allowed_networks, or give it a certificate from nifi.client_ca_file. For posts, set nifi.token_file.',
     token: 'Have it send the token in nifi.token_file.',
-    unknown_port: "Set the reporting task's Input Port Name to one in nifi.input_ports, and start the task again.",
+    unknown_port: "Set the reporting task's Input Port Name to one in nifi.input_ports, and start the task again. If it is right, let NiFi reach the RAW port.",
+    tls: "Give the reporting task an https Destination URL, and an SSL Context Service that trusts snowgauge's certificate.",
     malformed: "Read in snowgauge's log which field of the records is at fault.",
     format: "Clear the reporting task's Record Writer, so that it sends JSON.",
     size: "Lower the reporting task's Batch Size.",

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/snowgauge/snowgauge/internal/team"
 )
 
@@ -24,7 +26,7 @@ type place struct {
 	Certain   int
 	// Unsure is the start of that path, folded, in which a separator may be part of a name.
 	Unsure string
-	// HasRival says that the path also fits a known group of another owner.
+	// HasRival says that the path also fits a group of another owner.
 	HasRival bool
 }
 
@@ -92,7 +94,7 @@ func (d *directory) place(platform string, ref groupRef, teams team.List) place 
 	if p.Certain, p.IsSettled = d.followIDs(key, path); !p.IsSettled {
 		unsure := strings.TrimSuffix(path, step+ref.Name)
 		p.Unsure = fold(asWritten(strings.TrimPrefix(unsure, step)))
-		p.HasRival = p.HasRival || d.fitsGroupOfAnother(p, unsure, teams)
+		p.HasRival = p.HasRival || d.fitsGroupOfAnother(p, unsure, teams) || d.mayLieInGroupOfAnother(p, path, teams)
 	}
 	return p
 }
@@ -173,4 +175,18 @@ func (d *directory) fitsGroupOfAnother(p place, path string, teams team.List) bo
 		written = written[:len(written)-len(asWritten(path[len(parentPath(path)):]))]
 	}
 	return false
+}
+
+// mayLieInGroupOfAnother reports whether p has an owner, and a group between its own and the root-level one
+// could be one that another team lists by an id which no record has shown yet.
+func (d *directory) mayLieInGroupOfAnother(p place, path string, teams team.List) bool {
+	if strings.Count(path, step) < 3 {
+		return false
+	}
+	owner := innermostClaim(teams, p.Platform, p.Lineage)
+	return owner != "" && slices.ContainsFunc(teams, func(t team.Team) bool {
+		return string(t.Name) != owner && slices.ContainsFunc(t.NifiGroups, func(id string) bool {
+			return uuid.Validate(id) == nil && d.Groups[groupKey(p.Platform, id)] == nil && teams.OfNifiGroup(p.Platform, id) != nil
+		})
+	})
 }

@@ -60,6 +60,24 @@ func TestAPathThatTwoTeamsCouldOwnWaitsForIDs(t *testing.T) {
 	}
 }
 
+func TestAPathThatMayLeadThroughAListedIDWaitsUntilThatIsSeen(t *testing.T) {
+	t.Parallel()
+	const payroll = "4f6c1a2e-0193-1000-8a3b-5d7e9f0c1b2a"
+	r := newRig(t, "teams: [{name: hr, nifi_groups: ["+payroll+"], token: hr-token}, {name: sales, token: sales-token},"+
+		" {name: ops, default: true, token: ops-token}]")
+	r.send(r.bulletin("Sales / Payroll / Load", "load", "salaries"), r.bulletin("Sales / Leads / Fetch", "fetch", "leads"),
+		r.bulletin("Sales / Orders", "orders", "orders"))
+	r.wantFeed("sales", "orders")
+	r.wantFeed("hr")
+	r.wantFeed("ops")
+	r.wantAlerting(sums{"sales": 1, "unassigned": 2})
+
+	r.send(r.group("s", "Sales", "", "root"), r.group(payroll, "Payroll", "Sales", "s"), r.group("load", "Load", "Sales / Payroll", payroll),
+		r.group("leads", "Leads", "Sales", "s"), r.group("fetch", "Fetch", "Sales / Leads", "leads"))
+	r.wantFeed("hr", "salaries")
+	r.wantFeed("sales", "orders", "leads")
+}
+
 func TestTeamsThatAreListedLaterContestAStoredPath(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, usualTeams)

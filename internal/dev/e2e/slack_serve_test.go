@@ -111,8 +111,8 @@ func TestSlackAloneNeedsNoRawPortAndNoFeeds(t *testing.T) {
 	config := fmt.Sprintf("receiver: {listen_address: %q, webhook_token: %s}\n", r.receiver.Address(), slackToken) +
 		testkit.SlackSection(r.in, "hook", "other") + "teams: [{name: t1, slack: hook, default: true}, {name: t2, slack: other}]\n"
 	testkit.WriteFile(t, r.dir, "snowgauge.yml", config)
-	if output := cliRun(t, r.dir, 0, "check", "--offline"); strings.Contains(output, "warning") {
-		t.Errorf("check warns:\n%s", output)
+	if output := cliRun(t, r.dir, 0, "check", "--offline"); strings.Count(output, "warning") != 1 || !strings.Contains(output, "only one way") {
+		t.Errorf("check warns of more than that the default team has only Slack:\n%s", output)
 	}
 	r.restart()
 	testkit.ExpectPhrases(t, r.log(), "NiFi can send over HTTP only")
