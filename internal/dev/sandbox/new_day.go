@@ -21,7 +21,7 @@ FROM ` + dailyCredits + `
 WHERE USAGE_DATE = '%[2]s'::DATE AND NOT EXISTS (SELECT 1 FROM ` + dailyCredits + ` WHERE USAGE_DATE = '%[1]s'::DATE)`
 )
 
-// calendar keeps the demo's daily credits coming. Its warehouse runs for ever, so they would otherwise look stalled.
+// calendar keeps the daily credits of the demo and the large account coming. Their warehouses run for ever, so they would otherwise look stalled.
 type calendar struct {
 	mu sync.Mutex
 	// start and billed are UTC midnights, and zero for other data.

@@ -104,7 +104,7 @@ func New(o Options) (*Server, error) {
 	if err := s.load(scripts, o); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	if o.Data == "demo" {
+	if o.Data == "demo" || o.Data == "large" {
 		today := s.now().UTC().Truncate(24 * time.Hour)
 		s.calendar.start, s.calendar.billed = today, today
 	}
