@@ -194,6 +194,7 @@ func TestStatusPagePutsTheBudgetInWordsAndMoney(t *testing.T) {
 		r.bill(fmt.Sprintf(`('WAREHOUSE_METERING', '2026-03-%02d', 20)`, day))
 	}
 	r.bill(`('WAREHOUSE_METERING', '2026-03-15', 13.67)`)
+	r.Run("CREATE WAREHOUSE BI INITIALLY_SUSPENDED = TRUE")
 	r.meter(`('BI', '2026-03-15 01:00:00', 15.01)`)
 	r.start("monthly_budget_credits: 600, price_per_credit: 3, live_interval: 1h")
 	// 31 days of 20 are 620.
