@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,15 +27,23 @@ func toolPath(t *testing.T, program string) string {
 	return path
 }
 
-// unusedPorts returns n different ports that were free a moment ago.
-func unusedPorts(t *testing.T, n int) []demo.Port {
+var portsTried atomic.Int32
+
+// unusedPorts returns n free ports that no other test gets. They lie below those that the system
+// gives to connections and to listeners on port 0, one of which could take a port before its program starts.
+func unusedPorts(t *testing.T, n int) (ports []demo.Port) {
 	t.Helper()
-	ports := make([]demo.Port, n)
-	for i := range ports {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		testkit.NoError(t, err)
-		defer listener.Close()
-		ports[i] = demo.Port(listener.Addr().(*net.TCPAddr).Port)
+	const first, count = 20_000, 12_000
+	for len(ports) < n {
+		tried := int(portsTried.Add(1))
+		if tried > count {
+			t.Fatal("no port is free")
+		}
+		port := demo.Port(first + (os.Getpid()*500+tried)%count) // apart from another run's
+		if listener, err := net.Listen("tcp", port.Address()); err == nil {
+			testkit.NoError(t, listener.Close())
+			ports = append(ports, port)
+		}
 	}
 	return ports
 }
