@@ -109,12 +109,6 @@ type Month struct {
 	Forecast, Budget *float64
 }
 
-// Price is what one credit costs.
-type Price struct {
-	PerCredit float64
-	Currency  string
-}
-
 // Warehouse is one that is running.
 type Warehouse struct {
 	Name, Team, Size          string

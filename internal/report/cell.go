@@ -3,10 +3,11 @@ package report
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/sheet"
 )
 
 // The driver's names for the types of columns.
@@ -68,32 +69,13 @@ func layoutOf(columnType string) string {
 	return "2006-01-02 15:04:05.999999999 -07:00"
 }
 
-// A spreadsheet takes text that matches formulaPattern as a whole for a formula, unless an apostrophe comes first.
-// Snowflake applies the same patterns when it unloads.
-const (
-	formulaPattern  = `[[:space:]]*[-=+@＝＋－＠].*`
-	negativePattern = `-[0-9]+([.][0-9]+)?([eE][-+]?[0-9]+)?`
-)
-
-var (
-	formulaStart   = regexp.MustCompile(`^` + strings.TrimSuffix(formulaPattern, ".*"))
-	negativeNumber = regexp.MustCompile(`^` + negativePattern + `$`)
-)
-
-func defuse(text string) string {
-	if formulaStart.MatchString(text) && !negativeNumber.MatchString(text) {
-		return "'" + text
-	}
-	return text
-}
-
 // appendCSV adds a line as Snowflake unloads one. Unlike encoding/csv it quotes all text, so that NULL and empty text differ.
 func appendCSV(line []byte, columns []column, row []cell) []byte {
 	for i, c := range row {
 		if i > 0 {
 			line = append(line, ',')
 		}
-		switch text := defuse(c.text); {
+		switch text := sheet.Defuse(c.text); {
 		case c.isNull:
 		case columns[i].isNumeric:
 			line = append(line, text...)

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"unicode/utf8"
 
+	"github.com/snowgauge/snowgauge/internal/sheet"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
@@ -141,7 +142,7 @@ func mailedSize(text string) int {
 
 func (r *result) keepCSV(row []cell) bool {
 	if r.total == 1 {
-		r.csv = append([]byte("\uFEFF"), csvHeader(r.columns)...) // without the mark, Excel does not read it as UTF-8
+		r.csv = append([]byte(sheet.ByteOrderMark), csvHeader(r.columns)...)
 	}
 	if r.csvRows < r.total-1 {
 		return false

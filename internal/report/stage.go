@@ -13,6 +13,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/notify/mail"
+	"github.com/snowgauge/snowgauge/internal/sheet"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/snowflake/sqltext"
 )
@@ -153,7 +154,7 @@ func unloadQuery(r *result) string {
 	var shown []string
 	taken := map[string]bool{}
 	for _, c := range r.columns {
-		base := fmt.Sprintf("%.*s", maxHeadingRunes, defuse(mail.OneLine(c.heading)))
+		base := fmt.Sprintf("%.*s", maxHeadingRunes, sheet.Defuse(mail.OneLine(c.heading)))
 		heading := base
 		for n := 2; heading == "" || taken[strings.ToUpper(heading)]; n++ {
 			heading = fmt.Sprintf("%s_%d", base, n)
@@ -172,7 +173,7 @@ func unloadedValue(column, columnType string) string {
 	switch columnType {
 	case typeText: // regular expressions take no collated text
 		return fmt.Sprintf("CASE WHEN REGEXP_LIKE(COLLATE(%[1]s, ''), '%[2]s', 's') AND NOT REGEXP_LIKE(COLLATE(%[1]s, ''), '%[3]s') THEN '''' || %[1]s ELSE %[1]s END",
-			column, formulaPattern, negativePattern)
+			column, sheet.FormulaPattern, sheet.NegativePattern)
 	case typeFloat: // its plain text has about ten digits
 		return fmt.Sprintf("IFF(TRY_TO_DOUBLE(TO_VARCHAR(%[1]s)) = %[1]s, TO_VARCHAR(%[1]s), TO_VARCHAR(%[1]s, 'TME'))", column)
 	case typeVariant:

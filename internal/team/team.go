@@ -99,6 +99,14 @@ func (l List) Find(name string) *Team {
 	return l.first(func(t *Team) bool { return t.Name.Is(name) })
 }
 
+// Labels lists each value that a `team` label may have: the teams' names, and Unassigned.
+func (l List) Labels() (labels []string) {
+	for _, t := range l {
+		labels = append(labels, string(t.Name))
+	}
+	return append(labels, Unassigned)
+}
+
 // Default returns the team that is alerted of whatever no listed team owns.
 func (l List) Default() *Team {
 	return l.first(func(t *Team) bool { return t.Default })

@@ -2,16 +2,12 @@ package explain
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/snowgauge/snowgauge/internal/config"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
-	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
-	"github.com/snowgauge/snowgauge/internal/team"
 )
 
 // What causes can be told apart by.
@@ -65,39 +61,16 @@ func (e *Explainer) spell(v *history.View, q *Question, burned map[string]cost.H
 			names = append(names, name)
 		}
 		typed := q.Warehouse
-		if q.Warehouse, err = choose("warehouse", typed, names); err != nil {
+		if q.Warehouse, err = cost.Choose("warehouse", typed, names); err != nil {
 			for _, a := range v.Activity() { // one that has run, and has never been metered
 				names = append(names, a.Warehouse)
 			}
-			q.Warehouse, err = choose("warehouse", typed, append(names, v.WarehouseNames(time.Time{}, q.To.AddDate(2, 0, 0))...))
+			q.Warehouse, err = cost.Choose("warehouse", typed, append(names, v.WarehouseNames(time.Time{}, q.To.AddDate(2, 0, 0))...))
 		}
 	case q.Service != "":
-		q.Service, err = choose("service", snowflake.ServiceKey(q.Service), append(v.ServiceNames(), cost.WarehouseService))
+		q.Service, err = cost.Choose("service", snowflake.ServiceKey(q.Service), append(v.ServiceNames(), cost.WarehouseService))
 	case q.Team != "":
-		names := []string{team.Unassigned}
-		for _, t := range e.teams {
-			names = append(names, string(t.Name))
-		}
-		q.Team, err = choose("team", q.Team, names)
+		q.Team, err = cost.Choose("team", q.Team, e.teams.Labels())
 	}
 	return err
-}
-
-// choose takes a name as it is typed, else in upper case as Snowflake would, else in any case.
-func choose(kind, typed string, names []string) (string, error) {
-	name := config.UnquotePattern(typed)
-	for _, exact := range []string{typed, name, strings.ToUpper(name)} {
-		if slices.Contains(names, exact) {
-			return exact, nil
-		}
-	}
-	slices.Sort(names)
-	if i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 {
-		return names[i], nil
-	}
-	failure := fault.New(fault.Permanent, "no %s %.100q is known", kind, name)
-	if nearest, _ := config.Nearest(name, names); nearest != "" {
-		failure.Hint = "the nearest is " + nearest
-	}
-	return "", failure
 }

@@ -74,10 +74,8 @@ func (s *subjects) sharesOf(date string, l line) []*share {
 	return shares
 }
 
-func monthOf(now time.Time) time.Time { return cost.DateOf(now).AddDate(0, 0, 1-now.UTC().Day()) }
-
 func monthSubject(now time.Time) cost.Subject {
-	return cost.Subject{Date: monthOf(now).Format(time.DateOnly)}
+	return cost.Subject{Date: cost.MonthOf(now).From.Format(time.DateOnly)}
 }
 
 // Refresh reads the history again. If that fails, the causes stay as they were.
@@ -89,7 +87,7 @@ func (r *Recent) Refresh(ctx context.Context) error {
 	err := r.history.Read(ctx, func(v *history.View) {
 		days := daysByDate(v)
 		for _, day := range days {
-			if !day.Date.Before(monthOf(now)) {
+			if !day.Date.Before(cost.MonthOf(now).From) {
 				for _, l := range r.dayLines(v, day, false) {
 					s.share(monthSubject(now), l).add(l.spend)
 				}

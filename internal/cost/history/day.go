@@ -11,6 +11,7 @@ type Day struct {
 	Hours     []WarehouseHour
 	Work      []Work
 	Consumers []Consumer
+	Storage   []Storage
 }
 
 // Coverage says how old and how complete a day is.
@@ -72,6 +73,13 @@ type Consumer struct {
 	Database, Name string
 	Credits        float64
 	ExampleQueryID string
+}
+
+// Storage is what a database held on average in a day, with its time travel and fail-safe.
+type Storage struct {
+	// Database is empty for what is in none, such as the stages of users.
+	Database string
+	Bytes    float64
 }
 
 // Activity is how long one runner's queries ran on a warehouse in one of the latest hours, finished or not.

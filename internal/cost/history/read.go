@@ -115,6 +115,11 @@ func (v *View) Consumers(date time.Time) []Consumer {
 		"SELECT service, kind, database, name, credits, example_query_id FROM consumers"+ofDay, v.day(date)...)
 }
 
+// Storage returns what each database held on a day.
+func (v *View) Storage(date time.Time) []Storage {
+	return rowsOf(v, func(s *Storage) []any { return []any{&s.Database, &s.Bytes} }, "SELECT database, bytes FROM storage"+ofDay, v.day(date)...)
+}
+
 // Activity returns what ran in the latest hours.
 func (v *View) Activity() []Activity {
 	return rowsOf(v, func(r *Activity) []any {

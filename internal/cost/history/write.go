@@ -47,6 +47,7 @@ func (a *Account) Put(ctx context.Context, d Day) error {
 		state.Insert(tx, "consumers", d.Consumers, func(c Consumer) []any {
 			return []any{id, c.Service, c.Kind, c.Database, c.Name, c.Credits, c.ExampleQueryID}
 		})
+		state.Insert(tx, "storage", d.Storage, func(s Storage) []any { return []any{id, s.Database, s.Bytes} })
 	})
 }
 

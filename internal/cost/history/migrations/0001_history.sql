@@ -63,6 +63,13 @@ CREATE TABLE consumers (
     PRIMARY KEY (day, service, kind, database, name)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE storage (
+    day INTEGER NOT NULL REFERENCES days ON DELETE CASCADE,
+    database TEXT NOT NULL,
+    bytes REAL NOT NULL,
+    PRIMARY KEY (day, database)
+) STRICT, WITHOUT ROWID;
+
 -- When each account's activity was read. What was spent later has no known cause yet.
 CREATE TABLE activity_reads (
     account TEXT NOT NULL PRIMARY KEY,

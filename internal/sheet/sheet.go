@@ -1,0 +1,22 @@
+// Package sheet writes tables as CSV files and as workbooks, in which text stays text.
+package sheet
+
+// Table is one sheet.
+type Table struct {
+	// Name is that of its tab in a workbook.
+	Name   string
+	Header []string
+	// Rows hold strings, float64s, Money, and nil for an empty cell.
+	Rows [][]any
+}
+
+// Money is shown with two decimals.
+type Money float64
+
+// OptionalMoney is an empty cell for nil.
+func OptionalMoney(amount *float64) any {
+	if amount == nil {
+		return nil
+	}
+	return Money(*amount)
+}
