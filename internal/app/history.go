@@ -14,7 +14,14 @@ func (a *Account) newSyncer() *historysync.Syncer {
 	if settings.Timeout != a.Config.QueryTimeout {
 		settings.TimeoutKey = "collectors." + collector.HistoryName + ".timeout"
 	}
-	return &historysync.Syncer{Store: a.syncing, Settings: settings, History: a.History, Usage: a.Exporter.Usage, Wrote: a.lookAtHistory}
+	return &historysync.Syncer{
+		Store: a.syncing, Settings: settings, History: a.History, Extras: a.extraReads(), Usage: a.Exporter.Usage, Wrote: a.lookAtHistory,
+	}
+}
+
+// extraReads lists what the history reads beside its days.
+func (a *Account) extraReads() (extras []historysync.Extra) {
+	return extras
 }
 
 // lookAtHistory only logs trouble, which must stop no start or reload.

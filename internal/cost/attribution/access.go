@@ -41,11 +41,16 @@ func (a *Access) readMost(now time.Time, wanted views, read func(views) error) e
 		if err = read(tried); err == nil {
 			a.remember(now, likely, tried)
 		}
-		if !snowflake.IsNotGranted(err) && fault.From(err).Code != codeUnsupported {
+		if !IsMissingView(err) {
 			break
 		}
 	}
 	return err
+}
+
+// IsMissingView reports whether a statement was refused for a view that the role or the edition lacks.
+func IsMissingView(err error) bool {
+	return snowflake.IsNotGranted(err) || fault.From(err).Code == codeUnsupported
 }
 
 func (a *Access) likely(now time.Time, wanted views) views {

@@ -37,7 +37,7 @@ func (r Reader) Consumers(ctx context.Context, session *snowflake.Session, days 
 	for i, day := range days {
 		day.Consumers = read[i].consumers(day.Services)
 		if unread := unreadViews(day, views); len(unread) > 0 {
-			addLack(day, "the consumers in "+strings.Join(unread, ", ")+" are missing: the account has no such view, "+
+			AddLack(day, "the consumers in "+strings.Join(unread, ", ")+" are missing: the account has no such view, "+
 				"or the role needs GRANT "+snowflake.UsageViewer)
 		}
 	}

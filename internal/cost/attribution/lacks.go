@@ -10,7 +10,8 @@ import (
 // lacksMu guards the days' Lacks, which methods that run at once add to.
 var lacksMu sync.Mutex
 
-func addLack(day *history.Day, lack string) {
+// AddLack notes what could not be read of a day.
+func AddLack(day *history.Day, lack string) {
 	lacksMu.Lock()
 	defer lacksMu.Unlock()
 	day.Lacks = strings.TrimPrefix(day.Lacks+"; "+lack, "; ")

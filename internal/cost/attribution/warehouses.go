@@ -40,7 +40,7 @@ func (r Reader) Warehouses(ctx context.Context, session *snowflake.Session, days
 			read[i].addUnknown()
 			day.Hours, day.Work = read[i].hours.rows, read[i].work.rows
 			if !has.HasQueryHistory {
-				addLack(day, lacksQueryHistory)
+				AddLack(day, lacksQueryHistory)
 			}
 		}
 		return nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -25,12 +26,12 @@ type Outcome struct {
 	// DaysLeft are those that are still to be read, after a failure or an interruption.
 	DaysRead int `json:"days_read"`
 	DaysLeft int `json:"days_left"`
-	// Lacks says which causes could not be read, and why.
+	// Lacks says which causes and extras could not be read, and why.
 	Lacks []string `json:"lacks"`
 }
 
-// SyncNow reads the days that are missing or unsettled or, unless from is zero, all days since then. A later call or
-// the job finishes what it leaves. The outcome is nil if it failed before it knew the days.
+// SyncNow reads the days that are missing or unsettled or, unless from is zero, all days since then, and all extras.
+// A later call or the job finishes what it leaves. The outcome is nil if it failed before it knew the days.
 func (s *Syncer) SyncNow(ctx context.Context, from time.Time, progress func(read, total int)) (*Outcome, error) {
 	r, err := s.newRun(ctx)
 	if err != nil {
@@ -45,11 +46,17 @@ func (s *Syncer) SyncNow(ctx context.Context, from time.Time, progress func(read
 			return nil, err
 		}
 	}
-	err = r.syncAll(ctx, progress)
-	if err == nil {
+	var extras sync.WaitGroup
+	var lacks []string
+	var extrasErr error
+	extras.Go(func() { lacks, extrasErr = r.syncAllExtras(ctx, !from.IsZero()) })
+	if err = r.syncAll(ctx, progress); err == nil {
 		err = s.putActivity(ctx, r.now)
 	}
-	return r.outcome(), cmp.Or(context.Cause(ctx), err)
+	extras.Wait()
+	outcome := r.outcome()
+	outcome.Lacks = append(outcome.Lacks, lacks...)
+	return outcome, cmp.Or(context.Cause(ctx), err, extrasErr)
 }
 
 func (r *run) syncAll(ctx context.Context, progress func(read, total int)) error {

@@ -42,7 +42,7 @@ func (s *Syncer) Collectors() []cost.Collector {
 	return []cost.Collector{cost.NewCollector(s.Settings.Name, s.Status(s.job()).Result, s.Settings.Interval, maxAge, s.Clock.Now())}
 }
 
-// afterBurst succeeds if today and the activity are up to date. Trouble with older days is only logged.
+// afterBurst succeeds if today and the activity are up to date. Trouble with older days and extras is only logged.
 func (s *Syncer) afterBurst(ctx context.Context, _ *job.Attempt) error {
 	r, err := s.newRun(ctx)
 	if err != nil {
@@ -54,7 +54,10 @@ func (s *Syncer) afterBurst(ctx context.Context, _ *job.Attempt) error {
 	r.pace = s.loadPace(r.now)
 	lacked := r.todayLacks()
 	if err = r.begin(ctx, time.Time{}); err == nil {
+		var extras sync.WaitGroup
+		extras.Go(func() { r.syncDueExtras(ctx) })
 		err = r.syncSome(ctx)
+		extras.Wait()
 	}
 	if lacks := r.todayLacks(); lacks != "" && lacks != lacked {
 		level.Warn(s.Log).Log("msg", "the history is not whole", "lacks", lacks)

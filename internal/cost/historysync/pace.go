@@ -24,6 +24,8 @@ type pace struct {
 	// Days holds those that failed even alone. Streak counts past days that did so one after another, and holds back all but today.
 	Days   map[time.Time]setback `json:"days"`
 	Streak setback               `json:"streak"`
+	// Extras holds those whose latest read failed. The map is replaced, and never changed.
+	Extras map[string]setback `json:"extras,omitempty"`
 }
 
 func (p *pace) pieceDays() int { return cmp.Or(p.PieceDays, maxPieceDays) }

@@ -2,12 +2,12 @@ package historysync
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/attribution"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
@@ -68,7 +68,8 @@ func (s *Syncer) readDays(ctx context.Context, dates []time.Time, now time.Time)
 	}
 	for _, d := range days {
 		if lacks != "" {
-			d.Consumers, d.Lacks = nil, strings.TrimPrefix(d.Lacks+"; "+lacks, "; ")
+			d.Consumers = nil
+			attribution.AddLack(d, lacks)
 		}
 	}
 	return days, nil

@@ -51,6 +51,7 @@ type Syncer struct {
 	*Store
 	Settings Settings
 	History  *history.Account
+	Extras   []Extra
 	// Usage is what the collectors know. Wrote is called after the jobs' writes. Only `serve` needs the two.
 	Usage func() cost.Account
 	Wrote func(context.Context)

@@ -92,3 +92,14 @@ CREATE TABLE activity (
     example_query_id TEXT NOT NULL,
     PRIMARY KEY (account, source, hour, warehouse, workload, user, role)
 ) STRICT, WITHOUT ROWID;
+
+-- How each of an account's extra reads has gone. `read_at` is 0 until one has succeeded.
+CREATE TABLE extra_reads (
+    account TEXT NOT NULL,
+    source TEXT NOT NULL,
+    name TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    read_at INTEGER NOT NULL,
+    problem TEXT NOT NULL,
+    PRIMARY KEY (account, source, name)
+) STRICT, WITHOUT ROWID;
