@@ -2,7 +2,6 @@ package collector
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,20 +14,17 @@ import (
 // maxTop bounds the series of a collector that exports a top N.
 const maxTop = 1000
 
-var currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
-
 // Account is one Snowflake account and what to read from it.
 type Account struct {
 	Name string `yaml:"name"`
 	snowflake.Config
+	Prices
 	RefreshInterval time.Duration       `yaml:"refresh_interval"`
 	LiveInterval    time.Duration       `yaml:"live_interval"`
 	Collectors      map[string]Override `yaml:"collectors"`
 	Thresholds      ThresholdsConfig    `yaml:"thresholds"`
 	BurnRates       BurnRates           `yaml:"burn_rates"`
 	MonthlyBudget   *float64            `yaml:"monthly_budget_credits"`
-	PricePerCredit  *float64            `yaml:"price_per_credit"`
-	Currency        string              `yaml:"currency"`
 	Gauges          []Gauge             `yaml:"gauges"`
 	WorkloadTagKeys []string            `yaml:"workload_tag_keys"`
 }
@@ -58,12 +54,7 @@ func (a *Account) Validate(report config.Report) {
 	if valueOr(a.MonthlyBudget, 1) <= 0 {
 		report("monthly_budget_credits", "must be more than 0; leave it out for no budget")
 	}
-	if valueOr(a.PricePerCredit, 1) <= 0 {
-		report("price_per_credit", "must be more than 0; leave it out to show no money")
-	}
-	if a.Currency = strings.ToUpper(a.Currency); !currencyCode.MatchString(a.Currency) {
-		report("currency", "must be a code of three letters, such as USD or EUR")
-	}
+	a.Prices.validate(report)
 	if err := workload.CheckTagKeys(a.WorkloadTagKeys); err != nil {
 		report("workload_tag_keys", "%v", err)
 	}

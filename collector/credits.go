@@ -34,7 +34,6 @@ var (
 		today:     newDesc("snowflake_service_estimated_credits_today", "Credits billed in the current UTC day, and for warehouses what is not billed yet.", "service_type"),
 		yesterday: newDesc("snowflake_service_estimated_credits_yesterday", "Credits billed in the previous UTC day, and for warehouses what is not billed yet.", "service_type"),
 	}
-	creditPrice = newDesc("snowflake_credit_price", "What one credit costs, from the config.", "currency")
 )
 
 // serviceCredits holds billed credits by service.
@@ -47,7 +46,7 @@ func creditsCollector(a *Account) collector {
 		name: "credits",
 		descs: []*prometheus.Desc{
 			creditsToday, creditsYesterday, creditsMonth, serviceDay, usualToday, usualYesterday, usualOfDay,
-			serviceEstimated.today, serviceEstimated.yesterday, monthForecast, monthlyBudget, creditPrice,
+			serviceEstimated.today, serviceEstimated.yesterday, monthForecast, monthlyBudget, creditPrice, moneyMonth, moneyForecast,
 		},
 		decode:  decodeAs[serviceCredits],
 		read:    readCredits,
@@ -106,7 +105,7 @@ func collectCredits(s scrape, a *Account) {
 	}
 	s.gaugeIf(monthForecast, s.forecast(total))
 	s.gaugeIf(monthlyBudget, a.MonthlyBudget)
-	s.gaugeIf(creditPrice, a.PricePerCredit, a.Currency)
+	collectMoney(s)
 }
 
 // documentedServices are those of Snowflake's pages on METERING_DAILY_HISTORY and on

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/team"
@@ -15,6 +16,8 @@ type Exporter struct {
 	*Store
 	// AfterPoll, if it is set before Poll, is called whenever the live values may have changed.
 	AfterPoll func()
+	// Prices is that of the config, unless it is replaced before the first use. It reads only memory.
+	Prices cost.PriceList
 
 	account              *Account
 	teams                owners
@@ -33,8 +36,10 @@ func NewExporter(ctx context.Context, store *Store, account *Account, teams team
 			return nil, fmt.Errorf("read the stored state of account %q: %w", account.Name, err)
 		}
 	}
+	price := account.Price()
 	return &Exporter{
-		Store: store, account: account, teams: owners{teams.Warehouses(account.Name), teams.Databases(account.Name), teams.Queries(account.Name)},
+		Prices: func(time.Time) *cost.Price { return price },
+		Store:  store, account: account, teams: owners{teams.Warehouses(account.Name), teams.Databases(account.Name), teams.Queries(account.Name)},
 		collectors: collectors, inBursts: collectorsWhere(collectors, collector.isInBurst),
 		givenUpIn: map[string]time.Time{}, timedOutAt: map[string]time.Time{},
 	}, nil

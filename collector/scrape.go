@@ -5,6 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
 
@@ -26,6 +27,7 @@ type scrape struct {
 	now      time.Time
 	snapshot snapshot
 	teams    owners
+	prices   cost.PriceList
 
 	// These are of the collector at hand. readAt is zero if it has never succeeded.
 	readAt           time.Time
@@ -33,7 +35,7 @@ type scrape struct {
 }
 
 func (e *Exporter) newScrape(out chan<- prometheus.Metric) scrape {
-	return scrape{out: out, account: e.account.Name, now: e.Clock.Now(), snapshot: e.snapshot(), teams: e.teams}
+	return scrape{out: out, account: e.account.Name, now: e.Clock.Now(), snapshot: e.snapshot(), teams: e.teams, prices: e.Prices}
 }
 
 // of returns the scrape as it is for one collector.

@@ -33,12 +33,8 @@ func (e *Exporter) Usage() cost.Account {
 			result.History = append(result.History, cost.DayTotal{Date: string(d), Credits: total.on(d)})
 		}
 	}
-	if first := monthStart(all.now); credits.knows(first) {
-		result.Month = &cost.Month{ToDate: total.sum(first, today), Forecast: credits.forecast(total), Budget: a.MonthlyBudget}
-	}
-	if a.PricePerCredit != nil {
-		result.Price = &cost.Price{PerCredit: *a.PricePerCredit, Currency: a.Currency}
-	}
+	result.Month = credits.month(a.MonthlyBudget)
+	result.Today.Price, result.Yesterday.Price = e.Prices(today.start()), e.Prices(yesterday.start())
 	if a.Warehouse != nil && metered.knows(today) {
 		own := all.snapshot.warehouseCredits()[a.Warehouse[0]].Used
 		result.Own = &cost.OwnCost{Warehouse: a.Warehouse[0], Today: own.on(today), Yesterday: own.on(yesterday), IsDedicated: a.SuspendWarehouse}

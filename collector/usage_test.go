@@ -47,10 +47,11 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 	}
 	got.History, got.Burned = nil, nil
 	got.Today.Warehouses = slices.DeleteFunc(got.Today.Warehouses, func(u cost.Use) bool { return u.Name == "WH" }) // the burst's own
+	price := &cost.Price{PerCredit: 3, Currency: "USD"}
 	want := cost.Account{
 		Name: "a", Now: at("2026-03-31 22:01"), ReadAt: read,
 		Today: cost.Day{
-			Date: "2026-03-31", IsKnown: true, HasRows: true, Total: 301.5,
+			Date: "2026-03-31", IsKnown: true, HasRows: true, Total: 301.5, Price: price,
 			Services: []cost.Use{
 				{Name: "BACKUP", Credits: 0.5, Threshold: new(0.0), IsThresholdInConfig: true, Usual: new(0.0)},
 				{Name: "PIPE", Credits: 11, Threshold: new(10.0), IsThresholdInConfig: true, Usual: new(1.0)}, // of 0, 0, 2 and 4
@@ -63,7 +64,7 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 			},
 		},
 		Yesterday: cost.Day{
-			Date: "2026-03-30", IsKnown: true,
+			Date: "2026-03-30", IsKnown: true, Price: price,
 			Services: []cost.Use{
 				{Name: "AI_SERVICES", Usual: new(0.0)},
 				{Name: "BACKUP", Threshold: new(0.0), IsThresholdInConfig: true, Usual: new(0.0)},
@@ -72,8 +73,7 @@ func TestUsageIsWhatTheGaugesShow(t *testing.T) {
 			},
 			Warehouses: []cost.Use{{Name: "WH", Team: "unassigned", Credits: 0.4}},
 		},
-		Month: &cost.Month{ToDate: 310, Forecast: new(310.0), Budget: new(300.0)},
-		Price: &cost.Price{PerCredit: 3, Currency: "USD"},
+		Month: &cost.Month{ToDate: 310, Forecast: new(310.0), Budget: new(300.0), Money: 930, ForecastMoney: 930},
 		Running: []cost.Warehouse{
 			{Name: "ETL_WH", Team: "etl", Size: "4X-Large", Clusters: 1, Running: 3, Queued: 2, Burn: new(128.0), BurnLimit: new(32.0)},
 			{Name: "BI", Team: "unassigned", Size: "Small", Clusters: 1, Burn: new(2.0), BurnLimit: new(32.0)},

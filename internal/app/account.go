@@ -92,6 +92,7 @@ func (e Env) newAccount(ctx context.Context, s stores, c *Config, config *Accoun
 	a.Sync = a.newSyncer()
 	a.Exporter.AfterPoll = a.Sync.AfterPoll
 	a.Causes = explain.NewRecent(explain.New(a.History, config.Name, c.Teams, a.Exporter.Usage), config.Name)
+	a.Causes.Prices = a.prices
 	return a, nil
 }
 

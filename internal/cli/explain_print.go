@@ -38,7 +38,7 @@ func printAnswer(out io.Writer, a explain.Answer, usage cost.Account) error {
 		days += " to " + a.To
 	}
 	p.line("%s, %s (UTC), by %s", subject, days, a.By)
-	headline := amount(a.Credits, kind, usage.Price) + " metered."
+	headline := amount(a.Breakdown, kind, a.Currency) + " metered."
 	if a.UsualCredits != nil {
 		headline += " The usual is " + cost.Credits(*a.UsualCredits) + "."
 	}
@@ -49,7 +49,7 @@ func printAnswer(out io.Writer, a explain.Answer, usage cost.Account) error {
 	isEstimated := printCauses(&p, a.Breakdown, "(other)", a.UsualIdleCredits)
 	if a.Unmetered != nil {
 		p.line("")
-		p.line("At least %s more, seen running and not metered yet.", amount(a.Unmetered.Credits, "credits", usage.Price))
+		p.line("At least %s more, seen running and not metered yet.", amount(*a.Unmetered, "credits", a.Currency))
 		isEstimated = printCauses(&p, *a.Unmetered, cost.Unknown, nil) || isEstimated
 	}
 	p.line("")
@@ -66,10 +66,10 @@ func printAnswer(out io.Writer, a explain.Answer, usage cost.Account) error {
 	return p.print(out)
 }
 
-func amount(credits float64, kind string, price *cost.Price) string {
-	text := cost.Credits(credits) + " " + kind
-	if price != nil {
-		text += " (about " + cost.Money(credits, price) + ")"
+func amount(b explain.Breakdown, kind, currency string) string {
+	text := cost.Credits(b.Credits) + " " + kind
+	if currency != "" {
+		text += " (about " + cost.Money(b.Money, currency) + ")"
 	}
 	return text
 }

@@ -21,8 +21,6 @@ type Account struct {
 	History []DayTotal
 	// Month is nil while this month is unknown.
 	Month *Month
-	// Price is nil unless the config gives one.
-	Price *Price
 
 	// Running lists the warehouses that are running, the highest burn first. RunningAt is when that was seen, and zero if never.
 	Running   []Warehouse
@@ -62,6 +60,8 @@ type Day struct {
 	IsKnown, HasRows bool
 	// Total is what is billed, without estimates.
 	Total float64
+	// Price is nil while there is none.
+	Price *Price
 	// Services has breaches first, then the highest share of a threshold, then the most credits.
 	Services []Use
 	// Warehouses has the most credits first, and none without any.
@@ -78,6 +78,17 @@ func (d Day) Unbilled() (credits float64) {
 	}
 	return credits
 }
+
+// Money is what the services' credits cost, each at its own price, with what is estimated.
+func (d Day) Money() (money float64) {
+	for _, service := range d.Services {
+		money += service.Credits * d.Price.Of(service.Name)
+	}
+	return money
+}
+
+// BilledMoney is what Total costs. Only warehouses have estimates.
+func (d Day) BilledMoney() float64 { return d.Money() - d.Unbilled()*d.Price.Of(WarehouseService) }
 
 // Use is the credits of a service, a warehouse or another consumer in one day.
 type Use struct {
@@ -107,6 +118,8 @@ type DayTotal struct {
 type Month struct {
 	ToDate           float64
 	Forecast, Budget *float64
+	// Money and ForecastMoney are what ToDate and Forecast cost, by the price of each service and day.
+	Money, ForecastMoney float64
 }
 
 // Warehouse is one that is running.

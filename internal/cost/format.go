@@ -29,12 +29,12 @@ func Credits(amount float64) string {
 	}
 }
 
-// Money writes what credits cost, or "" without a price.
-func Money(credits float64, price *Price) string {
-	if price == nil {
+// Money writes an amount as 1,234.50 USD, or "" without a currency.
+func Money(amount float64, currency string) string {
+	if currency == "" {
 		return ""
 	}
-	return sprintf("%.2f %s", credits*price.PerCredit, price.Currency)
+	return sprintf("%.2f %s", math.Round(Round(amount*100))/100+0, currency)
 }
 
 // Percent is used against limit, to the nearest whole number but never across the limit:

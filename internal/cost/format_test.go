@@ -23,8 +23,10 @@ func TestFigures(t *testing.T) {
 		{cost.Credits(-5.5e-17), "0.00"},
 		{cost.Credits(-0.00123), "-0.0012"},
 		{cost.Credits(1234.567), "1,234.57"},
-		{cost.Money(1000, &cost.Price{PerCredit: 2.5, Currency: "EUR"}), "2,500.00 EUR"},
-		{cost.Money(1000, nil), ""},
+		{cost.Money(2500, "EUR"), "2,500.00 EUR"},
+		{cost.Money(1.005, "EUR"), "1.01 EUR"},
+		{cost.Money(-0.001, "EUR"), "0.00 EUR"},
+		{cost.Money(1000, ""), ""},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

@@ -35,14 +35,14 @@ func message(account cost.Account) *notify.Message {
 	spent := estimated(day.Unbilled(), cost.Credits(day.Total+day.Unbilled()))
 	m.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, m.Title, spent, strings.ToLower(name), verdict)
 	m.Title, m.Intro = icon+" "+m.Title, strings.TrimSpace(m.Intro+" "+verdict)
-	total := field(name, fmt.Sprintf(" (%s, UTC)\n%s", day.Date, estimated(day.Unbilled(), amount(day.Total+day.Unbilled(), account.Price))))
+	total := field(name, fmt.Sprintf(" (%s, UTC)\n%s", day.Date, estimated(day.Unbilled(), amount(day.Total+day.Unbilled(), day.Money(), day.Price))))
 	m.Head = []notify.Block{append(notify.Fields{total}, month(account)...)}
 	if !account.AreWarehousesStale() {
 		m.Tail = append(m.Tail, notify.Top("Top warehouses", day.Warehouses))
 	}
 	m.Tail = append(m.Tail, notify.ReadAt(account))
 	if len(day.Services) > 0 {
-		m.Table = services(day, account.Price)
+		m.Table = services(day)
 	}
 	return m
 }
@@ -75,13 +75,13 @@ func verdictOn(account cost.Account, day cost.Day) (icon, verdict string) {
 }
 
 // services keeps the snapshot's order, which has breaches first.
-func services(day cost.Day, price *cost.Price) notify.Table {
+func services(day cost.Day) notify.Table {
 	t := notify.Table{Header: []string{"Service", "Credits", "Threshold", "Used"}, TotalRows: len(day.Services)}
-	if price != nil {
+	if day.Price != nil {
 		t.Header = append(t.Header, "Est. cost")
 	}
 	for _, s := range day.Services {
-		row := []string{s.Name, estimated(s.Unmetered, cost.Credits(s.Credits)), "", "", cost.Money(s.Credits, price)}
+		row := []string{s.Name, estimated(s.Unmetered, cost.Credits(s.Credits)), "", "", day.Price.Cost(s.Name, s.Credits)}
 		if s.Threshold != nil {
 			row[2], row[3] = cost.Credits(*s.Threshold), notify.Bar(s.Credits, *s.Threshold)
 		}
@@ -99,12 +99,12 @@ func month(account cost.Account) notify.Fields {
 	if m == nil {
 		return notify.Fields{field(label, "\nnot known")}
 	}
-	fields := notify.Fields{field(label, "\n"+amount(m.ToDate, account.Price))}
+	fields := notify.Fields{field(label, "\n"+amount(m.ToDate, m.Money, account.Today.Price))}
 	if m.Budget != nil {
 		fields = append(fields, field("Monthly budget", "\n"+notify.Bar(m.ToDate, *m.Budget)+" of "+cost.Credits(*m.Budget)))
 	}
 	if m.Forecast != nil {
-		fields = append(fields, field("Month-end forecast", "\n"+amount(*m.Forecast, account.Price)))
+		fields = append(fields, field("Month-end forecast", "\n"+amount(*m.Forecast, m.ForecastMoney, account.Today.Price)))
 	}
 	return fields
 }
@@ -121,6 +121,6 @@ func estimated(unmetered float64, figure string) string {
 	return figure
 }
 
-func amount(credits float64, price *cost.Price) string {
-	return notify.JoinSome(", about ", cost.Credits(credits)+" credits", cost.Money(credits, price))
+func amount(credits, money float64, price *cost.Price) string {
+	return notify.JoinSome(", about ", cost.Credits(credits)+" credits", price.Format(money))
 }

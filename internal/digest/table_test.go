@@ -14,10 +14,9 @@ import (
 func prod() cost.Account {
 	return cost.Account{
 		Name: "prod", Now: at("12:00"), ReadAt: at("11:35"),
-		Price: &cost.Price{PerCredit: 3, Currency: "USD"},
-		Month: &cost.Month{ToDate: 900, Budget: new(3000.0), Forecast: new(2900.0)},
+		Month: &cost.Month{ToDate: 900, Budget: new(3000.0), Forecast: new(2900.0), Money: 2700, ForecastMoney: 8700},
 		Today: cost.Day{
-			Date: "2026-03-10", IsKnown: true, HasRows: true, Total: 54.75,
+			Date: "2026-03-10", IsKnown: true, HasRows: true, Total: 54.75, Price: &cost.Price{PerCredit: 3, Currency: "USD"},
 			Services: []cost.Use{
 				{Name: "PIPE", Credits: 12, Threshold: new(10.0)},
 				{Name: "WAREHOUSE_METERING", Credits: 42.5, Threshold: new(50.0)},
@@ -54,7 +53,7 @@ func TestTheDigestShowsToday(t *testing.T) {
 
 func TestUntilTodayHasRowsItShowsYesterday(t *testing.T) {
 	account := prod()
-	account.Price, account.Month = nil, &cost.Month{ToDate: 900}
+	account.Month = &cost.Month{ToDate: 900}
 	account.Today = cost.Day{Date: "2026-03-10", IsKnown: true, Services: []cost.Use{{Name: "PIPE", Threshold: new(10.0)}}}
 	m := digestOf(t, account)
 	testkit.WantText(t, m, "no usage for today (2026-03-10, UTC) yet. This is yesterday.",
@@ -109,7 +108,7 @@ func TestEstimatesAreMarked(t *testing.T) {
 
 func TestAnEstimatedBreachIsShownBeforeTodayHasRows(t *testing.T) {
 	account := prod()
-	account.Today = cost.Day{Date: "2026-03-10", IsKnown: true, Services: []cost.Use{
+	account.Today = cost.Day{Date: "2026-03-10", Price: account.Today.Price, IsKnown: true, Services: []cost.Use{
 		{Name: "WAREHOUSE_METERING", Credits: 64, Unmetered: 64, Threshold: new(50.0)}, {Name: "PIPE", Threshold: new(10.0)},
 	}}
 	m := digestOf(t, account)

@@ -27,11 +27,11 @@ func (d details) credits(a template.Alert, isNamed map[[3]string]bool) []notify.
 		name, uses, service = a.Labels["warehouse"], day.Warehouses, cost.WarehouseService
 	}
 	i := slices.IndexFunc(uses, func(u cost.Use) bool { return u.Name == name })
-	causes := d.causes(a)
+	causes, price := d.causes(a), cmp.Or(day.Price, account.Today.Price)
 	if i < 0 {
-		return []notify.Block{bar(a, nil, account.Price), causes}
+		return []notify.Block{bar(a, nil, price, service), causes}
 	}
-	parts := []notify.Block{bar(a, &uses[i], account.Price), causes}
+	parts := []notify.Block{bar(a, &uses[i], price, service), causes}
 	if key := [3]string{account.Name, day.Date, service}; !isNamed[key] {
 		isNamed[key] = true
 		if causes == nil || name == cost.WarehouseService {
@@ -60,7 +60,7 @@ func (d details) day(labels template.KV) (cost.Account, cost.Day) {
 }
 
 // bar goes by the alert's own figures, since the snapshot may have moved on. use, if there is one, fills in what it lacks.
-func bar(a template.Alert, use *cost.Use, price *cost.Price) notify.Block {
+func bar(a template.Alert, use *cost.Use, price *cost.Price, service string) notify.Block {
 	var credits, threshold *float64
 	var shown string
 	var isEstimate bool
@@ -88,7 +88,7 @@ func bar(a template.Alert, use *cost.Use, price *cost.Price) notify.Block {
 	}
 	line := notify.Line{{{Text: notify.Bar(*credits, *threshold), IsCode: true}}, figure}
 	if price != nil {
-		line = append(line, notify.Phrase{{Text: "about " + cost.Money(*credits, price)}})
+		line = append(line, notify.Phrase{{Text: "about " + price.Cost(service, *credits)}})
 	}
 	return line
 }

@@ -23,8 +23,11 @@ func breach(billed, threshold, step string) template.Alert {
 
 func billed(services ...cost.Use) cost.Account {
 	return cost.Account{
-		Name: "prod", Now: noon(), ReadAt: noon(), Price: &cost.Price{PerCredit: 2, Currency: "USD"},
-		Today: cost.Day{Date: "2026-03-10", IsKnown: true, Services: services, Warehouses: []cost.Use{{Name: "ETL_WH", Team: "t1", Credits: 9}}},
+		Name: "prod", Now: noon(), ReadAt: noon(),
+		Today: cost.Day{
+			Date: "2026-03-10", IsKnown: true, Price: &cost.Price{PerCredit: 2, Currency: "USD"},
+			Services: services, Warehouses: []cost.Use{{Name: "ETL_WH", Team: "t1", Credits: 9}},
+		},
 	}
 }
 

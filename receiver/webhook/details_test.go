@@ -25,9 +25,10 @@ func credits(name, day, label, value string) template.Alert {
 func TestACreditAlertShowsItsOwnDayAgainstTheThreshold(t *testing.T) {
 	r := start(t)
 	r.account = cost.Account{
-		Name: "prod", Now: noon(), ReadAt: noon().Add(-12 * time.Minute), Price: &cost.Price{PerCredit: 3, Currency: "USD"},
+		Name: "prod", Now: noon(), ReadAt: noon().Add(-12 * time.Minute),
 		Today: cost.Day{
 			Date: "2026-03-10", IsKnown: true, Services: []cost.Use{{Name: "WAREHOUSE_METERING", Credits: 42.5, Threshold: new(50.0)}, {Name: "PIPE", Credits: 1}},
+			Price:      &cost.Price{PerCredit: 3, Currency: "USD"},
 			Warehouses: []cost.Use{{Name: "ETL_WH", Credits: 30, Threshold: new(20.0)}, {Name: "BI_WH", Credits: 8}, {Name: "ML_WH", Credits: 4}, {Name: "TINY_WH", Credits: 0.5}},
 		},
 		Yesterday: cost.Day{
@@ -42,7 +43,7 @@ func TestACreditAlertShowsItsOwnDayAgainstTheThreshold(t *testing.T) {
 	m = r.send("hook", group(credits("SnowflakeCreditsNearThreshold", "2026-03-10", "service_type", "WAREHOUSE_METERING")))
 	testkit.WantText(t, m, "████████░░ 85%", "*42.50* of 50.00 credits", "about 127.50 USD", "ETL_WH 30.00", "BI_WH 8.00", "ML_WH 4.00\n")
 
-	r.account.Price, r.account.IsStale = nil, true
+	r.account.Today.Price, r.account.IsStale = nil, true
 	m = r.send("hook", group(credits("SnowflakeWarehouseOverThreshold", "2026-03-10", "warehouse", "ETL_WH")))
 	testkit.WantText(t, m, "██████████ 150%", "*30.00* of 20.00 credits\n", "The data is stale")
 

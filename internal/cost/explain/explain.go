@@ -19,6 +19,8 @@ type Answer struct {
 	To        string `json:"to"`
 	By        string `json:"by"`
 	Breakdown
+	// Currency is that of the Money, and empty without a price.
+	Currency         string   `json:"currency,omitempty"`
 	UsualCredits     *float64 `json:"usual_credits"`
 	UsualIdleCredits *float64 `json:"usual_idle_credits"`
 	// CloudServicesCredits is what a warehouse used besides its compute.
@@ -30,7 +32,9 @@ type Answer struct {
 
 // Breakdown is credits that equal the causes plus idle plus other.
 type Breakdown struct {
-	Credits      float64 `json:"credits"`
+	Credits float64 `json:"credits"`
+	// Money is what Credits cost, by the price of each service and day.
+	Money        float64 `json:"money,omitempty"`
 	IdleCredits  float64 `json:"idle_credits"`
 	OtherCredits float64 `json:"other_credits"`
 	Causes       []Cause `json:"causes"`
@@ -61,9 +65,10 @@ func (t tally) add(cause string, s spend) {
 	t[cause].add(s)
 }
 
-func (t tally) addLines(q Question, lines []line) {
+func (t tally) addLines(q Question, lines []line, price *cost.Price) {
 	for _, l := range lines {
 		if q.covers(l) {
+			l.money = l.credits * price.Of(l.service)
 			t.add(q.causeOf(l), l.spend)
 		}
 	}
@@ -88,7 +93,8 @@ func (e *Explainer) answer(v *history.View, q Question) (Answer, error) {
 	if err := e.spell(v, &q, burned); err != nil {
 		return Answer{}, err
 	}
-	spent, usual := e.tallyDays(v, q)
+	prices := e.Prices(v)
+	spent, usual := e.tallyDays(v, q, prices)
 	if completeness.Days == 0 {
 		usual = nil
 	}
@@ -96,13 +102,16 @@ func (e *Explainer) answer(v *history.View, q Question) (Answer, error) {
 		Warehouse: q.Warehouse, Service: q.Service, Team: q.Team, From: q.From.Format(time.DateOnly), To: q.To.Format(time.DateOnly), By: q.By,
 		Breakdown: spent.breakdown(usual, q.Limit), UsualCredits: usual.of(allCauses), UsualIdleCredits: usual.of(cost.Idle), Completeness: completeness,
 	}
+	if price := prices(q.To); price != nil {
+		answer.Currency = price.Currency
+	}
 	if idle := spent[cost.Idle]; q.Warehouse != "" && idle != nil {
 		answer.CloudServicesCredits = new(cost.Round(idle.cloudServices))
 	}
 	if len(burned) > 0 {
 		latest, seen := readLatestHours(v, now), tally{}
 		for warehouse, hours := range burned {
-			seen.addLines(q, e.unmeteredLines(latest, warehouse, hours, q.From, q.To.AddDate(0, 0, 1), now))
+			seen.addLines(q, e.unmeteredLines(latest, warehouse, hours, q.From, q.To.AddDate(0, 0, 1), now), prices(q.To))
 		}
 		if unmetered := seen.breakdown(nil, q.Limit); unmetered.Credits > 0 {
 			answer.Unmetered = &unmetered
@@ -122,14 +131,14 @@ func (c byCause) of(cause string) *float64 {
 }
 
 // tallyDays adds up the question's days, and what is usual for them. It holds four weeks at a time.
-func (e *Explainer) tallyDays(v *history.View, q Question) (spent tally, usual byCause) {
+func (e *Explainer) tallyDays(v *history.View, q Question, prices cost.PriceList) (spent tally, usual byCause) {
 	days, kept := daysByDate(v), map[time.Time]byCause{}
 	read := func(day history.Coverage) tally {
 		t := tally{}
 		if q.Warehouse != "" {
-			t.addLines(q, e.warehouseLines(v, day.Date, q.Warehouse))
+			t.addLines(q, e.warehouseLines(v, day.Date, q.Warehouse), prices(day.Date))
 		} else {
-			t.addLines(q, e.dayLines(v, day, q.By == ByUser || q.Team != ""))
+			t.addLines(q, e.dayLines(v, day, q.By == ByUser || q.Team != ""), prices(day.Date))
 		}
 		credits := byCause{}
 		for cause, s := range t {
@@ -181,7 +190,7 @@ func (c byCause) plusMedians(weeks []byCause) byCause {
 func (t tally) breakdown(usual byCause, limit int) Breakdown {
 	b := Breakdown{Causes: []Cause{}}
 	for name, s := range t {
-		b.Credits += s.credits
+		b.Credits, b.Money = b.Credits+s.credits, b.Money+s.money
 		switch {
 		case name == cost.Idle:
 			b.IdleCredits = cost.Round(s.credits)
@@ -203,6 +212,6 @@ func (t tally) breakdown(usual byCause, limit int) Breakdown {
 		}
 		b.Causes, b.Unlisted = b.Causes[:limit], len(b.Causes)-limit
 	}
-	b.Credits, b.OtherCredits = cost.Round(b.Credits), cost.Round(b.OtherCredits)
+	b.Credits, b.Money, b.OtherCredits = cost.Round(b.Credits), cost.Round(b.Money), cost.Round(b.OtherCredits)
 	return b
 }

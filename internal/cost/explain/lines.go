@@ -12,6 +12,9 @@ import (
 
 // Explainer is one account's history, divided as one config's teams have it.
 type Explainer struct {
+	// Prices gives none, unless it is replaced before the first use.
+	Prices func(*history.View) cost.PriceList
+
 	history *history.Account
 	teams   team.List
 	// usage is what the collectors know.
@@ -24,6 +27,7 @@ type Explainer struct {
 // New reads nothing yet.
 func New(past *history.Account, account string, teams team.List, usage func() cost.Account) *Explainer {
 	return &Explainer{
+		Prices:  func(*history.View) cost.PriceList { return func(time.Time) *cost.Price { return nil } },
 		history: past, teams: teams, usage: usage,
 		queries: teams.Queries(account), warehouses: teams.Warehouses(account), databases: teams.Databases(account), users: teams.Users(account),
 	}

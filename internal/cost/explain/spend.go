@@ -12,7 +12,7 @@ import (
 // spend is what lines add up to.
 type spend struct {
 	// estimated is the part of credits that was shared by execution time. cloudServices is besides credits.
-	credits, estimated, cloudServices            float64
+	credits, estimated, cloudServices, money     float64
 	queries, failures, executionMS, spilledBytes int64
 	example
 }
@@ -25,6 +25,7 @@ type example struct {
 
 func (s *spend) add(more spend) {
 	s.credits += more.credits
+	s.money += more.money
 	s.estimated += more.estimated
 	s.cloudServices += more.cloudServices
 	s.queries += more.queries

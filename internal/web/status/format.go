@@ -34,11 +34,11 @@ func number(n any) string {
 }
 
 // about follows an amount of credits with what they cost, if there is a price.
-func about(credits float64, price *cost.Price) string {
+func about(money float64, price *cost.Price) string {
 	if price == nil {
 		return ""
 	}
-	return ", about " + cost.Money(credits, price)
+	return ", about " + price.Format(money)
 }
 
 // counted writes a count with the words that suit it.

@@ -47,7 +47,7 @@ func (a Account) burnNotices() []Notice {
 		if w.IsRunaway() {
 			runaways = append(runaways, Notice{
 				urgency: urgent, alert: "SnowflakeWarehouseBurnHigh", subject: w.Name,
-				Title:  fmt.Sprintf("%s is burning %s credits an hour%s.", w.Name, number(w.Burn), about(*w.Burn, a.Price)),
+				Title:  fmt.Sprintf("%s is burning %s credits an hour%s.", w.Name, number(w.Burn), about(*w.Burn*a.Today.Price.Of(cost.WarehouseService), a.Today.Price)),
 				Detail: fmt.Sprintf("Its limit is %s. Seen %s.", number(w.BurnLimit), relative(a.Now, a.RunningAt)),
 			})
 		}
@@ -170,6 +170,11 @@ func (a Account) unusualWarehouseNotices(d Day) (notices []Notice) {
 	return fewOf(notices, "warehouses spent far more than usual "+d.Name)
 }
 
+// OverBudgetMoney is what OverBudget costs, at the forecast's average price.
+func (a Account) OverBudgetMoney() float64 {
+	return a.OverBudget() * a.Month.ForecastMoney / *a.Month.Forecast
+}
+
 func (a Account) budgetNotices() []Notice {
 	m, age := a.Month, a.Source("credits").Age
 	switch {
@@ -178,12 +183,12 @@ func (a Account) budgetNotices() []Notice {
 		return []Notice{{
 			urgency: urgent, alert: "SnowflakeBudgetSpent", Title: "This month's budget is spent.",
 			Detail: fmt.Sprintf("%s of %s credits, %s. That is %s over%s.",
-				cost.Credits(m.ToDate), number(m.Budget), age, cost.Credits(over), about(over, a.Price)),
+				cost.Credits(m.ToDate), number(m.Budget), age, cost.Credits(over), about(over*m.Money/m.ToDate, a.Today.Price)),
 		}}
 	case a.OverBudget() > 0:
 		return []Notice{{
 			urgency: warning, alert: "SnowflakeBudgetForecastExceeded",
-			Title:  fmt.Sprintf("This month is heading over its budget by %s credits%s.", cost.Credits(a.OverBudget()), about(a.OverBudget(), a.Price)),
+			Title:  fmt.Sprintf("This month is heading over its budget by %s credits%s.", cost.Credits(a.OverBudget()), about(a.OverBudgetMoney(), a.Today.Price)),
 			Detail: fmt.Sprintf("The forecast is %s of %s, from credits %s.", cost.Credits(*m.Forecast), number(m.Budget), age),
 		}}
 	}

@@ -55,14 +55,14 @@ func expect(t *testing.T, text string, phrases ...string) {
 
 func TestAnAccount(t *testing.T) {
 	page, text := draw(t, cost.Account{
-		Name: "<i>prod", Now: now(), ReadAt: now().Add(-time.Hour), Price: &cost.Price{PerCredit: 3, Currency: "USD"},
-		Today: cost.Day{Date: "1970-01-12", IsKnown: true, HasRows: true, Total: 1234.5, Services: []cost.Use{
+		Name: "<i>prod", Now: now(), ReadAt: now().Add(-time.Hour),
+		Today: cost.Day{Date: "1970-01-12", IsKnown: true, HasRows: true, Total: 1234.5, Price: &cost.Price{PerCredit: 3, Currency: "USD"}, Services: []cost.Use{
 			{Name: "OVER", Credits: 25, Threshold: new(10.0)}, {Name: "NEAR", Credits: 9.999, Threshold: new(10.0)},
 			{Name: "BANNED", Credits: 1, Threshold: new(0.0)}, {Name: "UNUSED", Threshold: new(0.0)}, {Name: "FREE", Credits: -0.5},
 			{Name: "ROUNDED", Credits: 13.66, Threshold: new(10.0)}, {Name: "BARELY", Credits: 10.01, Threshold: new(10.0)}, {Name: "TINY", Credits: 0.0012},
 		}, Warehouses: []cost.Use{{Name: "<b>ETL", Team: "t1", Credits: 2, Threshold: new(8.0)}}},
 		History: []cost.DayTotal{{Date: "1970-01-10", Credits: 50}, {Date: "1970-01-12", Credits: 200}},
-		Month:   &cost.Month{ToDate: 2000, Forecast: new(5000.0), Budget: new(3000.0)},
+		Month:   &cost.Month{ToDate: 2000, Forecast: new(5000.0), Budget: new(3000.0), Money: 6000, ForecastMoney: 15000},
 		Running: []cost.Warehouse{
 			{Name: "BIG", Team: "unassigned", Size: "4X-Large", Clusters: 2, Running: 3, Queued: 4, Burn: new(256.0), BurnLimit: new(32.0)},
 			{Name: "ODD", Team: "t1", Size: "Huge", Clusters: 1, IsRateUnknown: true},
@@ -74,7 +74,7 @@ func TestAnAccount(t *testing.T) {
 			{Name: "warehouse_credits", ReadAt: now().Add(-10 * time.Minute)}, {Name: "warehouses", ReadAt: now().Add(-30 * time.Second)},
 		},
 	})
-	expect(t, text, "<i>prod", "Today 1,234.50 credits, about 3,703.50 USD", "This month 2,000.00 credits, about 6,000.00 USD read 60 min ago",
+	expect(t, text, "<i>prod", "Today 1,234.50 credits, about 177.51 USD", "This month 2,000.00 credits, about 6,000.00 USD read 60 min ago",
 		"2,000.00 over the budget of 3,000, about 6,000.00 USD", "NEAR is near its threshold today", "ODD is running at an unknown rate",
 		"snowgauge itself 0.25 credits today on GAUGE_WH, 0.40 yesterday read 10 min ago",
 		"OVER 25.00 of 10 over, at 250% NEAR 10.00 of 10 99% BANNED 1.00 of 0 over UNUSED 0.00 of 0 FREE -0.50 no threshold", "<b>ETL t1 2.00 of 8 25%",
