@@ -52,32 +52,12 @@ func (c daily) reachesBackTo(first day) bool {
 	return false
 }
 
-// forecast returns the month's total if each day from today on costs what its weekday last did,
-// or more if today has already. Unlike a median, this follows a lasting rise within days.
 func (c daily) forecast(now time.Time) float64 {
-	today := dayAt(now, 0)
 	known := 0
 	for known < week && c.reachesBackTo(dayAt(now, -known-1)) {
 		known++
 	}
-	// For a weekday that a new account has not yet seen.
-	typical := c.on(today)
-	if known > 0 {
-		typical = c.sum(dayAt(now, -known), dayAt(now, -1)) / float64(known)
-	}
-
-	total := c.sum(monthStart(now), dayAt(now, -1))
-	for ahead := 0; now.AddDate(0, 0, ahead).Month() == now.Month(); ahead++ {
-		expected := typical
-		if back := week - ahead%week; back <= known {
-			expected = c.on(dayAt(now, -back))
-		}
-		if ahead == 0 {
-			expected = max(expected, c.on(today))
-		}
-		total += expected
-	}
-	return cost.Round(total)
+	return cost.Forecast(now, known, func(date time.Time) float64 { return c.on(dayAt(date, 0)) })
 }
 
 // forecast is nil once today is unknown: the days that were never read would count as free.

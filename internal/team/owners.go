@@ -40,7 +40,7 @@ func (l List) Users(account string) *Claims {
 func (l List) claims(account string, patternsOf func(*Team) []string) *Claims {
 	var ranked []claim
 	for i := range l {
-		if t := &l[i]; t.isIn(account) {
+		if t := &l[i]; t.IsIn(account) {
 			for _, pattern := range patternsOf(t) {
 				ranked = append(ranked, claim{pattern, string(t.Name)})
 			}

@@ -30,6 +30,9 @@ type Team struct {
 	Roles      []string `yaml:"roles"`
 	Users      []string `yaml:"users"`
 	Workloads  []string `yaml:"workloads"`
+	// MonthlyBudget is for all of the team's accounts together.
+	MonthlyBudget *float64 `yaml:"monthly_budget_credits"`
+	Digest        *Digest  `yaml:"digest"`
 
 	Slack string         `yaml:"slack"`
 	Email []mail.Address `yaml:"email"`
@@ -66,6 +69,9 @@ func (t *Team) Validate(report config.Report) {
 			report("databases", "%q is no database: a team owns whole ones. If the dot is part of its name, write '\"%s\"'", claim, claim)
 		}
 	}
+	if t.MonthlyBudget != nil && *t.MonthlyBudget <= 0 {
+		report("monthly_budget_credits", "must be more than 0; leave it out for no budget")
+	}
 	t.Token.Check(report, "token")
 }
 
@@ -73,7 +79,8 @@ func (t *Team) isOn(platform string) bool {
 	return len(t.NifiPlatforms) == 0 || containsFold(t.NifiPlatforms, platform)
 }
 
-func (t *Team) isIn(account string) bool {
+// IsIn reports whether the team's Snowflake claims hold in an account.
+func (t *Team) IsIn(account string) bool {
 	return len(t.Accounts) == 0 || containsFold(t.Accounts, account)
 }
 
@@ -154,7 +161,7 @@ func (t *Team) checkAgainst(earlier *Team, report config.Report) {
 			}
 		}
 	}
-	if len(t.Accounts) == 0 || slices.ContainsFunc(t.Accounts, earlier.isIn) {
+	if len(t.Accounts) == 0 || slices.ContainsFunc(t.Accounts, earlier.IsIn) {
 		checkTies(report, "warehouse", t.Warehouses, earlier.Warehouses, earlier.Name)
 		checkTies(report, "database", t.Databases, earlier.Databases, earlier.Name)
 		checkTies(report, "role", t.Roles, earlier.Roles, earlier.Name)
