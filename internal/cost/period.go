@@ -39,6 +39,7 @@ func (p Period) Dates() iter.Seq[time.Time] {
 }
 
 // ParseMonth reads a UTC month that has begun: its number or name with a year, "this" or "last".
+// With an error, it returns the nearest.
 func ParseMonth(text string, now time.Time) (Period, error) {
 	current := MonthOf(now)
 	last := MonthOf(current.From.AddDate(0, 0, -1))
@@ -53,16 +54,17 @@ func ParseMonth(text string, now time.Time) (Period, error) {
 	for _, layout := range []string{"2006-1", "1-2006", "200601", "Jan-2006", "January-2006", "2006-Jan", "2006-January"} {
 		first, err := time.Parse(layout, tidy)
 		if err == nil && first.After(now) {
-			return Period{}, fmt.Errorf("%s has not begun; the nearest month is %s", first.Format(MonthLayout), current.From.Format(MonthLayout))
+			return current, fmt.Errorf("%s has not begun; the nearest month is %s", first.Format(MonthLayout), current.From.Format(MonthLayout))
 		} else if err == nil && first.Year() >= 2000 {
 			return MonthOf(first), nil
 		}
 	}
-	return Period{}, fmt.Errorf("%.60q is not a month; the nearest is %s", text, nearestMonth(tidy, last.From))
+	nearest := nearestMonth(tidy, last.From)
+	return MonthOf(nearest), fmt.Errorf("%.60q is not a month; the nearest is %s", text, nearest.Format(MonthLayout))
 }
 
 // nearestMonth finds what was meant among a year of months, written with numbers or with names.
-func nearestMonth(typed string, last time.Time) string {
+func nearestMonth(typed string, last time.Time) time.Time {
 	var spellings []string
 	months := map[string]time.Time{}
 	for back := range 13 {
@@ -74,5 +76,5 @@ func nearestMonth(typed string, last time.Time) string {
 	if nearest, isLikely := config.Nearest(fmt.Sprintf("%.60s", typed), spellings); isLikely {
 		last = months[nearest]
 	}
-	return last.Format(MonthLayout)
+	return last
 }
