@@ -1,7 +1,12 @@
 // Package savings says what to change, and what each change would save. It reads the history, and never Snowflake.
 package savings
 
-import "github.com/snowgauge/snowgauge/internal/cost/history"
+import (
+	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/cost/history"
+	"github.com/snowgauge/snowgauge/internal/sheet"
+)
 
 // The kinds of a Saving.
 const (
@@ -22,6 +27,8 @@ type Advice struct {
 	// From and To are the days that were looked at.
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Weeks is how many whole weeks of them the figures come from. It is 0 while the history is too short.
+	Weeks int `json:"weeks"`
 	// Notes are sentences on what could not be looked for, and why.
 	Notes []string `json:"notes,omitempty"`
 	history.Completeness
@@ -45,3 +52,56 @@ type Saving struct {
 	// IsPersonal keeps it off the pages: it names a person, as a table in a personal database does.
 	IsPersonal bool `json:"-"`
 }
+
+// Of leaves out the savings of other teams.
+func (a Advice) Of(team string) Advice {
+	return a.without(func(s Saving) bool { return s.Team != team })
+}
+
+// WithoutPeople leaves out the savings that name a person, as the open pages must.
+func (a Advice) WithoutPeople() Advice {
+	return a.without(func(s Saving) bool { return s.IsPersonal })
+}
+
+func (a Advice) without(isLeftOut func(Saving) bool) Advice {
+	a.Savings = slices.DeleteFunc(slices.Clone(a.Savings), isLeftOut)
+	return a
+}
+
+// Total adds up the figures.
+func (a Advice) Total() (credits, money float64) {
+	for _, s := range a.Savings {
+		if s.CreditsPerMonth != nil {
+			credits += *s.CreditsPerMonth
+		}
+		if s.MoneyPerMonth != nil {
+			money += *s.MoneyPerMonth
+		}
+	}
+	return credits, money
+}
+
+// Table has a row for each saving.
+func (a Advice) Table() sheet.Table {
+	table := sheet.Table{Name: "Savings", Header: []string{
+		"kind", "subject", "warehouse", "team", "credits_per_month", "money_per_month", "currency", "evidence", "statement",
+	}}
+	for _, s := range a.Savings {
+		var credits any
+		if s.CreditsPerMonth != nil {
+			credits = *s.CreditsPerMonth
+		}
+		table.Rows = append(table.Rows, []any{
+			s.Kind, s.Subject, s.Warehouse, s.Team, credits, sheet.OptionalMoney(s.MoneyPerMonth), a.Currency, s.Evidence, s.Statement,
+		})
+	}
+	return table
+}
+
+var titles = map[string]string{
+	KindAutoSuspend: "Suspend sooner", KindOversized: "Try a smaller size", KindSpilling: "Spills to remote storage",
+	KindRepeated: "Runs again and again", KindFailing: "Keeps failing", KindUnusedTable: "Unread table",
+}
+
+// Title says the saving's kind in a few words.
+func (s Saving) Title() string { return titles[s.Kind] }
