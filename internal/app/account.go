@@ -14,6 +14,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/cost/historysync"
+	"github.com/snowgauge/snowgauge/internal/cost/savings"
 	"github.com/snowgauge/snowgauge/internal/digest"
 	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
@@ -70,6 +71,7 @@ type Account struct {
 	// History reads as empty where there is no history.db, and only a write creates one.
 	History *history.Account
 	Causes  *explain.Recent
+	Savings *savings.Adviser
 	slack   *slack.Client
 	// historyWatch is nil in commands.
 	historyWatch *history.Watch
@@ -93,6 +95,7 @@ func (e Env) newAccount(ctx context.Context, s stores, c *Config, config *Accoun
 	a.Exporter.AfterPoll = a.Sync.AfterPoll
 	a.Causes = explain.NewRecent(explain.New(a.History, config.Name, c.Teams, a.Exporter.Usage), config.Name)
 	a.Causes.Prices = a.prices
+	a.Savings = &savings.Adviser{Account: config.Name, History: a.History, Teams: c.Teams, Prices: a.prices, Now: e.Clock.Now}
 	return a, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
+	"github.com/snowgauge/snowgauge/internal/cost/savings"
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/qli"
@@ -80,7 +81,9 @@ func (s *Server) assembleAccount(ctx context.Context, built *assembly, config *A
 	if err != nil {
 		return nil, err
 	}
-	a.historyWatch = a.History.Watch(a.Causes.Refresh)
+	a.historyWatch = a.History.Watch(func(ctx context.Context) error {
+		return errors.Join(a.Causes.Refresh(ctx), a.Savings.Refresh(ctx))
+	})
 	return a, a.refresh(ctx)
 }
 
@@ -89,10 +92,12 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 	var reports report.Metrics
 	var ingestion qli.Metrics
 	var causes explain.Metrics
+	var advice savings.Metrics
 	for _, a := range built.accounts {
 		gauges = append(gauges, a.Exporter)
 		if a.Sync.Settings.IsOn {
 			causes = append(causes, a.Causes)
+			advice = append(advice, a.Savings)
 		}
 		if a.Reports != nil {
 			reports = append(reports, a.Reports)
@@ -105,7 +110,7 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value)
 	}
 	all := []prometheus.Collector{
-		gauges, causes, collector.Health(built.collectors), reports, ingestion,
+		gauges, causes, advice, collector.Health(built.collectors), reports, ingestion,
 		gauge("snowgauge_standby", "Whether this replica runs with --standby.", func() float64 { return web.BoolGauge(s.Standby) }),
 		gauge("snowgauge_config_last_reload_successful", "Whether the last attempt to load the config succeeded.",
 			func() float64 { return web.BoolGauge(!s.reloadFailed.Load()) }),

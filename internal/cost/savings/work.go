@@ -76,7 +76,9 @@ func findInWork(s *search) {
 			patterns.add(pattern{sources[i], w.Pattern}, w, w.Credits-w.FailedCredits, w.Queries-w.Failures)
 		}
 	}
-	maps.DeleteFunc(patterns, func(_ pattern, r *runs) bool { return r.count < manyRuns*float64(len(r.credits)) || !s.goesOn(r.credits) })
+	maps.DeleteFunc(patterns, func(_ pattern, r *runs) bool {
+		return r.count < manyRuns*float64(len(r.credits)) || !s.goesOn(r.credits)
+	})
 	for i, w := range work {
 		if patterns[pattern{sources[i], w.Pattern}] != nil && w.Credits > w.FailedCredits && w.Credits >= dearRun*float64(w.Queries) {
 			repeated.add(sources[i], w, w.Credits-w.FailedCredits, w.Queries-w.Failures)
@@ -155,7 +157,9 @@ func (of source) queries(r *runs) string {
 	return sql + "\n  AND QUERY_PARAMETERIZED_HASH IN (" + strings.Join(hashes, ",\n    ") + ")"
 }
 
-func (s *search) daysOf(r *runs) string { return fmt.Sprintf("%d of %d days", len(r.credits), len(s.dates)) }
+func (s *search) daysOf(r *runs) string {
+	return fmt.Sprintf("%d of %d days", len(r.credits), len(s.dates))
+}
 
 func (r *runs) timeOfEach() string {
 	seconds := r.ms / 1000 / max(r.count, 1)

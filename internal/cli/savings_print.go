@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/savings"
+	"github.com/snowgauge/snowgauge/internal/team"
+)
+
+const (
+	screenColumns = 80
+	savingIndent  = "    "
+)
+
+func printAdvice(out io.Writer, subject string, a savings.Advice, now time.Time) error {
+	var p page
+	p.wrap("", "", fmt.Sprintf("Savings of %s, from %s to %s (UTC)", subject, a.From, a.To))
+	credits, money := a.Total()
+	if total := worth(credits, money, a.Currency); total != "" {
+		p.wrap("", "", fmt.Sprintf("%s could save about %s.", english.Plural(len(a.Savings), "change", ""), total))
+	} else if a.Weeks > 0 && len(a.Savings) == 0 {
+		p.line("Nothing was found that is worth changing.")
+	}
+	for i, s := range a.Savings {
+		p.line("")
+		printSaving(&p, i+1, s, a.Currency)
+	}
+	p.line("")
+	var foot page
+	if a.Weeks > 0 {
+		foot.line("The figures are estimates from %s, for a month of 30 days.", english.Plural(a.Weeks, "whole week", ""))
+	}
+	for _, note := range a.Notes {
+		foot.line("%s", note)
+	}
+	printCompleteness(&foot, a.Completeness, now)
+	for line := range strings.Lines(foot.String()) {
+		p.wrap("", "", line)
+	}
+	return p.print(out)
+}
+
+func printSaving(p *page, rank int, s savings.Saving, currency string) {
+	title := s.Title() + ": " + s.Subject
+	if s.Warehouse != "" && s.Warehouse != s.Subject {
+		title += " on " + s.Warehouse
+	}
+	p.wrap(fmt.Sprintf("%2d. ", rank), savingIndent, title)
+	credits, money := savings.Advice{Savings: []savings.Saving{s}}.Total()
+	figure := "No estimate."
+	if amount := worth(credits, money, currency); amount != "" {
+		figure = amount + "."
+	}
+	if s.Team != team.Unassigned {
+		figure += " Team " + s.Team + "."
+	}
+	p.wrap(savingIndent, savingIndent, figure)
+	p.wrap(savingIndent, savingIndent, s.Evidence)
+	for line := range strings.SplitSeq(s.Statement, "\n") { // never wrapped, which could change its meaning
+		p.line("%s  %s", savingIndent, line)
+	}
+}
+
+// worth is empty where there is no figure.
+func worth(credits, money float64, currency string) string {
+	inCredits, inMoney := cost.Credits(credits)+" credits", humanize.FormatFloat("#,###.##", money)+" "+currency
+	switch {
+	case credits > 0 && money > 0:
+		return inMoney + " (" + inCredits + ") a month"
+	case credits > 0:
+		return inCredits + " a month"
+	case money > 0:
+		return inMoney + " a month"
+	}
+	return ""
+}
+
+// wrap breaks text between words, to fit a screen. The first line starts with lead, and the others with indent.
+func (p *page) wrap(lead, indent, text string) {
+	line, gap := lead, ""
+	for word := range strings.FieldsSeq(terminal.Printable(strings.TrimSpace(text))) {
+		if gap != "" && utf8.RuneCountInString(line+gap+word) > screenColumns {
+			p.line("%s", line)
+			line, gap = indent, ""
+		}
+		line, gap = line+gap+word, " "
+	}
+	p.line("%s", line)
+}
