@@ -29,6 +29,9 @@ func (p Period) Until(now time.Time) Period {
 	return p
 }
 
+// Has reports whether a UTC midnight is among the days.
+func (p Period) Has(date time.Time) bool { return !date.Before(p.From) && !date.After(p.To) }
+
 // Dates yields each day, the oldest first.
 func (p Period) Dates() iter.Seq[time.Time] {
 	return func(yield func(time.Time) bool) {

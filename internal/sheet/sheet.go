@@ -8,6 +8,9 @@ type Table struct {
 	Header []string
 	// Rows hold strings, float64s, Money, and nil for an empty cell.
 	Rows [][]any
+	// Total and Notes follow the rows in a workbook. A CSV file has neither.
+	Total []any
+	Notes []string
 }
 
 // Money is shown with two decimals.

@@ -37,14 +37,27 @@ func (v *View) Completeness(from, to time.Time) (c Completeness) {
 	return c
 }
 
-// NoDays is the error of a command that needs days of which none is known.
-func NoDays(from, to time.Time) error {
-	days := from.Format(time.DateOnly)
-	if to.After(from) {
+// Nearest returns the known day that is nearest to a date, and zero if there is none.
+func (v *View) Nearest(date time.Time) (nearest time.Time) {
+	for _, day := range v.Days() {
+		if nearest.IsZero() || day.Date.Sub(date).Abs() < nearest.Sub(date).Abs() {
+			nearest = day.Date
+		}
+	}
+	return nearest
+}
+
+// NoDays is the error of a command that needs days of which none is known. It names the nearest that is.
+func (v *View) NoDays(from, to time.Time) error {
+	days, kind, layout := from.Format(time.DateOnly), "day", time.DateOnly
+	if (cost.Period{From: from, To: to}) == cost.MonthOf(from) {
+		days, kind, layout = from.Format(cost.MonthLayout), "month", cost.MonthLayout
+	} else if to.After(from) {
 		days += " to " + to.Format(time.DateOnly)
 	}
-	return &fault.Error{
-		Class: fault.Permanent, Message: "the history has nothing of " + days,
-		Hint: "`snowgauge history sync` reads it from Snowflake; if `serve` is running, check that --storage.path is the same as its",
+	hint := "`snowgauge history sync` reads it from Snowflake; if `serve` is running, check that --storage.path is the same as its"
+	if nearest := v.Nearest(from); !nearest.IsZero() {
+		hint = "the nearest " + kind + " that it has is " + nearest.Format(layout) + "; `snowgauge history sync` reads what Snowflake still has"
 	}
+	return &fault.Error{Class: fault.Permanent, Message: "the history has nothing of " + days, Hint: hint}
 }

@@ -12,6 +12,9 @@ import (
 // Personal stands for a name that is a person's.
 const Personal = "(personal)"
 
+// RolePrefix starts the workload of a query that has only its role.
+const RolePrefix = "role:"
+
 // SQL returns an expression for a query's workload, given those for its text, tag and role, each of which may be NULL.
 // The workload is a tool's marker, else the first of tagKeys that the tag has, else the role, else empty.
 // It is never NULL, and is safe as a label.
@@ -34,8 +37,8 @@ func IsPersonalSQL(name string) string {
 }
 
 func fromRole(role string) string {
-	return fmt.Sprintf("'role:' || IFF(%s, %s, REGEXP_REPLACE(LEFT(NULLIF(%s, ''), 200), '[^A-Za-z0-9_$. -]', '_'))",
-		IsPersonalSQL(role), literal(Personal), role)
+	return fmt.Sprintf("%s || IFF(%s, %s, REGEXP_REPLACE(LEFT(NULLIF(%s, ''), 200), '[^A-Za-z0-9_$. -]', '_'))",
+		literal(RolePrefix), IsPersonalSQL(role), literal(Personal), role)
 }
 
 // literal keeps a string with line breaks on one line.
