@@ -11,6 +11,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/chargeback"
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/cost/historysync"
@@ -69,10 +70,11 @@ type Account struct {
 	// Reports is nil without that section.
 	Reports *report.Account
 	// History reads as empty where there is no history.db, and only a write creates one.
-	History *history.Account
-	Causes  *explain.Recent
-	Savings *savings.Adviser
-	slack   *slack.Client
+	History    *history.Account
+	Causes     *explain.Recent
+	Chargeback *chargeback.Charger
+	Savings    *savings.Adviser
+	slack      *slack.Client
 	// historyWatch is nil in commands.
 	historyWatch *history.Watch
 }
@@ -96,6 +98,7 @@ func (e Env) newAccount(ctx context.Context, s stores, c *Config, config *Accoun
 	a.Causes = explain.NewRecent(explain.New(a.History, config.Name, c.Teams, a.Exporter.Usage), config.Name)
 	a.Causes.Prices = a.prices
 	a.Savings = &savings.Adviser{Account: config.Name, History: a.History, Teams: c.Teams, Prices: a.prices, Now: e.Clock.Now}
+	a.Chargeback = chargeback.New(a.History, config.Name, c.Teams, a.prices, e.Clock.Now)
 	return a, nil
 }
 

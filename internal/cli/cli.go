@@ -71,8 +71,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	parser.Flag("log.format", "Format of the log: logfmt or json.").Default("logfmt").EnumVar(&opts.logFormat, "logfmt", "json")
 
 	for _, declare := range []func(*kingpin.Application, *options){
-		serveCommand, initCommand, checkCommand, alertmanagerCommand, explainCommand, savingsCommand, thresholdsCommands,
-		historyCommands, reportCommands, qliCommands,
+		serveCommand, initCommand, checkCommand, alertmanagerCommand, explainCommand, chargebackCommand, savingsCommand,
+		thresholdsCommands, historyCommands, reportCommands, qliCommands,
 	} {
 		declare(parser, opts)
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// RoundMoney keeps two decimals. Half a cent is rounded up, whatever adding up has left over.
-func RoundMoney(money float64) float64 { return math.Round(math.Round(money*1e7)/1e5)/100 + 0 }
+// Hundredths keeps two decimals. A half is rounded up, whatever adding up has left over.
+func Hundredths(amount float64) float64 { return math.Round(math.Round(amount*1e8)/1e6)/100 + 0 }
 
 // Apportion rounds amounts to some decimals so that they add up to total, which is their sum rounded up or down.
 // Those with the largest remainders are rounded up, and the others down.

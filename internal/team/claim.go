@@ -31,6 +31,16 @@ func (c Claim) Line() string {
 	return c.Kind + "s: " + strings.TrimSpace(string(list))
 }
 
+// Claimants names the teams that claim anything in an account.
+func (l List) Claimants(account string) (names []string) {
+	for _, t := range l {
+		if t.isIn(account) && len(t.Warehouses)+len(t.Databases)+len(t.Workloads)+len(t.Users)+len(t.Roles) > 0 {
+			names = append(names, string(t.Name))
+		}
+	}
+	return names
+}
+
 // Owners says who owns anything in one account. It is safe for concurrent use.
 type Owners struct {
 	Queries *QueryClaims

@@ -14,6 +14,7 @@ import (
 type Charger struct {
 	history *history.Account
 	account string
+	teams   team.List
 	owners  *team.Owners
 	prices  func(*history.View) cost.PriceList
 	now     func() time.Time
@@ -21,7 +22,7 @@ type Charger struct {
 
 // New reads nothing yet.
 func New(past *history.Account, account string, teams team.List, prices func(*history.View) cost.PriceList, now func() time.Time) *Charger {
-	return &Charger{past, account, teams.Owners(account), prices, now}
+	return &Charger{past, account, teams, teams.Owners(account), prices, now}
 }
 
 // Statement fails if the history has no day of the period.
@@ -42,7 +43,7 @@ func (c *Charger) Statement(ctx context.Context, period cost.Period) (s Statemen
 		if period == cost.MonthOf(period.From) {
 			s.Month = period.From.Format(cost.MonthLayout)
 		}
-		l.fill(&s)
+		l.fill(&s, c.teams.Claimants(c.account))
 		s.Notes = notes(s, l, period, now)
 	})
 	return s, cmp.Or(readErr, err)
@@ -63,7 +64,7 @@ func (c *Charger) addUp(v *history.View, period cost.Period) *ledger {
 		l.price = prices(day.Date)
 		l.addCredits(day.Date, c.divide(v, day.Date))
 		for _, s := range v.Storage(day.Date) {
-			l.addStorage(c.holderOf(KindStorage, s.Database, team.Claim{Kind: team.Database, Name: s.Database}), s.TerabyteMonths(day.Date))
+			l.addStorage(c.holderOf(KindStorage, s.Database, team.Claim{Kind: team.Database, Name: s.Database}), cost.TerabyteMonths(s.Bytes, day.Date))
 		}
 	}
 	return l

@@ -33,8 +33,8 @@ type part struct {
 
 // billedDay is a day's parts by service, which add up to each service's compute and cloud services.
 type billedDay struct {
-	services []history.Service
-	parts    map[string][]part
+	services  []history.Service
+	parts     map[string][]part
 	cloudUsed float64
 }
 

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
-	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
 
@@ -27,8 +26,8 @@ type ledger struct {
 	holdings map[holder]*holding
 	days     []Day
 	// price is that of the last day.
-	price *cost.Price
-	hasUnpricedStorage bool
+	price                            *cost.Price
+	hasUnpricedStorage, lacksAIPrice bool
 }
 
 func (l *ledger) of(h holder) *holding {
@@ -40,40 +39,42 @@ func (l *ledger) of(h holder) *holding {
 	return held
 }
 
-func (l *ledger) priceOf(service string) float64 {
-	if l.price == nil {
-		return 0
-	}
-	return l.price.Of(service)
-}
-
 func (l *ledger) addCredits(date time.Time, day billedDay) {
 	// Snowflake's rebate on cloud services is the account's, whichever service's row shows it.
 	var cloud amount
 	for _, s := range day.services {
-		l.billed.add(amount{s.Billed, s.Billed * l.priceOf(s.Name)})
-		cloud.add(amount{s.Billed - computeOf(s), (s.Billed - computeOf(s)) * l.priceOf(s.Name)})
+		l.billed.add(amount{s.Billed, s.Billed * l.price.Of(s.Name)})
+		cloud.add(amount{s.Billed - computeOf(s), (s.Billed - computeOf(s)) * l.price.Of(s.Name)})
 	}
-	byTeam := map[string]float64{}
+	byTeam := map[string]amount{}
+	charge := func(to *amount, owner string, more amount) {
+		sum := byTeam[owner]
+		sum.add(more)
+		to.add(more)
+		byTeam[owner] = sum
+	}
 	for _, s := range day.services {
-		price := l.priceOf(s.Name)
+		price := l.price.Of(s.Name)
 		for _, p := range day.parts[s.Name] {
 			held, share := l.of(p.holder), ratio(p.cloud, day.cloudUsed)
-			held.use.add(amount{p.compute, p.compute * price})
-			held.idle.add(amount{p.idle, p.idle * price})
-			held.cloud.add(amount{share * cloud.credits, share * cloud.money})
+			charge(&held.use, p.team, amount{p.compute, p.compute * price})
+			charge(&held.idle, p.team, amount{p.idle, p.idle * price})
+			charge(&held.cloud, p.team, amount{share * cloud.credits, share * cloud.money})
 			held.isEstimated = held.isEstimated || p.isEstimated
-			byTeam[p.team] += p.compute + p.idle + share*cloud.credits
 		}
+		l.lacksAIPrice = l.lacksAIPrice || (s.Billed > 0 && l.price.LacksAIPrice(s.Name))
 	}
 	if day.cloudUsed == 0 {
-		l.of(holder{team: team.Unassigned, kind: KindOther}).cloud.add(cloud)
-		byTeam[team.Unassigned] += cloud.credits
+		charge(&l.of(holder{team: team.Unassigned, kind: KindOther}).cloud, team.Unassigned, cloud)
 	}
-	for name, credits := range byTeam {
-		byTeam[name] = cost.Round(credits)
+	shown := Day{Date: date, Credits: map[string]float64{}, Money: map[string]float64{}}
+	for name, sum := range byTeam {
+		shown.Credits[name], shown.Money[name] = cost.Round(sum.credits), cost.Round(sum.money)
 	}
-	l.days = append(l.days, Day{date, byTeam})
+	if l.price == nil {
+		shown.Money = nil
+	}
+	l.days = append(l.days, shown)
 }
 
 func (l *ledger) addStorage(h holder, terabyteMonths float64) {

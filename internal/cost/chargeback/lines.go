@@ -38,8 +38,8 @@ func compareClaims(a, b team.Claim) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 }
 
-// teams has those with anything to pay, the most first.
-func (l *ledger) teams() (teams []*exactTeam) {
+// teams has the claimants and whoever else has anything to pay, the most first.
+func (l *ledger) teams(claimants []string) (teams []*exactTeam) {
 	lines := map[holder]*exactLine{}
 	lineOf := func(owner, kind, name string) *exactLine {
 		key := holder{team: owner, kind: kind, name: name}
@@ -56,6 +56,8 @@ func (l *ledger) teams() (teams []*exactTeam) {
 		held, name := l.holdings[h], h.name
 		if h.kind == KindStorage && workload.IsPersonal(name) {
 			name = workload.Personal
+		} else if h.kind == KindStorage && name == "" {
+			name = NoDatabase
 		}
 		use := lineOf(h.team, h.kind, name)
 		use.add(held.use)
@@ -73,6 +75,11 @@ func (l *ledger) teams() (teams []*exactTeam) {
 		}
 	}
 	teams = slices.DeleteFunc(teams, func(t *exactTeam) bool { return len(t.lines) == 0 })
+	for _, name := range claimants {
+		if !slices.ContainsFunc(teams, func(t *exactTeam) bool { return t.name == name }) {
+			teams = append(teams, &exactTeam{name: name})
+		}
+	}
 	place := map[string]int{team.Unassigned: 1}
 	slices.SortStableFunc(teams, func(a, b *exactTeam) int {
 		return cmp.Or(place[a.name]-place[b.name], largestFirst(a.amount, b.amount))
@@ -98,7 +105,7 @@ func rounded[T any](items []T, amountOf func(T) amount, total amount) []amount {
 	return all
 }
 
-func (a amount) round() amount { return amount{cost.Round(a.credits), cost.RoundMoney(a.money)} }
+func (a amount) round() amount { return amount{cost.Round(a.credits), cost.Hundredths(a.money)} }
 
 // money is nil without a price.
 func (l *ledger) money(a amount) *float64 {
@@ -109,14 +116,14 @@ func (l *ledger) money(a amount) *float64 {
 }
 
 // fill rounds the whole, then the teams to fit it, and then each team's lines to fit the team.
-func (l *ledger) fill(s *Statement) {
-	total, teams := l.billed.round(), l.teams()
+func (l *ledger) fill(s *Statement, claimants []string) {
+	total, teams := l.billed.round(), l.teams(claimants)
 	s.BilledCredits, s.Money, s.Teams = total.credits, l.money(total), []Team{}
 	if l.price != nil {
 		s.Currency = l.price.Currency
 	}
 	for i, sum := range rounded(teams, func(t *exactTeam) amount { return t.amount }, total) {
-		t := Team{Name: teams[i].name, Credits: sum.credits, Money: l.money(sum)}
+		t := Team{Name: teams[i].name, Credits: sum.credits, Money: l.money(sum), Lines: []Line{}}
 		for j, share := range rounded(teams[i].lines, func(x *exactLine) amount { return x.amount }, sum) {
 			line := teams[i].lines[j].Line
 			line.Credits, line.Money, line.TerabyteMonths = share.credits, l.money(share), cost.Round(line.TerabyteMonths)

@@ -22,10 +22,15 @@ const (
 	KindOther = "other"
 )
 
+// NoDatabase names the storage that is in none, such as stages.
+const NoDatabase = "(no database)"
+
 // Statement is a period's bill by team. Its lines add up to their team, and its teams to the whole, in credits
 // and in money as it is rounded. All money is nil without a price.
 type Statement struct {
 	Account string `json:"account"`
+	// Team is empty unless the statement is narrowed to one.
+	Team string `json:"team,omitempty"`
 	// Month is empty unless the period is one.
 	Month         string   `json:"month,omitempty"`
 	From          string   `json:"from"`
@@ -82,4 +87,6 @@ type Unclaimed struct {
 type Day struct {
 	Date    time.Time
 	Credits map[string]float64
+	// Money is what they cost, not rounded and without storage. It is nil without a price.
+	Money map[string]float64
 }

@@ -88,14 +88,14 @@ func (e *Explainer) answer(v *history.View, q Question) (Answer, error) {
 	now, burned := usage.Now, usage.Burned
 	completeness := v.Completeness(q.From, q.To)
 	if completeness.Days == 0 && (len(burned) == 0 || q.To.Before(cost.DateOf(now).AddDate(0, 0, -1))) {
-		return Answer{}, history.NoDays(q.From, q.To)
+		return Answer{}, v.NoDays(q.From, q.To)
 	}
 	if err := e.spell(v, &q, burned); err != nil {
 		return Answer{}, err
 	}
 	prices := e.Prices(v)
 	spent, usual := e.tallyDays(v, q, prices)
-	if completeness.Days == 0 {
+	if completeness.Days == 0 || q.SkipsUsual {
 		usual = nil
 	}
 	answer := Answer{
@@ -153,6 +153,9 @@ func (e *Explainer) tallyDays(v *history.View, q Question, prices cost.PriceList
 		if day, isRead := days[date]; isRead {
 			for cause, s := range read(day) {
 				spent.add(cause, *s)
+			}
+			if q.SkipsUsual {
+				continue
 			}
 			var weeks []byCause
 			for _, before := range usualDays(v, days, date) {

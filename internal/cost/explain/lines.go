@@ -20,16 +20,14 @@ type Explainer struct {
 	// usage is what the collectors know.
 	usage func() cost.Account
 
-	queries                      *team.QueryClaims
-	warehouses, databases, users *team.Claims
+	owners *team.Owners
 }
 
 // New reads nothing yet.
 func New(past *history.Account, account string, teams team.List, usage func() cost.Account) *Explainer {
 	return &Explainer{
 		Prices:  func(*history.View) cost.PriceList { return func(time.Time) *cost.Price { return nil } },
-		history: past, teams: teams, usage: usage,
-		queries: teams.Queries(account), warehouses: teams.Warehouses(account), databases: teams.Databases(account), users: teams.Users(account),
+		history: past, teams: teams, usage: usage, owners: teams.Owners(account),
 	}
 }
 
@@ -46,11 +44,13 @@ type line struct {
 func (l line) isWork() bool { return l.warehouse != "" && l.name != cost.Idle }
 
 // warehouseLines add up to the metered compute of one warehouse or, without a name, of all.
-func (e *Explainer) warehouseLines(v *history.View, date time.Time, warehouse string) (lines []line) {
-	for _, w := range v.Warehouses(date, warehouse) {
+func (e *Explainer) warehouseLines(v *history.View, date time.Time, warehouse string) []line {
+	warehouses, work := v.Warehouses(date, warehouse), v.Work(date, warehouse)
+	lines := make([]line, 0, len(warehouses)+len(work))
+	for _, w := range warehouses {
 		lines = append(lines, e.lineOn(w.Warehouse, cost.Idle, spend{credits: w.Idle, cloudServices: w.CloudServices}))
 	}
-	for _, w := range v.Work(date, warehouse) {
+	for _, w := range work {
 		l := e.lineOf(w.Warehouse, w.Runner, spend{
 			credits: w.Credits, estimated: w.Estimated, queries: w.Queries, failures: w.Failures, executionMS: w.ExecutionMS,
 			spilledBytes: w.LocalSpillBytes + w.RemoteSpillBytes, example: example{queryID: w.ExampleQueryID},
@@ -61,27 +61,25 @@ func (e *Explainer) warehouseLines(v *history.View, date time.Time, warehouse st
 	return lines
 }
 
+func (e *Explainer) ownerOf(warehouse string) string {
+	return e.owners.Of(team.Claim{Kind: team.Warehouse, Name: warehouse})
+}
+
 // lineOn is for credits that belong to the warehouse's owner.
 func (e *Explainer) lineOn(warehouse, name string, s spend) line {
-	return line{service: cost.WarehouseService, warehouse: warehouse, team: e.warehouses.Owner(warehouse), name: name, spend: s}
+	return line{service: cost.WarehouseService, warehouse: warehouse, team: e.ownerOf(warehouse), name: name, spend: s}
 }
 
 func (e *Explainer) lineOf(warehouse string, r history.Runner, s spend) line {
-	s.user, s.owner, s.lineCredits = r.User, e.queries.Owner(warehouse, r.Workload, r.User, r.Role), s.credits
+	s.user, s.owner, s.lineCredits = r.User, e.owners.Queries.Owner(warehouse, r.Workload, r.User, r.Role), s.credits
 	return line{service: cost.WarehouseService, warehouse: warehouse, team: s.owner, name: cmp.Or(r.Workload, cost.Unknown), role: r.Role, spend: s}
 }
 
 // dayLines add up to what each service was billed. With byUser, a service is divided among its users if it has any.
 func (e *Explainer) dayLines(v *history.View, day history.Coverage, byUser bool) []line {
-	consumers, hasUsers := v.Consumers(day.Date), map[string]bool{}
-	for _, c := range consumers {
-		hasUsers[c.Service] = hasUsers[c.Service] || c.Kind == history.KindUser
-	}
 	lines := e.warehouseLines(v, day.Date, "")
-	for _, c := range consumers {
-		if isUser := c.Kind == history.KindUser; isUser == (byUser && hasUsers[c.Service]) {
-			lines = append(lines, e.consumerLine(c))
-		}
+	for _, c := range history.CountOnce(v.Consumers(day.Date), byUser) {
+		lines = append(lines, e.consumerLine(c))
 	}
 	known := map[string]float64{}
 	for _, l := range lines {
@@ -97,13 +95,10 @@ func (e *Explainer) dayLines(v *history.View, day history.Coverage, byUser bool)
 }
 
 func (e *Explainer) consumerLine(c history.Consumer) line {
-	l := line{service: c.Service, team: e.databases.Owner(c.Database), name: cmp.Or(c.Name, cost.Unknown)}
+	l := line{service: c.Service, team: e.owners.Of(c.Claim()), name: cmp.Or(c.Name, cost.Unknown)}
 	l.spend = spend{credits: c.Credits, example: example{queryID: c.ExampleQueryID, lineCredits: c.Credits}}
-	switch c.Kind {
-	case history.KindUser:
-		l.team, l.name, l.user = e.users.Owner(c.Name), "", c.Name
-	case "warehouse":
-		l.team = e.warehouses.Owner(c.Name)
+	if c.Kind == history.KindUser {
+		l.name, l.user = "", c.Name
 	}
 	return l
 }

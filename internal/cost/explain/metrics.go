@@ -57,7 +57,7 @@ func (r *Recent) collect(out chan<- prometheus.Metric) {
 			switch {
 			case isDone[subject] || subject.Date < yesterday:
 			case subject.Warehouse != "":
-				owner := r.warehouses.Owner(subject.Warehouse)
+				owner := r.ownerOf(subject.Warehouse)
 				gauges(warehouseCause, m.top(subject, r.seenBy(owner)), subject.Warehouse, owner, subject.Date)
 			case subject.Service != "":
 				gauges(serviceCause, m.top(subject, nil), subject.Service, subject.Date)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
+	"github.com/snowgauge/snowgauge/internal/cost/workload"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -26,6 +27,10 @@ type Question struct {
 	By       string
 	// Limit, unless it is 0, is how many causes to list. The others count as other.
 	Limit int
+	// SkipsUsual spares reading the four weeks before From.
+	SkipsUsual bool
+	// HidesPeople sums users, and the roles that are a person's, as one cause.
+	HidesPeople bool
 }
 
 func (q Question) covers(l line) bool {
@@ -34,9 +39,12 @@ func (q Question) covers(l line) bool {
 
 // causeOf names a line's cause. A service that cannot be divided in that way is a cause itself.
 func (q Question) causeOf(l line) string {
+	if q.HidesPeople && ((q.By == ByUser && l.user != "") || (q.By == ByRole && workload.IsPersonal(l.role))) {
+		return workload.Personal
+	}
 	switch isNamed := q.By == ByWorkload && l.name != "" && l.name != cost.Unknown; {
 	case l.isWork():
-		return cmp.Or(map[string]string{ByWorkload: l.name, ByUser: l.user, ByRole: l.role, ByPattern: l.pattern}[q.By], cost.Unknown)
+		return cmp.Or(l.by(q.By), cost.Unknown)
 	case l.service == cost.WarehouseService:
 		return l.name
 	case q.By == ByUser && l.user != "":
@@ -49,6 +57,18 @@ func (q Question) causeOf(l line) string {
 		return cost.Unknown
 	}
 	return "service:" + l.service
+}
+
+func (l *line) by(key string) string {
+	switch key {
+	case ByUser:
+		return l.user
+	case ByRole:
+		return l.role
+	case ByPattern:
+		return l.pattern
+	}
+	return l.name
 }
 
 // spell gives the question's subject the spelling of the history or the config.

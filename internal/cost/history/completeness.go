@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/fault"
 )
 

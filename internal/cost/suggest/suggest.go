@@ -48,8 +48,11 @@ func Thresholds(ctx context.Context, past *history.Account, now time.Time) (Sugg
 	from, to := cost.DateOf(now).AddDate(0, 0, -Days), cost.DateOf(now).AddDate(0, 0, -1)
 	s := Suggestions{From: from.Format(time.DateOnly), To: to.Format(time.DateOnly)}
 	services, warehouses := map[string][]float64{}, map[string][]float64{}
+	var noDays error
 	err := past.Read(ctx, func(v *history.View) {
-		s.Completeness = v.Completeness(from, to)
+		if s.Completeness = v.Completeness(from, to); s.Days == 0 {
+			noDays = v.NoDays(from, to)
+		}
 		for date := from; !date.After(to); date = date.AddDate(0, 0, 1) {
 			for _, service := range v.Services(date) {
 				services[service.Name] = append(services[service.Name], service.Billed)
@@ -59,12 +62,9 @@ func Thresholds(ctx context.Context, past *history.Account, now time.Time) (Sugg
 			}
 		}
 	})
-	if err == nil && s.Days == 0 {
-		err = history.NoDays(from, to)
-	}
 	maps.DeleteFunc(warehouses, func(name string, _ []float64) bool { return snowflake.IsPseudoWarehouse(name) })
 	s.Services, s.Warehouses = thresholdsOf(services), thresholdsOf(warehouses)
-	return s, err
+	return s, cmp.Or(err, noDays)
 }
 
 func thresholdsOf(creditsByName map[string][]float64) []Threshold {

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/snowgauge/snowgauge/internal/app"
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/chargeback"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/sheet"
+)
+
+// statementFormats go by the ending of --out.
+var statementFormats = map[string]func(io.Writer, chargeback.Statement) error{
+	".csv":  func(out io.Writer, s chargeback.Statement) error { return sheet.WriteCSV(out, s.Table()) },
+	".xlsx": func(out io.Writer, s chargeback.Statement) error { return sheet.WriteXLSX(out, s.Workbook()...) },
+}
+
+func chargebackCommand(parser *kingpin.Application, opts *options) {
+	command := parser.Command("chargeback", "Show each team's share of a month's bill. Costs no credits.")
+	accountName := command.Flag("account", "The account, if the config has several.").PlaceHolder("NAME").String()
+	month := command.Flag("month", "The UTC month: 2026-11, this or last.").Default("last").String()
+	teamName := command.Flag("team", "Show only this team's share.").PlaceHolder("NAME").String()
+	path := command.Flag("out", "Write a .csv or .xlsx file, and print only the teams' totals.").PlaceHolder("FILE").String()
+	asJSON := command.Flag("json", "Print JSON.").Bool()
+
+	opts.handle(command, func(ctx context.Context) error {
+		format := statementFormats[strings.ToLower(filepath.Ext(*path))]
+		if *path != "" && format == nil {
+			return fault.New(fault.Usage, "--out must end in .csv or .xlsx; --json prints JSON")
+		}
+		return opts.withAccount(ctx, *accountName, app.IfPresent, func(a *app.Account) error {
+			now := a.Clock.Now()
+			period, err := cost.ParseMonth(*month, now)
+			if err != nil {
+				return fault.New(fault.Usage, "--month: %v", err)
+			}
+			s, err := a.Chargeback.Statement(ctx, period)
+			if err == nil && *teamName != "" {
+				s, err = a.Chargeback.Only(s, *teamName)
+			}
+			if err == nil && *path != "" {
+				err = writeStatement(*path, format, s)
+			}
+			if err != nil {
+				return err
+			} else if *asJSON {
+				return terminal.JSON(opts.stdout, s)
+			}
+			return printStatement(opts.stdout, s, *path, now)
+		})
+	})
+}
+
+func writeStatement(path string, format func(io.Writer, chargeback.Statement) error, s chargeback.Statement) error {
+	var file bytes.Buffer
+	if err := format(&file, s); err != nil {
+		return err
+	}
+	return os.WriteFile(path, file.Bytes(), 0o600)
+}
