@@ -28,6 +28,8 @@
     causesWaitFor: '1m',
     // The share of the credits at which a resource monitor suspends warehouses.
     monitorNearSuspensionRatio: 0.9,
+    // Time to read a month into an empty history, and to try a day that failed again.
+    teamBudgetsUnwatchedFor: '3h',
     // Credits a day on snowgauge's own warehouse. A refresh every 15 minutes takes 1.6.
     ownCostDailyCredits: 2,
 

@@ -1,5 +1,6 @@
 (import 'config.libsonnet') +
 (import 'alerts/credits.libsonnet') +
+(import 'alerts/teams.libsonnet') +
 (import 'alerts/monitors.libsonnet') +
 (import 'alerts/warehouses.libsonnet') +
 (import 'alerts/failures.libsonnet') +

@@ -11,6 +11,7 @@ const (
 	alertmanagerFailing = "SnowgaugeAlertmanagerFailing"
 	burnHigh            = "SnowflakeWarehouseBurnHigh"
 	queryRunningLong    = "SnowflakeQueryRunningLong"
+	teamBudget          = "SnowflakeTeamBudgetForecastExceeded"
 )
 
 // alerts is names of the mixin's alerts, and patterns. A wider pattern would take other mixins' alerts too.
@@ -30,7 +31,7 @@ var (
 		"NifiBackPressure", "NifiComponentErrors", "NifiComponentWarnings", "SnowflakeLoadsFailing", "SnowflakeTasksFailing",
 		burnHigh, "SnowflakeWarehouseIdle", "SnowflakeWarehouseOverThreshold", "SnowflakeWarehouseQueueing",
 		"SnowflakeWarehouseRateUnknown", "SnowflakeWarehouseSpendUnusual", "SnowflakeWarehouseUnseen",
-		"SnowflakeDynamicTablesFailing", queryRunningLong,
+		"SnowflakeDynamicTablesFailing", queryRunningLong, teamBudget,
 	}
 	allAlerts = slices.Concat(monitoringAlerts, accountAlerts, ownedAlerts)
 

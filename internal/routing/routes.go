@@ -134,6 +134,8 @@ func byUrgency(p purpose, groupBy []string, receiverForDays string) (routes []*r
 			{Matchers: []string{alerts{burnHigh}.matcher()}, GroupBy: bySubject},
 			// Each query is told once. Snowflake ends one after two days, unless it is set not to.
 			{Matchers: []string{alerts{queryRunningLong}.matcher()}, GroupBy: slices.Concat(groupBy, []string{"query_id"}), RepeatInterval: "4d"},
+			// A budget stays spent for weeks, and each stage is news.
+			{Matchers: []string{alerts{teamBudget}.matcher()}, GroupBy: slices.Concat(groupBy, []string{"stage"}), RepeatInterval: "4d"},
 		}
 	}
 	return append(routes,

@@ -122,6 +122,16 @@ func TestEachLongQueryIsAGroupOfItsOwnAndIsNotRepeated(t *testing.T) {
 	}
 }
 
+func TestEachStageOfATeamsBudgetIsAGroupOfItsOwnAndIsSeldomRepeated(t *testing.T) {
+	for _, team := range []string{"t1", "ops"} {
+		_, route := follow(load(t, site, routing.Options{}), alert("SnowflakeTeamBudgetForecastExceeded", "warning", "team", team))
+		_, byStage := route.GroupBy["stage"]
+		if _, byTeam := route.GroupBy["team"]; !byStage || !byTeam || route.RepeatInterval <= 48*time.Hour {
+			t.Errorf("the budget of %s is told by %s", team, route)
+		}
+	}
+}
+
 func TestAFragmentLeavesOtherAlertsAlone(t *testing.T) {
 	c := load(t, site, routing.Options{Fragment: true})
 	for _, name := range []string{"SnowflakeDown", "NifiHeapHigh", "NodeDown", "MySnowgaugeDown"} {

@@ -44,6 +44,12 @@ function(config) {
   ofWarehouseDay:: annotation(list('Top causes', function(read) ofWarehouse(read, 'account,warehouse,day'))),
   ofWarehouseToday:: annotation(list('Top causes today', function(read) ofToday(read, ofWarehouse(read, 'account,warehouse')))),
   ofMonth:: annotation(list('Top causes this month', function(read) read(metric('month') + '{<account>}'))),
+  ofTeamMonth:: annotation(list(
+    'Top causes this month',
+    function(read) std.join(' or ', [read('%s{<%s>}' % [metric('team'), team]) for team in ['team', 'exported_team']]),
+    order=function(expr) alert.queryAbout('sort_desc(topk(3, %s))' % expr),
+    where=' in {{ $cause.Labels.account }}',
+  )),
   // A monitor governs either the account or some warehouses, so one of the two lists is empty.
   ofMonitorToday:: annotation('{{ if $labels.monitor }}%s%s{{ end }}' % [
     list('Top causes today', function(read) '%s and on (job, instance) %s' % [

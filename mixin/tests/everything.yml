@@ -28,6 +28,12 @@ tests:
       - {series: 'snowflake_month_forecast_credits{account="prod", team="sre", job="snowgauge", instance="b"}', values: '900x199 stale _x49 900x20'}
       - {series: 'snowflake_monthly_budget_credits{account="prod", team="sre", job="snowgauge", instance="a"}', values: '800x199 stale _x49 800x20'}
       - {series: 'snowflake_monthly_budget_credits{account="prod", team="sre", job="snowgauge", instance="b"}', values: '800x199 stale _x49 800x20'}
+      - {series: 'snowflake_team_monthly_budget_credits{account="prod", team="t1", job="snowgauge", instance="a"}', values: '100x199 stale _x49 100x20'}
+      - {series: 'snowflake_team_monthly_budget_credits{account="prod", team="t1", job="snowgauge", instance="b"}', values: '100x199 stale _x49 100x20'}
+      - {series: 'snowflake_team_month_forecast_credits{account="prod", team="t1", job="snowgauge", instance="a"}', values: '150x199 stale _x49 150x20'}
+      - {series: 'snowflake_team_month_forecast_credits{account="prod", team="t1", job="snowgauge", instance="b"}', values: '150x199 stale _x49 150x20'}
+      - {series: 'snowflake_team_monthly_budget_credits{account="test", team="t1", job="snowgauge", instance="a"}', values: '100x199 stale _x49 100x20'}
+      - {series: 'snowflake_team_monthly_budget_credits{account="test", team="t1", job="snowgauge", instance="b"}', values: '100x199 stale _x49 100x20'}
       - {series: 'snowflake_resource_monitor_used_credits{account="prod", monitor="MAIN", team="sre", job="snowgauge", instance="a"}', values: '95x199 stale _x49 95x20'}
       - {series: 'snowflake_resource_monitor_used_credits{account="prod", monitor="MAIN", team="sre", job="snowgauge", instance="b"}', values: '95x199 stale _x49 95x20'}
       - {series: 'snowflake_resource_monitor_suspend_credits{account="prod", monitor="MAIN", team="sre", job="snowgauge", instance="a"}', values: '100x199 stale _x49 100x20'}
@@ -105,6 +111,8 @@ tests:
           - {labels: '{alertname="SnowflakeWarehouseUnseen", team="t1"}', value: 1}
           - {labels: '{alertname="NifiStatusMissing"}', value: 1}
           - {labels: '{alertname="SnowflakeBudgetForecastExceeded"}', value: 1}
+          - {labels: '{alertname="SnowflakeTeamBudgetForecastExceeded", team="t1"}', value: 1}
+          - {labels: '{alertname="SnowgaugeTeamBudgetsUnwatched"}', value: 1}
           - {labels: '{alertname="SnowflakeCreditsNearThreshold"}', value: 1}
           - {labels: '{alertname="SnowflakeCreditsOverThreshold"}', value: 1}
           - {labels: '{alertname="SnowflakeLoadsFailing", team="t1"}', value: 1}

@@ -15,6 +15,7 @@
     warehouseExtremeMinCredits: 3,
     causesWaitFor: '3m',
     monitorNearSuspensionRatio: 0.5,
+    teamBudgetsUnwatchedFor: '7m',
     ownCostDailyCredits: 0.5,
     warehouseBurnFor: '3m',
     warehouseIdleFor: '4m',
