@@ -34,7 +34,7 @@ func (c Claim) Line() string {
 // Claimants names the teams that claim anything in an account.
 func (l List) Claimants(account string) (names []string) {
 	for _, t := range l {
-		if t.isIn(account) && len(t.Warehouses)+len(t.Databases)+len(t.Workloads)+len(t.Users)+len(t.Roles) > 0 {
+		if t.IsIn(account) && len(t.Warehouses)+len(t.Databases)+len(t.Workloads)+len(t.Users)+len(t.Roles) > 0 {
 			names = append(names, string(t.Name))
 		}
 	}
