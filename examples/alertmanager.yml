@@ -58,6 +58,10 @@ route:
           group_by: [alertname, account, platform, query_id]
           repeat_interval: 4d
         - matchers:
+            - alertname="SnowflakeTeamBudgetForecastExceeded"
+          group_by: [alertname, account, platform, stage]
+          repeat_interval: 4d
+        - matchers:
             - severity="critical"
           group_by: [alertname, account, platform, warehouse, monitor, integration]
         - matchers:
@@ -80,6 +84,10 @@ route:
         - matchers:
             - alertname="SnowflakeQueryRunningLong"
           group_by: [alertname, account, platform, team, query_id]
+          repeat_interval: 4d
+        - matchers:
+            - alertname="SnowflakeTeamBudgetForecastExceeded"
+          group_by: [alertname, account, platform, team, stage]
           repeat_interval: 4d
         - matchers:
             - severity="critical"
@@ -106,6 +114,10 @@ route:
           group_by: [alertname, account, platform, team, query_id]
           repeat_interval: 4d
         - matchers:
+            - alertname="SnowflakeTeamBudgetForecastExceeded"
+          group_by: [alertname, account, platform, team, stage]
+          repeat_interval: 4d
+        - matchers:
             - severity="critical"
           group_by: [alertname, account, platform, team, warehouse, monitor, integration]
         - matchers:
@@ -126,6 +138,10 @@ route:
         - matchers:
             - alertname="SnowflakeQueryRunningLong"
           group_by: [alertname, account, platform, team, query_id]
+          repeat_interval: 4d
+        - matchers:
+            - alertname="SnowflakeTeamBudgetForecastExceeded"
+          group_by: [alertname, account, platform, team, stage]
           repeat_interval: 4d
         - matchers:
             - severity="critical"
