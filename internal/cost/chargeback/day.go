@@ -43,7 +43,7 @@ func computeOf(s history.Service) float64 { return max(s.Compute, s.Billed-s.Clo
 
 func (c *Charger) divide(v *history.View, date time.Time) billedDay {
 	known := map[string][]part{cost.WarehouseService: c.warehouseParts(v, date)}
-	for _, consumer := range history.CountOnce(v.Consumers(date), true) {
+	for _, consumer := range history.CountOnce(v.Consumers(date), history.PrefersClaimed(c.owners)) {
 		known[consumer.Service] = append(known[consumer.Service], part{
 			holder: c.holderOf(KindService, consumer.Service, consumer.Claim()), compute: consumer.Credits,
 		})

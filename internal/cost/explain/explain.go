@@ -133,12 +133,18 @@ func (c byCause) of(cause string) *float64 {
 // tallyDays adds up the question's days, and what is usual for them. It holds four weeks at a time.
 func (e *Explainer) tallyDays(v *history.View, q Question, prices cost.PriceList) (spent tally, usual byCause) {
 	days, kept := daysByDate(v), map[time.Time]byCause{}
+	weigh := history.PrefersObjects
+	if q.Team != "" {
+		weigh = history.PrefersClaimed(e.owners)
+	} else if q.By == ByUser {
+		weigh = history.PrefersUsers
+	}
 	read := func(day history.Coverage) tally {
 		t := tally{}
 		if q.Warehouse != "" {
 			t.addLines(q, e.warehouseLines(v, day.Date, q.Warehouse), prices(day.Date))
 		} else {
-			t.addLines(q, e.dayLines(v, day, q.By == ByUser || q.Team != ""), prices(day.Date))
+			t.addLines(q, e.dayLines(v, day, weigh), prices(day.Date))
 		}
 		credits := byCause{}
 		for cause, s := range t {

@@ -75,10 +75,10 @@ func (e *Explainer) lineOf(warehouse string, r history.Runner, s spend) line {
 	return line{service: cost.WarehouseService, warehouse: warehouse, team: s.owner, name: cmp.Or(r.Workload, cost.Unknown), role: r.Role, spend: s}
 }
 
-// dayLines add up to what each service was billed. With byUser, a service is divided among its users if it has any.
-func (e *Explainer) dayLines(v *history.View, day history.Coverage, byUser bool) []line {
+// dayLines add up to what each service was billed. weigh is that of history.CountOnce.
+func (e *Explainer) dayLines(v *history.View, day history.Coverage, weigh func(history.Consumer) float64) []line {
 	lines := e.warehouseLines(v, day.Date, "")
-	for _, c := range history.CountOnce(v.Consumers(day.Date), byUser) {
+	for _, c := range history.CountOnce(v.Consumers(day.Date), weigh) {
 		lines = append(lines, e.consumerLine(c))
 	}
 	known := map[string]float64{}
