@@ -11,6 +11,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/budget"
 	"github.com/snowgauge/snowgauge/internal/cost/chargeback"
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
@@ -74,7 +75,11 @@ type Account struct {
 	Causes     *explain.Recent
 	Chargeback *chargeback.Charger
 	Savings    *savings.Adviser
-	slack      *slack.Client
+	// Budgets has statuses only in `serve`, or after a Refresh.
+	Budgets *budget.Tracker
+	slack   *slack.Client
+	// teamDigests are those of the teams whose first account this is.
+	teamDigests []job.Job
 	// historyWatch is nil in commands.
 	historyWatch *history.Watch
 }
@@ -99,6 +104,7 @@ func (e Env) newAccount(ctx context.Context, s stores, c *Config, config *Accoun
 	a.Causes.Prices = a.prices
 	a.Savings = &savings.Adviser{Account: config.Name, History: a.History, Teams: c.Teams, Prices: a.prices, Now: e.Clock.Now}
 	a.Chargeback = chargeback.New(a.History, config.Name, c.Teams, a.prices, e.Clock.Now)
+	a.Budgets = a.newBudgets(c.Teams)
 	return a, nil
 }
 
@@ -110,6 +116,7 @@ func (a *Account) jobs() []job.Job {
 		a.Reports.Jobs(),
 		a.Ingester.ScheduledJobs(),
 		digest.Jobs(a.Config.Digest, a.usage, a.slack),
+		a.teamDigests,
 	)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/budget"
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
 	"github.com/snowgauge/snowgauge/internal/cost/savings"
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
@@ -44,6 +45,7 @@ func (s *Server) assemble(ctx context.Context, config *Config, previous *assembl
 		}
 		built.accounts = append(built.accounts, a)
 	}
+	s.scheduleDigests(built)
 	if s.listener != nil {
 		built.webhook = webhook.New(webhook.Options{
 			Token: config.Receiver.WebhookToken, Destinations: config.Slack, Teams: config.Teams, Slack: built.slack,
@@ -82,7 +84,7 @@ func (s *Server) assembleAccount(ctx context.Context, built *assembly, config *A
 		return nil, err
 	}
 	a.historyWatch = a.History.Watch(func(ctx context.Context) error {
-		return errors.Join(a.Causes.Refresh(ctx), a.Savings.Refresh(ctx))
+		return errors.Join(a.Causes.Refresh(ctx), a.Budgets.Refresh(ctx), a.Savings.Refresh(ctx))
 	})
 	return a, a.refresh(ctx)
 }
@@ -92,11 +94,13 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 	var reports report.Metrics
 	var ingestion qli.Metrics
 	var causes explain.Metrics
+	var budgets budget.Metrics
 	var advice savings.Metrics
 	for _, a := range built.accounts {
 		gauges = append(gauges, a.Exporter)
 		if a.Sync.Settings.IsOn {
 			causes = append(causes, a.Causes)
+			budgets = append(budgets, a.Budgets)
 			advice = append(advice, a.Savings)
 		}
 		if a.Reports != nil {
@@ -110,7 +114,7 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value)
 	}
 	all := []prometheus.Collector{
-		gauges, causes, advice, collector.Health(built.collectors), reports, ingestion,
+		gauges, causes, budgets, advice, collector.Health(built.collectors), reports, ingestion,
 		gauge("snowgauge_standby", "Whether this replica runs with --standby.", func() float64 { return web.BoolGauge(s.Standby) }),
 		gauge("snowgauge_config_last_reload_successful", "Whether the last attempt to load the config succeeded.",
 			func() float64 { return web.BoolGauge(!s.reloadFailed.Load()) }),

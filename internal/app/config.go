@@ -42,6 +42,9 @@ func (c *Config) Routing() routing.Settings {
 func (c *Config) Check(report fault.Report) {
 	c.Settings.Check(report)
 	c.Routing().Check(report)
+	for i := range c.Teams {
+		c.checkSpending(&c.Teams[i], report)
+	}
 }
 
 // AccountConfig is one entry of `accounts`.
@@ -72,6 +75,7 @@ func (c *Config) Validate(problem config.Report) {
 	config.CheckUnique(problem.Under("accounts"), c.Accounts, func(a AccountConfig) string { return a.Name })
 	for i, t := range c.Teams {
 		c.Slack.CheckName(problem, fmt.Sprintf("teams[%d].slack", i), t.Slack)
+		c.validateSpending(&t, problem.Under(fmt.Sprintf("teams[%d]", i)))
 	}
 	routing.CheckIntegrations(problem.Under("teams"), c.Teams)
 	c.Complete(problem)

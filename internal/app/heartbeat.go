@@ -6,6 +6,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/fault"
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/job"
+	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -35,14 +36,9 @@ func (s *Server) heartbeatJobs() []job.Job {
 	if !s.hearsHeartbeat(built.config) {
 		return nil
 	}
-	var media []heartbeat.Medium
+	var media []notify.Medium
 	if t := built.config.Teams.Default(); t != nil {
-		if t.Slack != "" {
-			media = append(media, heartbeat.Medium{Name: "slack", Send: built.slack.To(t.Slack)})
-		}
-		if smtp := built.config.SMTP; smtp != nil && len(t.Email) > 0 {
-			media = append(media, heartbeat.Medium{Name: "mail", Send: smtp.To(t.Email)})
-		}
+		media = built.media(t)
 	}
 	return s.heartbeat.Jobs(media, s.ExternalURL.String()+"/runbooks#snowgaugeheartbeatmissing")
 }

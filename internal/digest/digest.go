@@ -1,4 +1,4 @@
-// Package digest posts an account's usage to Slack on a schedule.
+// Package digest sends, on a schedule, an account's usage to Slack, and each team its own.
 package digest
 
 import (

@@ -24,7 +24,7 @@ func message(account cost.Account) *notify.Message {
 	}
 	if m.Intro != "" {
 		if day, name = account.Yesterday, "Yesterday"; !day.IsKnown {
-			m.Title, m.Summary = "⚠️ "+m.Title, m.Title+": "+m.Intro
+			m.Title, m.Summary = warningIcon+" "+m.Title, m.Title+": "+m.Intro
 			m.Head, m.Tail = []notify.Block{month(account)}, []notify.Block{notify.ReadAt(account)}
 			return m
 		}
@@ -32,10 +32,11 @@ func message(account cost.Account) *notify.Message {
 	}
 
 	icon, verdict := verdictOn(account, day)
-	spent := estimated(day.Unbilled(), cost.Credits(day.Total+day.Unbilled()))
+	mark := notify.EstimateMark(day.Unbilled() > 0)
+	spent := cost.Credits(day.Total+day.Unbilled()) + mark
 	m.Summary = fmt.Sprintf("%s %s: %s %s. %s", icon, m.Title, spent, strings.ToLower(name), verdict)
 	m.Title, m.Intro = icon+" "+m.Title, strings.TrimSpace(m.Intro+" "+verdict)
-	total := field(name, fmt.Sprintf(" (%s, UTC)\n%s", day.Date, estimated(day.Unbilled(), amount(day.Total+day.Unbilled(), day.Money(), day.Price))))
+	total := field(name, fmt.Sprintf(" (%s, UTC)\n%s", day.Date, amount(day.Total+day.Unbilled(), day.Money(), day.Price)+mark))
 	m.Head = []notify.Block{append(notify.Fields{total}, month(account)...)}
 	if !account.AreWarehousesStale() {
 		m.Tail = append(m.Tail, notify.Top("Top warehouses", day.Warehouses))
@@ -60,17 +61,17 @@ func verdictOn(account cost.Account, day cost.Day) (icon, verdict string) {
 	}
 	switch {
 	case over == 1:
-		return "🔴", "1 service is over its threshold."
+		return overIcon, "1 service is over its threshold."
 	case over > 1:
-		return "🔴", fmt.Sprintf("%d services are over their thresholds.", over)
+		return overIcon, fmt.Sprintf("%d services are over their thresholds.", over)
 	case account.IsStale:
-		return "⚠️", "The data is stale."
+		return warningIcon, "The data is stale."
 	case account.AreThresholdsStale():
-		return "⚠️", "The thresholds table cannot be read, so a breach may go unseen."
+		return warningIcon, "The thresholds table cannot be read, so a breach may go unseen."
 	case watched > 0:
-		return "📊", "No service is over its threshold."
+		return calmIcon, "No service is over its threshold."
 	default:
-		return "📊", ""
+		return calmIcon, ""
 	}
 }
 
@@ -81,12 +82,12 @@ func services(day cost.Day) notify.Table {
 		t.Header = append(t.Header, "Est. cost")
 	}
 	for _, s := range day.Services {
-		row := []string{s.Name, estimated(s.Unmetered, cost.Credits(s.Credits)), "", "", day.Price.Cost(s.Name, s.Credits)}
+		row := []string{s.Name, cost.Credits(s.Credits) + notify.EstimateMark(s.IsEstimate()), "", "", day.Price.Cost(s.Name, s.Credits)}
 		if s.Threshold != nil {
 			row[2], row[3] = cost.Credits(*s.Threshold), notify.Bar(s.Credits, *s.Threshold)
 		}
 		if s.IsOver() {
-			row[0] = "🔴 " + s.Name
+			row[0] = overIcon + " " + s.Name
 		}
 		t.Rows = append(t.Rows, notify.Row(row[:len(t.Header)]...))
 	}
@@ -94,33 +95,16 @@ func services(day cost.Day) notify.Table {
 }
 
 func month(account cost.Account) notify.Fields {
-	const label = "This month so far"
 	m := account.Month
 	if m == nil {
-		return notify.Fields{field(label, "\nnot known")}
+		return notify.Fields{field(monthLabel, "\n"+notKnown)}
 	}
-	fields := notify.Fields{field(label, "\n"+amount(m.ToDate, m.Money, account.Today.Price))}
+	fields := notify.Fields{field(monthLabel, "\n"+amount(m.ToDate, m.Money, account.Today.Price))}
 	if m.Budget != nil {
-		fields = append(fields, field("Monthly budget", "\n"+notify.Bar(m.ToDate, *m.Budget)+" of "+cost.Credits(*m.Budget)))
+		fields = append(fields, field(budgetLabel, "\n"+notify.Bar(m.ToDate, *m.Budget)+" of "+cost.Credits(*m.Budget)))
 	}
 	if m.Forecast != nil {
-		fields = append(fields, field("Month-end forecast", "\n"+amount(*m.Forecast, m.ForecastMoney, account.Today.Price)))
+		fields = append(fields, field(forecastLabel, "\n"+amount(*m.Forecast, m.ForecastMoney, account.Today.Price)))
 	}
 	return fields
-}
-
-func field(label, text string) notify.Phrase {
-	return notify.Phrase{{Text: label, IsBold: true}, {Text: text}}
-}
-
-// estimated marks a figure of which Snowflake has yet to report a part.
-func estimated(unmetered float64, figure string) string {
-	if unmetered > 0 {
-		return figure + " (estimated)"
-	}
-	return figure
-}
-
-func amount(credits, money float64, price *cost.Price) string {
-	return notify.JoinSome(", about ", cost.Credits(credits)+" credits", price.Format(money))
 }

@@ -56,7 +56,7 @@ func newRig(t *testing.T) *rig {
 
 func (r *rig) start() {
 	r.watch = testkit.Must(heartbeat.Open(r.T.Context(), r.DB.DB, r.Clock))
-	jobs := r.watch.Jobs([]heartbeat.Medium{{Name: "slack", Send: r.slack.send}, {Name: "mail", Send: r.mail.send}}, "")
+	jobs := r.watch.Jobs([]notify.Medium{{Name: "slack", Send: r.slack.send}, {Name: "mail", Send: r.mail.send}}, "")
 	runner := r.NewRunner("", &snowflake.Config{})
 	r.Go(func(ctx context.Context) { runner.Run(ctx, func() []job.Job { return jobs }) })
 	r.Clock.AwaitSleepers(1)

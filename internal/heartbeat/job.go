@@ -18,14 +18,8 @@ const (
 	sendTimeout = 45 * time.Second
 )
 
-// Medium is one way to the default team. Each is told, and tried again, on its own.
-type Medium struct {
-	Name string
-	Send notify.Notifier
-}
-
 // Jobs tells each medium when the heartbeat is missing, and when it is back.
-func (w *Watch) Jobs(media []Medium, runbookURL string) []job.Job {
+func (w *Watch) Jobs(media []notify.Medium, runbookURL string) []job.Job {
 	return []job.Job{{
 		Name: "heartbeat", Schedule: job.Every(LookInterval), Policy: job.Policy{IsEager: true},
 		Run: func(ctx context.Context, _ *job.Attempt) error {
@@ -42,7 +36,7 @@ func (w *Watch) Jobs(media []Medium, runbookURL string) []job.Job {
 	}}
 }
 
-func (w *Watch) tell(ctx context.Context, m Medium, status Status, runbookURL string) error {
+func (w *Watch) tell(ctx context.Context, m notify.Medium, status Status, runbookURL string) error {
 	now, before := w.clock.Now(), w.records.Get(m.Name)
 	var message *notify.Message
 	var after record

@@ -32,7 +32,7 @@ func Bar(used, limit float64) string {
 func Top(title string, uses []cost.Use) Block {
 	var names []string
 	for _, u := range uses[:min(len(uses), topUses)] {
-		names = append(names, ClipLine(u.Name, maxNameBytes)+" "+cost.Credits(u.Credits)+estimateMark(u.IsEstimate()))
+		names = append(names, ClipLine(u.Name, maxNameBytes)+" "+cost.Credits(u.Credits)+EstimateMark(u.IsEstimate()))
 	}
 	if names == nil {
 		return nil
@@ -44,7 +44,7 @@ func Top(title string, uses []cost.Use) Block {
 func Causes(title string, causes []cost.Cause) Block {
 	var lines []string
 	for i, c := range causes {
-		parts := []string{fmt.Sprintf("%d. %s: %s credits%s", i+1, ClipLine(c.Name, maxNameBytes), cost.Credits(c.Credits), estimateMark(c.IsEstimated))}
+		parts := []string{fmt.Sprintf("%d. %s: %s credits%s", i+1, ClipLine(c.Name, maxNameBytes), cost.Credits(c.Credits), EstimateMark(c.IsEstimated))}
 		if c.Usual != nil && c.Name != cost.Unknown {
 			parts = append(parts, "usually "+cost.Credits(*c.Usual))
 		}
@@ -62,7 +62,8 @@ func Causes(title string, causes []cost.Cause) Block {
 	return Text{Lead: title, Body: strings.Join(lines, "\n")}
 }
 
-func estimateMark(isEstimate bool) string {
+// EstimateMark follows a figure of which Snowflake has yet to report or attribute a part.
+func EstimateMark(isEstimate bool) string {
 	if isEstimate {
 		return " (estimated)"
 	}

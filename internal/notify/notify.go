@@ -10,6 +10,12 @@ import (
 // Notifier makes one attempt to deliver a message to one place. It fails with a *fault.Error.
 type Notifier func(context.Context, *Message) error
 
+// Medium is one way to a team. Each is told, and tried again, on its own.
+type Medium struct {
+	Name string
+	Send Notifier
+}
+
 // Message says what to show, and has no markup. All its text may come from outside, and stays text.
 // It is shown in the order of its fields, and whatever is empty is left out.
 type Message struct {

@@ -19,9 +19,10 @@ type Past struct {
 // Amount is credits, and what they cost. Money is 0 without a price.
 type Amount struct{ Credits, Money float64 }
 
-// Plus returns the sum.
-func (a Amount) Plus(more Amount) Amount {
-	return Amount{cost.Round(a.Credits + more.Credits), a.Money + more.Money}
+// Total is what some days are known to have cost. It leaves out the UnknownDays.
+type Total struct {
+	Amount
+	UnknownDays int
 }
 
 // Month is a team's UTC month in one account. A figure is nil if a day that it rests on is unknown.
@@ -29,13 +30,13 @@ type Month struct{ ToDate, Forecast *Amount }
 
 // At returns a team's month as of now. It takes now's day as it is in Days, and ignores later ones.
 func (p Past) At(now time.Time, team string) (m Month) {
-	toDate, unknownDays := p.Spent(cost.MonthOf(now).Until(now), team)
-	if unknownDays > 0 {
+	toDate := p.Spent(cost.MonthOf(now).Until(now), team)
+	if toDate.UnknownDays > 0 {
 		return m
 	}
-	m.ToDate = &toDate
+	m.ToDate = &toDate.Amount
 	today, age := cost.DateOf(now), p.ageAt(now)
-	if _, unknownDays = p.Spent(cost.Period{From: today.AddDate(0, 0, -cost.ForecastDays), To: today}, team); unknownDays == 0 {
+	if p.Spent(cost.Period{From: today.AddDate(0, 0, -cost.ForecastDays), To: today}, team).UnknownDays == 0 {
 		m.Forecast = &Amount{
 			Credits: cost.Forecast(now, age, func(date time.Time) float64 { return p.on(date, team).Credits }),
 			Money:   cost.Forecast(now, age, func(date time.Time) float64 { return p.on(date, team).Money }),
@@ -45,14 +46,14 @@ func (p Past) At(now time.Time, team string) (m Month) {
 }
 
 // Spent adds up the days of a period that are known, and counts the others.
-func (p Past) Spent(period cost.Period, team string) (spent Amount, unknownDays int) {
+func (p Past) Spent(period cost.Period, team string) (spent Total) {
 	for date := range period.Dates() {
 		if _, isKnown := p.Days[date]; !isKnown && !date.Before(p.Beginning) {
-			unknownDays++
+			spent.UnknownDays++
 		}
-		spent = spent.Plus(p.on(date, team))
+		spent.Amount = spent.Amount.plus(p.on(date, team))
 	}
-	return spent, unknownDays
+	return spent
 }
 
 // Usual adds up, for each day of a period, the median of its weekday in the four weeks before. It is nil if a day has none.
@@ -74,7 +75,7 @@ func (p Past) Usual(period cost.Period, team string) *float64 {
 }
 
 func (p Past) on(date time.Time, team string) Amount {
-	return Amount{Credits: p.Days[date].Credits[team]}
+	return Amount{p.Days[date].Credits[team], p.Days[date].Money[team]}
 }
 
 func (p Past) wasBilled(date time.Time) bool {

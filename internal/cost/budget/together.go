@@ -1,31 +1,52 @@
 package budget
 
-// Together adds up one team's statuses in several accounts, which is what its budget is compared with.
-// A figure is nil if any account lacks it. There is no Account, and no Currency unless all have the same.
-func Together(statuses []Status) (sum Status) {
-	add := func(a, b *Amount) *Amount {
-		if a == nil || b == nil {
-			return nil
-		}
-		return new(a.Plus(*b))
-	}
-	for i, s := range statuses {
-		if i == 0 {
-			sum = s
-			continue
-		}
-		sum.Account, sum.ToDate, sum.Forecast = "", add(sum.ToDate, s.ToDate), add(sum.Forecast, s.Forecast)
-		if s.Currency != sum.Currency {
-			sum.Currency = ""
-		}
+import (
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+)
+
+// Together adds up one team's statuses in one or more accounts, which is what its budget is compared with.
+// A figure is nil if any account lacks it. Several have no Account, and no Currency unless all have the same.
+func Together(statuses []Status) Status { return fold(statuses, Status.plus) }
+
+// SpendingTogether is Together for one period's spending. ReadAt is the oldest.
+func SpendingTogether(all []Spending) Spending { return fold(all, Spending.plus) }
+
+func fold[T any](all []T, plus func(T, T) T) T {
+	sum := all[0]
+	for _, more := range all[1:] {
+		sum = plus(sum, more)
 	}
 	return sum
 }
 
-// IsSpent reports whether the month is known to have cost more than the budget.
-func (s Status) IsSpent() bool { return s.exceeds(s.ToDate) }
+func plusIfKnown[T any](a, b *T, plus func(T, T) T) *T {
+	if a == nil || b == nil {
+		return nil
+	}
+	return new(plus(*a, *b))
+}
 
-// IsHeadingOver reports whether the forecast is known, and above the budget.
-func (s Status) IsHeadingOver() bool { return s.exceeds(s.Forecast) }
+func (s Status) plus(more Status) Status {
+	s.Account, s.ToDate, s.Forecast = "", plusIfKnown(s.ToDate, more.ToDate, Amount.plus), plusIfKnown(s.Forecast, more.Forecast, Amount.plus)
+	if more.Currency != s.Currency {
+		s.Currency = ""
+	}
+	return s
+}
 
-func (s Status) exceeds(a *Amount) bool { return s.Budget != nil && a != nil && a.Credits > *s.Budget }
+func (s Spending) plus(more Spending) Spending {
+	return Spending{
+		Status: s.Status.plus(more.Status), Spent: s.Spent.plus(more.Spent), ThisMonth: s.ThisMonth.plus(more.ThisMonth),
+		Usual: plusIfKnown(s.Usual, more.Usual, func(a, b float64) float64 { return a + b }), LastMonth: plusIfKnown(s.LastMonth, more.LastMonth, Total.plus),
+		ReadAt: clock.Earlier(s.ReadAt, more.ReadAt), IsStale: s.IsStale || more.IsStale,
+	}
+}
+
+func (a Amount) plus(more Amount) Amount {
+	return Amount{cost.Round(a.Credits + more.Credits), a.Money + more.Money}
+}
+
+func (t Total) plus(more Total) Total {
+	return Total{t.Amount.plus(more.Amount), t.UnknownDays + more.UnknownDays}
+}

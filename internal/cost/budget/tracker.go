@@ -133,6 +133,14 @@ type Status struct {
 	Currency string
 }
 
+// IsSpent reports whether the month is known to have cost more than the budget.
+func (s Status) IsSpent() bool { return s.exceeds(s.ToDate) }
+
+// IsHeadingOver reports whether the forecast is known, and above the budget.
+func (s Status) IsHeadingOver() bool { return s.exceeds(s.Forecast) }
+
+func (s Status) exceeds(a *Amount) bool { return s.Budget != nil && a != nil && a.Credits > *s.Budget }
+
 // Statuses has one for each team of the account in the config's order, and last for what is unassigned. It reads only memory.
 func (t *Tracker) Statuses() (all []Status) {
 	now, r := t.Clock.Now(), t.remembered()

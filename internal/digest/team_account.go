@@ -1,0 +1,78 @@
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/savings"
+	"github.com/snowgauge/snowgauge/internal/notify"
+)
+
+const (
+	// listed is how many causes, and how many savings, an account shows.
+	listed = 3
+	// leastIdle keeps out what would read as 0.00.
+	leastIdle = 0.005
+
+	maxSubjectBytes  = 160
+	maxEvidenceBytes = 400
+)
+
+// blocks returns nil for an account in which the team has nothing to look at.
+func (a teamAccount) blocks(isOneOfSeveral bool) []notify.Block {
+	blocks := slices.DeleteFunc([]notify.Block{notify.Causes("Top causes", a.causes()), a.savings()}, func(b notify.Block) bool { return b == nil })
+	switch {
+	case len(blocks) == 0 && a.Spent.Credits == 0:
+		return nil
+	case isOneOfSeveral:
+		return append([]notify.Block{notify.Divider{}, notify.Text{Lead: a.Account + ": " + showTotal(a.Spent, a.Currency)}}, blocks...)
+	}
+	return blocks
+}
+
+// causes ends with the idle time of the team's own warehouses.
+func (a teamAccount) causes() (causes []cost.Cause) {
+	for _, c := range a.explained.Causes {
+		causes = append(causes, cost.Cause{
+			Name: c.Name, Credits: c.Credits, Usual: c.UsualCredits, IsEstimated: c.IsEstimated, ExampleQueryID: c.ExampleQueryID,
+		})
+	}
+	if idle := a.explained.IdleCredits; idle >= leastIdle {
+		causes = append(causes, cost.Cause{Name: cost.Idle, Credits: idle, Usual: a.explained.UsualIdleCredits})
+	}
+	return causes
+}
+
+// savings leaves the statements to the command and the page, where they can be copied whole.
+func (a teamAccount) savings() notify.Block {
+	all, body := a.advice.Savings, ""
+	for i, s := range all[:min(len(all), listed)] {
+		body = notify.JoinSome("\n", body,
+			fmt.Sprintf("%d. %s%s%s: %s", i+1, s.Title(), notify.Dot, notify.ClipLine(s.Subject, maxSubjectBytes), gain(s, a.advice.Currency)),
+			notify.ClipLine(s.Evidence, maxEvidenceBytes))
+	}
+	if body == "" {
+		return nil
+	}
+	lead := "Top savings"
+	if len(all) > listed {
+		lead = fmt.Sprintf("Top %d of %d savings", listed, len(all))
+	}
+	return notify.Text{Lead: lead, Body: body}
+}
+
+func gain(s savings.Saving, currency string) string {
+	var credits, money string
+	if s.CreditsPerMonth != nil {
+		credits = cost.Credits(*s.CreditsPerMonth) + " credits"
+	}
+	if s.MoneyPerMonth != nil {
+		money = cost.Money(*s.MoneyPerMonth, currency)
+	}
+	if cmp.Or(credits, money) == "" {
+		return "no estimate"
+	}
+	return "about " + notify.JoinSome(" or ", credits, money) + " a month"
+}
