@@ -19,8 +19,8 @@ const (
 )
 
 const (
-	// longestQuery is the most that STATEMENT_TIMEOUT_IN_SECONDS allows.
-	longestQuery = 7 * 24 * time.Hour
+	// LongestQuery is the most that STATEMENT_TIMEOUT_IN_SECONDS allows.
+	LongestQuery = 7 * 24 * time.Hour
 	// attributionLag is from an hour's start until Snowflake has attributed the queries that ended in it.
 	attributionLag = 9 * time.Hour
 	// historyLagHours covers the 45 minutes of QUERY_HISTORY.
@@ -30,10 +30,12 @@ const (
 //go:embed sql/*.sql
 var sqlFiles embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	// Times are literals, since they recur, and Snowflake prunes by them as it compiles.
-	"time": func(t time.Time) string { return t.UTC().Format("'2006-01-02 15:04:05.000 +00:00'::TIMESTAMP_LTZ") },
-}).ParseFS(sqlFiles, "sql/*.sql"))
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"time": TimeSQL}).ParseFS(sqlFiles, "sql/*.sql"))
+
+// TimeSQL writes a time as a literal, since times recur in a statement, and Snowflake prunes by them as it compiles.
+func TimeSQL(t time.Time) string {
+	return t.UTC().Format("'2006-01-02 15:04:05.000 +00:00'::TIMESTAMP_LTZ")
+}
 
 // statement fills in a file of sql/ for the hours from one time up to another.
 func (r Reader) statement(file string, from, to time.Time, has views) (snowflake.Query, error) {
@@ -45,8 +47,8 @@ func (r Reader) statement(file string, from, to time.Time, has views) (snowflake
 	err := templates.ExecuteTemplate(&sql, file, map[string]any{
 		"From": from, "To": to, "Now": r.Now, "SettledBefore": r.Now.Add(-attributionLag),
 		"HasQueryHistory": has.HasQueryHistory, "HasQueryMetering": has.HasQueryMetering,
-		"IsRecent": r.Now.Sub(to) < longestQuery, "LiveHours": liveHours,
-		"EarliestStart": from.Add(-longestQuery), "LongestQuery": longestQuery, "MostHoursOfQuery": int(longestQuery.Hours()) + 1,
+		"IsRecent": r.Now.Sub(to) < LongestQuery, "LiveHours": liveHours,
+		"EarliestStart": from.Add(-LongestQuery), "LongestQuery": LongestQuery, "MostHoursOfQuery": int(LongestQuery.Hours()) + 1,
 		"Workload": workload.SQL("query_text", "query_tag", "role_name", r.TagKeys),
 
 		"UnknownName": snowflake.UnknownName, "CloudServicesOnly": snowflake.CloudServicesOnly,

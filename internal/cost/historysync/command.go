@@ -49,7 +49,8 @@ func (s *Syncer) SyncNow(ctx context.Context, from time.Time, progress func(read
 	var extras sync.WaitGroup
 	var lacks []string
 	var extrasErr error
-	extras.Go(func() { lacks, extrasErr = r.syncAllExtras(ctx, !from.IsZero()) })
+	turn := r.turn(!from.IsZero())
+	extras.Go(func() { lacks, extrasErr = r.syncAllExtras(ctx, turn) })
 	if err = r.syncAll(ctx, progress); err == nil {
 		err = s.putActivity(ctx, r.now)
 	}

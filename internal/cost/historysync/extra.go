@@ -43,8 +43,11 @@ type Turn struct {
 	// Last is when the read last succeeded. It is zero if it never has, and for `history sync --from`.
 	Last time.Time
 	// First is the oldest day that the history reads.
-	First   time.Time
-	History *history.Account
+	First time.Time
+	// IsAnew asks to read again even what has settled. PieceDays is how many days of queries one statement has proved to cope with.
+	IsAnew    bool
+	PieceDays int
+	History   *history.Account
 
 	syncer *Syncer
 }
@@ -91,9 +94,17 @@ func (r *run) loadExtras(ctx context.Context) (extras []*extraRun, err error) {
 	return extras, err
 }
 
+// turn is called before the days are read, which changes the pace.
+func (r *run) turn(isAnew bool) Turn {
+	return Turn{Now: r.now, First: r.first, IsAnew: isAnew, PieceDays: r.pace.pieceDays(), History: r.History, syncer: r.Syncer}
+}
+
 // readExtra leaves the outcome in e and in the file.
-func (r *run) readExtra(ctx context.Context, e *extraRun, last time.Time) {
-	e.err = e.Read(ctx, Turn{Now: r.now, Last: last, First: r.first, History: r.History, syncer: r.Syncer})
+func (r *run) readExtra(ctx context.Context, e *extraRun, turn Turn) {
+	if !turn.IsAnew {
+		turn.Last = e.stored.ReadAt
+	}
+	e.err = e.Read(ctx, turn)
 	switch {
 	case e.err == nil:
 		e.stored.ReadAt, e.stored.Problem = r.now, ""
@@ -106,7 +117,7 @@ func (r *run) readExtra(ctx context.Context, e *extraRun, last time.Time) {
 }
 
 // syncDueExtras is for the job. Those that find no place wait for the next burst, and trouble is only logged.
-func (r *run) syncDueExtras(ctx context.Context) {
+func (r *run) syncDueExtras(ctx context.Context, turn Turn) {
 	extras, err := r.loadExtras(ctx)
 	r.Log.Note("looking for extra reads", err)
 	var reads sync.WaitGroup
@@ -119,7 +130,7 @@ func (r *run) syncDueExtras(ctx context.Context) {
 		}
 		if e.isDue(r.now) && !held.holdsAt(r.now) && (e.EveryDays == 0 || places > 0) {
 			tried, places = append(tried, e), places-min(e.EveryDays, 1)
-			reads.Go(func() { r.readExtra(ctx, e, e.stored.ReadAt) })
+			reads.Go(func() { r.readExtra(ctx, e, turn) })
 		}
 	}
 	if reads.Wait(); ctx.Err() != nil {
@@ -145,16 +156,12 @@ func (r *run) logExtra(e *extraRun, hasFailedBefore bool) {
 }
 
 // syncAllExtras is for the command, which asks for the present state whether or not a read is due.
-func (r *run) syncAllExtras(ctx context.Context, isAnew bool) (lacks []string, err error) {
+func (r *run) syncAllExtras(ctx context.Context, turn Turn) (lacks []string, err error) {
 	extras, err := r.loadExtras(ctx)
 	var reads errgroup.Group
 	reads.SetLimit(extrasAtOnce)
 	for _, e := range extras {
-		last := e.stored.ReadAt
-		if isAnew {
-			last = time.Time{}
-		}
-		reads.Go(func() error { r.readExtra(ctx, e, last); return nil })
+		reads.Go(func() error { r.readExtra(ctx, e, turn); return nil })
 	}
 	_ = reads.Wait() // each has kept its error
 	for _, e := range extras {

@@ -55,7 +55,8 @@ func (s *Syncer) afterBurst(ctx context.Context, _ *job.Attempt) error {
 	lacked := r.todayLacks()
 	if err = r.begin(ctx, time.Time{}); err == nil {
 		var extras sync.WaitGroup
-		extras.Go(func() { r.syncDueExtras(ctx) })
+		turn := r.turn(false)
+		extras.Go(func() { r.syncDueExtras(ctx, turn) })
 		err = r.syncSome(ctx)
 		extras.Wait()
 	}

@@ -18,8 +18,10 @@ const (
 	reach = 363 * day
 )
 
-func isYoung(date, at time.Time) bool   { return at.Before(date.Add(day + youngFor)) }
-func isSettled(date, at time.Time) bool { return !at.Before(date.Add(day + settlesAfter)) }
+func isYoung(date, at time.Time) bool { return at.Before(date.Add(day + youngFor)) }
+
+// IsSettled reports whether Snowflake will report no more of a day after a time.
+func IsSettled(date, at time.Time) bool { return !at.Before(date.Add(day + settlesAfter)) }
 
 // plan says which days are due. Its times are by Snowflake's clock.
 type plan struct {
@@ -76,4 +78,4 @@ func (p *plan) pieceOf(due []time.Time, most int) []time.Time {
 }
 
 // isBacklog reports whether a day had settled before the latest one that did.
-func (p *plan) isBacklog(date time.Time) bool { return isSettled(date, p.now.Add(-day)) }
+func (p *plan) isBacklog(date time.Time) bool { return IsSettled(date, p.now.Add(-day)) }

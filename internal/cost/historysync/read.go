@@ -44,7 +44,7 @@ func (s *Syncer) readBeginning(ctx context.Context) (time.Time, error) {
 func (s *Syncer) readDays(ctx context.Context, dates []time.Time, now time.Time) ([]*history.Day, error) {
 	var days []*history.Day
 	for _, date := range dates {
-		days = append(days, &history.Day{Coverage: history.Coverage{Date: date, ReadAt: now, IsSettled: isSettled(date, now)}})
+		days = append(days, &history.Day{Coverage: history.Coverage{Date: date, ReadAt: now, IsSettled: IsSettled(date, now)}})
 	}
 	reader := s.reader(now)
 	statements, ctx := errgroup.WithContext(ctx)
