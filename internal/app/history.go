@@ -6,6 +6,7 @@ import (
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/historysync"
+	"github.com/snowgauge/snowgauge/internal/cost/warehouseuse"
 )
 
 func (a *Account) newSyncer() *historysync.Syncer {
@@ -21,6 +22,7 @@ func (a *Account) newSyncer() *historysync.Syncer {
 
 // extraReads lists what the history reads beside its days.
 func (a *Account) extraReads() (extras []historysync.Extra) {
+	extras = append(extras, warehouseuse.Settings(collector.PriceFactor), warehouseuse.Use())
 	return extras
 }
 

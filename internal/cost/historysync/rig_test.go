@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -104,6 +105,19 @@ func (r *rig) expectHealthy(want bool) {
 	if !exists || (success == 1) != want {
 		r.T.Errorf("at %s the collector's success is %v (exported: %v):\n%s", r.Clock.Now(), success, exists, r.Logged())
 	}
+}
+
+var ofAnExtra = regexp.MustCompile(`QUERY_LOAD_PERCENT|ACCESS_HISTORY|STORAGE_USAGE|TABLE_STORAGE_METRICS|ORGANIZATION_USAGE`)
+
+// Stats leaves the statements of the extra reads out of those on the warehouse.
+func (r *rig) Stats() sandbox.Stats {
+	stats := r.Sandbox.Stats()
+	for _, s := range r.Statements() {
+		if s.ErrorCode == 0 && ofAnExtra.MatchString(s.SQL) {
+			stats.WarehouseStatements--
+		}
+	}
+	return stats
 }
 
 // expectPaid compares the resumes and the statements on the warehouse since the last call.

@@ -1,6 +1,8 @@
 package savings
 
 import (
+	"time"
+
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/team"
@@ -12,6 +14,7 @@ const leastCredits = 1
 // finders run in this order, and each can save only what those before it have left.
 var finders = []func(*search){
 	findInWork,
+	findInWarehouses,
 }
 
 // search is one look through the history. Its window has a week at least.
@@ -23,6 +26,8 @@ type search struct {
 	queries               *team.QueryClaims
 	warehouses, databases *team.Claims
 
+	// metered has each warehouse's credits on each of the dates.
+	metered map[time.Time][]history.WarehouseHour
 	// left has what each warehouse spends in a month that no saving has counted yet.
 	left  map[string]compute
 	found []finding
@@ -41,9 +46,10 @@ type finding struct {
 }
 
 func (s *search) readSpending() {
-	s.left = map[string]compute{}
+	s.metered, s.left = map[time.Time][]history.WarehouseHour{}, map[string]compute{}
 	for _, date := range s.dates {
-		for _, w := range s.view.Warehouses(date, "") {
+		s.metered[date] = s.view.Warehouses(date, "")
+		for _, w := range s.metered[date] {
 			left := s.left[w.Warehouse]
 			s.left[w.Warehouse] = compute{left.idle + s.average(w.Idle), left.busy + s.average(w.Compute-w.Idle)}
 		}

@@ -103,3 +103,47 @@ CREATE TABLE extra_reads (
     problem TEXT NOT NULL,
     PRIMARY KEY (account, source, name)
 ) STRICT, WITHOUT ROWID;
+
+-- The days, as seconds since 1970, for which warehouse_use has been read.
+CREATE TABLE warehouse_use_days (
+    account TEXT NOT NULL,
+    source TEXT NOT NULL,
+    date INTEGER NOT NULL,
+    is_settled INTEGER NOT NULL,
+    PRIMARY KEY (account, source, date)
+) STRICT, WITHOUT ROWID;
+
+-- Each blob has a little-endian number of 32 bits for each AUTO_SUSPEND that was replayed.
+CREATE TABLE warehouse_use (
+    account TEXT NOT NULL,
+    source TEXT NOT NULL,
+    date INTEGER NOT NULL,
+    warehouse TEXT NOT NULL,
+    billed_ms BLOB NOT NULL,
+    resumes BLOB NOT NULL,
+    queries INTEGER NOT NULL,
+    smallest_size INTEGER NOT NULL,
+    largest_size INTEGER NOT NULL,
+    execution_ms REAL NOT NULL,
+    busy_ms REAL NOT NULL,
+    queued_ms REAL NOT NULL,
+    brief_ms REAL NOT NULL,
+    heavy_ms REAL NOT NULL,
+    load_ms REAL NOT NULL,
+    spilling_ms REAL NOT NULL,
+    PRIMARY KEY (account, source, date, warehouse)
+) STRICT, WITHOUT ROWID;
+
+-- What SHOW WAREHOUSES last said. Each read replaces all rows of its account.
+CREATE TABLE warehouse_settings (
+    account TEXT NOT NULL,
+    source TEXT NOT NULL,
+    warehouse TEXT NOT NULL,
+    type TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    min_clusters INTEGER NOT NULL,
+    price_factor REAL NOT NULL,
+    auto_suspend INTEGER NOT NULL,
+    auto_resumes INTEGER NOT NULL,
+    PRIMARY KEY (account, source, warehouse)
+) STRICT, WITHOUT ROWID;
