@@ -47,10 +47,10 @@ func (f *fleet) create(name, properties string) {
 	f.Run(fmt.Sprintf("CREATE WAREHOUSE %s INITIALLY_SUSPENDED = TRUE %s", snowflake.Name{name}.SQL(), properties))
 }
 
-// every plans a query at each multiple of a period, for a week.
+// every plans a query at each multiple of a period, for a week. No two are alike, so that none counts as repeated.
 func (f *fleet) every(period time.Duration, q sandbox.UserQuery) {
 	for at := time.Duration(0); at < aWeek; at += period {
-		q.Start = firstMonday.Add(at)
+		q.Start, q.Text = firstMonday.Add(at), fmt.Sprintf("SELECT * FROM T%d", at)
 		f.MustStart(q)
 	}
 }

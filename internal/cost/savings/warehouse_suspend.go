@@ -12,7 +12,7 @@ import (
 const (
 	// shortSuspend is what is advised. A warehouse that is set no longer gets no advice, so none follows on advice that was taken.
 	shortSuspend = 60
-	// shortestSuspend is advised where it saves shortestGain times as much, in spite of the minimum that each resume is billed.
+	// shortestSuspend is advised where it saves shortestGain times the hours, in spite of the minimum that each resume is billed.
 	shortestSuspend = 30
 	shortestGain    = 1.25
 	// warmSuspend is offered to those who want to keep the cache.
@@ -30,7 +30,7 @@ func (s *search) findAutoSuspend(w warehouse) int {
 		return w.AutoSuspend
 	}
 	advised := shortSuspend
-	if s.savedBy(w, shortestSuspend) > shortestGain*s.savedBy(w, shortSuspend) && s.isWorthIt(w, shortestSuspend) {
+	if w.hoursSavedBy(shortestSuspend) > shortestGain*w.hoursSavedBy(shortSuspend) && s.isWorthIt(w, shortestSuspend) {
 		advised = shortestSuspend
 	}
 	properties := fmt.Sprint("AUTO_SUSPEND = ", advised)
@@ -42,6 +42,13 @@ func (s *search) findAutoSuspend(w warehouse) int {
 		return w.AutoSuspend
 	}
 	return advised
+}
+
+func (w *warehouse) hoursSavedBy(suspend int) (hours float64) {
+	for i := range w.days {
+		hours += w.days[i].hours(w.AutoSuspend) - w.days[i].hours(suspend)
+	}
+	return hours
 }
 
 // savedBy is the credits a month that a setting saves. On no day is that more than was idle.
@@ -89,11 +96,11 @@ func (s *search) suspendEvidence(w warehouse, advised int) string {
 	sentences = append(sentences,
 		fmt.Sprintf("Replayed with %d seconds, and with a minute billed at least for each resume, the same queries keep it running %s a day instead of %s.",
 			advised, runningTime(hoursThen), runningTime(hoursNow)),
-		fmt.Sprintf("Its resumes go from about %.0f to %.0f a day. Each starts with an empty cache, which slows some queries and is not in the figure.",
-			resumesNow, resumesThen))
+		fmt.Sprintf("Resumes a day would be about %.0f (now %.0f). Each starts with an empty cache, which slows some queries and is not in the figure.",
+			resumesThen, resumesNow))
 	saved := s.savedBy(w, advised)
 	if late := s.savedBy(w, advised+usualDelay); late < (1-leastShare)*saved {
-		sentences = append(sentences, fmt.Sprintf("Snowflake checks only about every 30 seconds, so the saving may be nearer %s.", cost.Credits(late)))
+		sentences = append(sentences, fmt.Sprintf("Snowflake checks only about every 30 seconds, so the saving may be nearer %s credits.", cost.Credits(late)))
 	}
 	if warm := s.savedBy(w, warmSuspend); warm >= leastCredits {
 		sentences = append(sentences, fmt.Sprintf("To keep the cache longer, %d seconds would save %s credits a month.", warmSuspend, cost.Credits(warm)))
