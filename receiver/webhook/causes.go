@@ -23,7 +23,7 @@ const (
 const causesAnnotation = "causes"
 
 func isAboutCredits(labels template.KV) bool {
-	others := []string{burnHigh, budgetSpent, budgetForecast, monitorNear, monitorSuspended}
+	others := []string{burnHigh, budgetSpent, budgetForecast, teamBudget, monitorNear, monitorSuspended}
 	return isAboutADay(labels) || slices.Contains(others, labels[model.AlertNameLabel])
 }
 
@@ -38,7 +38,8 @@ func (d details) causes(a template.Alert) notify.Block {
 			return block
 		}
 	}
-	isForThisChannel := d.seesWholeAccount() || isAboutAWarehouse(a.Labels) && d.sees(a.Labels["team"])
+	hasOwner := isAboutAWarehouse(a.Labels) || isAboutATeamsBudget(a.Labels)
+	isForThisChannel := d.seesWholeAccount() || hasOwner && d.sees(a.Labels["team"])
 	if text := notify.Clip(a.Annotations[causesAnnotation], maxOthers); text != "" && isForThisChannel {
 		return notify.Text{Body: text}
 	}

@@ -84,7 +84,7 @@ func bar(a template.Alert, use *cost.Use, price *cost.Price, service string) not
 	}
 	figure := notify.Phrase{{Text: shown, IsBold: true}, {Text: " of " + notify.ClipLine(limit, maxLabel) + " credits"}}
 	if isEstimate {
-		figure = slices.Concat(notify.Phrase{{Text: "at least "}}, figure, notify.Phrase{{Text: " (estimated)"}})
+		figure = slices.Concat(notify.Phrase{{Text: "at least "}}, figure, notify.Phrase{{Text: notify.EstimateMark(true)}})
 	}
 	line := notify.Line{{{Text: notify.Bar(*credits, *threshold), IsCode: true}}, figure}
 	if price != nil {

@@ -57,7 +57,7 @@ func (d details) forMessage(alerts int) func(template.Alert) []notify.Block {
 			return d.credits(a, isNamed)
 		}
 		if isAboutCredits(a.Labels) {
-			return []notify.Block{d.causes(a)}
+			return []notify.Block{budgetBar(a), d.causes(a)}
 		}
 		return d.bulletin(a.Labels, limit)
 	}

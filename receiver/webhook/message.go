@@ -101,17 +101,17 @@ func (l layout) heading(state string) string {
 	if len(l.members) > 0 {
 		icon = l.members[0].urgency.icon() // it may be only counted
 	}
-	switch step := stepOf(first.Labels); {
+	switch worse := howMuchWorse(first.Labels); {
 	case l.isClosed():
 		icon, state, severity = closedIcon, "Closed", ""
 	case l.isResolved():
 		state, severity = "Resolved", ""
 	case !isFiring(first): // those that Alertmanager cut off may still fire
 		icon, state, severity = unrated.icon(), "Partly resolved", ""
-	case step > 1 && state == stillFiring:
-		state = stillFiring + ": " + reached(first.Labels)
-	case step > 1:
-		state = "Worse: " + reached(first.Labels)
+	case worse != "" && state == stillFiring:
+		state = stillFiring + ": " + worse
+	case worse != "":
+		state = "Worse: " + worse
 	}
 	name := cmp.Or(notify.ClipLine(first.Labels[model.AlertNameLabel], maxName), "Alert")
 	if first.Labels[model.AlertNameLabel] != l.all().Labels[model.AlertNameLabel] {
@@ -121,6 +121,14 @@ func (l layout) heading(state string) string {
 		name += " (" + l.tally(0) + ")"
 	}
 	return icon + " " + notify.JoinSome(" · ", state, severity, name)
+}
+
+// howMuchWorse is "" unless an alert is a later step of a breach, or a later stage of a team's budget.
+func howMuchWorse(labels template.KV) string {
+	if stepOf(labels) > 1 {
+		return reached(labels)
+	}
+	return worseStage(labels)
 }
 
 // tally counts all alerts but the first few that are listed.
