@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/config"
+	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/workload"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
@@ -19,14 +20,15 @@ type Account struct {
 	Name string `yaml:"name"`
 	snowflake.Config
 	Prices
-	RefreshInterval time.Duration       `yaml:"refresh_interval"`
-	LiveInterval    time.Duration       `yaml:"live_interval"`
-	Collectors      map[string]Override `yaml:"collectors"`
-	Thresholds      ThresholdsConfig    `yaml:"thresholds"`
-	BurnRates       BurnRates           `yaml:"burn_rates"`
-	MonthlyBudget   *float64            `yaml:"monthly_budget_credits"`
-	Gauges          []Gauge             `yaml:"gauges"`
-	WorkloadTagKeys []string            `yaml:"workload_tag_keys"`
+	RefreshInterval   time.Duration       `yaml:"refresh_interval"`
+	LiveInterval      time.Duration       `yaml:"live_interval"`
+	Collectors        map[string]Override `yaml:"collectors"`
+	Thresholds        ThresholdsConfig    `yaml:"thresholds"`
+	BurnRates         BurnRates           `yaml:"burn_rates"`
+	MonthlyBudget     *float64            `yaml:"monthly_budget_credits"`
+	OrganizationUsage bool                `yaml:"organization_usage"`
+	Gauges            []Gauge             `yaml:"gauges"`
+	WorkloadTagKeys   []string            `yaml:"workload_tag_keys"`
 }
 
 // Override overrides the account's settings for one collector.
@@ -59,6 +61,7 @@ func (a *Account) Validate(report config.Report) {
 		report("workload_tag_keys", "%v", err)
 	}
 	a.validateCollectors(report)
+	a.validateOrganization(report)
 	a.validateGauges(report)
 }
 
@@ -69,7 +72,7 @@ func (a *Account) validateBurstInterval(report config.Report, key string, interv
 }
 
 func (a *Account) validateCollectors(report config.Report) {
-	collectors := append(allCollectors(a), collector{name: HistoryName})
+	collectors := append(allCollectors(a), collector{name: HistoryName}, collector{name: cost.RatesCollector}, collector{name: cost.ContractCollector})
 	var names []string
 	for _, s := range collectors {
 		names = append(names, s.name)

@@ -113,6 +113,7 @@ func (a *Account) validateGauges(report config.Report) {
 // ValidateTogether reports a gauge that two accounts define differently, which Prometheus cannot take.
 // report stands at the list of accounts.
 func ValidateTogether(report config.Report, accounts []*Account) {
+	validateOneOrganization(report, accounts)
 	shapes := map[string]string{}
 	for i, a := range accounts {
 		for j, g := range a.Gauges {

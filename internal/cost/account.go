@@ -21,6 +21,8 @@ type Account struct {
 	History []DayTotal
 	// Month is nil while this month is unknown.
 	Month *Month
+	// Contract is nil unless this account reads one for its organization.
+	Contract *Contract
 
 	// Running lists the warehouses that are running, the highest burn first. RunningAt is when that was seen, and zero if never.
 	Running   []Warehouse

@@ -16,6 +16,8 @@ type Price struct {
 	PerAICredit *float64
 	// PerTerabyteMonth is nil while storage has no price.
 	PerTerabyteMonth *float64
+	// Note is a sentence for whoever bills by this price, if it is not what they would expect.
+	Note string
 }
 
 // PriceList gives the price of a UTC day. It gives nil for all days or for none, and one currency for all.

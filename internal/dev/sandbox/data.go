@@ -38,7 +38,7 @@ func scriptsFor(o Options) ([]string, error) {
 	switch o.Data {
 	case "", "empty":
 	case "demo", "large":
-		scripts = append(scripts, o.Data+".sql", "history.sql", "consumers.sql", "dynamic_tables.sql", "queries.sql")
+		scripts = append(scripts, o.Data+".sql", "history.sql", "consumers.sql", "dynamic_tables.sql", "queries.sql", "contract.sql", billScript)
 	default:
 		return nil, fmt.Errorf("unknown data %q: use demo, large or empty", o.Data)
 	}

@@ -10,6 +10,8 @@ import (
 
 const (
 	dailyCredits = "SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY"
+	// billScript puts the credits into money.
+	billScript = "bill.sql"
 	// repeatDay bills a day that has no rows as an earlier one was billed.
 	repeatDay = `INSERT INTO ` + dailyCredits + ` (SERVICE_TYPE, USAGE_DATE, CREDITS_USED_COMPUTE, CREDITS_USED_CLOUD_SERVICES,
     CREDITS_USED, CREDITS_ADJUSTMENT_CLOUD_SERVICES, CREDITS_BILLED)
@@ -30,18 +32,26 @@ type calendar struct {
 
 func isDailyCredits(table dialect.Name) bool { return table.String() == dailyCredits }
 
-// newDays returns the statements that give each day since the start the credits of its weekday in the week before the start.
+// newDays returns the statements that give each day since the start the credits of its weekday in the week before the start,
+// and that put them into money.
 func (c *calendar) newDays(now time.Time) (statements []account.Statement) {
 	const day = 24 * time.Hour
 	services := "TRUE"
 	if c.metered {
 		services = "SERVICE_TYPE <> 'WAREHOUSE_METERING'"
 	}
+	before := c.billed
 	for !c.start.IsZero() && now.Sub(c.billed) >= day {
 		c.billed = c.billed.Add(day)
 		model := c.start.Add(c.billed.Sub(c.start)%(7*day) - 7*day)
 		text := fmt.Sprintf(repeatDay, c.billed.Format(time.DateOnly), model.Format(time.DateOnly), services)
 		statements = append(statements, account.Statement{Text: text})
+	}
+	if c.billed.After(before) {
+		bill, _ := statementsOf(billScript, scale{}) // it has been loaded once
+		for _, text := range bill {
+			statements = append(statements, account.Statement{Text: text})
+		}
 	}
 	return statements
 }

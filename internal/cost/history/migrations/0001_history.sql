@@ -147,3 +147,27 @@ CREATE TABLE warehouse_settings (
     auto_resumes INTEGER NOT NULL,
     PRIMARY KEY (account, source, warehouse)
 ) STRICT, WITHOUT ROWID;
+
+-- The rates of all accounts of an organization, on the days on which they changed. Each read replaces all rows.
+CREATE TABLE rates (
+    locator TEXT NOT NULL,
+    date TEXT NOT NULL,
+    service TEXT NOT NULL,
+    currency TEXT NOT NULL,
+    price REAL NOT NULL
+) STRICT;
+CREATE INDEX rates_by_locator ON rates (locator);
+
+-- The name by which the rates know each account.
+CREATE TABLE locators (
+    account TEXT NOT NULL PRIMARY KEY,
+    source TEXT NOT NULL,
+    locator TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The organization's contract as an account last read it, in JSON.
+CREATE TABLE contracts (
+    account TEXT NOT NULL PRIMARY KEY,
+    source TEXT NOT NULL,
+    contract TEXT NOT NULL
+) STRICT, WITHOUT ROWID;

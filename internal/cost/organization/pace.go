@@ -1,0 +1,65 @@
+package organization
+
+import (
+	"math"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+)
+
+const (
+	// The pace is that of whole weeks where it can be, so that it does not swing with the weekday.
+	mostPaceDays, leastPaceDays = 28, 7
+	// horizonDays keeps a trickle from giving a date that no calendar has.
+	horizonDays = 36500
+)
+
+// left is what remained at the end of a day.
+type left struct {
+	date  time.Time
+	money float64
+}
+
+// leftByDay adds up the balances of some contracts from a day on.
+func leftByDay(balances []balance, contracts map[string]bool, from time.Time) (days []left) {
+	for _, b := range balances {
+		if contracts[b.contract] && !b.date.Before(from) {
+			if len(days) == 0 || !days[len(days)-1].date.Equal(b.date) {
+				days = append(days, left{date: b.date})
+			}
+			days[len(days)-1].money += b.prepaid + b.free
+		}
+	}
+	return days
+}
+
+// paceOf is how fast the balance has lately fallen, in money a day. It leaves out the days that
+// may not be whole yet, and those on which the balance rose or was used up, which hide what was spent.
+func paceOf(days []left, now time.Time) *float64 {
+	var spent, counted float64
+	for i := len(days) - 1; i > 0 && counted < mostPaceDays; i-- {
+		if before, after := days[i-1], days[i]; now.Sub(after.date) >= day+lag && after.money > 0 && after.money <= before.money {
+			spent, counted = spent+before.money-after.money, counted+float64(after.date.Sub(before.date)/day)
+		}
+	}
+	if counted < leastPaceDays {
+		return nil
+	}
+	return new(spent / counted)
+}
+
+// foresee fills in the balance, and where it is heading from the day of its last report.
+func foresee(c *cost.Contract, days []left, now time.Time) {
+	last := days[len(days)-1]
+	c.BalanceDay, c.Remaining = last.date, max(0, last.money)
+	if c.HasEnded(now) {
+		return
+	}
+	c.PerDay = paceOf(days, now)
+	for i := len(days) - 1; i >= 0 && days[i].money <= 0; i-- {
+		c.RunsOut = days[i].date
+	}
+	if c.Remaining > 0 && c.PerDay != nil && c.Remaining < *c.PerDay*horizonDays {
+		c.RunsOut = last.date.AddDate(0, 0, int(math.Ceil(cost.Round(c.Remaining / *c.PerDay))))
+	}
+}
