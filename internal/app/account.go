@@ -16,6 +16,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/cost/historysync"
+	"github.com/snowgauge/snowgauge/internal/cost/organization"
 	"github.com/snowgauge/snowgauge/internal/cost/savings"
 	"github.com/snowgauge/snowgauge/internal/digest"
 	"github.com/snowgauge/snowgauge/internal/job"
@@ -77,6 +78,7 @@ type Account struct {
 	Savings    *savings.Adviser
 	// Budgets has statuses only in `serve`, or after a Refresh.
 	Budgets *budget.Tracker
+	money   *organization.Account
 	slack   *slack.Client
 	// teamDigests are those of the teams whose first account this is.
 	teamDigests []job.Job
@@ -98,6 +100,7 @@ func (e Env) newAccount(ctx context.Context, s stores, c *Config, config *Accoun
 	if a.Exporter, err = collector.NewExporter(ctx, s.readings, &config.Account, c.Teams); err != nil {
 		return nil, err
 	}
+	a.setPrices(c)
 	a.Sync = a.newSyncer()
 	a.Exporter.AfterPoll = a.Sync.AfterPoll
 	a.Causes = explain.NewRecent(explain.New(a.History, config.Name, c.Teams, a.Exporter.Usage), config.Name)
@@ -121,15 +124,16 @@ func (a *Account) jobs() []job.Job {
 }
 
 func (a *Account) collectors() []cost.Collector {
-	return slices.Concat(a.Exporter.Collectors(), a.Sync.Collectors(), a.Reports.Collectors())
+	return slices.Concat(a.Exporter.Collectors(), a.Sync.Collectors(), a.money.Collectors(a.Clock.Now()), a.Reports.Collectors())
 }
 
 func (a *Account) usage() cost.Account {
 	usage := a.Exporter.Usage()
+	usage.Contract = a.money.Contract()
 	if a.Sync.Settings.IsOn {
 		usage.TopCauses = a.Causes.TopCauses
 	}
-	usage.Collectors = slices.Concat(usage.Collectors, a.Sync.Collectors(), a.Reports.Collectors())
+	usage.Collectors = slices.Concat(usage.Collectors, a.Sync.Collectors(), a.money.Collectors(a.Clock.Now()), a.Reports.Collectors())
 	return usage
 }
 

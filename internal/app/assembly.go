@@ -14,6 +14,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/budget"
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
+	"github.com/snowgauge/snowgauge/internal/cost/organization"
 	"github.com/snowgauge/snowgauge/internal/cost/savings"
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
@@ -84,7 +85,7 @@ func (s *Server) assembleAccount(ctx context.Context, built *assembly, config *A
 		return nil, err
 	}
 	a.historyWatch = a.History.Watch(func(ctx context.Context) error {
-		return errors.Join(a.Causes.Refresh(ctx), a.Budgets.Refresh(ctx), a.Savings.Refresh(ctx))
+		return errors.Join(a.money.Refresh(ctx), a.Causes.Refresh(ctx), a.Budgets.Refresh(ctx), a.Savings.Refresh(ctx))
 	})
 	return a, a.refresh(ctx)
 }
@@ -96,12 +97,14 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 	var causes explain.Metrics
 	var budgets budget.Metrics
 	var advice savings.Metrics
+	var contracts organization.Metrics
 	for _, a := range built.accounts {
 		gauges = append(gauges, a.Exporter)
 		if a.Sync.Settings.IsOn {
 			causes = append(causes, a.Causes)
 			budgets = append(budgets, a.Budgets)
 			advice = append(advice, a.Savings)
+			contracts = append(contracts, a.money)
 		}
 		if a.Reports != nil {
 			reports = append(reports, a.Reports)
@@ -114,7 +117,7 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value)
 	}
 	all := []prometheus.Collector{
-		gauges, causes, budgets, advice, collector.Health(built.collectors), reports, ingestion,
+		gauges, causes, budgets, advice, contracts, collector.Health(built.collectors), reports, ingestion,
 		gauge("snowgauge_standby", "Whether this replica runs with --standby.", func() float64 { return web.BoolGauge(s.Standby) }),
 		gauge("snowgauge_config_last_reload_successful", "Whether the last attempt to load the config succeeded.",
 			func() float64 { return web.BoolGauge(!s.reloadFailed.Load()) }),

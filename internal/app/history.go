@@ -22,6 +22,7 @@ func (a *Account) newSyncer() *historysync.Syncer {
 
 // extraReads lists what the history reads beside its days.
 func (a *Account) extraReads() (extras []historysync.Extra) {
+	extras = a.money.Extras() // first, since an alert tells of one that waits
 	extras = append(extras, warehouseuse.Settings(collector.PriceFactor), warehouseuse.Use())
 	return extras
 }

@@ -62,6 +62,7 @@ func (c *checker) checkAccount(ctx context.Context, config *app.AccountConfig) {
 		isReached = collector.Check(ctx, &config.Account, a.Client, a.Clock.Now(), c.report)
 		if isReached {
 			a.Sync.Check(ctx, c.report)
+			a.CheckMoney(ctx, c.report)
 		}
 		if isReached && a.Reports != nil {
 			a.Reports.Check(ctx, c.report)
