@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/config"
@@ -33,13 +34,14 @@ func (b *assembly) media(t *team.Team) (media []notify.Medium) {
 
 // scheduleDigests gives each team's digest to the runner of its first account, where it follows the read of the history.
 func (s *Server) scheduleDigests(built *assembly) {
+	var reading sync.Mutex
 	for i := range built.config.Teams {
 		t := &built.config.Teams[i]
 		if t.Digest == nil || s.Standby {
 			continue
 		}
 		accounts := slices.DeleteFunc(slices.Clone(built.accounts), func(a *Account) bool { return !t.IsIn(a.Config.Name) })
-		d := digest.TeamDigest{Team: t, PagesURL: s.ExternalURL.String(), Now: s.Clock.Now}
+		d := digest.TeamDigest{Team: t, PagesURL: s.ExternalURL.String(), Now: s.Clock.Now, Reading: &reading}
 		for _, a := range accounts {
 			d.Sources = append(d.Sources, digest.Source{Budgets: a.Budgets, Explain: a.Causes.Explain, Savings: a.Savings.Latest})
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -26,9 +27,11 @@ type Source struct {
 type TeamDigest struct {
 	Team    *team.Team
 	Sources []Source
-	// PagesURL is where people reach the pages.
+	// PagesURL is where people reach the pages, without a slash at its end.
 	PagesURL string
 	Now      func() time.Time
+	// Reading is shared by all teams. Their digests fall due together, and at once they would crowd out scrapes.
+	Reading *sync.Mutex
 }
 
 // Jobs has one for each medium, so that a retry repeats nothing that has arrived. They follow the job named after.
@@ -74,6 +77,8 @@ type teamAccount struct {
 
 // read never fails: a history that cannot be read is one that knows no day, which the message says.
 func (d TeamDigest) read(ctx context.Context, slot time.Time) teamReport {
+	d.Reading.Lock()
+	defer d.Reading.Unlock()
 	r := teamReport{team: string(d.Team.Name), pagesURL: d.PagesURL, now: d.Now(), period: d.periodOf(slot)}
 	for _, source := range d.Sources {
 		a := teamAccount{Spending: source.Budgets.Spending(ctx, d.Team, r.period), advice: source.Savings().Of(r.team).WithoutPeople()}

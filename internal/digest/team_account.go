@@ -3,7 +3,6 @@ package digest
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/savings"
@@ -17,16 +16,21 @@ const (
 	leastIdle = 0.005
 
 	maxSubjectBytes  = 160
-	maxEvidenceBytes = 400
+	maxEvidenceBytes = 600
 )
 
-// blocks returns nil for an account in which the team has nothing to look at.
-func (a teamAccount) blocks(isOneOfSeveral bool) []notify.Block {
-	blocks := slices.DeleteFunc([]notify.Block{notify.Causes("Top causes", a.causes()), a.savings()}, func(b notify.Block) bool { return b == nil })
+// blocksOf returns nil for an account in which the team has nothing to look at.
+func (r teamReport) blocksOf(a teamAccount) (blocks []notify.Block) {
+	if causes := a.causes(); causes != nil {
+		blocks = append(blocks, notify.Causes("Top causes", causes))
+	}
+	if len(a.advice.Savings) > 0 {
+		blocks = append(blocks, a.savings(), notify.Note{r.link(cost.Link{Page: cost.SavingsPage, Account: a.Account}, "Your savings, with their statements")})
+	}
 	switch {
 	case len(blocks) == 0 && a.Spent.Credits == 0:
 		return nil
-	case isOneOfSeveral:
+	case len(r.accounts) > 1:
 		return append([]notify.Block{notify.Divider{}, notify.Text{Lead: a.Account + ": " + showTotal(a.Spent, a.Currency)}}, blocks...)
 	}
 	return blocks
@@ -45,16 +49,17 @@ func (a teamAccount) causes() (causes []cost.Cause) {
 	return causes
 }
 
-// savings leaves the statements to the command and the page, where they can be copied whole.
+// savings leaves the statements to the page, where they are whole.
 func (a teamAccount) savings() notify.Block {
 	all, body := a.advice.Savings, ""
 	for i, s := range all[:min(len(all), listed)] {
+		subject := s.Subject
+		if s.Warehouse != "" && s.Warehouse != s.Subject {
+			subject += " on " + s.Warehouse
+		}
 		body = notify.JoinSome("\n", body,
-			fmt.Sprintf("%d. %s%s%s: %s", i+1, s.Title(), notify.Dot, notify.ClipLine(s.Subject, maxSubjectBytes), gain(s, a.advice.Currency)),
+			fmt.Sprintf("%d. %s%s%s: %s", i+1, s.Title(), notify.Dot, notify.ClipLine(subject, maxSubjectBytes), gain(s, a.advice.Currency)),
 			notify.ClipLine(s.Evidence, maxEvidenceBytes))
-	}
-	if body == "" {
-		return nil
 	}
 	lead := "Top savings"
 	if len(all) > listed {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -30,7 +29,7 @@ func (r teamReport) message() *notify.Message {
 	m.Summary = notify.JoinSome(" ", fmt.Sprintf("%s: %s, %s.", m.Title, r.days(), showTotal(total.Spent, total.Currency)), verdict)
 	m.Head = append(doubts, r.figures(total))
 	for _, a := range r.accounts {
-		if blocks := a.blocks(len(r.accounts) > 1); blocks != nil {
+		if blocks := r.blocksOf(a); blocks != nil {
 			m.Items = append(m.Items, blocks)
 		}
 	}
@@ -163,10 +162,14 @@ func (r teamReport) links() (line notify.Line) {
 		if len(r.accounts) > 1 {
 			label += " in " + a.Account
 		}
-		page := cost.Link{Page: cost.TeamsPage, Account: a.Account, Month: r.period.To.Format(cost.MonthLayout), Team: r.team}
-		line = append(line, notify.Link(strings.TrimSuffix(r.pagesURL, "/")+"/"+page.String(), label))
+		line = append(line, r.link(cost.Link{Page: cost.TeamsPage, Account: a.Account, Month: r.period.To.Format(cost.MonthLayout)}, label))
 	}
 	return line
+}
+
+func (r teamReport) link(page cost.Link, label string) notify.Phrase {
+	page.Team = r.team
+	return notify.Link(r.pagesURL+"/"+page.String(), label)
 }
 
 func (r teamReport) age(s budget.Spending) notify.Block {
@@ -174,7 +177,7 @@ func (r teamReport) age(s budget.Spending) notify.Block {
 		return nil
 	}
 	read := notify.Phrase{{Text: "Read from Snowflake "}, notify.Date(s.ReadAt), {Text: "."}}
-	if s.ReadAt.Before(r.period.To.AddDate(0, 0, 1).Add(viewsLag)) {
+	if !s.IsStale && s.ReadAt.Before(r.period.To.AddDate(0, 0, 1).Add(viewsLag)) {
 		read = append(read, notify.Span{Text: " Its usage views lag by up to 3 hours, so the last day is not whole yet."})
 	}
 	return notify.Note{read}

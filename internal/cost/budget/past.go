@@ -14,12 +14,14 @@ type Past struct {
 	Days map[time.Time]chargeback.Day
 	// Beginning is the account's first day, before which nothing was spent. It may be zero.
 	Beginning time.Time
+	// isPartial marks those of Days that count as unknown, since more may have been spent on them.
+	isPartial map[time.Time]bool
 }
 
 // Amount is credits, and what they cost. Money is 0 without a price.
 type Amount struct{ Credits, Money float64 }
 
-// Total is what some days are known to have cost. It leaves out the UnknownDays.
+// Total is what some days are known to have cost. The UnknownDays may have cost more.
 type Total struct {
 	Amount
 	UnknownDays int
@@ -45,10 +47,10 @@ func (p Past) At(now time.Time, team string) (m Month) {
 	return m
 }
 
-// Spent adds up the days of a period that are known, and counts the others.
+// Spent adds up what is known of a period.
 func (p Past) Spent(period cost.Period, team string) (spent Total) {
 	for date := range period.Dates() {
-		if _, isKnown := p.Days[date]; !isKnown && !date.Before(p.Beginning) {
+		if _, isRead := p.Days[date]; p.isPartial[date] || (!isRead && !date.Before(p.Beginning)) {
 			spent.UnknownDays++
 		}
 		spent.Amount = spent.Amount.plus(p.on(date, team))
@@ -62,7 +64,7 @@ func (p Past) Usual(period cost.Period, team string) *float64 {
 	for date := range period.Dates() {
 		var weeks []float64
 		for back := 1; back <= cost.UsualWeeks; back++ {
-			if before := date.AddDate(0, 0, -7*back); p.wasBilled(before) {
+			if before := date.AddDate(0, 0, -7*back); p.wasBilled(before) && !p.isPartial[before] {
 				weeks = append(weeks, p.on(before, team).Credits)
 			}
 		}

@@ -27,7 +27,7 @@ func (t *Tracker) Spending(ctx context.Context, owner *team.Team, period cost.Pe
 	now, name := t.Clock.Now(), string(owner.Name)
 	month := cost.MonthOf(now).Until(now)
 	lastMonth := cost.MonthOf(month.From.AddDate(0, 0, -1))
-	r, err := t.read(ctx, clock.Earlier(period.From.AddDate(0, 0, -7*cost.UsualWeeks), lastMonth.From))
+	r, err := t.read(ctx, clock.Earlier(period.From.AddDate(0, 0, -7*cost.UsualWeeks), cost.MonthOf(period.From).From))
 	if err != nil {
 		r = &reading{}
 	}

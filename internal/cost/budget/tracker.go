@@ -49,6 +49,8 @@ type readDay struct {
 	divided chargeback.Day
 }
 
+func (d readDay) wasOver() bool { return cost.DateOf(d.ReadAt).After(d.Date) }
+
 // Refresh reads the days that may have changed. If that fails, all stays as it was, and grows stale.
 func (t *Tracker) Refresh(ctx context.Context) error {
 	r, err := t.read(ctx, cost.DateOf(t.Clock.Now()).AddDate(0, 0, -keptDays))
@@ -105,17 +107,15 @@ func extend(runs []cost.Period, date time.Time) []cost.Period {
 	return append(runs, cost.Period{From: date, To: date})
 }
 
-// past leaves out a day that was read before its end, once that read is too old. While the latest read is not,
+// past counts as partial a day that was read before its end, once that read is too old. While the latest read is not,
 // the days that have begun since count as unused so far.
 func (t *Tracker) past(r *reading, now time.Time) Past {
-	p := Past{Days: map[time.Time]chargeback.Day{}, Beginning: t.Beginning()}
+	p := Past{Days: map[time.Time]chargeback.Day{}, Beginning: t.Beginning(), isPartial: map[time.Time]bool{}}
 	isFresh := func(day readDay) bool { return now.Sub(day.ReadAt) <= t.MaxAge }
 	for date, day := range r.days {
-		if cost.DateOf(day.ReadAt).After(date) || isFresh(day) {
-			p.Days[date] = day.divided
-		}
+		p.Days[date], p.isPartial[date] = day.divided, !day.wasOver() && !isFresh(day)
 	}
-	if last, isRead := r.days[r.latest]; isRead && isFresh(last) && !cost.DateOf(last.ReadAt).After(last.Date) {
+	if last, isRead := r.days[r.latest]; isRead && isFresh(last) && !last.wasOver() {
 		for date := range (cost.Period{From: last.Date.AddDate(0, 0, 1), To: cost.DateOf(now)}).Dates() {
 			p.Days[date] = chargeback.Day{Date: date}
 		}
