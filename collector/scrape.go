@@ -28,6 +28,8 @@ type scrape struct {
 	snapshot snapshot
 	teams    owners
 	prices   cost.PriceList
+	// divert, if it is set, gets the values in place of out.
+	divert func(desc *prometheus.Desc, value float64, labels []string)
 
 	// These are of the collector at hand. readAt is zero if it has never succeeded.
 	readAt           time.Time
@@ -54,7 +56,12 @@ func (o owners) of(warehouse string) string        { return o.warehouses.Owner(w
 func (o owners) ofDatabase(database string) string { return o.databases.Owner(database) }
 
 func (s scrape) emit(desc *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) {
-	metric, err := prometheus.NewConstMetric(desc, kind, value, append([]string{s.account}, labels...)...)
+	all := append([]string{s.account}, labels...)
+	if s.divert != nil {
+		s.divert(desc, value, all)
+		return
+	}
+	metric, err := prometheus.NewConstMetric(desc, kind, value, all...)
 	if err != nil {
 		metric = prometheus.NewInvalidMetric(desc, err)
 	}

@@ -21,6 +21,7 @@ func historyCommands(parser *kingpin.Application, opts *options) {
 	command := parser.Command("history", "Manage the history of who spent what.")
 	accountName := command.Flag("account", "The account, if the config has several.").String()
 	asJSON := command.Flag("json", "Print JSON.").Bool()
+	backfillCommand(command, opts, accountName, asJSON)
 
 	sync := command.Command("sync", "Read the days that are missing or unsettled from Snowflake now. `serve` does so within its bursts.")
 	var hasFrom bool

@@ -1,0 +1,147 @@
+// Package backfill writes an account's credit gauges as they would have read on past days, as OpenMetrics for
+// `promtool tsdb create-blocks-from openmetrics`. It reads the history, and never Snowflake.
+package backfill
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/history"
+)
+
+// Replay is the live code of some gauges, given one day after another.
+type Replay interface {
+	// Add takes a day that is later than all before it.
+	Add(context.Context, cost.PastDay) error
+	// Gauges returns those of the latest day.
+	Gauges(cost.IsKnown) []cost.PastGauge
+}
+
+// Source is what an account's gauges are made from. It serves for one Write.
+type Source struct {
+	History *history.Account
+	// Beginning is the account's first day, before which nothing was spent. It is zero if unknown.
+	Beginning time.Time
+	Replays   []Replay
+}
+
+// Request says what to write.
+type Request struct {
+	// From is a UTC midnight. No sample is at Until or later, and none within HeadSpan of Now.
+	From, Until, Now time.Time
+	// Target has the labels that Prometheus adds to what it scrapes.
+	Target map[string]string
+	// FineDays, unless it is nil, is how many of the last days have every sample of every series.
+	FineDays *int
+	// Progress, unless it is nil, hears of each day that is written.
+	Progress func(done, total int)
+}
+
+// Outcome is what has been written.
+type Outcome struct {
+	// From and Until are the times that the samples span.
+	From    time.Time `json:"from"`
+	Until   time.Time `json:"until"`
+	Samples int64     `json:"samples"`
+	Bytes   int64     `json:"bytes"`
+	// Before these times, the series have a sample only every ThinStep.
+	FineFrom           time.Time `json:"fine_from"`
+	WarehousesFineFrom time.Time `json:"warehouses_fine_from"`
+	// Completeness is that of the days that were asked for.
+	history.Completeness
+}
+
+// Write streams the days in order, since promtool wants only each series' own samples to rise in time.
+// What it leaves after an error lacks the last line, so promtool refuses it.
+func (s Source) Write(ctx context.Context, out io.Writer, r Request) (Outcome, error) {
+	p, err := s.plan(ctx, r)
+	if err != nil {
+		return Outcome{}, err
+	}
+	w, days := newWriter(out, r.Target), make(chan gaugedDay, 1)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer close(days)
+		return s.replay(ctx, p, days)
+	})
+	group.Go(func() error {
+		done := 0
+		for day := range days {
+			if err := w.writeDay(day, p.slots(day.date, p.FineFrom), p.slots(day.date, p.WarehousesFineFrom)); err != nil {
+				return err
+			}
+			if done++; r.Progress != nil {
+				r.Progress(done, p.Days)
+			}
+		}
+		return nil
+	})
+	if err = group.Wait(); err == nil {
+		err = w.end()
+	}
+	p.Samples, p.Bytes = w.samples, w.bytes
+	return p.Outcome, err
+}
+
+// gaugedDay is all that a day's samples are made from.
+type gaugedDay struct {
+	date   time.Time
+	gauges []cost.PastGauge
+	curves curves
+}
+
+func (s Source) replay(ctx context.Context, p plan, out chan<- gaugedDay) error {
+	isWhole := map[time.Time]bool{}
+	isKnown := func(date time.Time) bool { return isWhole[date] || date.Before(s.Beginning) }
+	for _, stored := range p.toRead {
+		day := gaugedDay{date: stored.Date}
+		isWritten := !day.date.Before(p.From)
+		past, hours, err := s.read(ctx, day.date, isWritten)
+		for i := 0; err == nil && i < len(s.Replays); i++ {
+			err = s.Replays[i].Add(ctx, past)
+		}
+		if err != nil {
+			return err
+		}
+		readFor := stored.ReadAt.Sub(day.date)
+		if isWhole[day.date] = readFor >= oneDay; !isWritten {
+			continue
+		}
+		day.curves = newCurves(past.Billed, hours, readFor)
+		for _, r := range s.Replays {
+			day.gauges = append(day.gauges, r.Gauges(isKnown)...)
+		}
+		slices.SortStableFunc(day.gauges, func(a, b cost.PastGauge) int { return slices.Compare(a.Labels, b.Labels) })
+		select {
+		case out <- day:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+// read takes a transaction for one day only, so that a slow reader of the output holds up nothing of `serve`.
+func (s Source) read(ctx context.Context, date time.Time, byHour bool) (past cost.PastDay, hours []history.WarehouseHour, err error) {
+	past = cost.PastDay{Date: date, Billed: map[string]float64{}, Compute: map[string]float64{}, CloudServices: map[string]float64{}}
+	err = s.History.Read(ctx, func(v *history.View) {
+		for _, service := range v.Services(date) {
+			past.Billed[service.Name] = service.Billed
+		}
+		if byHour {
+			hours = v.Hours(date)
+		} else {
+			hours = v.Warehouses(date, "")
+		}
+	})
+	for _, h := range hours {
+		past.Compute[h.Warehouse] += h.Compute
+		past.CloudServices[h.Warehouse] += h.CloudServices
+	}
+	return past, hours, err
+}

@@ -1,0 +1,85 @@
+package backfill
+
+import (
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/history"
+)
+
+// curve holds credits by the hour of a day.
+type curve [24]float64
+
+// curves say when in a day its credits were spent. The history has the hours of warehouses, and
+// the other services are taken to have spent evenly.
+type curves struct {
+	// length is how much of the day had passed when it was read. All is spent by then, as in the live gauges.
+	length             time.Duration
+	byWarehouse        map[string]*curve
+	warehouses, evenly curve
+	account            curve
+}
+
+func newCurves(billed map[string]float64, hours []history.WarehouseHour, readFor time.Duration) curves {
+	c := curves{length: min(max(readFor, time.Second), oneDay), byWarehouse: map[string]*curve{}}
+	for _, h := range hours {
+		if c.byWarehouse[h.Warehouse] == nil {
+			c.byWarehouse[h.Warehouse] = &curve{}
+		}
+		c.byWarehouse[h.Warehouse][h.Hour] += h.Compute + h.CloudServices
+		c.warehouses[h.Hour] += h.Compute
+	}
+	for hour := range c.evenly {
+		c.evenly[hour] = c.lengthOf(hour).Hours()
+	}
+	var others float64
+	for service, credits := range billed {
+		if service != cost.WarehouseService {
+			others += credits
+		}
+	}
+	ofWarehouses := c.of(cost.PastGauge{Service: cost.WarehouseService})
+	for hour := range c.account {
+		c.account[hour] = billed[cost.WarehouseService]*ofWarehouses[hour]/ofWarehouses.total() + others*c.evenly[hour]/c.evenly.total()
+	}
+	return c
+}
+
+func (c *curves) lengthOf(hour int) time.Duration {
+	return min(max(c.length-time.Duration(hour)*time.Hour, 0), time.Hour)
+}
+
+// of returns the curve by which a gauge grows. Its total is above 0.
+func (c *curves) of(g cost.PastGauge) *curve {
+	var own *curve
+	switch {
+	case g.Warehouse != "":
+		own = c.byWarehouse[g.Warehouse]
+	case g.Service == cost.WarehouseService:
+		own = &c.warehouses
+	case g.Service == "":
+		own = &c.account
+	}
+	if own == nil || own.total() <= 0 {
+		return &c.evenly
+	}
+	return own
+}
+
+func (c *curve) total() float64 { return c.from(0) }
+
+func (c *curve) from(hour int) (credits float64) {
+	for _, spent := range c[hour:] {
+		credits += spent
+	}
+	return credits
+}
+
+// shareAfter returns the share of a curve that was spent after some time of the day. Within an hour, spending is even.
+func (c *curves) shareAfter(spent *curve, elapsed time.Duration) float64 {
+	if elapsed >= c.length {
+		return 0
+	}
+	hour := int(elapsed / time.Hour)
+	return (spent.from(hour) - spent[hour]*float64(elapsed%time.Hour)/float64(c.lengthOf(hour))) / spent.total()
+}

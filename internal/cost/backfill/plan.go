@@ -1,0 +1,87 @@
+package backfill
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/history"
+	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
+)
+
+const (
+	oneDay = 24 * time.Hour
+
+	// HeadSpan is how much Prometheus may hold only in its head block. A block that reaches into that
+	// makes it drop what every job has there. No alert looks so far back at a backfilled gauge, either.
+	HeadSpan = 3 * time.Hour
+	// Step is Prometheus's default lookback, so that any query finds a sample.
+	Step = 5 * time.Minute
+	// ThinStep is a step that Grafana takes for a graph of months. The dashboards look back further than this.
+	ThinStep = 3 * time.Hour
+
+	mostFineDays = 100
+	// fineWarehouseDays take about 130 MB. They are shared among the warehouses, but each gets leastFineDays.
+	fineWarehouseDays = 400
+	leastFineDays     = 2
+
+	// restsOnDays is the most that any gauge reaches back: the first of the month, and four weeks before yesterday.
+	restsOnDays = 30
+)
+
+// plan is which days to read, and when they have samples.
+type plan struct {
+	Outcome
+	toRead []history.Coverage
+}
+
+func (s Source) plan(ctx context.Context, r Request) (p plan, err error) {
+	until := clock.Earlier(r.Until, r.Now.Add(-HeadSpan)).UTC().Truncate(Step)
+	if !until.After(r.From) {
+		return p, &fault.Error{
+			Class: fault.Permanent, Message: "there is nothing to write: the backfill would end at " + until.Format(time.DateTime) + " UTC",
+			Hint: "it leaves out the last 3 hours, which Prometheus cannot import safely; give an earlier --from",
+		}
+	}
+	lastDay := cost.DateOf(until.Add(-Step))
+	var warehouses int
+	var noDays error
+	err = s.History.Read(ctx, func(v *history.View) {
+		if p.Completeness = v.Completeness(clock.Earlier(clock.Later(r.From, s.Beginning), lastDay), lastDay); p.Days == 0 {
+			noDays = v.NoDays(r.From, lastDay)
+			return
+		}
+		p.toRead = slices.DeleteFunc(v.Days(), func(c history.Coverage) bool {
+			return c.Date.Before(r.From.AddDate(0, 0, -restsOnDays)) || c.Date.After(lastDay)
+		})
+		lastDay = p.toRead[len(p.toRead)-1].Date
+		warehouses = len(v.WarehouseNames(lastDay.AddDate(0, 0, -6), lastDay))
+	})
+	if err = cmp.Or(err, noDays); err != nil {
+		return p, err
+	}
+	p.From, p.Until = p.toRead[len(p.toRead)-p.Days].Date, clock.Earlier(until, lastDay.Add(oneDay))
+	fineFrom := func(days int) time.Time {
+		if r.FineDays != nil {
+			days = *r.FineDays
+		}
+		return clock.Later(p.From, p.Until.AddDate(0, 0, -days))
+	}
+	p.FineFrom = fineFrom(mostFineDays)
+	p.WarehousesFineFrom = fineFrom(min(mostFineDays, max(leastFineDays, fineWarehouseDays/max(warehouses, 1))))
+	return p, nil
+}
+
+// slots returns the times of a day's samples. Its last is always there, since that has the day's total.
+func (p plan) slots(date, fineFrom time.Time) (slots []time.Time) {
+	last := clock.Earlier(p.Until, date.Add(oneDay)).Add(-Step)
+	for at := date; !at.After(last); at = at.Add(Step) {
+		if !at.Before(fineFrom) || at.Sub(date)%ThinStep == 0 || at.Equal(last) {
+			slots = append(slots, at)
+		}
+	}
+	return slots
+}
