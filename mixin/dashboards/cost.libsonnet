@@ -9,13 +9,19 @@
   local billed(period, labels) = q.total('snowflake_service_billed_credits_' + period, labels),
   local threshold = q.gauge('snowflake_service_daily_threshold_credits', service),
   local forecast = q.gauge('snowflake_month_forecast_credits', account),
-  local budget = q.gauge('snowflake_monthly_budget_credits', account),
   local credits(title, description, expr) = panel.stat(title, description, 'short', 'sum(%s)' % expr) + panel.width(4),
-  local money(title, description, expr) =
-    panel.stat(title, description + ' It needs price_per_credit.', 'short', 'sum by (currency) (%s * on (account) group_left () %s)' % [
-      q.gauge('snowflake_credit_price', ['account', 'currency']),
-      expr,
-    ], '{{currency}}') + panel.width(4),
+  local money(title, description, metric) =
+    panel.stat(title, description, 'short', 'sum by (currency) (%s)' % q.gauge(metric, ['account', 'currency']), '{{currency}}'),
+  local date(title, description, metric) =
+    panel.stat(title, description + ' It needs organization_usage.', 'dateTimeFromNow', '1000 * min(%s)' % q.gauge(metric, account)),
+  local overTime(metric, labels, by=labels) = 'sum by (%s) %s' % [std.join(', ', by), q.bridged(metric, labels)],
+
+  local team = ['account', 'team'],
+  local ofTeams(metric) = 'sum by (team) (%s)' % q.gauge(metric, team),
+  local teamBudget = q.gauge('snowflake_team_monthly_budget_credits', ['team']),  // each account has the whole
+  local toTeam = panel.linksTo("The team's month", 'cost/teams', ['team'], ['month=this']),
+  local savings(by) = 'sum by (%s) (%s)' % [by, q.gauge('snowflake_savings_credits_per_month', team + ['kind'])],
+  local toSavings = panel.linksTo('What to change', 'cost/savings'),
   local estimated = q.gauge('snowflake_service_estimated_credits_today', service),
   local top(expr) = 'topk(15, %s)' % expr,
 
@@ -24,15 +30,30 @@
       uid='snowgauge-cost',
       title='Snowflake / Cost',
       description='Credits against thresholds and budgets, and what spends them. Days are UTC, and Snowflake reports usage up to three hours late.',
-      from='now-7d',
+      from='now-30d',
       variables=[dashboard.variable('account', 'snowflake_day_info{job=~"$job", instance=~"$instance"}')],
       panels=[
         credits('Credits today', 'Billed so far in the UTC day, by all services of the chosen accounts.', billed('today', account)),
         credits('Credits yesterday', 'It goes on growing for some hours after midnight.', billed('yesterday', account)),
         credits('Credits this month', 'Billed since the first of the month.', billed('month_to_date', account)),
         credits('Month-end forecast', 'Credits expected for the whole month.', forecast),
-        money('Money this month', 'An estimate: credits times their price, without storage or transfer.', billed('month_to_date', account)),
-        money('Money forecast', 'The month-end forecast times the price of a credit.', forecast),
+        money('Money this month', 'Credits times their price, without storage or transfer. It needs a price.', 'snowflake_billed_money_month_to_date')
+        + panel.width(4),
+        money('Money forecast', 'What the month-end forecast will cost. It needs a price.', 'snowflake_month_forecast_money') + panel.width(4),
+
+        dashboard.row('Day by day'),
+        panel.days(
+          'Credits by day and service',
+          'What was billed for each UTC day, and for today so far. "snowgauge history backfill" adds the days before the first scrape.',
+          q.byDay('snowflake_service_billed_credits', service),
+          '{{service_type}} ({{account}})',
+        ) + panel.linksTo("The service's month", 'cost', service, ['month=this']),
+        panel.days(
+          'Credits by day and warehouse',
+          'The ten warehouses that used the most on each UTC day, with their cloud services, of which most are not billed.',
+          'topk(10, %s > 0)' % q.byDay('snowflake_warehouse_used_credits', ['account', 'warehouse']),
+          '{{warehouse}} ({{account}})',
+        ) + panel.linksTo("The warehouse's month", 'cost', ['account', 'warehouse'], ['month=this']),
 
         dashboard.row('Services'),
         panel.shares(
@@ -43,8 +64,8 @@
           warnAt=$._config.creditsNearThresholdRatio,
         ),
         panel.graph('Credits through the day', "Each day's running total by service. It starts again at midnight UTC.", 'short', [
-          panel.query(billed('today', service), '{{service_type}} ({{account}})'),
-        ]) + panel.stacked,
+          panel.query(q.bridged('snowflake_service_billed_credits_today', service), '{{service_type}} ({{account}})'),
+        ]) + panel.stacked + panel.ofTheLast('2d'),
         panel.table('Credits by service', 'Estimated adds what the live polls saw and Snowflake has not metered yet. Usual is the median of whole days on the same weekday over four weeks.', service, [
           panel.column('Today', 'short', billed('today', service)),
           panel.column('Estimated today', 'short', estimated),
@@ -56,9 +77,9 @@
 
         dashboard.row('Budgets'),
         panel.graph('The month against its budget', 'Credits so far, the forecast for the whole month, and monthly_budget_credits.', 'short', [
-          panel.query(billed('month_to_date', account), 'so far ({{account}})'),
-          panel.query(forecast, 'forecast ({{account}})'),
-          panel.query(budget, 'budget ({{account}})'),
+          panel.query(overTime('snowflake_service_billed_credits_month_to_date', service, account), 'so far ({{account}})'),
+          panel.query(q.bridged('snowflake_month_forecast_credits', account), 'forecast ({{account}})'),
+          panel.query(q.bridged('snowflake_monthly_budget_credits', account), 'budget ({{account}})'),
         ]),
         panel.shares(
           'Resource monitors',
@@ -68,6 +89,40 @@
           warnAt=$._config.monitorNearSuspensionRatio,
         ),
 
+        dashboard.row('Teams'),
+        panel.ranking(
+          'Teams this month',
+          'Each team\'s share of the billed credits, as "snowgauge chargeback" divides them.',
+          'short',
+          ofTeams('snowflake_team_credits_month_to_date'),
+          '{{team}}',
+        ) + toTeam + panel.width(8),
+        panel.shares(
+          "Teams' forecasts against their budgets",
+          "The month-end forecast as a share of the team's monthly_budget_credits, which is for all of its accounts together.",
+          '(%s / %s >= 0)' % [ofTeams('snowflake_team_month_forecast_credits'), teamBudget],
+          '{{team}}',
+          warnAt=0.9,
+        ) + toTeam + panel.width(8),
+        panel.table('Teams against their budgets', 'Credits of the current UTC month.', ['team'], [
+          panel.column('So far', 'short', ofTeams('snowflake_team_credits_month_to_date')),
+          panel.column('Forecast', 'short', ofTeams('snowflake_team_month_forecast_credits')),
+          panel.column('Budget', 'short', teamBudget),
+        ]) + panel.width(8),
+        panel.graph('Teams through the month', "Each month's running total by team. The top of the stack is the bill.", 'short', [
+          panel.query(overTime('snowflake_team_credits_month_to_date', team, ['team']), '{{team}}'),
+        ]) + panel.stacked + toTeam + panel.width(24),
+
+        dashboard.row('Savings'),
+        panel.ranking(
+          'Savings by kind',
+          'Credits a month that could be saved. "snowgauge savings" has the evidence, and the statements to run.',
+          'short',
+          savings('kind'),
+          '{{kind}}',
+        ) + toSavings,
+        panel.ranking('Savings by team', 'Credits a month that each team could save.', 'short', savings('team'), '{{team}}') + toSavings,
+
         dashboard.row('What spends the credits'),
         panel.ranking(
           'Top causes today',
@@ -75,14 +130,21 @@
           'short',
           top(q.today('snowflake_service_cause_credits', service + ['cause'])),
           '{{cause}}, {{service_type}} ({{account}})',
-        ),
+        ) + panel.linksTo('The service today', 'cost', service, ['day=today']) + panel.width(8),
+        panel.ranking(
+          "Top causes on warehouses today",
+          'Up to three for each warehouse, as its owner sees them.',
+          'short',
+          top(q.today('snowflake_warehouse_cause_credits', ['account', 'warehouse', 'cause'])),
+          '{{cause}} on {{warehouse}} ({{account}})',
+        ) + panel.linksTo('The warehouse today', 'cost', ['account', 'warehouse'], ['day=today']) + panel.width(8),
         panel.ranking(
           'Top causes this month',
           'Three for each account.',
           'short',
           q.gauge('snowflake_month_cause_credits', ['account', 'cause']),
           '{{cause}} ({{account}})',
-        ),
+        ) + panel.linksTo('The month', 'cost', account, ['month=this']) + panel.width(8),
         panel.ranking(
           'Warehouse credits by team',
           "This month's credits of the warehouses that each team owns.",
@@ -145,6 +207,6 @@
           '{{database}}.{{schema}}.{{table}} ({{account}})',
         ) + panel.width(8),
       ],
-    ),
+    ) + dashboard.withPages,
   },
 }

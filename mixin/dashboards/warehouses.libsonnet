@@ -9,6 +9,7 @@
   local gauge(name, matchers=[]) = q.gauge('snowflake_warehouse_' + name, labels, matchers),
   local now(title, description, name) = panel.stat(title, description, 'short', 'sum(%s)' % gauge(name)),
   local graph(title, description, unit, expr) = panel.graph(title, description, unit, [panel.query(expr, legend)]),
+  local toToday = panel.linksTo('The warehouse today', 'cost', ['account', 'warehouse'], ['day=today']),
   local task = ['account', 'database', 'schema', 'task'],
   local table = ['account', 'database', 'schema', 'table'],
   local chosen = 'job=~"$job", instance=~"$instance"',
@@ -60,8 +61,18 @@
           legend,
           warnAt=$._config.creditsNearThresholdRatio,
         ),
-        graph('Credits through the day', "Each day's running total, with the estimate. It starts again at midnight UTC.", 'short', gauge('estimated_credits_today'))
-        + panel.stacked,
+        graph(
+          'Credits through the day',
+          "Each day's running total, with the estimate. It starts again at midnight UTC.",
+          'short',
+          q.bridged('snowflake_warehouse_estimated_credits_today', ['account', 'warehouse']),
+        ) + panel.stacked + toToday,
+        panel.days(
+          'Credits by day',
+          'Each UTC day, with the estimate of what is not metered yet. Choose fixed dates to see further back than 30 days.',
+          q.byDay('snowflake_warehouse_estimated_credits', ['account', 'warehouse']),
+          legend,
+        ) + panel.ofTheLast('30d') + panel.linksTo("The warehouse's month", 'cost', ['account', 'warehouse'], ['month=this']) + panel.width(24),
         panel.table('Credits by warehouse', 'Idle credits are those that no query used. They are known some hours later than the rest.', labels, [
           panel.column('This month', 'short', gauge('used_credits_month_to_date')),
           panel.column('Idle this month', 'short', gauge('idle_credits_month_to_date')),
@@ -77,7 +88,7 @@
           'short',
           'topk(15, %s)' % q.today('snowflake_warehouse_cause_credits', labels + ['cause']),
           '{{cause}} on ' + legend,
-        ) + panel.width(24),
+        ) + toToday + panel.width(24),
 
         dashboard.row('Queries in 24 hours'),
         panel.table('Queries by warehouse', 'Over the 24 hours before the last read. Load is the mean number of queries running.', labels, [
@@ -113,6 +124,6 @@
           panel.column('Bad rows', 'short', wholeAccount.total('snowflake_load_errors_24h', table)),
         ]) + panel.width(12),
       ],
-    ),
+    ) + dashboard.withPages,
   },
 }

@@ -17,6 +17,18 @@ local place(layout, item) =
     }],
   };
 
+local link(title, type) = {
+  type: type,
+  title: title,
+  tags: [],
+  icon: 'external link',
+  tooltip: '',
+  asDropdown: false,
+  includeVars: false,
+  keepTime: false,
+  targetBlank: false,
+};
+
 function(config) {
   row(title):: { type: 'row', title: title, collapsed: false, panels: [], width:: gridWidth, height:: 1 },
 
@@ -35,6 +47,20 @@ function(config) {
     current: { text: 'All', value: '$__all' },
   },
 
+  // Add this to a dashboard whose panels link to snowgauge's pages. It links to them at the top, too.
+  withPages:: {
+    links+: [
+      link(page[0], 'link') { url: panel.pageURL(page[1]), targetBlank: true }
+      for page in [['Spend', 'cost'], ['Teams', 'cost/teams'], ['Savings', 'cost/savings']]
+    ],
+    templating+: {
+      list+: [
+        $.variable('url', 'snowgauge_web_info{job=~"$job", instance=~"$instance", %s}' % config.snowgaugeSelector)
+        { name: 'pages', label: 'Pages', multi: false, includeAll: false, allValue:: null, current:: null },
+      ],
+    },
+  },
+
   new(uid, title, description, from, variables, panels):: {
     uid: uid,
     title: title,
@@ -47,17 +73,7 @@ function(config) {
     refresh: '1m',
     graphTooltip: 1,
     annotations: { list: [] },
-    links: [{
-      type: 'dashboards',
-      title: 'snowgauge',
-      tags: ['snowgauge'],
-      icon: 'external link',
-      tooltip: '',
-      asDropdown: false,
-      includeVars: true,
-      keepTime: true,
-      targetBlank: false,
-    }],
+    links: [link('snowgauge', 'dashboards') { tags: ['snowgauge'], includeVars: true, keepTime: true }],
     templating: {
       list: [
         { type: 'datasource', name: 'datasource', label: 'Data source', query: 'prometheus' },

@@ -41,6 +41,15 @@ local named(words) = {
   words(byValue):: { fieldConfig+: { defaults+: named(byValue) } },
   stacked:: { fieldConfig+: { defaults+: { custom+: { stacking: { mode: 'normal', group: 'A' }, fillOpacity: 40 } } } },
   asBars:: { fieldConfig+: { defaults+: { custom+: { drawStyle: 'bars', fillOpacity: 80 } } } },
+  // Whatever the dashboard's range is, unless that has fixed dates.
+  ofTheLast(duration):: { timeFrom: duration },
+
+  // A page of snowgauge. Each of `labels` is passed on from the series that is clicked, and `more` ends the query.
+  pageURL(path, labels=[], more=[])::
+    local query = ['%s=${__field.labels.%s:percentencode}' % [std.strReplace(label, '_type', ''), label] for label in labels] + more;
+    '${pages:raw}/' + path + (if query == [] then '' else '?' + std.join('&', query)),
+  linksTo(title, path, labels=[], more=[])::
+    { fieldConfig+: { defaults+: { links: [{ title: title, url: $.pageURL(path, labels, more), targetBlank: true }] } } },
 
   // A big number for each series, as of the end of the time range.
   stat(title, description, unit, expr, legend='')::
@@ -95,6 +104,11 @@ local named(words) = {
         tooltip: { mode: 'multi', sort: 'desc' },
       },
     },
+
+  // A stacked bar for each UTC day. Grafana begins its steps at the dashboard's midnight.
+  days(title, description, expr, legend)::
+    $.graph(title, description, 'short', [$.query(expr, legend)]) + $.stacked + $.asBars
+    + { interval: '1d', fieldConfig+: { defaults+: { custom+: { barAlignment: 1 } } } },
 
   column(title, unit, expr, words=null):: { title: title, unit: unit, expr: expr, words: words },
 

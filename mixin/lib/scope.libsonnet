@@ -22,6 +22,22 @@ function(config, variables) {
   total(metric, labels, matchers=[])::
     'max by (%s) (sum by (%s) (%s))' % [std.join(', ', labels), std.join(', ', labels + ['job', 'instance']), $.select(metric, matchers)],
 
+  local lastIn(window, metric, labels, offset='') =
+    'max by (%s) (last_over_time(%s[%s]%s))' % [std.join(', ', labels), $.select(metric), window, offset],
+
+  // As gauge, but while nothing of an account is seen, its values of the last 4 hours. A backfill
+  // ends 3 hours before the first scrape, and its older samples are as far apart.
+  bridged(metric, labels):: '(%s or on (account) %s)' % [$.gauge(metric, labels), lastIn('4h', metric, labels)],
+
+  // At a midnight, the credits of the day that begins then, from the gauges `metric`_today and _yesterday.
+  // Snowflake reports late, so a day is taken as it read at the next noon, and only failing that as it read on the day.
+  // The minutes keep a scrape at midnight out of the wrong day. The last term is for a query at the present moment.
+  byDay(metric, labels):: '(%s)' % std.join(' or on (account) ', [
+    lastIn('11h59m', metric + '_yesterday', labels, ' offset -36h'),
+    lastIn('23h58m', metric + '_today', labels, ' offset -23h59m'),
+    '(%s and on () vector(time() %% 86400) > 0)' % $.gauge(metric + '_today', labels),
+  ]),
+
   // For counters. Each process counts its own work, so replicas add up.
   perHour(metric, labels, matchers=[])::
     '3600 * sum by (%s) (rate(%s[$__rate_interval]))' % [std.join(', ', labels), $.select(metric, matchers)],

@@ -71,9 +71,10 @@ func dashboardVariablesHaveChoices(t *testing.T, v dashboardViewer, file dashboa
 		if variable.Type != "query" {
 			continue
 		}
-		series := strings.TrimSuffix(strings.TrimPrefix(variable.Query, "label_values("), ", "+variable.Name+")")
+		parts := regexp.MustCompile(`^label_values\((.+), (\w+)\)$`).FindStringSubmatch(variable.Query)
+		series, label := parts[1], parts[2]
 		var choices []string
-		v.get(t, "label/"+variable.Name+"/values", url.Values{"match[]": {v.expand(series)}}, &choices)
+		v.get(t, "label/"+label+"/values", url.Values{"match[]": {v.expand(series)}}, &choices)
 		if len(choices) == 0 {
 			t.Errorf("the variable %s has no choices", variable.Name)
 		}

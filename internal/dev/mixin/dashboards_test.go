@@ -135,7 +135,8 @@ func TestDashboardConventions(t *testing.T) {
 			t.Errorf("want Job and Instance next, got %+v", variables[1:3])
 		}
 		for _, v := range variables[1:] {
-			if v.Type != "query" || v.Datasource.UID != "${datasource}" || !v.Multi || v.AllValue != ".+" || v.Refresh != 2 {
+			isFilter := v.Name != "pages" // which is the one address that links begin with
+			if v.Type != "query" || v.Datasource.UID != "${datasource}" || v.Multi != isFilter || (v.AllValue == ".+") != isFilter || v.Refresh != 2 {
 				t.Errorf("want a query of ${datasource} with multi, the allValue .+ and refresh 2, got %+v", v)
 			}
 		}
