@@ -17,18 +17,6 @@ local place(layout, item) =
     }],
   };
 
-local link(title, type) = {
-  type: type,
-  title: title,
-  tags: [],
-  icon: 'external link',
-  tooltip: '',
-  asDropdown: false,
-  includeVars: false,
-  keepTime: false,
-  targetBlank: false,
-};
-
 function(config) {
   row(title):: { type: 'row', title: title, collapsed: false, panels: [], width:: gridWidth, height:: 1 },
 
@@ -50,7 +38,7 @@ function(config) {
   // Add this to a dashboard whose panels link to snowgauge's pages. It links to them at the top, too.
   withPages:: {
     links+: [
-      link(page[0], 'link') { url: panel.pageURL(page[1]), targetBlank: true }
+      panel.pageLink(page[0], page[1])
       for page in [['Spend', 'cost'], ['Teams', 'cost/teams'], ['Savings', 'cost/savings']]
     ],
     templating+: {
@@ -73,7 +61,7 @@ function(config) {
     refresh: '1m',
     graphTooltip: 1,
     annotations: { list: [] },
-    links: [link('snowgauge', 'dashboards') { tags: ['snowgauge'], includeVars: true, keepTime: true }],
+    links: [panel.link('snowgauge', 'dashboards') { tags: ['snowgauge'], includeVars: true, keepTime: true }],
     templating: {
       list: [
         { type: 'datasource', name: 'datasource', label: 'Data source', query: 'prometheus' },

@@ -43,13 +43,25 @@ local named(words) = {
   asBars:: { fieldConfig+: { defaults+: { custom+: { drawStyle: 'bars', fillOpacity: 80 } } } },
   // Whatever the dashboard's range is, unless that has fixed dates.
   ofTheLast(duration):: { timeFrom: duration },
+  linksTo(title, path, labels=[], more=[]):: { fieldConfig+: { defaults+: { links: [$.pageLink(title, path, labels, more)] } } },
+
+  link(title, type):: {
+    type: type,
+    title: title,
+    tags: [],
+    icon: 'external link',
+    tooltip: '',
+    asDropdown: false,
+    includeVars: false,
+    keepTime: false,
+    targetBlank: false,
+  },
 
   // A page of snowgauge. Each of `labels` is passed on from the series that is clicked, and `more` ends the query.
-  pageURL(path, labels=[], more=[])::
-    local query = ['%s=${__field.labels.%s:percentencode}' % [std.strReplace(label, '_type', ''), label] for label in labels] + more;
-    '${pages:raw}/' + path + (if query == [] then '' else '?' + std.join('&', query)),
-  linksTo(title, path, labels=[], more=[])::
-    { fieldConfig+: { defaults+: { links: [{ title: title, url: $.pageURL(path, labels, more), targetBlank: true }] } } },
+  pageLink(title, path, labels=[], more=[])::
+    local parameter(label) = if label == 'service_type' then 'service' else label;
+    local query = ['%s=${__field.labels.%s:percentencode}' % [parameter(label), label] for label in labels] + more;
+    $.link(title, 'link') { url: '${pages:raw}/' + path + (if query == [] then '' else '?' + std.join('&', query)), targetBlank: true },
 
   // A big number for each series, as of the end of the time range.
   stat(title, description, unit, expr, legend='')::

@@ -28,12 +28,21 @@ type dashboardFile struct {
 	Templating struct {
 		List []struct{ Type, Name, Query string }
 	}
-	Panels []struct {
-		Title   string
-		Targets []struct {
-			Expr, LegendFormat string
-			Instant            bool
-		}
+	Links  []dashboardLink
+	Panels []dashboardPanel
+}
+
+type dashboardLink struct{ URL string }
+
+type dashboardPanel struct {
+	// Interval is the least step.
+	Title, Interval string
+	Targets         []struct {
+		Expr, LegendFormat string
+		Instant            bool
+	}
+	FieldConfig struct {
+		Defaults struct{ Links []dashboardLink }
 	}
 }
 
@@ -90,10 +99,15 @@ func (v dashboardViewer) instant(t *testing.T, expr string) model.Vector {
 // graph returns the series of the last minute.
 func (v dashboardViewer) graph(t *testing.T, expr string) model.Matrix {
 	t.Helper()
+	return v.graphSince(t, expr, v.at.Add(-time.Minute), 15*time.Second)
+}
+
+func (v dashboardViewer) graphSince(t *testing.T, expr string, start time.Time, step time.Duration) model.Matrix {
+	t.Helper()
 	var data struct{ Result model.Matrix }
 	v.get(t, "query_range", url.Values{
-		"query": {v.expand(expr)}, "step": {"15s"},
-		"start": {v.at.Add(-time.Minute).Format(time.RFC3339Nano)}, "end": {v.at.Format(time.RFC3339Nano)},
+		"query": {v.expand(expr)}, "step": {model.Duration(step).String()},
+		"start": {start.Format(time.RFC3339Nano)}, "end": {v.at.Format(time.RFC3339Nano)},
 	}, &data)
 	return data.Result
 }

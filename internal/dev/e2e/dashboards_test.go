@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -48,6 +49,7 @@ func dashboardsExpectData(t *testing.T, ports demo.Ports) {
 			dashboardVariablesHaveChoices(t, one, file)
 			dashboardPanelsHaveData(t, one, file)
 			dashboardReplicasCountOnce(t, one, both, file)
+			dashboardLinksOpenPages(t, one, file)
 		})
 	}
 	t.Run("alerts", func(t *testing.T) { dashboardAlertsRun(t, one) })
@@ -94,6 +96,35 @@ func dashboardPanelsHaveData(t *testing.T, v dashboardViewer, file dashboardFile
 				}
 			}
 			dashboardSelectorsMatch(t, v, panel.Title, target.Expr)
+		}
+	}
+}
+
+// dashboardLinksOpenPages follows each link from the first series of its panel.
+func dashboardLinksOpenPages(t *testing.T, v dashboardViewer, file dashboardFile) {
+	pages := v.instant(t, `snowgauge_web_info{instance=~"$instance"}`)[0].Metric["url"]
+	follow := func(link dashboardLink, labels model.Metric) {
+		address := strings.Replace(link.URL, "${pages:raw}", string(pages), 1)
+		for name, value := range labels {
+			address = strings.ReplaceAll(address, "${__field.labels."+string(name)+":percentencode}", url.QueryEscape(string(value)))
+		}
+		response, err := http.Get(address)
+		testkit.NoError(t, err)
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK || strings.Contains(address, "$") {
+			t.Errorf("%s gives %s", address, response.Status)
+		}
+	}
+	for _, link := range file.Links {
+		if link.URL != "" {
+			follow(link, nil)
+		}
+	}
+	for _, panel := range file.Panels {
+		for _, link := range panel.FieldConfig.Defaults.Links {
+			if series := v.instant(t, panel.Targets[0].Expr); len(series) > 0 {
+				follow(link, series[0].Metric)
+			}
 		}
 	}
 }
