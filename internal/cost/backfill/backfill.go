@@ -25,7 +25,7 @@ type Replay interface {
 // Source is what an account's gauges are made from. It serves for one Write.
 type Source struct {
 	History *history.Account
-	// Beginning is the account's first day, before which nothing was spent. It is zero if unknown.
+	// Beginning is the account's first day, before which nothing was spent. If it is zero, the history is asked.
 	Beginning time.Time
 	Replays   []Replay
 }
@@ -97,7 +97,7 @@ type gaugedDay struct {
 
 func (s Source) replay(ctx context.Context, p plan, out chan<- gaugedDay) error {
 	isWhole := map[time.Time]bool{}
-	isKnown := func(date time.Time) bool { return isWhole[date] || date.Before(s.Beginning) }
+	isKnown := func(date time.Time) bool { return isWhole[date] || date.Before(p.beginning) }
 	for _, stored := range p.toRead {
 		day := gaugedDay{date: stored.Date}
 		isWritten := !day.date.Before(p.From)

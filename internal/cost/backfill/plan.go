@@ -35,7 +35,8 @@ const (
 // plan is which days to read, and when they have samples.
 type plan struct {
 	Outcome
-	toRead []history.Coverage
+	toRead    []history.Coverage
+	beginning time.Time
 }
 
 func (s Source) plan(ctx context.Context, r Request) (p plan, err error) {
@@ -50,7 +51,8 @@ func (s Source) plan(ctx context.Context, r Request) (p plan, err error) {
 	var warehouses int
 	var noDays error
 	err = s.History.Read(ctx, func(v *history.View) {
-		if p.Completeness = v.Completeness(clock.Earlier(clock.Later(r.From, s.Beginning), lastDay), lastDay); p.Days == 0 {
+		p.beginning = cmp.Or(s.Beginning, v.Beginning())
+		if p.Completeness = v.Completeness(clock.Earlier(clock.Later(r.From, p.beginning), lastDay), lastDay); p.Days == 0 {
 			noDays = v.NoDays(r.From, lastDay)
 			return
 		}

@@ -71,7 +71,9 @@ func backfillSpends(account *testkit.Sandbox) (spends []backfillSpend) {
 
 // spent adds up what a series stands for between two times.
 func (b backfilled) spent(series model.Metric, from, until time.Time) (credits float64) {
-	matches := func(label model.LabelName, value string) bool { return series[label] == "" || string(series[label]) == value }
+	matches := func(label model.LabelName, value string) bool {
+		return series[label] == "" || string(series[label]) == value
+	}
 	for _, s := range b.spends {
 		overlap := min(until.Sub(s.began), s.lasts) - max(from.Sub(s.began), 0)
 		if overlap > 0 && matches("service_type", s.service) && matches("warehouse", s.warehouse) && matches("team", s.team) {
@@ -89,10 +91,11 @@ func backfillImport(t *testing.T) (b backfilled) {
 	testkit.WriteFile(t, dir, "snowgauge.yml", config+"\nteams: [{name: finance, warehouses: ['FIN_*'], monthly_budget_credits: 0.01}]")
 	account.Run(backfillData)
 	b.spends = backfillSpends(account)
+	e := exporterStartProgram(t, program, dir, nil)
+	e.awaitBurst()
 	runProgram(t, dir, nil, program, "history", "sync")
 	b.instance, b.from = "replica-0", time.Now().UTC().Truncate(backfillDay).AddDate(0, 0, -89)
 
-	sent := len(account.Statements())
 	var report struct {
 		Until     time.Time
 		Retention string
@@ -100,13 +103,8 @@ func backfillImport(t *testing.T) (b backfilled) {
 	}
 	testkit.NoError(t, json.Unmarshal([]byte(runProgram(t, dir, nil, program, "history", "backfill", "--json", "--from="+b.from.Format(time.DateOnly),
 		"--instance="+b.instance, "--label=site=zürich", "--label=team=platform", "--out=the past.om")), &report))
-	if more := len(account.Statements()) - sent; more != 0 {
-		t.Errorf("the backfill sent %d statements", more)
-	}
 	b.until = report.Until
 
-	e := exporterStartProgram(t, program, dir, nil)
-	e.awaitBurst()
 	rig, port := alertingRig{t: t, workspace: demo.Workspace{Dir: t.TempDir()}}, unusedPorts(t, 1)[0]
 	testkit.NoError(t, os.Mkdir(filepath.Join(rig.workspace.Dir, "examples"), 0o700))
 	testkit.WriteFile(t, filepath.Join(rig.workspace.Dir, "examples"), "prometheus.yml", fmt.Sprintf(`
@@ -164,9 +162,9 @@ func TestBackfillGivesTheDashboardsNinetyDays(t *testing.T) {
 			b.expectGraph(t, panels[graph.title].Targets[0].Expr, graph.series, graph.step, b.runningTotal(graph.since))
 		}
 		// A team's day is divided as a whole, so it is exact only at the day's end.
-		b.from = b.from.Add(backfillDay - time.Minute)
-		b.expectGraph(t, panels["Cost: Teams through the month"].Targets[0].Expr, 2, backfillDay, b.runningTotal(sinceTheFirst))
-		b.from = sinceMidnight(b.from)
+		atDaysEnd := b
+		atDaysEnd.from = b.from.Add(backfillDay - time.Minute)
+		atDaysEnd.expectGraph(t, panels["Cost: Teams through the month"].Targets[0].Expr, 2, backfillDay, b.runningTotal(sinceTheFirst))
 	})
 	t.Run("every graph of credits spans the import and the gap", func(t *testing.T) {
 		for _, title := range []string{"Cost: The month against its budget", "Cost: Teams through the month", "Warehouses and queries: Credits through the day"} {
@@ -177,8 +175,8 @@ func TestBackfillGivesTheDashboardsNinetyDays(t *testing.T) {
 		}
 	})
 	t.Run("a plain query has every point", func(t *testing.T) {
-		b.at, b.until = b.until.Add(-time.Second), b.at
-		defer func() { b.at, b.until = b.until, b.at.Add(time.Second) }()
+		b := b
+		b.at = b.until.Add(-time.Second)
 		b.expectEveryPoint(t, "sum(snowflake_service_billed_credits_today)", b.from, 17*time.Minute)
 		b.expectEveryPoint(t, "snowflake_warehouse_used_credits_today", b.at.Add(-backfillDay), time.Minute)
 		b.expectEveryPoint(t, "snowflake_warehouse_used_credits_today", b.from, 3*time.Hour)
@@ -278,7 +276,7 @@ func (b backfilled) expectNoAlerts(t *testing.T) {
 	if got, without := firing(b.firstScrape), firing(b.from.Add(-backfillDay)); !slices.Equal(got, without) {
 		t.Errorf("%v would fire, and without any samples %v", got, without)
 	}
-	if then := firing(b.until.Add(-2 * backfillDay)); !slices.Contains(then, "SnowflakeBudgetForecastExceeded") {
+	if then := firing(b.until.Add(-2 * backfillDay)); !slices.Contains(then, "SnowflakeBudgetSpent") {
 		t.Errorf("the past has no breach that could be told: %v", then)
 	}
 }

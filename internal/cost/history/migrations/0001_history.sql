@@ -171,3 +171,10 @@ CREATE TABLE contracts (
     source TEXT NOT NULL,
     contract TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- Each account's first day with any credits. A day before it is not missing: nothing was spent on it.
+CREATE TABLE beginnings (
+    account TEXT NOT NULL PRIMARY KEY,
+    source TEXT NOT NULL,
+    date TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
