@@ -38,8 +38,7 @@ func (s *Syncer) Collectors() []cost.Collector {
 	if !s.Settings.IsOn {
 		return nil
 	}
-	maxAge := s.Settings.Interval + s.Settings.RefreshInterval
-	return []cost.Collector{cost.NewCollector(s.Settings.Name, s.Status(s.job()).Result, s.Settings.Interval, maxAge, s.Clock.Now())}
+	return []cost.Collector{cost.NewCollector(s.Settings.Name, s.Status(s.job()).Result, s.Settings.Interval, s.Settings.MaxAge(), s.Clock.Now())}
 }
 
 // afterBurst succeeds if today and the activity are up to date. Trouble with older days and extras is only logged.

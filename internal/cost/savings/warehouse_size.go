@@ -68,15 +68,24 @@ func (s *search) findOversized(w warehouse, suspend int) {
 }
 
 func sizeEvidence(w warehouse, l load, suspend int) string {
+	sentences := []string{fmt.Sprintf("Its size is %s, and one size less costs half as much an hour.", warehouseuse.SizeName(w.Size))}
+	light, brief := 100*max(1-(l.slowedMS+l.BriefMS)/l.ExecutionMS, 0), 100*l.BriefMS/l.ExecutionMS
+	var kinds []string
+	if light >= 1 {
+		kinds = append(kinds, fmt.Sprintf("%.0f%% went to those that used half of the warehouse or less", light))
+	}
+	if brief >= 1 {
+		kinds = append(kinds, fmt.Sprintf("%.0f%% went to those that took a second or less", brief))
+	}
 	strain := "None spilled or queued."
 	if l.SpillingMS+l.QueuedMS > 0 {
-		strain = fmt.Sprintf("Spilling and queueing each came to %.0f%% of that time at most.", 100*mostStrained)
+		strain = "They hardly spilled or queued."
 	}
-	evidence := fmt.Sprintf("Its size is %s. Of the time of its %s queries, %.0f%% went to those that needed half of it at most, and %.0f%% to those of a second or less. %s "+
-		"One size less costs half as much an hour. The figure lets all but the first kind take twice as long. It assumes that none starts to spill, so watch for that.",
-		warehouseuse.SizeName(w.Size), humanize.Comma(int64(l.Queries)), 100*max(1-(l.slowedMS+l.BriefMS)/l.ExecutionMS, 0), 100*l.BriefMS/l.ExecutionMS, strain)
+	sentences = append(sentences,
+		fmt.Sprintf("Of the time of its %s queries, %s.", humanize.Comma(int64(l.Queries)), strings.Join(kinds, ", and ")), strain,
+		"The figure assumes that short or heavy queries take twice as long, and that none starts to spill with half the memory.")
 	if suspend != w.AutoSuspend {
-		evidence += " It comes on top of suspending sooner."
+		sentences = append(sentences, "It comes on top of suspending sooner.")
 	}
-	return evidence
+	return strings.Join(sentences, " ")
 }

@@ -51,7 +51,7 @@ func TestOnlyAWarehouseWhoseQueriesNeedHalfOfItIsOversized(t *testing.T) {
 	f.Expect("auto-suspend", figures(advice, savings.KindAutoSuspend), map[string]float64{"SLEEPY": 288})
 	light := ofKind(advice, savings.KindOversized)["LIGHT"]
 	f.Expect("statement", light.Statement, `ALTER WAREHOUSE "LIGHT" SET WAREHOUSE_SIZE = 'MEDIUM';`)
-	testkit.ExpectPhrases(t, light.Evidence, "Its size is Large", "its 56 queries, 100% went to those that needed half", "None spilled or queued")
+	testkit.ExpectPhrases(t, light.Evidence, "Its size is Large", "its 56 queries, 100% went to those that used half", "None spilled or queued")
 
 	f.Run(light.Statement + ofKind(advice, savings.KindAutoSuspend)["SLEEPY"].Statement)
 	f.Expect("once some advice is followed", figures(f.advise(), savings.KindOversized), map[string]float64{"SLEEPY": 48, "BRIEF": 16})

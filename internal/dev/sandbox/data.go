@@ -5,6 +5,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -39,6 +40,9 @@ func scriptsFor(o Options) ([]string, error) {
 	case "", "empty":
 	case "demo", "large":
 		scripts = append(scripts, o.Data+".sql", "history.sql", "consumers.sql", "dynamic_tables.sql", "queries.sql", "contract.sql", billScript)
+		if o.Data == "demo" {
+			scripts = slices.Insert(scripts, slices.Index(scripts, "history.sql")+1, "legacy.sql")
+		}
 	default:
 		return nil, fmt.Errorf("unknown data %q: use demo, large or empty", o.Data)
 	}
