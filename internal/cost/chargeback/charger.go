@@ -3,6 +3,7 @@ package chargeback
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -61,7 +62,9 @@ func (c *Charger) addUp(v *history.View, period cost.Period) *ledger {
 		if !period.Has(day.Date) {
 			continue
 		}
-		l.price = prices(day.Date)
+		if l.price = prices(day.Date); l.price != nil && l.price.Note != "" && !slices.Contains(l.priceNotes, l.price.Note) {
+			l.priceNotes = append(l.priceNotes, l.price.Note)
+		}
 		l.addCredits(day.Date, c.divide(v, day.Date))
 		for _, s := range v.Storage(day.Date) {
 			l.addStorage(c.holderOf(KindStorage, s.Database, team.Claim{Kind: team.Database, Name: s.Database}), cost.TerabyteMonths(s.Bytes, day.Date))

@@ -11,6 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/chargeback"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 const twoTeams = `- {name: a, roles: [A], warehouses: [A_WH], databases: [A_DB]}
@@ -142,6 +143,8 @@ func TestAMonthIsCompleteOnlyWhenEveryDayHasSettled(t *testing.T) {
 	r.now = date(40)
 	putDays(16, 28)
 	expect(false, fmt.Sprintf(lacking, 26, 28))
+	testkit.NoError(t, r.past.PutBeginning(context.Background(), date(3)))
+	expect(true)
 	putDays(1, 2)
 	expect(true)
 

@@ -36,6 +36,6 @@ func notes(s Statement, l *ledger, period cost.Period, now time.Time) (notes []s
 	note(isEstimated, "In lines that are marked as estimated, queries that Snowflake has not attributed share credits by their execution time.")
 	note(l.price == nil, "There is no money without price_per_credit.")
 	note(l.price != nil && l.hasUnpricedStorage, "Storage is not in the money without price_per_terabyte_month.")
-	note(l.lacksAIPrice, "AI credits are priced like any other without price_per_ai_credit.")
-	return notes
+	note(l.lacksAIPrice, "AI credits are priced like the others, although Snowflake prices them apart; set price_per_ai_credit.")
+	return append(notes, l.priceNotes...)
 }

@@ -36,6 +36,7 @@ type Breakdown struct {
 	// Money is what Credits cost, by the price of each service and day.
 	Money        float64 `json:"money,omitempty"`
 	IdleCredits  float64 `json:"idle_credits"`
+	IdleMoney    float64 `json:"-"`
 	OtherCredits float64 `json:"other_credits"`
 	Causes       []Cause `json:"causes"`
 	// Unlisted counts the causes past the question's limit.
@@ -46,6 +47,7 @@ type Breakdown struct {
 type Cause struct {
 	Name             string   `json:"name"`
 	Credits          float64  `json:"credits"`
+	Money            float64  `json:"money,omitempty"`
 	UsualCredits     *float64 `json:"usual_credits"`
 	Queries          int64    `json:"queries"`
 	Failures         int64    `json:"failures"`
@@ -172,7 +174,7 @@ func (e *Explainer) tallyDays(v *history.View, q Question, prices cost.PriceList
 			}
 			usual = usual.plusMedians(weeks)
 		}
-		delete(kept, date.AddDate(0, 0, -7*usualWeeks))
+		delete(kept, date.AddDate(0, 0, -7*cost.UsualWeeks))
 	}
 	return spent, usual
 }
@@ -189,7 +191,7 @@ func (c byCause) plusMedians(weeks []byCause) byCause {
 				for i := range weeks {
 					credits[i] = weeks[i][cause]
 				}
-				c[cause], isAdded[cause] = c[cause]+median(credits), true
+				c[cause], isAdded[cause] = c[cause]+cost.Median(credits), true
 			}
 		}
 	}
@@ -202,12 +204,13 @@ func (t tally) breakdown(usual byCause, limit int) Breakdown {
 		b.Credits, b.Money = b.Credits+s.credits, b.Money+s.money
 		switch {
 		case name == cost.Idle:
-			b.IdleCredits = cost.Round(s.credits)
+			b.IdleCredits, b.IdleMoney = cost.Round(s.credits), cost.Round(s.money)
 		case name == cost.Unknown:
 			b.OtherCredits = s.credits
 		case cost.Round(s.credits) != 0:
 			b.Causes = append(b.Causes, Cause{
-				Name: name, Credits: cost.Round(s.credits), UsualCredits: usual.of(name), Queries: s.queries, Failures: s.failures,
+				Name: name, Credits: cost.Round(s.credits), Money: cost.Round(s.money), UsualCredits: usual.of(name),
+				Queries: s.queries, Failures: s.failures,
 				ExecutionSeconds: float64(s.executionMS) / 1000, SpilledBytes: s.spilledBytes, ExampleQueryID: s.queryID, IsEstimated: s.isEstimated(),
 			})
 		}

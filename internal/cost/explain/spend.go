@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -39,12 +38,9 @@ func (s *spend) add(more spend) {
 
 func (s *spend) isEstimated() bool { return cost.Round(s.estimated) > 0 }
 
-// usualWeeks is how many of a day's weekdays before it make its usual credits.
-const usualWeeks = 4
-
-// usualDays returns those of them that have been read, and on which the account spent anything.
+// usualDays returns those of the weekdays before a date that have been read, and on which the account spent anything.
 func usualDays(v *history.View, days map[time.Time]history.Coverage, date time.Time) (usual []history.Coverage) {
-	for back := 1; back <= usualWeeks; back++ {
+	for back := 1; back <= cost.UsualWeeks; back++ {
 		if day, isRead := days[date.AddDate(0, 0, -7*back)]; isRead && v.HasCredits(day.Date) {
 			usual = append(usual, day)
 		}
@@ -58,12 +54,6 @@ func daysByDate(v *history.View) map[time.Time]history.Coverage {
 		days[day.Date] = day
 	}
 	return days
-}
-
-// median sorts credits, which are not empty.
-func median(credits []float64) float64 {
-	slices.Sort(credits)
-	return (credits[(len(credits)-1)/2] + credits[len(credits)/2]) / 2
 }
 
 // interest ranks a cause by its credits above the usual, or by a tenth of its credits if that is more.

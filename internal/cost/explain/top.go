@@ -42,7 +42,7 @@ type ownedCause struct{ name, team string }
 // share is a cause's spend on a subject, and its credits on each of the days that make the usual.
 type share struct {
 	spend
-	before [usualWeeks]float64
+	before [cost.UsualWeeks]float64
 }
 
 // subjects is what the history knows of the subjects of alerts. It never changes once it is stored.
@@ -200,7 +200,7 @@ func (m moment) top(subject cost.Subject, sees func(team string) bool) (causes [
 	for name, s := range byName {
 		cause := cost.Cause{Name: name, Credits: cost.Round(s.credits), IsEstimated: s.isEstimated(), User: s.user, ExampleQueryID: s.queryID, Team: s.owner}
 		if weeks := m.metered.weeks[subject.Date]; weeks > 0 && (subject.Service != "" || subject.Warehouse != "") {
-			cause.Usual = new(cost.Round(median(s.before[:weeks])))
+			cause.Usual = new(cost.Round(cost.Median(s.before[:weeks])))
 		}
 		causes = append(causes, cause)
 	}

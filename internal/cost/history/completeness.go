@@ -6,6 +6,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job/clock"
 )
 
 // Completeness says how old and how complete the history of some days is.
@@ -20,13 +21,18 @@ type Completeness struct {
 	Lacks []string `json:"lacks,omitempty"`
 }
 
-// Completeness is that of the days from one to another, both included.
+// Completeness is that of the days from one to another, both included. Days before the account's first are not missing.
 func (v *View) Completeness(from, to time.Time) (c Completeness) {
+	expected := clock.Later(from, v.Beginning())
+	c.MissingDays = max(0, int(to.Sub(expected)/(24*time.Hour))+1)
 	for _, day := range v.Days() {
 		if day.Date.Before(from) || day.Date.After(to) {
 			continue
 		}
 		c.Days, c.ReadAt = c.Days+1, day.ReadAt
+		if !day.Date.Before(expected) {
+			c.MissingDays--
+		}
 		if !day.IsSettled {
 			c.UnsettledDays++
 		}
@@ -34,7 +40,6 @@ func (v *View) Completeness(from, to time.Time) (c Completeness) {
 			c.Lacks = append(c.Lacks, day.Lacks)
 		}
 	}
-	c.MissingDays = int(to.Sub(from)/(24*time.Hour)) + 1 - c.Days
 	return c
 }
 

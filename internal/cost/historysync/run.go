@@ -60,7 +60,10 @@ func (r *run) begin(ctx context.Context, from time.Time) (err error) {
 		r.pace.Beginning = clock.Earlier(beginning, today.Add(-day))
 	}
 	r.first = clock.Later(from, clock.Later(r.pace.Beginning, today.Add(-reach)))
-	return nil
+	if !r.pace.Beginning.After(today.Add(-reach)) {
+		return nil // that may be only where Snowflake's year begins
+	}
+	return r.onFile(func() error { return r.History.PutBeginning(ctx, r.pace.Beginning) })
 }
 
 func (r *run) isTried(date time.Time) bool {
