@@ -54,7 +54,7 @@ func TestTemplatesWrittenInRenderAsTheFilesDo(t *testing.T) {
 		status := rapid.SampledFrom([]string{"firing", "resolved"}).Draw(t, "status")
 		link := "https://example.com/" + url.PathEscape(text)
 		data := &template.Data{Status: status, GroupLabels: template.KV{"alertname": text, "team": text}, Alerts: template.Alerts{
-			{Status: status, Annotations: template.KV{"description": text, "causes": text, "runbook_url": link, "feed_url": link + "/feed"}},
+			{Status: status, Annotations: template.KV{"description": text, "causes": text, "runbook_url": link, "feed_url": link + "/feed", "cost_url": link + "/cost"}},
 		}}
 		i := rapid.IntRange(0, len(inline)-1).Draw(t, "field")
 		render := func(with *template.Template, field string) string {
@@ -69,8 +69,8 @@ func TestTemplatesWrittenInRenderAsTheFilesDo(t *testing.T) {
 			return out
 		}
 		got, want := render(bare, inline[i]), render(withFiles, byFile[i])
-		if got != want || strings.Contains(got, "Runbook") != strings.Contains(got, "/feed") {
-			t.Fatalf("got %q, want %q with both links or neither", got, want)
+		if hasLinks := strings.Contains(got, "Runbook"); got != want || hasLinks != strings.Contains(got, "/feed") || hasLinks != strings.Contains(got, "/cost") {
+			t.Fatalf("got %q, want %q with all links or none", got, want)
 		}
 	})
 }

@@ -3,6 +3,7 @@
   local alert = (import '../lib/alert.libsonnet')(config),
   local causes = (import '../lib/causes.libsonnet')(config),
   local estimate = (import '../lib/estimate.libsonnet')(config),
+  local pages = (import '../lib/pages.libsonnet')(config),
   local promql = (import '../lib/promql.libsonnet')(config),
 
   local billedMetric = 'snowflake_service_day_credits',
@@ -32,7 +33,7 @@
     description=estimate.ofService('more than %g times what is usual for that day of the week%s'
                                    % [factor, alert.withGauge(usualMetric, serviceDay, ' (%s)' % alert.credits('.Value'))]),
     next='Stop it unless it is planned. ' + explain,
-  ) + causes.ofServiceDay { keep_firing_for: config.outageHold },
+  ) + causes.ofServiceDay + pages.ofServiceDay { keep_firing_for: config.outageHold },
 
   local ofBudget = alert.withGauge(budgetMetric, ['account'], ' of {{ printf "%.10g" .Value }}'),
   local spent(matchers) = 'sum without (service_type) (snowflake_service_billed_credits_month_to_date{%s})' % matchers,
@@ -50,7 +51,7 @@
           summary='A Snowflake service is over its daily credit threshold.',
           description=estimate.ofService(alert.breached),
           next='Stop it or, if it is expected, raise the threshold. ' + explain,
-        ) + causes.ofServiceDay { keep_firing_for: config.outageHold },
+        ) + causes.ofServiceDay + pages.ofServiceDay { keep_firing_for: config.outageHold },
 
         alert.rule(
           name='SnowflakeCreditsNearThreshold',
@@ -71,7 +72,7 @@
           summary='A Snowflake service is close to its daily credit threshold.',
           description=estimate.ofService('at least %g%% of its daily threshold of {{ $labels.threshold }}' % (100 * config.creditsNearThresholdRatio)),
           next='Look before it passes the threshold. ' + explain,
-        ) + causes.ofServiceDay { keep_firing_for: config.outageHold },
+        ) + causes.ofServiceDay + pages.ofServiceDay { keep_firing_for: config.outageHold },
 
         unusual('critical', config.spendExtremeFactor, config.spendExtremeMinCredits),
 
@@ -91,7 +92,7 @@
           description='Account {{ $labels.account }} has spent its monthly budget%s: it has been billed %s credits so far.'
                       % [ofBudget, alert.credits('$value')],
           next=cutOrRaise,
-        ) + causes.ofMonth { keep_firing_for: config.outageHold },
+        ) + causes.ofMonth + pages.ofMonth { keep_firing_for: config.outageHold },
 
         alert.rule(
           name='SnowflakeBudgetForecastExceeded',
@@ -111,7 +112,7 @@
             '{{ else }}is on course for %s credits this month, over its budget%s.{{ end }}' % [alert.credits('$value'), ofBudget],
           ]),
           next=cutOrRaise,
-        ) + causes.ofMonth { keep_firing_for: config.outageHold },
+        ) + causes.ofMonth + pages.ofMonth { keep_firing_for: config.outageHold },
 
         alert.rule(
           name='SnowgaugeOwnCostHigh',
@@ -125,7 +126,7 @@
           description="snowgauge's warehouse {{ $labels.warehouse }} in account {{ $labels.account }} used %s credits in a day, more than the limit of %g."
                       % [alert.credits('$value'), config.ownCostDailyCredits],
           next='Check that it is X-Small and that nothing else uses it. "snowgauge check" says what each schedule costs.',
-        ) { keep_firing_for: config.outageHold },
+        ) + pages.ofWarehouseMonth { keep_firing_for: config.outageHold },
       ],
     }],
   },

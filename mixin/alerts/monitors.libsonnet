@@ -3,6 +3,7 @@
   local config = $._config,
   local alert = (import '../lib/alert.libsonnet')(config),
   local causes = (import '../lib/causes.libsonnet')(config),
+  local pages = (import '../lib/pages.libsonnet')(config),
   local promql = (import '../lib/promql.libsonnet')(config),
 
   local monitor = ['account', 'monitor'],
@@ -29,7 +30,7 @@
             'and perhaps all others. New spending goes unseen.{{ end }}',
           ]),
           next='Have an account administrator run SHOW RESOURCE MONITORS, and raise the CREDIT_QUOTA that is used up. ' + explain,
-        ) + causes.ofMonitorToday,
+        ) + causes.ofMonitorToday + pages.ofToday,
 
         alert.rule(
           name='SnowflakeMonitorNearSuspension',
@@ -44,7 +45,7 @@
           summary='A Snowflake resource monitor is about to suspend warehouses.',
           description=hasUsed + ' at which it suspends its warehouses.',
           next='Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA. ' + explain,
-        ) + causes.ofMonitorToday,
+        ) + causes.ofMonitorToday + pages.ofToday,
 
         alert.rule(
           name='SnowgaugeMonitorUnseen',

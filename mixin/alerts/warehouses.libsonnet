@@ -4,6 +4,7 @@
   local alert = (import '../lib/alert.libsonnet')(config),
   local causes = (import '../lib/causes.libsonnet')(config),
   local estimate = (import '../lib/estimate.libsonnet')(config),
+  local pages = (import '../lib/pages.libsonnet')(config),
   local promql = (import '../lib/promql.libsonnet')(config),
 
   local labels = ['account', 'warehouse', 'team'],
@@ -53,7 +54,7 @@
     summary='A Snowflake warehouse is spending far more than usual.',
     description=estimate.ofWarehouse('more than %g times what is usual for that day of the week%s' % [factor, usual]),
     next='Stop it unless it is planned. ' + explainOrStop(causes.explainDay('warehouse')),
-  ) + causes.ofWarehouseDay { keep_firing_for: config.outageHold },
+  ) + causes.ofWarehouseDay + pages.ofWarehouseDay { keep_firing_for: config.outageHold },
 
   // `expr` is 0 for a healthy warehouse.
   local nonZero(expr) = promql.lastKnownAmong('account', promql.max(labels, expr)) + '> 0\n',
@@ -69,7 +70,7 @@
           summary='A Snowflake warehouse is over its daily credit threshold.',
           description=estimate.ofWarehouse(alert.breached),
           next='If it is expected, raise the threshold. ' + explainOrStop(causes.explainDay('warehouse')),
-        ) + causes.ofWarehouseDay { keep_firing_for: config.outageHold },
+        ) + causes.ofWarehouseDay + pages.ofWarehouseDay { keep_firing_for: config.outageHold },
 
         unusual('critical', config.warehouseExtremeFactor, config.warehouseExtremeMinCredits),
 
@@ -85,7 +86,7 @@
           description='%s is running at about %s credits an hour, over its limit%s.'
                       % [subject, alert.number('$value'), withGauge('burn_limit_credits_per_hour', ' of ' + alert.number('.Value'))],
           next='Make it smaller or, if it is meant to be this large, raise its burn limit. ' + explainOrStop(causes.explainToday(['account', 'warehouse'])),
-        ) + causes.ofWarehouseToday { 'for': config.warehouseBurnFor },
+        ) + causes.ofWarehouseToday + pages.ofWarehouseToday { 'for': config.warehouseBurnFor },
 
         alert.rule(
           name='SnowflakeWarehouseIdle',
@@ -105,7 +106,7 @@
             withGauge('auto_suspend_seconds', ' It {{ if .Value }}suspends after {{ humanizeDuration .Value }} without one{{ else }}never suspends by itself{{ end }}.'),
           ]),
           next='Have it suspend sooner: ALTER WAREHOUSE %s SET AUTO_SUSPEND = 60' % alert.identifier(['warehouse']),
-        ) { 'for': config.warehouseIdleFor },
+        ) + pages.ofWarehouseToday { 'for': config.warehouseIdleFor },
 
         alert.rule(
           name='SnowflakeWarehouseQueueing',

@@ -22,6 +22,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 50.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -38,6 +39,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 50.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -71,6 +73,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               summary: A Snowflake service is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 PIPE in account prod was billed 15.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Stop it or, if it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01
@@ -93,6 +96,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 50.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -107,6 +111,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 50.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -131,6 +136,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: sre, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 50.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -142,6 +148,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 50.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -163,6 +170,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "O'B $(id) %s", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse O'B $(id) %s in account prod used 50.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='O'\''B $(id) %s' --from=2026-03-01 --to=2026-03-01
@@ -187,6 +195,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01', threshold: '50'}
             exp_annotations:
               summary: A Snowflake service is close to its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 PIPE in account prod was billed 45.00 credits on 2026-03-01 (UTC), at least 80% of its daily threshold of 50. Look before it passes the threshold. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01
@@ -199,6 +208,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, service_type: PIPE, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake service is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 PIPE in account prod was billed 45.00 credits on 2026-03-01 (UTC), more than 2 times what is usual for that day of the week (2.00). Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01
@@ -222,6 +232,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1}
             exp_annotations:
               summary: A Snowflake warehouse is burning credits fast.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod is running at about 64 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL'
@@ -236,6 +247,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1}
             exp_annotations:
               summary: A Snowflake warehouse is burning credits fast.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod is running at about 64 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL'
@@ -260,6 +272,7 @@ tests:
           - exp_labels: {severity: warning, account: prod}
             exp_annotations:
               summary: Snowflake spending is heading over the monthly budget.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Account prod is on course for 1,400.00 credits this month, over its budget of 900. Cut back, or raise monthly_budget_credits. To see who spent what: snowgauge explain --account='prod' --from=1970-01-01 --to=today
@@ -272,6 +285,7 @@ tests:
           - exp_labels: {severity: warning, account: prod}
             exp_annotations:
               summary: The monthly budget for Snowflake is spent.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Account prod has spent its monthly budget of 900: it has been billed 950.00 credits so far. Cut back, or raise monthly_budget_credits. To see who spent what: snowgauge explain --account='prod' --from=1970-01-01 --to=today
@@ -307,6 +321,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, monitor: ALL}
             exp_annotations:
               summary: A Snowflake resource monitor is about to suspend warehouses.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Resource monitor ALL in account prod has used 95% of the 100 credits at which it suspends its warehouses. Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA. To see who spent what: snowgauge explain --account='prod'
@@ -319,6 +334,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, monitor: SOME}
             exp_annotations:
               summary: A Snowflake resource monitor has suspended warehouses.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Resource monitor SOME in account prod has used 100% of the 100 credits at which it suspends its warehouses, so they run nothing. Have an account administrator run SHOW RESOURCE MONITORS, and raise the CREDIT_QUOTA that is used up. To see who spent what: snowgauge explain --account='prod'
@@ -330,6 +346,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: SG}
             exp_annotations:
               summary: A Snowflake resource monitor has suspended warehouses.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 A resource monitor in account prod has suspended snowgauge's warehouse SG, and perhaps all others. New spending goes unseen. Have an account administrator run SHOW RESOURCE MONITORS, and raise the CREDIT_QUOTA that is used up. To see who spent what: snowgauge explain --account='prod'

@@ -20,6 +20,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod has used an estimated 45.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -32,6 +33,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod has used an estimated 45.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -44,6 +46,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod has used an estimated 45.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -56,6 +59,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 46.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -84,6 +88,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, service_type: WAREHOUSE_METERING, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               summary: A Snowflake service is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 WAREHOUSE_METERING in account prod has used an estimated 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. Stop it or, if it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --service='WAREHOUSE_METERING' --from=2026-03-01 --to=2026-03-01
@@ -94,6 +99,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, service_type: WAREHOUSE_METERING, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               summary: A Snowflake service is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 WAREHOUSE_METERING in account prod has used an estimated 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. Stop it or, if it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --service='WAREHOUSE_METERING' --from=2026-03-01 --to=2026-03-01
@@ -104,6 +110,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, service_type: WAREHOUSE_METERING, day: '2026-03-01', threshold: '10', step: '1'}
             exp_annotations:
               summary: A Snowflake service is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 WAREHOUSE_METERING in account prod was billed 12.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Stop it or, if it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --service='WAREHOUSE_METERING' --from=2026-03-01 --to=2026-03-01
@@ -123,6 +130,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: "ETL", team: t1, day: '2026-03-01', threshold: '40', step: '1'}
             exp_annotations:
               summary: A Snowflake warehouse is over its daily credit threshold.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 45.00 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01

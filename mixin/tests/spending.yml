@@ -28,6 +28,7 @@ tests:
               <<: &SnowflakeSpendUnusual
                 summary: A Snowflake service is spending far more than usual.
                 causes: ''
+                cost_url: ''
                 runbook_url: ''
               description: |-
                 PIPE in account prod was billed 41.00 credits on 2026-03-01 (UTC), more than 2 times what is usual for that day of the week (20.00). Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01
@@ -81,6 +82,7 @@ tests:
               <<: &SnowflakeBudgetForecastExceeded
                 summary: Snowflake spending is heading over the monthly budget.
                 causes: ''
+                cost_url: ''
                 runbook_url: ''
               description: |-
                 Account prod is on course for 1,612,345.60 credits this month, over its budget of 1500000. Cut back, or raise monthly_budget_credits. To see who spent what: snowgauge explain --account='prod' --from=1970-01-01 --to=today
@@ -102,6 +104,7 @@ tests:
               <<: &SnowflakeMonitorNearSuspension
                 summary: A Snowflake resource monitor is about to suspend warehouses.
                 causes: ''
+                cost_url: ''
                 runbook_url: ''
               description: |-
                 Resource monitor MAIN in account prod has used 90% of the 800 credits at which it suspends its warehouses. Stop what should not be running, or have an account administrator raise its CREDIT_QUOTA. To see who spent what: snowgauge explain --account='prod'
@@ -122,6 +125,7 @@ tests:
             exp_annotations:
               <<: &SnowgaugeOwnCostHigh
                 summary: The monitoring itself is costing more than it should.
+                cost_url: ''
                 runbook_url: ''
               description: 'snowgauge''s warehouse SG in account prod used 2.75 credits in a day, more than the limit of 2. Check that it is X-Small and that nothing else uses it. "snowgauge check" says what each schedule costs.'
     promql_expr_test:
@@ -148,6 +152,7 @@ tests:
             exp_annotations:
               summary: The monthly budget for Snowflake is spent.
               causes: ''
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Account prod has spent its monthly budget of 900: it has been billed 1,197.00 credits so far. Cut back, or raise monthly_budget_credits. To see who spent what: snowgauge explain --account='prod' --from=1970-01-01 --to=today
@@ -158,6 +163,7 @@ tests:
             exp_annotations:
               summary: Snowflake spending is heading over the monthly budget.
               causes: ''
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Account prod has spent its budget of 900, and will reach 1,400.00 credits this month at this rate. Cut back, or raise monthly_budget_credits. To see who spent what: snowgauge explain --account='prod' --from=1970-01-01 --to=today
@@ -185,6 +191,7 @@ tests:
             exp_annotations:
               summary: A Snowflake resource monitor has suspended warehouses.
               causes: ''
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Resource monitor MAIN in account prod has used 101% of the 800 credits at which it suspends its warehouses, so they run nothing. Have an account administrator run SHOW RESOURCE MONITORS, and raise the CREDIT_QUOTA that is used up. To see who spent what: snowgauge explain --account='prod'
@@ -204,6 +211,7 @@ tests:
             exp_annotations:
               summary: A Snowflake resource monitor has suspended warehouses.
               causes: ''
+              cost_url: ''
               runbook_url: ''
               description: |-
                 A resource monitor in account prod has suspended snowgauge's warehouse SG, and perhaps all others. New spending goes unseen. Have an account administrator run SHOW RESOURCE MONITORS, and raise the CREDIT_QUOTA that is used up. To see who spent what: snowgauge explain --account='prod'

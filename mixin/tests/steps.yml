@@ -41,6 +41,7 @@ tests:
             exp_annotations:
               summary: A Snowflake service is over its daily credit threshold.
               causes: ''
+              cost_url: https://a.example.com/gauge/cost?account=prod&service=PIPE&day=2026-03-01
               runbook_url: https://a.example.com/gauge/runbooks#snowflakecreditsoverthreshold
               description: |-
                 PIPE in account prod was billed 1,014.00 credits on 2026-03-01 (UTC), at least 100 times its daily threshold of 10. Stop it or, if it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01
@@ -161,6 +162,7 @@ tests:
             exp_annotations:
               summary: A Snowflake service is spending far more than usual.
               causes: ''
+              cost_url: ''
               runbook_url: ''
               description: |-
                 PIPE in account prod was billed 55.00 credits on 2026-03-01 (UTC), more than 5 times what is usual for that day of the week (5.00). Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01

@@ -19,6 +19,7 @@ tests:
               <<: &CreditsNearThreshold
                 summary: A Snowflake service is close to its daily credit threshold.
                 causes: ''
+                cost_url: ''
                 runbook_url: ''
               description: |-
                 PIPE in account prod was billed 8.00 credits on 2026-03-01 (UTC), at least 80% of its daily threshold of 10. Look before it passes the threshold. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01
@@ -31,6 +32,7 @@ tests:
               <<: &CreditsOverThreshold
                 summary: A Snowflake service is over its daily credit threshold.
                 causes: ''
+                cost_url: ''
                 runbook_url: ''
               description: |-
                 PIPE in account prod was billed 10.00 credits on 2026-03-01 (UTC), over its daily threshold of 10. Stop it or, if it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01

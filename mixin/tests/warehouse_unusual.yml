@@ -25,6 +25,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod has used an estimated 13.00 credits on 2026-03-01 (UTC), more than 3 times what is usual for that day of the week (4.00). The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -39,6 +40,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 14.00 credits on 2026-03-01 (UTC), more than 3 times what is usual for that day of the week (4.00). Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -53,6 +55,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 54.00 credits on 2026-03-01 (UTC), more than 3 times what is usual for that day of the week (4.00). Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -64,6 +67,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 54.00 credits on 2026-03-01 (UTC), more than 10 times what is usual for that day of the week (4.00). Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -97,6 +101,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod has used an estimated 6.00 credits on 2026-03-01 (UTC), more than 3 times what is usual for that day of the week (0.25). The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -120,6 +125,7 @@ tests:
           - exp_labels: {severity: critical, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod has used an estimated 77.00 credits on 2026-03-01 (UTC), more than 10 times what is usual for that day of the week (2.00). The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -145,6 +151,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: BI, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse BI in account prod has used an estimated 77.00 credits on 2026-03-01 (UTC), more than 3 times what is usual for that day of the week (2.00). The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='BI' --from=2026-03-01 --to=2026-03-01
@@ -166,6 +173,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod has used an estimated 24.00 credits on 2026-03-01 (UTC), more than 3 times what is usual for that day of the week (1.00). The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -188,6 +196,7 @@ tests:
           - exp_labels: {severity: warning, account: prod, warehouse: ETL, team: t1, day: '2026-03-01'}
             exp_annotations:
               summary: A Snowflake warehouse is spending far more than usual.
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse ETL in account prod has used an estimated 25.00 credits on 2026-03-01 (UTC), more than 3 times what is usual for that day of the week (1.00). The estimate is a lower bound, from what snowgauge saw running: Snowflake meters it hours later. Stop it unless it is planned. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01

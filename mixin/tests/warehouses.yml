@@ -24,6 +24,7 @@ tests:
               <<: &SnowflakeWarehouseBurnHigh
                 summary: A Snowflake warehouse is burning credits fast.
                 causes: ''
+                cost_url: ''
                 runbook_url: ''
               description: |-
                 Warehouse ETL in account prod is running at about 128 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL'
@@ -95,6 +96,7 @@ tests:
             exp_annotations:
               <<: &SnowflakeWarehouseIdle
                 summary: A Snowflake warehouse is running idle.
+                cost_url: ''
                 runbook_url: ''
               description: 'Warehouse ETL in account prod has run for at least 1h with no statement seen, at about 8 credits an hour. It never suspends by itself. Have it suspend sooner: ALTER WAREHOUSE "ETL" SET AUTO_SUSPEND = 60'
           - exp_labels: {severity: info, account: prod, warehouse: BI, team: t2}
@@ -176,6 +178,7 @@ tests:
               <<: &SnowflakeWarehouseOverThreshold
                 summary: A Snowflake warehouse is over its daily credit threshold.
                 causes: ''
+                cost_url: ''
                 runbook_url: ''
               description: |-
                 Warehouse ETL in account prod used 41.50 credits on 2026-03-01 (UTC), over its daily threshold of 40. If it is expected, raise the threshold. To see who spent what: snowgauge explain --account='prod' --warehouse='ETL' --from=2026-03-01 --to=2026-03-01
@@ -261,6 +264,7 @@ tests:
             exp_annotations:
               summary: A Snowflake warehouse is burning credits fast.
               causes: ''
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse a"; DROP in account prod is running at about 64 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To see who spent what: snowgauge explain --account='prod' --warehouse='a"; DROP'
@@ -281,6 +285,7 @@ tests:
             exp_annotations:
               summary: A Snowflake warehouse is burning credits fast.
               causes: ''
+              cost_url: ''
               runbook_url: ''
               description: |-
                 Warehouse AD in account prod is running at about 80 credits an hour, over its limit of 32. Make it smaller or, if it is meant to be this large, raise its burn limit. To see who spent what: snowgauge explain --account='prod' --warehouse='AD'

@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/prometheus/alertmanager/template"
@@ -17,7 +18,7 @@ func (l layout) actions(a template.Alert, silenceLabel string) []notify.Phrase {
 	for _, pair := range a.Annotations.SortedPairs() {
 		switch link := linkOf(pair); {
 		case link == nil:
-		case link[0].Text == "Runbook":
+		case pair.Name == "cost_url", link[0].Text == "Runbook":
 			first = append(first, link)
 		case pair.Name == "silence_url":
 			silence = link
@@ -31,7 +32,19 @@ func (l layout) actions(a template.Alert, silenceLabel string) []notify.Phrase {
 	if isFiring(a) {
 		first = append(first, silence)
 	}
-	return append(append(first, others...), notify.Link(a.GeneratorURL, "Source"))
+	return append(append(first, others...), sourceLink(a))
+}
+
+// sourceLink opens the alert's rule in Prometheus. That address holds the whole expression, so where it is too long
+// for a message, the link shows since when the alert has fired.
+func sourceLink(a template.Alert) notify.Phrase {
+	const label, query = "Source", "/graph?g0.expr="
+	prometheus, _, isOfPrometheus := strings.Cut(a.GeneratorURL, query)
+	if link := notify.Link(a.GeneratorURL, label); link != nil || !isOfPrometheus {
+		return link
+	}
+	series := "ALERTS{alertname=" + strconv.Quote(a.Labels[model.AlertNameLabel]) + "}"
+	return notify.Link(prometheus+query+url.QueryEscape(series)+"&g0.tab=0", label)
 }
 
 // silenceLink matches all of labels or is nil, since a shortened filter would silence more than was meant.

@@ -16,6 +16,7 @@ tests:
             exp_annotations:
               summary: A Snowflake service is close to its daily credit threshold.
               causes: ''
+              cost_url: ''
               runbook_url: https://wiki.example.com/snow%20gauge#snowflakecreditsnearthreshold
               description: |-
                 PIPE in account prod was billed 5.60 credits on 2026-03-01 (UTC), at least 55% of its daily threshold of 10. Look before it passes the threshold. To see who spent what: snowgauge explain --account='prod' --service='PIPE' --from=2026-03-01 --to=2026-03-01
