@@ -6,6 +6,7 @@ import (
 	"github.com/snowgauge/snowgauge/collector"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/historysync"
+	"github.com/snowgauge/snowgauge/internal/cost/tableuse"
 	"github.com/snowgauge/snowgauge/internal/cost/warehouseuse"
 )
 
@@ -24,6 +25,7 @@ func (a *Account) newSyncer() *historysync.Syncer {
 func (a *Account) extraReads() (extras []historysync.Extra) {
 	extras = a.money.Extras() // first, since an alert tells of one that waits
 	extras = append(extras, warehouseuse.Settings(collector.PriceFactor), warehouseuse.Use())
+	extras = append(extras, tableuse.Extra())
 	return extras
 }
 

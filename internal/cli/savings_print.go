@@ -7,7 +7,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
@@ -72,7 +71,7 @@ func printSaving(p *page, rank int, s savings.Saving, currency string) {
 
 // worth is empty where there is no figure.
 func worth(credits, money float64, currency string) string {
-	inCredits, inMoney := cost.Credits(credits)+" credits", humanize.FormatFloat("#,###.##", money)+" "+currency
+	inCredits, inMoney := cost.Credits(credits)+" credits", cost.Money(money, currency)
 	switch {
 	case credits > 0 && money > 0:
 		return inMoney + " (" + inCredits + ") a month"

@@ -87,13 +87,13 @@ func consumerOf(f *fields) history.Consumer {
 		Name: f.text("NAME"), Credits: f.number("CREDITS"), ExampleQueryID: f.text("EXAMPLE_QUERY_ID"),
 	}
 	if c.Name != "" && c.Kind != history.KindUser {
-		c.Name = fullName(c.Database, f.text("SCHEMA_NAME"), c.Name)
+		c.Name = FullName(c.Database, f.text("SCHEMA_NAME"), c.Name)
 	}
 	return c
 }
 
-// fullName returns an object's name as a label may show it.
-func fullName(database, schema, name string) string {
+// FullName returns an object's name as a label may show it.
+func FullName(database, schema, name string) string {
 	if schema == "" && name == database {
 		database = "" // the object is the database
 	}

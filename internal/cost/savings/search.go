@@ -13,6 +13,7 @@ const leastCredits = 1
 
 // finders run in this order, and each can save only what those before it have left.
 var finders = []func(*search){
+	findUnusedTables,
 	findInWork,
 	findInWarehouses,
 }
@@ -21,6 +22,7 @@ var finders = []func(*search){
 type search struct {
 	window
 	view *history.View
+	now  time.Time
 	// price is nil without one.
 	price                 *cost.Price
 	queries               *team.QueryClaims

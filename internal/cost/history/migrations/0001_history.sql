@@ -178,3 +178,20 @@ CREATE TABLE beginnings (
     source TEXT NOT NULL,
     date TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- The largest tables, and since when nothing has read them. Each read replaces all rows of its account.
+CREATE TABLE tables (
+    account TEXT NOT NULL,
+    source TEXT NOT NULL,
+    id INTEGER NOT NULL,
+    database TEXT NOT NULL,
+    schema TEXT NOT NULL,
+    name TEXT NOT NULL,
+    bytes REAL NOT NULL,
+    has_clones INTEGER NOT NULL,
+    watched_since INTEGER NOT NULL,
+    read_at INTEGER NOT NULL,
+    seen_at INTEGER NOT NULL,
+    written_at INTEGER NOT NULL,
+    PRIMARY KEY (account, source, id)
+) STRICT, WITHOUT ROWID;

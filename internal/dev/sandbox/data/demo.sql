@@ -34,6 +34,7 @@ CREATE TABLE SPENDERS AS SELECT * FROM (VALUES
     ('PIPE', 12, 'CLICKS', 'WEB', 'RAW', 3),
     ('AUTO_CLUSTERING', 21, 'ORDERS', 'SHOP', 'CORE', 1),
     ('AUTO_CLUSTERING', 22, 'SESSIONS', 'WEB', 'CORE', 2),
+    ('AUTO_CLUSTERING', 23, 'ORDER_EVENTS', 'SHOP', 'CORE', 1),
     ('MATERIALIZED_VIEW', 31, 'DAILY_CLICKS', 'WEB', 'CORE', 1),
     ('SERVERLESS_TASK', 41, 'BUILD_ORDERS', 'SHOP', 'CORE', 3),
     ('SERVERLESS_TASK', 42, 'BUILD_REVENUE', 'SHOP', 'MART', 1),
@@ -52,8 +53,16 @@ CREATE TABLE TABLES AS SELECT * FROM (VALUES
     (6, 'SHOP', 'MART', 'REVENUE', 6, TRUE),
     (7, 'WEB', 'RAW', 'CLICKS', 1850, FALSE),
     (8, 'WEB', 'CORE', 'SESSIONS', 640, FALSE),
-    (9, 'FINANCE', 'PUBLIC', 'LEDGER', 35, FALSE)
+    (9, 'FINANCE', 'PUBLIC', 'LEDGER', 35, FALSE),
+    (23, 'SHOP', 'CORE', 'ORDER_EVENTS', 380, FALSE),
+    (24, 'WEB', 'RAW', 'CLICKS_BACKUP', 1400, FALSE)
 ) AS t (id, database_name, schema_name, name, gigabytes, deleted);
+
+-- The last two have not been read for months, although one is still clustered.
+INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY (QUERY_ID, QUERY_START_TIME, USER_NAME, BASE_OBJECTS_ACCESSED)
+SELECT '01a00000-0000-4000-8000-0000000000' || id, DATEADD(day, -5 * id, CURRENT_TIMESTAMP()), 'GROWTH_TEAM',
+    [{'objectDomain': 'Table', 'objectId': id, 'objectName': database_name || '.' || schema_name || '.' || name}]
+FROM TABLES WHERE id > 20;
 
 -- The dbt model "sessions" on ETL_WH has regressed. In today's latest five hours, it has run for most of each.
 CREATE TABLE SURGES AS
@@ -75,7 +84,13 @@ SELECT n, FLOOR(10 * POW(UNIFORM(0.0, 0.999, 'workload' || n), 1.4))::INT AS wor
     failed, elapsed, ended - elapsed AS started
 FROM queries WHERE ended - elapsed >= DATE_PART(epoch_millisecond, CURRENT_DATE() - 34)
 UNION ALL
-SELECT 25200 + age, 4, 4, 0, FALSE, elapsed, started FROM SURGES;
+SELECT 25200 + age, 4, 4, 0, FALSE, elapsed, started FROM SURGES
+UNION ALL
+-- On each earlier afternoon, one model has failed after 20 minutes, and one has spilled for 45.
+SELECT 25300 + 100 * workload + age, workload, workload, 4, failed, 60000 * minutes,
+    DATE_PART(epoch_millisecond, CURRENT_DATE()) - 86400000 * age + 3600000 * hour_of_day
+FROM (SELECT SEQ4() + 1 AS age FROM TABLE(GENERATOR(ROWCOUNT => 34)))
+CROSS JOIN (VALUES (3, TRUE, 20, 13), (2, FALSE, 45, 15)) AS w (workload, failed, minutes, hour_of_day);
 
 CREATE TABLE CLIENTS AS SELECT *, 0 AS project FROM (VALUES
     (0, 'DASHBOARDS', 'REPORTER', 2, 'BI_WH', 'X-Small'),

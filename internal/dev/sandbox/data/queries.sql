@@ -27,13 +27,15 @@ UNION ALL
 SELECT workload, variant,
     '\n/* {"app": "dbt", "dbt_version": "1.10.4", "profile_name": "shop", "target_name": "prod", "node_id": "model.shop.' || model || '<name>"} */', ''
 FROM (VALUES (2, 0, 'orders'), (2, 1, 'orders'), (3, 0, 'revenue'), (3, 1, 'revenue'), (3, 2, 'revenue'), (3, 3, 'revenue'),
-    (4, 0, 'sessions'), (4, 1, 'sessions'), (4, 2, 'sessions'), (4, 3, 'sessions')) AS d (workload, variant, model);
+    (4, 0, 'sessions'), (4, 1, 'sessions'), (4, 2, 'sessions'), (4, 3, 'sessions'),
+    (2, 4, 'order_history'), (3, 4, 'margins')) AS d (workload, variant, model);
 
 CREATE TABLE KINDS AS
 SELECT workload, client, variant, query_type, database_name, schema_name, query_text, user_name, role_name, warehouse_id, warehouse_name, warehouse_size,
     REPLACE(REPLACE(COALESCE(comment, ''), '<id>', (100 + project)::STRING), '<name>', IFF(project = 0, '', '_' || project)) AS marker,
-    REPLACE(COALESCE(tag, ''), '<id>', (100 + project)::STRING) AS query_tag, MD5(query_text || project) AS pattern
-FROM WORKLOADS CROSS JOIN CLIENTS CROSS JOIN (SELECT SEQ4() AS variant FROM TABLE(GENERATOR(ROWCOUNT => 4))) LEFT JOIN MARKERS USING (workload, variant);
+    REPLACE(COALESCE(tag, ''), '<id>', (100 + project)::STRING) AS query_tag,
+    MD5(query_text || project || IFF(variant = 4, ' daily', '')) AS pattern
+FROM WORKLOADS CROSS JOIN CLIENTS CROSS JOIN (SELECT SEQ4() AS variant FROM TABLE(GENERATOR(ROWCOUNT => 5))) LEFT JOIN MARKERS USING (workload, variant);
 
 -- A query ends within the hour in which it starts. One of 100 ms or less is attributed nothing.
 -- The large data's are too many to keep twice.
@@ -64,7 +66,7 @@ SELECT query_id, query_text || n || marker, query_type, query_tag, 1000000 + 100
     user_name, role_name, database_name, schema_name, warehouse_id, warehouse_name, warehouse_size,
     IFF(failed, 'FAIL', 'SUCCESS'), IFF(failed, 604, NULL), IFF(failed, 'SQL execution canceled', NULL),
     TO_TIMESTAMP_LTZ(started, 3), TO_TIMESTAMP_LTZ(started + took, 3), took, took - queued, queued, 0, 0, 40000 * took,
-    IFF(took > 20000, 30000 * took, 0), IFF(took > 50000, 2000 * took, 0), FALSE, pattern, 1
+    IFF(took > 20000, 30000 * took, 0), IFF(took > 50000 AND NOT failed, 2000 * took, 0), FALSE, pattern, 1
 FROM RUNS WHERE n BETWEEN {{index . 0}} AND {{index . 1}};
 
 INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.QUERY_ATTRIBUTION_HISTORY (
