@@ -25,7 +25,7 @@ func printAdvice(out io.Writer, subject string, a savings.Advice, now time.Time)
 	p.wrap("", "", fmt.Sprintf("Savings of %s, from %s to %s (UTC)", subject, a.From, a.To))
 	credits, money := a.Total()
 	if total := worth(credits, money, a.Currency); total != "" {
-		p.wrap("", "", fmt.Sprintf("%s could save about %s.", english.Plural(len(a.Savings), "change", ""), total))
+		p.wrap("", "", fmt.Sprintf("%s could save up to %s.", english.Plural(len(a.Savings), "change", ""), total))
 	} else if a.Weeks > 0 && len(a.Savings) == 0 {
 		p.line("Nothing was found that is worth changing.")
 	}

@@ -103,7 +103,7 @@ func (s *search) adviseOnTable(t history.Table, name snowflake.Name, credits flo
 	}
 	switch {
 	case credits > 0 || t.SeenAt.Sub(t.WrittenAt) < tableuse.UnusedAfter:
-		evidence = append(evidence, "Something has written to it since, and must be stopped before it is dropped. The statement lists the latest writes.")
+		evidence = append(evidence, "It was written to in that time, which must stop before it is dropped. The query lists the latest writes.")
 		statement = append(statement, writesOf(t))
 	case strings.HasSuffix(t.Name, setAside):
 		evidence = append(evidence, "It has been set aside, and costs as much until it is dropped.")

@@ -23,6 +23,8 @@ const (
 	// A pattern is expensive from dearRun credits a run, and repeats from manyRuns on the days on which it runs.
 	dearRun  = 0.01
 	manyRuns = 6
+	// mostRepeated is how many of the last week's dearest patterns are looked at.
+	mostRepeated = 300
 	// mostPatterns is how many a statement asks for.
 	mostPatterns = 10
 )
@@ -61,7 +63,10 @@ func findInWork(s *search) {
 		hash string
 	}
 	failing, spilling, repeated, patterns := tally[source]{}, tally[source]{}, tally[source]{}, tally[pattern]{}
-	work := s.view.NotableWork(s.dates, history.WorkFilter{FailedMS: longRun.Milliseconds(), RemoteSpillBytes: leastSpill, CreditsOfRun: dearRun})
+	work := s.view.NotableWork(s.dates, history.WorkFilter{
+		FailedMS: longRun.Milliseconds(), RemoteSpillBytes: leastSpill,
+		Patterns: mostRepeated, Runs: manyRuns, CreditsOfRun: dearRun,
+	})
 	sources := make([]source, len(work))
 	for i, w := range work {
 		sources[i] = source{w.Warehouse, cmp.Or(w.Workload, cost.Unknown), s.queries.Owner(w.Warehouse, w.Workload, w.User, w.Role)}
@@ -72,15 +77,15 @@ func findInWork(s *search) {
 		if w.RemoteSpillBytes >= leastSpill {
 			spilling.add(sources[i], w, w.Credits, w.Queries)
 		}
-		if w.Pattern != "" && w.Credits > w.FailedCredits && w.Credits >= dearRun*float64(w.Queries) {
+		if w.Pattern != "" && w.Credits > w.FailedCredits {
 			patterns.add(pattern{sources[i], w.Pattern}, w, w.Credits-w.FailedCredits, w.Queries-w.Failures)
 		}
 	}
 	maps.DeleteFunc(patterns, func(_ pattern, r *runs) bool {
-		return r.count < manyRuns*float64(len(r.credits)) || !s.goesOn(r.credits)
+		return r.count < manyRuns*float64(len(r.credits)) || s.total(r.credits) < dearRun*r.count || !s.goesOn(r.credits)
 	})
 	for i, w := range work {
-		if patterns[pattern{sources[i], w.Pattern}] != nil && w.Credits > w.FailedCredits && w.Credits >= dearRun*float64(w.Queries) {
+		if patterns[pattern{sources[i], w.Pattern}] != nil && w.Credits > w.FailedCredits {
 			repeated.add(sources[i], w, w.Credits-w.FailedCredits, w.Queries-w.Failures)
 		}
 	}
@@ -103,9 +108,10 @@ func (s *search) adviseOnFailures(of source, r *runs) {
 	}
 	s.save(of.saving(KindFailing,
 		fmt.Sprintf("%s runs failed on %s, after about %s each, and cost %s credits. "+
-			"The figure assumes that they are stopped or mended, and that nothing has to run in their place. The statement lists their errors.",
+			"Stopping them saves at most this: less if a mended run takes their place, or the warehouse stays up anyway. "+
+			"The statement lists their errors.",
 			whole(r.count), s.daysOf(r), r.timeOfEach(), cost.Credits(s.total(r.credits))),
-		"SELECT ERROR_CODE, ERROR_MESSAGE, COUNT(*) AS RUNS, MAX(QUERY_ID) AS EXAMPLE\n"+of.queries(r)+
+		"SELECT ERROR_CODE, ERROR_MESSAGE, COUNT(*) AS RUNS, MAX(QUERY_ID)\n"+of.queries(r)+
 			fmt.Sprintf("\n  AND UPPER(EXECUTION_STATUS) <> 'SUCCESS' AND EXECUTION_TIME >= %d\nGROUP BY 1, 2 ORDER BY RUNS DESC;", longRun.Milliseconds()/2),
 	), compute{busy: s.perMonth(r.credits)})
 }
@@ -117,8 +123,8 @@ func (s *search) adviseOnRepeats(of source, r *runs) {
 	}
 	s.save(of.saving(KindRepeated,
 		fmt.Sprintf("%s ran %s times on %s, for about %s each, and cost %s credits. "+
-			"The figure assumes half as many runs, through a slower schedule or a stored result. "+
-			"It is an upper bound for that, since a warehouse that stays up for other queries saves less. The statement shows what runs.",
+			"Half as many runs, through a slower schedule or a stored result, would save at most this: "+
+			"less if the warehouse stays up for other queries. The statement shows what runs.",
 			what, whole(r.count), s.daysOf(r), r.timeOfEach(), cost.Credits(s.total(r.credits))),
 		"SELECT ANY_VALUE(QUERY_TEXT) AS EXAMPLE, COUNT(*) AS RUNS,\n  COUNT(DISTINCT QUERY_HASH) AS VARIANTS\n"+of.queries(r)+
 			"\nGROUP BY QUERY_PARAMETERIZED_HASH ORDER BY RUNS DESC;",
@@ -129,9 +135,9 @@ func (s *search) adviseOnSpills(of source, r *runs) {
 	s.mention(of.saving(KindSpilling,
 		fmt.Sprintf("It spilled %s to remote storage on %s, in work that cost %s credits. "+
 			"Reading less at a time, or a larger warehouse, makes it faster; only a trial shows whether also cheaper. The statement lists the worst queries.",
-			humanize.Bytes(uint64(r.bytes)), s.daysOf(r), cost.Credits(s.total(r.credits))),
-		"SELECT QUERY_ID, WAREHOUSE_SIZE, BYTES_SPILLED_TO_REMOTE_STORAGE AS SPILLED\n"+of.queries(r)+
-			"\n  AND BYTES_SPILLED_TO_REMOTE_STORAGE > 0\nORDER BY SPILLED DESC LIMIT 20;",
+			humanize.IBytes(uint64(r.bytes)), s.daysOf(r), cost.Credits(s.total(r.credits))),
+		"SELECT QUERY_ID, WAREHOUSE_SIZE, BYTES_SPILLED_TO_REMOTE_STORAGE\n"+of.queries(r)+
+			"\n  AND BYTES_SPILLED_TO_REMOTE_STORAGE > 0\nORDER BY 3 DESC LIMIT 20;",
 	), s.perMonth(r.credits))
 }
 

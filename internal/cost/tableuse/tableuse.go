@@ -77,8 +77,8 @@ func continued(before, t history.Table) history.Table {
 	return t
 }
 
-// Query reads the tables with their uses from one time on, and the first access of all from an earlier time on.
-func Query(from, earliest time.Time) snowflake.Query {
+// query reads the tables with their uses from one time on, and the first access of all from an earlier time on.
+func query(from, earliest time.Time) snowflake.Query {
 	return snowflake.Query{
 		SQL: strings.NewReplacer("{from}", sqltext.Instant(from), "{earliest}", sqltext.Instant(earliest),
 			"{mostTables}", strconv.Itoa(mostTables), "{leastBytes}", strconv.Itoa(leastBytes)).Replace(tablesSQL),
@@ -87,7 +87,7 @@ func Query(from, earliest time.Time) snowflake.Query {
 }
 
 func readSince(ctx context.Context, turn historysync.Turn, from, earliest time.Time) (tables []history.Table, err error) {
-	err = turn.Query(ctx, Query(from, earliest), func(row snowflake.Row) (err error) {
+	err = turn.Query(ctx, query(from, earliest), func(row snowflake.Row) (err error) {
 		number := func(column string) float64 {
 			n, numberErr := row.Number(column)
 			err = errors.Join(err, numberErr)
