@@ -27,6 +27,7 @@ type ledger struct {
 	days     []Day
 	// price is that of the last day.
 	price                            *cost.Price
+	priceNotes                       []string
 	hasUnpricedStorage, lacksAIPrice bool
 }
 
