@@ -40,7 +40,7 @@ route:
             - severity="info"
           repeat_interval: 4d
     - matchers:
-        - alertname=~"NifiStatusMissing|SnowflakeBudgetForecastExceeded|SnowflakeBudgetSpent|SnowflakeCreditsNearThreshold|SnowflakeCreditsOverThreshold|SnowflakeLoginsFailing|SnowflakeMonitorNearSuspension|SnowflakeMonitorSuspended|SnowflakeQueryLogLarge|SnowflakeSpendUnusual"
+        - alertname=~"NifiStatusMissing|SnowflakeBudgetForecastExceeded|SnowflakeBudgetSpent|SnowflakeCreditsNearThreshold|SnowflakeCreditsOverThreshold|SnowflakeLoginsFailing|SnowflakeMonitorNearSuspension|SnowflakeMonitorSuspended|SnowflakeQueryLogLarge|SnowflakeSpendUnusual|SnowflakeContractRunningOut"
       receiver: snowgauge/platform
       group_by: [alertname, account, platform]
       routes:

@@ -27,6 +27,8 @@ accounts:
     monthly_budget_credits: 600
     price_per_credit: 3
     currency: USD
+    # Snowflake's own rates, which win over that price, and the contract's balance. It takes a grant; see docs/money.md.
+    organization_usage: true
     collectors:
       tables: {enabled: true} # it is off by default
     gauges: # your own; this one is snowflake_custom_unloaded_files

@@ -1,6 +1,7 @@
 (import 'config.libsonnet') +
 (import 'alerts/credits.libsonnet') +
 (import 'alerts/teams.libsonnet') +
+(import 'alerts/contract.libsonnet') +
 (import 'alerts/monitors.libsonnet') +
 (import 'alerts/warehouses.libsonnet') +
 (import 'alerts/failures.libsonnet') +

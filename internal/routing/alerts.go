@@ -24,7 +24,7 @@ var (
 	accountAlerts = alerts{
 		"NifiStatusMissing", "SnowflakeBudgetForecastExceeded", "SnowflakeBudgetSpent", "SnowflakeCreditsNearThreshold",
 		"SnowflakeCreditsOverThreshold", "SnowflakeLoginsFailing", "SnowflakeMonitorNearSuspension",
-		"SnowflakeMonitorSuspended", "SnowflakeQueryLogLarge", "SnowflakeSpendUnusual",
+		"SnowflakeMonitorSuspended", "SnowflakeQueryLogLarge", "SnowflakeSpendUnusual", "SnowflakeContractRunningOut",
 	}
 	// ownedAlerts name their owner in the team label.
 	ownedAlerts = alerts{

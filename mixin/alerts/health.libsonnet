@@ -52,6 +52,8 @@
             '{{ if .Value }}, and last succeeded at ' + alert.time('.Value'),
             '{{ else }}, and has never succeeded{{ end }}{{ end }}. ',
             'Alerts that rest on it cannot be trusted.',
+            '{{ if eq $labels.collector "rates" "contract" }} It needs rows of ORGANIZATION_USAGE: in an account with ORGADMIN enabled, ',
+            "GRANT DATABASE ROLE SNOWFLAKE.ORGANIZATION_BILLING_VIEWER to snowgauge's role.{{ end }}",
           ]),
           next=readTheLog,
         ) { 'for': config.sourceStaleFor },

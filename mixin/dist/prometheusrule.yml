@@ -218,6 +218,22 @@ spec:
           for: 3h
           labels:
             severity: warning
+    - name: snowgauge-contract
+      rules:
+        - alert: SnowflakeContractRunningOut
+          annotations:
+            description: 'The contract of account {{ $labels.account }}''s organization ends on {{ range printf "min(snowflake_contract_end_timestamp_seconds{account=%q,%s}) or min(last_over_time(snowflake_contract_end_timestamp_seconds{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }}{{ (toTime .Value).Format "2006-01-02" }}{{ end }}, but its balance {{ range printf "topk(1, last_over_time(snowflake_contract_remaining_money{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" | query }}{{ if .Value }}of {{ if and (gt .Value 0.0) (lt .Value 0.005) }}{{ printf "%#.2g" .Value }}{{ else }}{{ printf "%.2f" .Value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} {{ .Labels.currency }} runs out around{{ else }}was used up on{{ end }} {{ end }}{{ range printf "min(snowflake_contract_run_out_timestamp_seconds{account=%q,%s}) or min(last_over_time(snowflake_contract_run_out_timestamp_seconds{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" $labels.account "job=\"snowgauge\"" | query }}{{ (toTime .Value).Format "2006-01-02" }}{{ end }}.{{ range printf "topk(1, last_over_time(snowflake_contract_shortfall_money{account=%q,%s}[1h]))" $labels.account "job=\"snowgauge\"" | query }} At the recent pace, it is {{ if and (gt .Value 0.0) (lt .Value 0.005) }}{{ printf "%#.2g" .Value }}{{ else }}{{ printf "%.2f" .Value | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" | reReplaceAll `(\d)(\d{3}[,.])` "$1,$2" }}{{ end }} {{ .Labels.currency }} short.{{ end }} Usage beyond the balance is invoiced, often at a higher price. Ask Snowflake for more capacity or an early renewal, or spend less: "snowgauge savings" ranks what to change.'
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowflakecontractrunningout{{ end }}'
+            summary: The balance of the Snowflake contract runs out before the contract ends.
+          expr: |
+            (
+              (max by (account) (snowflake_contract_end_timestamp_seconds{job="snowgauge"} - snowflake_contract_run_out_timestamp_seconds{job="snowgauge"}) or 0 * max by (account) (snowgauge_collector_last_success_timestamp_seconds{collector="contract", job="snowgauge"} > 0))
+              or
+              last_over_time(((max by (account) (snowflake_contract_end_timestamp_seconds{job="snowgauge"} - snowflake_contract_run_out_timestamp_seconds{job="snowgauge"}) or 0 * max by (account) (snowgauge_collector_last_success_timestamp_seconds{collector="contract", job="snowgauge"} > 0)))[1h:1m])
+            )
+            > 0
+          labels:
+            severity: warning
     - name: snowgauge-monitors
       rules:
         - alert: SnowflakeMonitorSuspended
@@ -905,7 +921,7 @@ spec:
             severity: warning
         - alert: SnowgaugeSourceStale
           annotations:
-            description: The {{ $labels.collector }} collector of account {{ $labels.account }} is failing{{ range printf "max(last_over_time(snowgauge_collector_last_success_timestamp_seconds{account=%q,collector=%q,%s}[1d]))" $labels.account $labels.collector "job=\"snowgauge\"" | query }}{{ if .Value }}, and last succeeded at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ else }}, and has never succeeded{{ end }}{{ end }}. Alerts that rest on it cannot be trusted. Read the cause and its fix in snowgauge's log, or run "snowgauge check" beside it.
+            description: 'The {{ $labels.collector }} collector of account {{ $labels.account }} is failing{{ range printf "max(last_over_time(snowgauge_collector_last_success_timestamp_seconds{account=%q,collector=%q,%s}[1d]))" $labels.account $labels.collector "job=\"snowgauge\"" | query }}{{ if .Value }}, and last succeeded at {{ (toTime .Value).Format "2006-01-02 15:04" }} UTC{{ else }}, and has never succeeded{{ end }}{{ end }}. Alerts that rest on it cannot be trusted.{{ if eq $labels.collector "rates" "contract" }} It needs rows of ORGANIZATION_USAGE: in an account with ORGADMIN enabled, GRANT DATABASE ROLE SNOWFLAKE.ORGANIZATION_BILLING_VIEWER to snowgauge''s role.{{ end }} Read the cause and its fix in snowgauge''s log, or run "snowgauge check" beside it.'
             runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugesourcestale{{ end }}'
             summary: A collector of Snowflake data is stale.
           expr: |

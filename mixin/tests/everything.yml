@@ -34,6 +34,10 @@ tests:
       - {series: 'snowflake_team_month_forecast_credits{account="prod", team="t1", job="snowgauge", instance="b"}', values: '150x199 stale _x49 150x20'}
       - {series: 'snowflake_team_monthly_budget_credits{account="test", team="t1", job="snowgauge", instance="a"}', values: '100x199 stale _x49 100x20'}
       - {series: 'snowflake_team_monthly_budget_credits{account="test", team="t1", job="snowgauge", instance="b"}', values: '100x199 stale _x49 100x20'}
+      - {series: 'snowflake_contract_end_timestamp_seconds{account="prod", team="sre", job="snowgauge", instance="a"}', values: '864000x199 stale _x49 864000x20'}
+      - {series: 'snowflake_contract_end_timestamp_seconds{account="prod", team="sre", job="snowgauge", instance="b"}', values: '864000x199 stale _x49 864000x20'}
+      - {series: 'snowflake_contract_run_out_timestamp_seconds{account="prod", team="sre", job="snowgauge", instance="a"}', values: '86400x199 stale _x49 86400x20'}
+      - {series: 'snowflake_contract_run_out_timestamp_seconds{account="prod", team="sre", job="snowgauge", instance="b"}', values: '86400x199 stale _x49 86400x20'}
       - {series: 'snowflake_resource_monitor_used_credits{account="prod", monitor="MAIN", team="sre", job="snowgauge", instance="a"}', values: '95x199 stale _x49 95x20'}
       - {series: 'snowflake_resource_monitor_used_credits{account="prod", monitor="MAIN", team="sre", job="snowgauge", instance="b"}', values: '95x199 stale _x49 95x20'}
       - {series: 'snowflake_resource_monitor_suspend_credits{account="prod", monitor="MAIN", team="sre", job="snowgauge", instance="a"}', values: '100x199 stale _x49 100x20'}
@@ -125,6 +129,7 @@ tests:
           - {labels: '{alertname="SnowflakeDynamicTablesFailing", team="t1"}', value: 1}
           - {labels: '{alertname="SnowflakeUnreachable"}', value: 1}
           - {labels: '{alertname="SnowflakeBudgetSpent"}', value: 1}
+          - {labels: '{alertname="SnowflakeContractRunningOut"}', value: 1}
           - {labels: '{alertname="SnowgaugeAlertmanagerFailing"}', value: 1}
           - {labels: '{alertname="SnowgaugeDown"}', value: 1}
           - {labels: '{alertname="SnowgaugeHeartbeat"}', value: 1}
