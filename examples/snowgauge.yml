@@ -77,6 +77,8 @@ teams:
     token_file: secrets/t1.token # opens its feed of bulletins
   - name: t2
     warehouses: ["BI_*"]
+    monthly_budget_credits: 400 # it is alerted when its forecast is above this
+    digest: {schedule: Weekly_1_09:00} # its own spending, budget and savings
     slack: t2-alerts
     email: [t2@example.com]
     token_file: secrets/t2.token

@@ -17,7 +17,7 @@ import (
 func (a *Account) newBudgets(teams team.List) *budget.Tracker {
 	return &budget.Tracker{
 		Account: a.Config.Name, Teams: teams, History: a.History, Clock: a.Clock, Divide: a.Chargeback.Days, Prices: a.prices,
-		Beginning: a.Sync.Beginning, Causes: a.Causes.TopCausesByTeam, MaxAge: a.Sync.Settings.MaxAge(),
+		Causes: a.Causes.TopCausesByTeam, MaxAge: a.Sync.Settings.MaxAge(),
 	}
 }
 

@@ -78,7 +78,7 @@ func (r *teamRig) source(account string) digest.Source {
 	_ = adviser.Refresh(r.T.Context()) // the history may be broken on purpose
 	return digest.Source{Explain: explainer.Explain, Savings: adviser.Latest, Budgets: &budget.Tracker{
 		Account: account, Teams: r.Teams, History: past, Clock: r.Clock, Prices: prices, MaxAge: 2 * time.Hour,
-		Divide: chargeback.New(past, account, r.Teams, prices, r.Clock.Now).Days, Beginning: func() (unknown time.Time) { return unknown },
+		Divide: chargeback.New(past, account, r.Teams, prices, r.Clock.Now).Days,
 	}}
 }
 

@@ -27,9 +27,8 @@ type Tracker struct {
 	// Divide is the chargeback's Days, and Prices what that goes by.
 	Divide func(context.Context, cost.Period) ([]chargeback.Day, error)
 	Prices func(*history.View) cost.PriceList
-	// Beginning returns the account's first day, or zero. Causes returns the month's top causes by team. Both read only memory.
-	Beginning func() time.Time
-	Causes    func() map[string][]cost.Cause
+	// Causes returns the month's top causes by team, from memory.
+	Causes func() map[string][]cost.Cause
 	// MaxAge is how long the read of a day that was not over speaks for it.
 	MaxAge time.Duration
 
@@ -38,9 +37,10 @@ type Tracker struct {
 
 // reading is what the history had of some days. It never changes once it is stored.
 type reading struct {
-	days     map[time.Time]readDay
-	latest   time.Time
-	currency string
+	days map[time.Time]readDay
+	// beginning is the account's first day, and latest the last of days.
+	beginning, latest time.Time
+	currency          string
 }
 
 type readDay struct {
@@ -73,6 +73,7 @@ func (t *Tracker) read(ctx context.Context, from time.Time) (*reading, error) {
 	var changed []cost.Period
 	err := t.History.Read(ctx, func(v *history.View) {
 		prices := t.Prices(v)
+		r.beginning = v.Beginning()
 		for _, stored := range slices.DeleteFunc(v.Days(), func(c history.Coverage) bool { return c.Date.Before(from) }) {
 			day := readDay{Coverage: stored, price: prices(stored.Date)}
 			if old := before.days[day.Date]; day.IsSettled && old.Coverage == stored && reflect.DeepEqual(old.price, day.price) {
@@ -110,7 +111,7 @@ func extend(runs []cost.Period, date time.Time) []cost.Period {
 // past counts as partial a day that was read before its end, once that read is too old. While the latest read is not,
 // the days that have begun since count as unused so far.
 func (t *Tracker) past(r *reading, now time.Time) Past {
-	p := Past{Days: map[time.Time]chargeback.Day{}, Beginning: t.Beginning(), isPartial: map[time.Time]bool{}}
+	p := Past{Days: map[time.Time]chargeback.Day{}, Beginning: r.beginning, isPartial: map[time.Time]bool{}}
 	isFresh := func(day readDay) bool { return now.Sub(day.ReadAt) <= t.MaxAge }
 	for date, day := range r.days {
 		p.Days[date], p.isPartial[date] = day.divided, !day.wasOver() && !isFresh(day)

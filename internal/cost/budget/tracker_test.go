@@ -23,9 +23,8 @@ const day = 24 * time.Hour
 type rig struct {
 	*testkit.Rig
 	*budget.Tracker
-	clock     *testkit.Clock
-	price     *cost.Price
-	beginning time.Time
+	clock *testkit.Clock
+	price *cost.Price
 	// divided counts the days that were divided among the teams.
 	divided int
 }
@@ -46,7 +45,7 @@ func newRig(t *testing.T, now string) *rig {
 			r.divided += len(days)
 			return days, err
 		},
-		Beginning: func() time.Time { return r.beginning }, Causes: func() map[string][]cost.Cause { return nil },
+		Causes: func() map[string][]cost.Cause { return nil },
 	}
 	return r
 }
@@ -120,7 +119,7 @@ func TestAMissingDayOrAStaleHistoryGivesNoFigure(t *testing.T) {
 
 func TestTheDaysBeforeAnAccountBeganAreNotMissing(t *testing.T) {
 	r := newRig(t, "2026-03-20 12:00")
-	r.beginning = testkit.At("2026-03-18")
+	testkit.NoError(t, r.History.PutBeginning(t.Context(), testkit.At("2026-03-18")))
 	r.read("2026-03-18", "2026-03-20", 10)
 	r.expect("30 140") // 14 days like its first two
 }
