@@ -112,7 +112,7 @@ func runningWarehouses(a *Account, live scrape) (running []cost.Warehouse) {
 			}
 			running = append(running, cost.Warehouse{
 				Name: name, Team: live.teams.of(name), Size: w.Size, Burn: burn, BurnLimit: limit, IsRateUnknown: !isKnown,
-				Clusters: int(w.clusters()), Running: int(valueOr(w.Running, 0)), Queued: int(valueOr(w.Queued, 0)),
+				Clusters: int(w.clusters()), Running: int(valueOr(w.Running, 0)), Queued: int(valueOr(w.Queued, 0)), IsAdaptive: w.isAdaptive(),
 			})
 		}
 	}

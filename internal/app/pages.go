@@ -7,13 +7,27 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/version"
 
+	"github.com/snowgauge/snowgauge/internal/web/costs"
 	"github.com/snowgauge/snowgauge/internal/web/manual"
 	"github.com/snowgauge/snowgauge/internal/web/status"
 )
 
 func (s *Server) mountPages(routes *http.ServeMux) {
 	routes.Handle("GET /{$}", status.Handler(s.statusPage))
+	costs.Mount(routes, s.ExternalURL.EscapedPath(), s.costAccounts)
 	manual.Mount(routes)
+}
+
+func (s *Server) costAccounts() (accounts []costs.Account) {
+	built := s.current.Load()
+	for _, a := range built.accounts {
+		accounts = append(accounts, costs.Account{
+			Name: a.Config.Name, Teams: built.config.Teams.Labels(), Owners: built.config.Teams.Warehouses(a.Config.Name),
+			History: a.History, Prices: a.prices, Explainer: a.Causes.Explainer, Chargeback: a.Chargeback,
+			Usage: a.usage, Budgets: a.Budgets.Statuses, Savings: a.Savings.Latest,
+		})
+	}
+	return accounts
 }
 
 // webInfo tells the alert rules where the pages are.
@@ -40,7 +54,7 @@ func (s *Server) statusPage(ctx context.Context) status.Page {
 		page.Teams, page.Nifi = s.nifi.Status(), s.nifi.Health()
 	}
 	for _, a := range built.accounts {
-		shown := status.Account{Account: a.usage(), Concerns: a.concerns(ctx)}
+		shown := status.Account{Account: a.usage(), Concerns: a.concerns(ctx), Budgets: a.Budgets.Statuses()}
 		if a.Reports != nil {
 			shown.Reports = a.Reports.Statuses()
 		}

@@ -132,6 +132,7 @@ type Warehouse struct {
 	Burn, BurnLimit *float64
 	// IsRateUnknown says that Burn will stay nil or a guess until somebody acts.
 	IsRateUnknown bool
+	IsAdaptive    bool
 }
 
 // IsRunaway reports a burn above the limit.

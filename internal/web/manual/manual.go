@@ -36,7 +36,7 @@ func Mount(routes *http.ServeMux) {
 			if p, err := render(file); err != nil {
 				http.Error(w, err.Error(), http.StatusInternalServerError)
 			} else {
-				web.WritePage(w, layout, p)
+				web.WritePage(w, http.StatusOK, layout, p)
 			}
 		})
 	}

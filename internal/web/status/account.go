@@ -1,12 +1,15 @@
 package status
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/budget"
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/report"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 // shownWarehouses is how many of a day's largest are drawn, besides those that are in breach or unusual.
@@ -19,7 +22,27 @@ type Account struct {
 	Reports []report.Status
 	// Ingestion is nil for an account that ingests nothing.
 	Ingestion *qli.Summary
+	Budgets   []budget.Status
+	// root is the page's.
+	root string
 }
+
+// href leads to one of the account's cost pages, which is that of its spending unless link names another.
+func (a Account) href(link cost.Link) string {
+	link.Page, link.Account = cmp.Or(link.Page, cost.SpendPage), a.Name
+	return a.root + link.String()
+}
+
+// Pages has the links to the account's cost pages, by their names in the template.
+func (a Account) Pages() map[string]string {
+	return map[string]string{
+		"today": a.href(cost.Link{}), "month": a.href(cost.Link{Month: a.Now.UTC().Format(cost.MonthLayout)}),
+		"teams": a.href(cost.Link{Page: cost.TeamsPage}), "savings": a.href(cost.Link{Page: cost.SavingsPage}),
+	}
+}
+
+// WarehousePage returns the link to a warehouse's page of today.
+func (a Account) WarehousePage(name string) string { return a.href(cost.Link{Warehouse: name}) }
 
 // Source is how far the figures of one collector can be trusted.
 type Source struct {
@@ -36,7 +59,7 @@ func (a Account) Source(name string) Source {
 		return Source{}
 	}
 	c := a.Collectors[i]
-	s := Source{IsOn: true, Age: "read " + relative(a.Now, c.ReadAt)}
+	s := Source{IsOn: true, Age: "read " + web.Relative(a.Now, c.ReadAt)}
 	if c.ReadAt.IsZero() {
 		s.Doubt, s.Age = "unknown", "never read"
 	} else if c.IsStale || c.Problem != "" {
@@ -57,6 +80,8 @@ type Day struct {
 type Use struct {
 	cost.Use
 	Doubt, ThresholdDoubt string
+	// Page is the link to its day.
+	Page string
 }
 
 // Level is that of its bar. A breach stays one when its figures grow old, but nothing doubtful is fine.
@@ -78,8 +103,8 @@ func (u Use) Share() string {
 func (a Account) day(name string, of cost.Day) Day {
 	d := Day{Day: of, Name: name}
 	credits, thresholds, metered := a.Source("credits"), a.Source("thresholds"), a.Source("warehouse_credits")
-	withDoubts := func(use cost.Use, from Source) Use {
-		u := Use{Use: use, Doubt: from.Doubt}
+	withDoubts := func(use cost.Use, from Source, page cost.Link) Use {
+		u := Use{Use: use, Doubt: from.Doubt, Page: a.href(page)}
 		if !use.IsThresholdInConfig {
 			u.ThresholdDoubt = thresholds.Doubt
 		}
@@ -89,10 +114,10 @@ func (a Account) day(name string, of cost.Day) Day {
 		return u
 	}
 	for _, service := range of.Services {
-		d.Services = append(d.Services, withDoubts(service, credits))
+		d.Services = append(d.Services, withDoubts(service, credits, cost.Link{Day: of.Date, Service: service.Name}))
 	}
 	for _, warehouse := range of.Warehouses {
-		d.Warehouses = append(d.Warehouses, withDoubts(warehouse, metered))
+		d.Warehouses = append(d.Warehouses, withDoubts(warehouse, metered, cost.Link{Day: of.Date, Warehouse: warehouse.Name}))
 	}
 	return d
 }

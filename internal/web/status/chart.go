@@ -4,32 +4,29 @@ import (
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/web"
+	"github.com/snowgauge/snowgauge/internal/web/chart"
 )
 
 const chartDays = 30
 
-// chart has a column for each day, known or not, so that a gap shows as one.
-type chart struct {
-	Columns []column
-	Highest float64
-}
-
-type column struct {
-	Date    time.Time
-	IsKnown bool
-	Credits float64
-}
-
-func newChart(history []cost.DayTotal, now time.Time) (c chart) {
+// Chart has the billed credits of each day, with a link to its page.
+func (a Account) Chart() chart.Chart {
 	credits := map[string]float64{}
-	for _, day := range history {
+	for _, day := range a.History {
 		credits[day.Date] = day.Credits
 	}
-	for back := chartDays - 1; back >= 0; back-- {
-		day := column{Date: now.UTC().AddDate(0, 0, -back)}
-		day.Credits, day.IsKnown = credits[day.Date.Format(time.DateOnly)]
-		c.Columns, c.Highest = append(c.Columns, day), max(c.Highest, day.Credits)
+	first := cost.DateOf(a.Now).AddDate(0, 0, 1-chartDays)
+	c := chart.Chart{ID: "days-" + a.Name, Title: "Billed credits a day", Chosen: chartDays - 1}
+	for date := range (cost.Period{From: first, To: cost.DateOf(a.Now)}).Dates() {
+		column, day := chart.Column{Name: date.Format("Mon 2 Jan"), Value: "unknown", IsUnknown: true}, date.Format(time.DateOnly)
+		if billed, isKnown := credits[day]; isKnown {
+			column.Value, column.IsUnknown, column.Parts = cost.Credits(billed)+" credits", false, []chart.Part{{Kind: chart.Spent, Credits: billed}}
+			column.Link, column.IsPartial = a.href(cost.Link{Day: day}), len(c.Columns) == c.Chosen
+		}
+		c.Columns = append(c.Columns, column)
 	}
+	c.Axis = []string{first.Format("2 Jan"), "highest " + cost.Credits(c.Top()), "today, so far"}
 	return c
 }
 
@@ -43,18 +40,11 @@ type bar struct {
 
 func newBar(credits, limit float64) bar {
 	track := max(credits, limit)
-	b := bar{Used: percent(credits, track), Limit: percent(limit, track), Level: "fine"}
+	b := bar{Used: web.Percent(credits, track), Limit: web.Percent(limit, track), Level: "fine"}
 	if credits > limit {
 		b.Level = "over"
 	} else if credits > 0 && credits >= nearShare*limit {
 		b.Level = "near"
 	}
 	return b
-}
-
-func percent(part, whole float64) float64 {
-	if whole <= 0 {
-		return 0
-	}
-	return max(0, 100*part/whole)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 // These are the mixin's defaults for the alerts that the notices match.
@@ -48,6 +50,8 @@ type Notice struct {
 	subject string
 
 	Account, Title, Detail, Hint string
+	// Page is the link to what was spent, for a notice on credits.
+	Page string
 }
 
 // Level is its colour.
@@ -65,15 +69,15 @@ func (n Notice) Anchor() string { return strings.ToLower(n.alert) }
 func (p Page) Notices() []Notice {
 	var all []Notice
 	for _, a := range p.Accounts {
-		for _, n := range slices.Concat(a.sourceNotices(), a.spendingNotices(), a.queryNotices(), a.pipelineNotices(),
-			a.dynamicTableNotices(), a.loginNotices(), a.jobNotices()) {
+		for _, n := range slices.Concat(a.sourceNotices(), a.spendingNotices(), a.contractNotices(), a.queryNotices(),
+			a.pipelineNotices(), a.dynamicTableNotices(), a.loginNotices(), a.jobNotices()) {
 			if len(p.Accounts) > 1 {
 				n.Account = a.Name
 			}
 			all = append(all, n)
 		}
 	}
-	return byUrgency(append(all, p.processNotices()...))
+	return byUrgency(slices.Concat(all, p.teamNotices(), p.processNotices()))
 }
 
 func byUrgency(notices []Notice) []Notice {
@@ -91,6 +95,6 @@ func fewOf(notices []Notice, what string) []Notice {
 	}
 	return append(notices[:mostOfAKind], Notice{
 		urgency: notices[mostOfAKind].urgency, alert: notices[mostOfAKind].alert,
-		Title: fmt.Sprintf("%s more %s.", number(len(subjects)), what), Detail: listed(subjects) + ".",
+		Title: fmt.Sprintf("%s more %s.", web.Number(len(subjects)), what), Detail: listed(subjects) + ".",
 	})
 }

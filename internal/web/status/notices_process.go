@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 // processNotices has what belongs to no account.
@@ -14,7 +15,7 @@ func (p Page) processNotices() (notices []Notice) {
 		notices = append(notices, Notice{
 			urgency: failing, alert: "SnowgaugeReloadFailed", Title: "The config could not be reloaded.",
 			Detail: fmt.Sprintf("The one that was loaded %s stays in force. snowgauge's log says why.",
-				relative(p.Now, p.LoadedAt)),
+				web.Relative(p.Now, p.LoadedAt)),
 		})
 	}
 	return slices.Concat(notices, p.deliveryNotices(), p.nifiNotices())
@@ -26,7 +27,7 @@ func (p Page) deliveryNotices() (notices []Notice) {
 	case h.IsMissing:
 		notices = append(notices, Notice{
 			urgency: blind, alert: "SnowgaugeHeartbeatMissing", Title: "Alerts may not be reaching anybody.",
-			Detail: fmt.Sprintf("Alertmanager's last heartbeat came %s.", relative(p.Now, h.LastReceived)),
+			Detail: fmt.Sprintf("Alertmanager's last heartbeat came %s.", web.Relative(p.Now, h.LastReceived)),
 		})
 	case p.Now.Sub(h.LastReceived) >= heartbeat.MissingAfter:
 		notices = append(notices, Notice{
@@ -39,7 +40,7 @@ func (p Page) deliveryNotices() (notices []Notice) {
 		unreached = append(unreached, Notice{
 			urgency: failing, alert: "SnowgaugeSlackFailing", subject: f.Destination,
 			Title:  fmt.Sprintf("Messages to the Slack destination %s are not getting through.", f.Destination),
-			Detail: fmt.Sprintf("It began %s. The cause is %s.", relative(p.Now, f.Since), f.Cause),
+			Detail: fmt.Sprintf("It began %s. The cause is %s.", web.Relative(p.Now, f.Since), f.Cause),
 		})
 	}
 	return append(notices, fewOf(unreached, "Slack destinations are failing")...)
@@ -52,7 +53,7 @@ func (p Page) nifiNotices() []Notice {
 			erring = append(erring, Notice{
 				urgency: failing, alert: "NifiComponentErrors", subject: t.Team,
 				Title:  fmt.Sprintf("NiFi reports errors for %s.", t.Team),
-				Detail: fmt.Sprintf("The latest came %s.", relative(p.Now, t.LastError)),
+				Detail: fmt.Sprintf("The latest came %s.", web.Relative(p.Now, t.LastError)),
 			})
 		}
 	}
@@ -62,7 +63,7 @@ func (p Page) nifiNotices() []Notice {
 				urgency: failing, alert: "SnowgaugeNifiRefusing", subject: r.Sender,
 				Title: fmt.Sprintf("NiFi at %s is being turned away.", r.Sender),
 				Detail: fmt.Sprintf("%s attempts, the latest %s. The cause is %q.",
-					number(r.Attempts), relative(p.Now, r.Last), r.Cause),
+					web.Number(r.Attempts), web.Relative(p.Now, r.Last), r.Cause),
 			})
 		}
 	}
@@ -71,7 +72,7 @@ func (p Page) nifiNotices() []Notice {
 			silent = append(silent, Notice{
 				urgency: failing, alert: "NifiStatusMissing", subject: node.Name,
 				Title:  fmt.Sprintf("The NiFi node %s is silent.", node.Name),
-				Detail: fmt.Sprintf("It last reported %s, so its errors may go unseen.", relative(p.Now, node.LastReport)),
+				Detail: fmt.Sprintf("It last reported %s, so its errors may go unseen.", web.Relative(p.Now, node.LastReport)),
 			})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 // sourceNotices says why figures are missing or old, with each cause once.
@@ -57,7 +58,7 @@ func (a Account) outageNotice() Notice {
 		}
 	}
 	if a.Outage.NextTry.After(a.Now) {
-		n.Detail += fmt.Sprintf("The next try is %s.", relative(a.Now, a.Outage.NextTry))
+		n.Detail += fmt.Sprintf("The next try is %s.", web.Relative(a.Now, a.Outage.NextTry))
 	} else {
 		n.Detail += "It is being tried again now."
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 func (a Account) spendingNotices() []Notice {
@@ -46,9 +47,9 @@ func (a Account) burnNotices() []Notice {
 		}
 		if w.IsRunaway() {
 			runaways = append(runaways, Notice{
-				urgency: urgent, alert: "SnowflakeWarehouseBurnHigh", subject: w.Name,
-				Title:  fmt.Sprintf("%s is burning %s credits an hour%s.", w.Name, number(w.Burn), about(*w.Burn*a.Today.Price.Of(cost.WarehouseService), a.Today.Price)),
-				Detail: fmt.Sprintf("Its limit is %s. Seen %s.", number(w.BurnLimit), relative(a.Now, a.RunningAt)),
+				urgency: urgent, alert: "SnowflakeWarehouseBurnHigh", subject: w.Name, Page: a.WarehousePage(w.Name),
+				Title:  fmt.Sprintf("%s is burning %s credits an hour%s.", w.Name, web.Number(w.Burn), about(*w.Burn*a.Today.Price.Of(cost.WarehouseService), a.Today.Price)),
+				Detail: fmt.Sprintf("Its limit is %s. Seen %s.", web.Number(w.BurnLimit), web.Relative(a.Now, a.RunningAt)),
 			})
 		}
 	}
@@ -63,7 +64,7 @@ func (a Account) monitorNotices() []Notice {
 	for _, m := range a.Monitors {
 		n := Notice{
 			subject: m.Name,
-			Detail:  fmt.Sprintf("%s of %s credits, %s.", cost.Credits(m.Used), number(m.SuspendsAt), a.Source("monitors").Age),
+			Detail:  fmt.Sprintf("%s of %s credits, %s.", cost.Credits(m.Used), web.Number(m.SuspendsAt), a.Source("monitors").Age),
 		}
 		if m.Used >= m.SuspendsAt {
 			n.urgency, n.alert = urgent, "SnowflakeMonitorSuspended"
@@ -97,7 +98,7 @@ func (a Account) breachNotices(day string, uses []Use, kind, alert string, from 
 	}
 	for _, u := range breaches {
 		notices = append(notices, Notice{
-			urgency: urgent, alert: alert, subject: u.Name,
+			urgency: urgent, alert: alert, subject: u.Name, Page: u.Page,
 			Title: fmt.Sprintf("%s %s over its threshold %s.", u.Name, one, day), Detail: u.againstThreshold(from),
 		})
 	}
@@ -128,7 +129,7 @@ func (u Use) againstUsual(from Source) string {
 }
 
 func (u Use) againstThreshold(from Source) string {
-	text := fmt.Sprintf("%s of %s credits", u.amount(), number(u.Threshold))
+	text := fmt.Sprintf("%s of %s credits", u.amount(), web.Number(u.Threshold))
 	if share := u.Share(); share != "" {
 		text += " (" + share + ")"
 	}
@@ -143,13 +144,13 @@ func (a Account) riseNotices(d Day) (notices []Notice) {
 		case u.IsOver():
 		case u.Usual != nil && u.Credits > unusualFactor**u.Usual && u.Credits >= *u.Usual+unusualMinCredits:
 			notices = append(notices, Notice{
-				urgency: warning, alert: "SnowflakeSpendUnusual", subject: u.Name,
+				urgency: warning, alert: "SnowflakeSpendUnusual", subject: u.Name, Page: u.Page,
 				Title:  fmt.Sprintf("%s spent far more than usual %s.", u.Name, d.Name),
 				Detail: u.againstUsual(credits),
 			})
 		case d.Name == "today" && u.Threshold != nil && newBar(u.Credits, *u.Threshold).Level == "near":
 			notices = append(notices, Notice{
-				urgency: warning, alert: "SnowflakeCreditsNearThreshold", subject: u.Name,
+				urgency: warning, alert: "SnowflakeCreditsNearThreshold", subject: u.Name, Page: u.Page,
 				Title: u.Name + " is near its threshold today.", Detail: u.againstThreshold(credits),
 			})
 		}
@@ -162,7 +163,7 @@ func (a Account) unusualWarehouseNotices(d Day) (notices []Notice) {
 	for _, u := range d.Warehouses {
 		if u.IsUnusual() && !u.IsOver() {
 			notices = append(notices, Notice{
-				urgency: warning, alert: "SnowflakeWarehouseSpendUnusual", subject: u.Name,
+				urgency: warning, alert: "SnowflakeWarehouseSpendUnusual", subject: u.Name, Page: u.Page,
 				Title: fmt.Sprintf("%s spent far more than usual %s.", u.Name, d.Name), Detail: u.againstUsual(a.Source("warehouse_credits")),
 			})
 		}
@@ -181,15 +182,15 @@ func (a Account) budgetNotices() []Notice {
 	case m != nil && m.Budget != nil && m.ToDate > *m.Budget:
 		over := m.ToDate - *m.Budget
 		return []Notice{{
-			urgency: urgent, alert: "SnowflakeBudgetSpent", Title: "This month's budget is spent.",
+			urgency: urgent, alert: "SnowflakeBudgetSpent", Title: "This month's budget is spent.", Page: a.Pages()["month"],
 			Detail: fmt.Sprintf("%s of %s credits, %s. That is %s over%s.",
-				cost.Credits(m.ToDate), number(m.Budget), age, cost.Credits(over), about(over*m.Money/m.ToDate, a.Today.Price)),
+				cost.Credits(m.ToDate), web.Number(m.Budget), age, cost.Credits(over), about(over*m.Money/m.ToDate, a.Today.Price)),
 		}}
 	case a.OverBudget() > 0:
 		return []Notice{{
-			urgency: warning, alert: "SnowflakeBudgetForecastExceeded",
+			urgency: warning, alert: "SnowflakeBudgetForecastExceeded", Page: a.Pages()["month"],
 			Title:  fmt.Sprintf("This month is heading over its budget by %s credits%s.", cost.Credits(a.OverBudget()), about(a.OverBudgetMoney(), a.Today.Price)),
-			Detail: fmt.Sprintf("The forecast is %s of %s, from credits %s.", cost.Credits(*m.Forecast), number(m.Budget), age),
+			Detail: fmt.Sprintf("The forecast is %s of %s, from credits %s.", cost.Credits(*m.Forecast), web.Number(m.Budget), age),
 		}}
 	}
 	return nil

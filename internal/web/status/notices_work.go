@@ -5,6 +5,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/qli"
 	"github.com/snowgauge/snowgauge/internal/report"
+	"github.com/snowgauge/snowgauge/internal/web"
 )
 
 func (a Account) pipelineNotices() (notices []Notice) {
@@ -29,7 +30,7 @@ func (a Account) loginNotices() []Notice {
 	}
 	return []Notice{{
 		urgency: warning, alert: "SnowflakeLoginsFailing", Title: "Many logins are failing.",
-		Detail: fmt.Sprintf("%s of %s in 24 hours, %s.", number(a.FailedLogins), number(a.Logins), a.Source("logins").Age),
+		Detail: fmt.Sprintf("%s of %s in 24 hours, %s.", web.Number(a.FailedLogins), web.Number(a.Logins), a.Source("logins").Age),
 	}}
 }
 
@@ -64,7 +65,7 @@ func (a Account) ingestionNotices() []Notice {
 	}
 	n := Notice{urgency: warning, Detail: "Nothing has been ingested yet."}
 	if !in.Reached.IsZero() {
-		n.Detail = fmt.Sprintf("The log has been ingested up to %s.", relative(a.Now, in.Reached))
+		n.Detail = fmt.Sprintf("The log has been ingested up to %s.", web.Relative(a.Now, in.Reached))
 	}
 	switch {
 	case in.Last.Status == qli.Failed:

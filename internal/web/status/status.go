@@ -11,6 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/web"
+	"github.com/snowgauge/snowgauge/internal/web/chart"
 	"github.com/snowgauge/snowgauge/receiver/nifi"
 )
 
@@ -42,10 +43,16 @@ type Page struct {
 }
 
 // Style returns the style sheet.
-func (Page) Style() template.CSS { return web.BaseStyle + pageStyle }
+func (Page) Style() template.CSS { return web.BaseStyle + web.CardStyle + chart.Style + pageStyle }
 
 // Handler draws the page at each request. read must not reach Snowflake.
 func Handler(read func(context.Context) Page) http.Handler {
-	layout := template.Must(template.New("page").Funcs(formats()).Parse(pageSource))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { web.WritePage(w, layout, read(r.Context())) })
+	layout := template.Must(template.New("page").Funcs(formats()).Parse(pageSource + chart.Template))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		page := read(r.Context())
+		for i := range page.Accounts {
+			page.Accounts[i].root = page.Root
+		}
+		web.WritePage(w, http.StatusOK, layout, page)
+	})
 }

@@ -82,8 +82,10 @@ func TestAnAccount(t *testing.T) {
 		"Running warehouses read 30 s ago", "BIG 4X-Large × 2 3 4 256, over 32 ODD t1 Huge 0 0 unknown",
 		"qli is failing. <denied>. Runbook Fix: GRANT it", "credits 60 min ago · every 1h qli never read · every 1d", "!out of date", "!Bulletins", "!Reports")
 	expect(t, page, `class="fill over" style="width: 100.0%"></span><span class="limit" style="left: 40.0%"`, `class="fill fine" style="width: 25.0%"`,
-		`title="Sat 10 Jan: 50.00"><span style="height: 25.0%"`, `title="Sun 11 Jan: unknown"`, "!<i>", "!<denied>", "!<b>ETL", "!NaN", "!ZgotmplZ")
-	if columns := strings.Count(page, `<li title=`); columns != 30 {
+		`aria-label="Sat 10 Jan: 50.00 credits"`, `class="bar" style="height: 25%"`, `aria-label="Sun 11 Jan: unknown"`,
+		`<a href="cost?account=%3Ci%3Eprod&amp;day=1970-01-10">Sat 10 Jan</a>`, `<a href="cost?account=%3Ci%3Eprod&amp;warehouse=BIG">BIG</a>`,
+		`<a href="cost?account=%3Ci%3Eprod&amp;day=1970-01-12&amp;service=OVER">OVER</a>`, `href="cost/teams?account=%3Ci%3Eprod"`, "!<i>", "!<denied>", "!<b>ETL", "!NaN", "!ZgotmplZ")
+	if columns := strings.Count(page, `type="radio"`); columns != 30 {
 		t.Errorf("the chart has %d days", columns)
 	}
 }

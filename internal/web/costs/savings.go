@@ -1,0 +1,169 @@
+package costs
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/savings"
+	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/internal/web"
+)
+
+const (
+	savingsID    = "savings"
+	shownSavings = 30
+)
+
+// savingList is the savings with their evidence.
+type savingList struct {
+	advice savings.Advice
+	CSV    string
+	Items  []savingItem
+	// Others sums up those that are not listed.
+	Others string
+}
+
+type savingItem struct {
+	savings.Saving
+	ID, TeamHref, WarehouseHref string
+	// Credits and Money are empty where there is no figure.
+	Credits, Money string
+}
+
+// advice is what the page's team, or else the account, could save.
+func (r *request) advice() savings.Advice {
+	advice := r.account.Savings().WithoutPeople()
+	if r.link.Team != "" {
+		return advice.Of(r.link.Team)
+	}
+	return advice
+}
+
+func (r *request) adviceOnSpend() savings.Advice {
+	advice := r.advice()
+	advice.Savings = slices.DeleteFunc(advice.Savings, func(s savings.Saving) bool {
+		return r.link.Warehouse != "" && s.Warehouse != r.link.Warehouse || r.link.Service != "" && (r.link.Service != cost.WarehouseService || s.Warehouse == "")
+	})
+	return advice
+}
+
+// savingID stays the same while the ranks change.
+func savingID(s savings.Saving) string {
+	return fmt.Sprintf("%s-%08x", s.Kind, crc32.ChecksumIEEE([]byte(s.Subject+"\x00"+s.Warehouse+"\x00"+s.Team)))
+}
+
+// toSaving leads to its team's list, where it is less likely to be cut.
+func (r *request) toSaving(s savings.Saving) string {
+	return r.toTeam(cost.SavingsPage, s.Team) + "#" + savingID(s)
+}
+
+func (r *request) savingsTile(advice savings.Advice) []tile {
+	credits, money := advice.Total()
+	if credits+money == 0 {
+		return nil
+	}
+	t := tile{Title: "Could save", Figure: "~" + figure(credits), Lines: []string{creditsAndMoney("credits a month", money, advice.Currency)}}
+	if r.link.Warehouse != "" {
+		t.Href = r.toSaving(advice.Savings[0])
+	} else if r.link.Page != cost.SavingsPage {
+		t.Href = r.toTeam(cost.SavingsPage, r.link.Team)
+	}
+	return []tile{t}
+}
+
+func fillSavings(_ context.Context, r *request, p *page) error {
+	all, advice := r.account.Savings(), r.advice()
+	if r.link.Team != "" {
+		all = all.Of(r.link.Team)
+	}
+	r.sayAge(p, advice.Completeness)
+	p.Notes = append(p.Notes, advice.Notes...)
+	if hidden := len(all.Savings) - len(advice.Savings); hidden > 0 {
+		p.Notes = append(p.Notes, `"snowgauge savings" lists `+web.Number(hidden)+" more, which these pages leave out for naming a person.")
+	}
+	p.Savings = &savingList{advice: advice, CSV: r.toCSV(savingsID)}
+	if advice.Weeks > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("The figures are estimates from %s to %s, and no two count the same credits.", advice.From, advice.To))
+		p.Tiles = append(r.savingsTile(advice), tile{
+			Title: "Changes", Figure: web.Number(len(advice.Savings)), Lines: []string{"found in " + english.Plural(advice.Weeks, "week", "") + " of history"},
+		})
+	}
+	r.listSavings(p.Savings)
+	if r.link.Team == "" {
+		p.Tables = r.savingsByTeam(advice)
+	}
+	return nil
+}
+
+func savingRow(s savings.Saving) (r row) {
+	if s.CreditsPerMonth != nil {
+		r.Credits = *s.CreditsPerMonth
+	}
+	if s.MoneyPerMonth != nil {
+		r.Money = *s.MoneyPerMonth
+	}
+	r.IsEstimated = true
+	return r
+}
+
+// listSavings rounds them as a table does, so that they add up to the total.
+func (r *request) listSavings(list *savingList) {
+	t, currency := table{limit: shownSavings}, list.advice.Currency
+	for _, s := range list.advice.Savings {
+		t.rows = append(t.rows, savingRow(s))
+	}
+	for i, shown := range t.Shown().Rows {
+		if shown.IsRest {
+			list.Others = fmt.Sprintf("%s more would save %s %s. The CSV file has each.",
+				web.Number(len(t.rows)-i), figure(shown.Credits), creditsAndMoney("credits a month", shown.Money, currency))
+			break
+		}
+		s := list.advice.Savings[i]
+		item := savingItem{Saving: s, ID: savingID(s)}
+		if s.CreditsPerMonth != nil {
+			item.Credits = figure(shown.Credits)
+		}
+		if s.MoneyPerMonth != nil {
+			item.Money = cost.Money(shown.Money, currency)
+		}
+		if s.Team != team.Unassigned {
+			item.TeamHref = r.toTeam(cost.TeamsPage, s.Team)
+		}
+		if s.Warehouse != "" {
+			item.WarehouseHref = r.href(cost.Link{Page: cost.SpendPage, Account: r.link.Account, Day: "yesterday", Warehouse: s.Warehouse})
+		}
+		list.Items = append(list.Items, item)
+	}
+}
+
+// savingsByTeam is empty unless several teams have some.
+func (r *request) savingsByTeam(advice savings.Advice) []*table {
+	var rows []row
+	for _, name := range r.account.Teams {
+		if own := advice.Of(name); len(own.Savings) > 0 {
+			credits, money := own.Total()
+			rows = append(rows, row{
+				Name: name, Href: r.toTeam(cost.SavingsPage, name), Detail: english.Plural(len(own.Savings), "change", ""), amount: amount{credits, money, true},
+			})
+		}
+	}
+	if len(rows) < 2 {
+		return nil
+	}
+	t := r.newTable("teams", "A month, by team", "Team", largestFirst(rows))
+	t.limit = 0
+	return []*table{t}
+}
+
+// None says why the list is empty.
+func (l *savingList) None() string {
+	if l.advice.Weeks == 0 {
+		return "Savings need at least a week of history."
+	}
+	return "Nothing was found that is worth changing."
+}

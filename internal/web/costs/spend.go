@@ -1,0 +1,190 @@
+package costs
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/history"
+	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/internal/web"
+)
+
+// fillSpend shows an account, a service or a warehouse.
+func fillSpend(ctx context.Context, r *request, p *page) error {
+	drawn := r.period
+	if r.unit() == days {
+		drawn.From = drawn.From.AddDate(0, 0, -7*cost.UsualWeeks)
+	}
+	var b *books
+	if err := r.account.History.Read(ctx, func(v *history.View) { b = r.readBooks(v, drawn) }); err != nil {
+		return err
+	}
+	l, name := b.subject()
+	total := l.over(r.period, name)
+	causes, err := b.causes(ctx, total)
+	if err != nil {
+		return err
+	}
+	b.sayBreach(p)
+	r.sayAge(p, r.completeness)
+	p.sayGaps(r.completeness)
+	if !slices.ContainsFunc(slices.Collect(r.period.Dates()), b.isKnown) {
+		return nil
+	}
+
+	whole := row{amount: total.amount, Usual: b.usual(l, name, r.period)}
+	advice := r.adviceOnSpend()
+	p.Tiles = slices.Concat([]tile{b.costTile(total), r.usualTile("Against the usual", whole)}, causeTile(causes), b.forecastTile(), r.savingsTile(advice))
+	if r.link.Warehouse != "" && r.unit() == days {
+		p.Charts = append(p.Charts, b.hoursPlot(total))
+	}
+	p.Charts = append(p.Charts, b.daysPlot(drawn))
+	switch {
+	case name == "":
+		p.Tables = append(p.Tables, r.newTable("services", "Services", "Service", b.rowsOf(b.services, r.toService, true)))
+	case r.link.Service == cost.WarehouseService:
+		p.Tables = append(p.Tables, b.warehouseTable(total))
+	}
+	p.Tables, p.Steps = append(p.Tables, causes), r.steps(advice)
+	return nil
+}
+
+func (b *books) rowsOf(l ledger, href func(string) string, hasUsual bool) (rows []row) {
+	for _, name := range l.names(b.period) {
+		s := l.over(b.period, name)
+		r := row{Name: name, Href: href(name), amount: s.amount, cells: []any{cost.Round(s.idle.Credits)}}
+		if hasUsual {
+			r.Usual = b.usual(l, name, b.period)
+		}
+		if s.idle.Credits >= least {
+			r.Detail = cost.Share(s.idle.Credits, s.Credits) + " idle"
+		}
+		rows = append(rows, r)
+	}
+	return largestFirst(rows)
+}
+
+func (b *books) warehouseTable(total spent) *table {
+	rows := b.rowsOf(b.warehouses, b.toWarehouse, b.unit() == days)
+	for i := range rows {
+		owner := b.account.Owners.Owner(rows[i].Name)
+		if rows[i].cells = append(rows[i].cells, owner); owner != team.Unassigned {
+			rows[i].Tag = owner
+		}
+	}
+	t := b.newTable("warehouses", "Warehouses", "Warehouse", withUnknown(rows, total, total.cloud))
+	t.columns = []string{"idle_credits", "team"}
+	return t
+}
+
+// withUnknown makes rows add up to total, with lines for the cloud services in it and for what has no known cause.
+func withUnknown(rows []row, total spent, cloud amount) []row {
+	if room := total.Credits - sumOf(rows).Credits; cloud.Credits > 0 && room > 0 {
+		fits := min(1, room/cloud.Credits)
+		rows = append(rows, row{
+			Name: "(cloud services)", Detail: "What Snowflake bills of them.", IsRest: true, amount: amount{Credits: fits * cloud.Credits, Money: fits * cloud.Money},
+		})
+	}
+	unknown := row{Name: cost.Unknown, Detail: "Snowflake has named no cause."}
+	if total.pending > 0 {
+		unknown.Detail, unknown.IsEstimated = "No cause is known yet.", true
+	}
+	return withRest(rows, total.amount, unknown)
+}
+
+func (b *books) costTile(total spent) tile {
+	t, unit := tile{Title: "Cost", Figure: figure(total.Credits)}, "credits"
+	if b.link.Warehouse != "" {
+		unit = "credits of compute"
+	}
+	t.Lines = []string{creditsAndMoney(unit, total.Money, b.currency())}
+	if total.pending > 0 {
+		t.Figure = "~" + t.Figure
+		t.Lines = append(t.Lines, "at least; "+figure(total.pending)+" of it is not in the history yet")
+	}
+	if b.link.Warehouse != "" && total.cloud.Credits >= least {
+		t.Lines = append(t.Lines, "and "+figure(total.cloud.Credits)+" of cloud services")
+	}
+	return t
+}
+
+func (r *request) usualTile(title string, of row) tile {
+	if of.Usual == nil {
+		return tile{Title: title, Figure: "unknown", Level: "quiet", Lines: []string{"The history is too short to say."}}
+	}
+	usual := *of.Usual
+	t := tile{Title: title, Lines: []string{"usually " + figure(usual) + " on these days of the week"}}
+	if r.unit() == days {
+		t.Lines[0] = "usually " + figure(usual) + " in a whole " + r.period.From.Weekday().String()
+	}
+	switch change := math.Round(100 * (of.Credits/usual - 1)); {
+	case usual < least && of.Credits >= least:
+		t.Figure = "new"
+	case usual < least || change == 0:
+		t.Figure = "as usual"
+	case change >= 100:
+		t.Figure = web.Number(math.Round(10*of.Credits/usual)/10) + "×"
+	case change < 0 && r.period.From.Equal(r.today):
+		t.Figure = cost.Share(of.Credits, usual) + " so far"
+	case change < 0:
+		t.Figure = fmt.Sprintf("%.0f%% less", -change)
+	default:
+		t.Figure = fmt.Sprintf("%.0f%% more", change)
+	}
+	if of.IsRise() {
+		t.Level = over
+	}
+	return t
+}
+
+// forecastTile is for the whole account's current month.
+func (b *books) forecastTile() []tile {
+	m := b.usage.Month
+	if _, name := b.subject(); name != "" || b.unit() == days || !b.period.To.Equal(b.today) || m == nil || m.Forecast == nil {
+		return nil
+	}
+	t := tile{Title: "Month-end forecast", Figure: figure(*m.Forecast), Lines: []string{creditsAndMoney("credits", m.ForecastMoney, b.currency())}}
+	if m.Budget != nil {
+		if t.Lines = append(t.Lines, "against a budget of "+web.Number(m.Budget)); *m.Forecast > *m.Budget {
+			t.Level = over
+		}
+	}
+	return []tile{t}
+}
+
+// sayBreach repeats what an alert has told of the page's day. Thresholds are known only for today and yesterday.
+func (b *books) sayBreach(p *page) {
+	known := b.recent()[b.period.From]
+	uses, name := known.Services, b.link.Service
+	if b.link.Warehouse != "" {
+		uses, name = known.Warehouses, b.link.Warehouse
+	}
+	for _, use := range uses {
+		if use.Name == name && use.IsOver() && b.unit() == days {
+			p.Notices = append(p.Notices, notice{Level: over, Title: "Over its daily threshold of " + web.Number(use.Threshold) + " credits."})
+		}
+	}
+	if w := b.running(); w != nil {
+		n := notice{Level: fine, Title: "Running now.", Detail: fmt.Sprintf("%s, with %d running and %d queued", w.Size, w.Running, w.Queued)}
+		if w.Burn != nil {
+			n.Detail += ", at about " + web.Number(w.Burn) + " credits an hour"
+		}
+		if w.IsRunaway() {
+			n.Level, n.Detail = over, n.Detail+", over its limit of "+web.Number(w.BurnLimit)
+		}
+		n.Detail += ". Seen " + web.Relative(b.usage.Now, b.usage.RunningAt) + "."
+		p.Notices = append(p.Notices, n)
+	}
+}
+
+// running returns the page's warehouse if that runs now, on a page that has today.
+func (r *request) running() *cost.Warehouse {
+	i := slices.IndexFunc(r.usage.Running, func(w cost.Warehouse) bool { return w.Name == r.link.Warehouse })
+	if i < 0 || r.usage.IsRunningStale || !r.period.To.Equal(r.today) {
+		return nil
+	}
+	return &r.usage.Running[i]
+}

@@ -1,0 +1,60 @@
+package costs
+
+import (
+	"strings"
+	"time"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/savings"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+)
+
+// stepSavings are named on a page that is not about savings.
+const stepSavings = 3
+
+// steps say how to stop a warehouse that runs, what would save most, and how to see the people whom pages leave out.
+func (r *request) steps(advice savings.Advice) (steps []step) {
+	if w := r.running(); w != nil {
+		alter, stop := "ALTER WAREHOUSE "+snowflake.Name{w.Name}.SQL(), " SUSPEND;"
+		if w.IsAdaptive {
+			stop = " DISABLE;"
+		}
+		steps = append(steps, step{
+			Title: "Stop it, unless this is planned", Command: alter + stop + "\n" + alter + " ABORT ALL QUERIES;",
+			Text: "The first statement lets running queries finish, and the second cancels them.",
+		})
+	}
+	for _, s := range advice.Savings[:min(len(advice.Savings), stepSavings)] {
+		steps = append(steps, step{Title: s.Title() + ": " + s.Subject, Href: r.toSaving(s), Text: savedWords(s, advice.Currency)})
+	}
+	command := "snowgauge explain --account=" + shellWord(r.link.Account)
+	for flag, name := range map[string]string{"warehouse": r.link.Warehouse, "service": r.link.Service, "team": r.link.Team} {
+		if name != "" {
+			command += " --" + flag + "=" + shellWord(name)
+		}
+	}
+	return append(steps, step{
+		Title:   "See who ran it",
+		Text:    "These pages name no person. Paste a cause's query id into Snowsight's query history, or run:",
+		Command: command + " --from=" + r.period.From.Format(time.DateOnly) + " --to=" + r.period.To.Format(time.DateOnly) + " --by=user",
+	})
+}
+
+func shellWord(text string) string {
+	if !unsafeInName.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+func savedWords(s savings.Saving, currency string) string {
+	switch {
+	case s.CreditsPerMonth != nil && s.MoneyPerMonth != nil:
+		return "Saves about " + figure(*s.CreditsPerMonth) + " credits a month, or " + cost.Money(*s.MoneyPerMonth, currency) + "."
+	case s.CreditsPerMonth != nil:
+		return "Saves about " + figure(*s.CreditsPerMonth) + " credits a month."
+	case s.MoneyPerMonth != nil:
+		return "Saves about " + cost.Money(*s.MoneyPerMonth, currency) + " a month."
+	}
+	return "What it saves cannot be estimated."
+}

@@ -1,0 +1,206 @@
+package costs
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/chargeback"
+	"github.com/snowgauge/snowgauge/internal/cost/explain"
+	"github.com/snowgauge/snowgauge/internal/snowflake"
+	"github.com/snowgauge/snowgauge/internal/team"
+	"github.com/snowgauge/snowgauge/internal/web"
+)
+
+// fillTeams shows the bill by team, or one team's share of it.
+func fillTeams(ctx context.Context, r *request, p *page) error {
+	r.sayAge(p, r.completeness)
+	if r.completeness.Days == 0 {
+		return nil
+	}
+	var s chargeback.Statement
+	var answer explain.Answer
+	reads, ctx := errgroup.WithContext(ctx) // at once, since each reads all the work of a month
+	reads.Go(func() (err error) {
+		s, err = r.account.Chargeback.Statement(ctx, r.unit().periodOf(r.period.From))
+		return err
+	})
+	if r.link.Team != "" {
+		reads.Go(func() (err error) {
+			answer, err = r.ask(ctx)
+			return err
+		})
+	}
+	if err := reads.Wait(); err != nil {
+		return err
+	}
+	p.sayStatement(s)
+	if r.unit() == months {
+		p.Charts = []plot{r.teamPlot(s)}
+	}
+	if r.link.Team != "" {
+		r.fillTeam(p, s, answer)
+		return nil
+	}
+	p.Tiles = []tile{billTile("Billed", amount{Credits: s.BilledCredits, Money: orZero(s.Money)}, s.Currency)}
+	if unassigned := share(s, team.Unassigned); s.BilledCredits > 0 {
+		p.Tiles = append(p.Tiles, tile{
+			Title: "Unassigned", Figure: cost.Share(unassigned.Credits, s.BilledCredits), Href: r.toTeam(cost.TeamsPage, team.Unassigned),
+			Lines: []string{creditsAndMoney(figure(unassigned.Credits)+" credits", orZero(unassigned.Money), s.Currency)},
+		})
+	}
+	p.Tiles = slices.Concat(p.Tiles, r.budgetsTile(), r.savingsTile(r.advice()))
+	p.Tables = append([]*table{r.teamTable(s)}, r.unclaimedTable(s)...)
+	if len(r.account.Teams) == 1 {
+		p.Notices = append(p.Notices, notice{Level: fine, Title: "The config has no teams.", Detail: "Add some under teams, and the past is divided among them too."})
+	}
+	return nil
+}
+
+// sayStatement has at the top why nobody should be billed by it yet.
+func (p *page) sayStatement(s chargeback.Statement) {
+	var gaps []string
+	for _, note := range s.Notes {
+		if gap, isGap := strings.CutPrefix(note, "Incomplete: "); isGap {
+			gaps = append(gaps, strings.TrimSuffix(gap, "."))
+		} else {
+			p.Notes = append(p.Notes, note)
+		}
+	}
+	if s.IsComplete {
+		p.Notes = append(p.Notes, "Snowflake will report no more.")
+	} else {
+		p.Notices = append(p.Notices, notice{Level: near, Title: "Incomplete:", Detail: strings.Join(gaps, "; ") + "."})
+	}
+}
+
+func orZero(money *float64) float64 {
+	if money == nil {
+		return 0
+	}
+	return *money
+}
+
+// share is empty for a team that has none.
+func share(s chargeback.Statement, name string) chargeback.Team {
+	if i := slices.IndexFunc(s.Teams, func(t chargeback.Team) bool { return t.Name == name }); i >= 0 {
+		return s.Teams[i]
+	}
+	return chargeback.Team{Name: name}
+}
+
+func billTile(title string, a amount, currency string) tile {
+	t := tile{Title: title, Figure: figure(a.Credits), Lines: []string{"credits"}}
+	if currency != "" {
+		t.Lines[0] += ", " + cost.Money(a.Money, currency) + " in all"
+	}
+	return t
+}
+
+func (r *request) teamTable(s chargeback.Statement) *table {
+	var rows []row
+	for _, t := range s.Teams {
+		line := row{Name: t.Name, Href: r.toTeam(cost.TeamsPage, t.Name), IsRest: t.Name == team.Unassigned}
+		line.amount = amount{t.Credits, orZero(t.Money), slices.ContainsFunc(t.Lines, func(l chargeback.Line) bool { return l.IsEstimated })}
+		line.Detail, line.Level = budgetWords(r.budget(t.Name))
+		rows = append(rows, line)
+	}
+	t := r.newTable("teams", "Teams", "Team", rows)
+	t.limit, t.file = 0, new(s.Table()) // the config bounds them, and this is the one way to each
+	return t
+}
+
+func (r *request) unclaimedTable(s chargeback.Statement) []*table {
+	var rows []row
+	for _, u := range s.Unclaimed {
+		if !u.IsPersonal && public(u.Name) == u.Name {
+			rows = append(rows, row{Name: u.Name, Tag: u.Kind, Code: u.Claim, amount: amount{Credits: u.Credits, Money: orZero(u.Money)}, cells: []any{u.Kind, u.Claim}})
+		}
+	}
+	if len(s.Unclaimed) == 0 {
+		return nil
+	}
+	rest, unassigned := row{Name: "(the rest)", Detail: "Smaller items, and what no line can claim.", IsRest: true}, share(s, team.Unassigned)
+	if hidden := len(s.Unclaimed) - len(rows); hidden > 0 {
+		rest.Detail += ` "snowgauge chargeback" lists ` + web.Number(hidden) + " more, of people."
+	}
+	listed := sumOf(rows)
+	if rest.Credits, rest.Money = unassigned.Credits-listed.Credits, orZero(unassigned.Money)-listed.Money; rest.Credits >= least || len(rows) == 0 || rest.Money >= least*float64(len(rows)) {
+		rows = append(rows, rest)
+	}
+	t := r.newTable("unassigned", "Largest unassigned", "Item", rows)
+	t.columns, t.Note = []string{"kind", "claim"}, "To claim an item, add its line to a team in the config. That divides the past anew too."
+	return []*table{t}
+}
+
+func (r *request) fillTeam(p *page, s chargeback.Statement, answer explain.Answer) {
+	own := share(s, r.link.Team)
+	answer.Unmetered = nil // the bill does not have it yet
+	causes := r.causeTable(answer)
+	causes.rows = withUnknown(causes.rows, spent{amount: amount{Credits: answer.Credits, Money: answer.Money}}, amount{})
+	causes.Note = "Its own work, and the idle time of its own warehouses. Storage, and its shares of cloud services and of other idle time, are only in its lines."
+
+	bill := billTile("Its share of the bill", amount{Credits: own.Credits, Money: orZero(own.Money)}, s.Currency)
+	if s.BilledCredits > 0 {
+		bill.Lines = append(bill.Lines, cost.Share(own.Credits, s.BilledCredits)+" of the account's credits")
+	}
+	p.Tiles = append([]tile{bill}, r.budgetTile()...)
+	if r.unit() == days {
+		p.Tiles = append(p.Tiles, r.usualTile("Its causes against the usual", row{amount: amount{Credits: answer.Credits}, Usual: answer.UsualCredits}))
+	}
+	advice := r.advice()
+	p.Tiles = slices.Concat(p.Tiles, causeTile(causes), r.savingsTile(advice))
+	p.Tables, p.Steps = []*table{r.lineTable(s, own), causes}, r.steps(advice)
+	if own.Name == team.Unassigned {
+		p.Tables = append(p.Tables, r.unclaimedTable(s)...)
+	}
+}
+
+func (r *request) lineTable(s chargeback.Statement, own chargeback.Team) *table {
+	var rows []row
+	for _, l := range own.Lines {
+		line := row{Name: l.Name, Tag: strings.ReplaceAll(l.Kind, "_", " "), amount: amount{l.Credits, orZero(l.Money), l.IsEstimated}}
+		switch l.Kind {
+		case chargeback.KindQueries, chargeback.KindIdle:
+			if l.Name != snowflake.CloudServicesOnly {
+				line.Href = r.toWarehouse(l.Name)
+			}
+		case chargeback.KindService:
+			line.Href = r.toService(l.Name)
+		case chargeback.KindCloudServices:
+			line.Name, line.Tag, line.IsRest = "(cloud services)", "", true
+		case chargeback.KindStorage:
+			line.IsMoneyOnly, line.IsUnpriced, line.Detail = true, l.Money == nil, cost.Credits(l.TerabyteMonths)+" terabyte-months"
+		case chargeback.KindOther:
+			line.Tag = "unknown"
+		}
+		rows = append(rows, line)
+	}
+	t := r.newTable("lines", "Lines of its bill", "Line", rows)
+	s.Teams = []chargeback.Team{own}
+	t.file = new(s.Table())
+	return t
+}
+
+// teamPlot has the days of the page's team, or of all.
+func (r *request) teamPlot(s chargeback.Statement) plot {
+	byDate := map[time.Time]drawnDay{}
+	for _, day := range s.ByDay {
+		drawn := drawnDay{isKnown: true}
+		for name, credits := range day.Credits {
+			if r.link.Team == "" || name == r.link.Team {
+				drawn.amount.add(amount{Credits: credits, Money: day.Money[name]})
+			}
+		}
+		byDate[day.Date] = drawn
+	}
+	p := r.plotDays(r.period, func(date time.Time) drawnDay { return byDate[date] })
+	if s.Currency != "" {
+		p.Table.Note = "The money is that of the credits, without storage."
+	}
+	return p
+}
