@@ -22,6 +22,9 @@ func (r *request) budget(name string) standing {
 			}
 		}
 	}
+	if r.budgets[name] == nil {
+		return standing{}
+	}
 	return standing{budget.Together(r.budgets[name]), len(r.budgets[name])}
 }
 

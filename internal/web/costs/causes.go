@@ -27,12 +27,12 @@ func (b *books) causes(ctx context.Context, total spent) (t *table, err error) {
 			return nil, err
 		}
 	}
-	cloud := b.services.over(b.period, cost.WarehouseService).cloud
-	if b.link.Warehouse != "" || cmp.Or(b.link.Service, cost.WarehouseService) != cost.WarehouseService {
-		cloud = amount{}
+	var cloud amount
+	if b.hasWarehouses() {
+		cloud = b.services.over(b.period, cost.WarehouseService).cloud
 	}
 	t = b.causeTable(answer)
-	t.rows = withUnknown(t.rows, total, cloud)
+	t.rows, t.isExact = withUnknown(t.rows, total, cloud), total.pending == 0
 	return t, nil
 }
 
@@ -41,9 +41,15 @@ func (b *books) canExplain(total spent) bool {
 	if cost.Round(total.Credits-total.pending) != 0 {
 		return true
 	}
-	_, name := b.subject()
-	isBurned := len(b.usage.Burned[name]) > 0 || len(b.usage.Burned) > 0 && (name == "" || b.link.Service == cost.WarehouseService)
-	return isBurned && total.pending > 0
+	if b.link.Warehouse != "" {
+		return total.pending > 0 && b.usage.Burned[b.link.Warehouse] != nil
+	}
+	return total.pending > 0 && len(b.usage.Burned) > 0 && b.hasWarehouses()
+}
+
+// hasWarehouses holds for the account, and for the service that bills them.
+func (r *request) hasWarehouses() bool {
+	return r.link.Warehouse == "" && cmp.Or(r.link.Service, cost.WarehouseService) == cost.WarehouseService
 }
 
 // causeTable has an answer's causes and its idle credits. What is metered and what is not yet are one line for each cause.

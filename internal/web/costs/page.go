@@ -31,7 +31,8 @@ type page struct {
 	// Steps say what to do.
 	Steps   []step
 	Savings *savingList
-	// Notes say how old and how complete it all is.
+	// Age says how old it all is, and Notes how complete.
+	Age   string
 	Notes []string
 }
 
@@ -70,11 +71,9 @@ func (r *request) sayAge(p *page, c history.Completeness) {
 		p.Notices = append(p.Notices, notice{near, "The history cannot be refreshed.", "The status page says why. It was last read " +
 			web.Relative(r.usage.Now, failing.ReadAt) + ".", ""})
 	}
-	if c.Days == 0 {
-		p.Notes = append(p.Notes, "The history has nothing of this yet.")
-		return
+	if p.Age = "The history has nothing of this yet."; c.Days > 0 {
+		p.Age = fmt.Sprintf("Read from Snowflake %s, at %s UTC.", web.Relative(r.usage.Now, c.ReadAt), c.ReadAt.Format("2006-01-02 15:04"))
 	}
-	p.Notes = append(p.Notes, fmt.Sprintf("Read from Snowflake %s, at %s UTC.", web.Relative(r.usage.Now, c.ReadAt), c.ReadAt.Format("2006-01-02 15:04")))
 }
 
 // sayGaps is for pages whose figures bring no notes of their own.

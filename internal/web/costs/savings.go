@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -33,13 +34,21 @@ type savingItem struct {
 	ID, TeamHref, WarehouseHref string
 	// Credits and Money are empty where there is no figure.
 	Credits, Money string
+	// IsLong folds the statement away.
+	IsLong bool
 }
 
 // advice is what the page's team, or else the account, could save.
 func (r *request) advice() savings.Advice {
 	advice := r.account.Savings().WithoutPeople()
 	if r.link.Team != "" {
-		return advice.Of(r.link.Team)
+		advice = advice.Of(r.link.Team)
+	}
+	// Each is rounded by itself, as its evidence has it, and the totals follow. The list is a copy.
+	for i, s := range advice.Savings {
+		if s.CreditsPerMonth != nil {
+			advice.Savings[i].CreditsPerMonth = new(cost.Hundredths(*s.CreditsPerMonth))
+		}
 	}
 	return advice
 }
@@ -100,36 +109,21 @@ func fillSavings(_ context.Context, r *request, p *page) error {
 	return nil
 }
 
-func savingRow(s savings.Saving) (r row) {
-	if s.CreditsPerMonth != nil {
-		r.Credits = *s.CreditsPerMonth
-	}
-	if s.MoneyPerMonth != nil {
-		r.Money = *s.MoneyPerMonth
-	}
-	r.IsEstimated = true
-	return r
-}
-
-// listSavings rounds them as a table does, so that they add up to the total.
 func (r *request) listSavings(list *savingList) {
-	t, currency := table{limit: shownSavings}, list.advice.Currency
-	for _, s := range list.advice.Savings {
-		t.rows = append(t.rows, savingRow(s))
+	listed, others := list.advice.Savings, list.advice
+	if len(listed) > shownSavings+1 {
+		listed, others.Savings = listed[:shownSavings], listed[shownSavings:]
+		credits, money := others.Total()
+		list.Others = fmt.Sprintf("%s more would save %s %s. The CSV file has each.",
+			web.Number(len(others.Savings)), figure(credits), creditsAndMoney("credits a month", money, others.Currency))
 	}
-	for i, shown := range t.Shown().Rows {
-		if shown.IsRest {
-			list.Others = fmt.Sprintf("%s more would save %s %s. The CSV file has each.",
-				web.Number(len(t.rows)-i), figure(shown.Credits), creditsAndMoney("credits a month", shown.Money, currency))
-			break
-		}
-		s := list.advice.Savings[i]
-		item := savingItem{Saving: s, ID: savingID(s)}
+	for _, s := range listed {
+		item := savingItem{Saving: s, ID: savingID(s), IsLong: strings.Count(s.Statement, "\n") > 1}
 		if s.CreditsPerMonth != nil {
-			item.Credits = figure(shown.Credits)
+			item.Credits = figure(*s.CreditsPerMonth)
 		}
 		if s.MoneyPerMonth != nil {
-			item.Money = cost.Money(shown.Money, currency)
+			item.Money = cost.Money(*s.MoneyPerMonth, list.advice.Currency)
 		}
 		if s.Team != team.Unassigned {
 			item.TeamHref = r.toTeam(cost.TeamsPage, s.Team)

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/team"
@@ -35,9 +37,9 @@ func fillSpend(ctx context.Context, r *request, p *page) error {
 		return nil
 	}
 
-	whole := row{amount: total.amount, Usual: b.usual(l, name, r.period)}
+	b.sayPrices(p)
 	advice := r.adviceOnSpend()
-	p.Tiles = slices.Concat([]tile{b.costTile(total), r.usualTile("Against the usual", whole)}, causeTile(causes), b.forecastTile(), r.savingsTile(advice))
+	p.Tiles = slices.Concat([]tile{b.costTile(total), b.comparison()}, causeTile(causes), b.forecastTile(), r.savingsTile(advice))
 	if r.link.Warehouse != "" && r.unit() == days {
 		p.Charts = append(p.Charts, b.hoursPlot(total))
 	}
@@ -111,15 +113,29 @@ func (b *books) costTile(total spent) tile {
 	return t
 }
 
+// comparison goes by the days that have a usual. A month leaves out today, unless that is its only one.
+func (b *books) comparison() tile {
+	l, name := b.subject()
+	compared, count := row{}, 0
+	for date := range b.period.Dates() {
+		if usual := b.usual(l, name, days.periodOf(date)); usual != nil && (count == 0 || date.Before(b.today)) {
+			compared.add(l.on(date, name).amount)
+			compared.Usual, count = new(orZero(compared.Usual)+*usual), count+1
+		}
+	}
+	t := b.usualTile("Against the usual", compared)
+	if b.unit() == months && count > 0 {
+		t.Lines = []string{figure(compared.Credits) + " against " + figure(*compared.Usual) + ", over " + english.Plural(count, "day", "")}
+	}
+	return t
+}
+
 func (r *request) usualTile(title string, of row) tile {
 	if of.Usual == nil {
 		return tile{Title: title, Figure: "unknown", Level: "quiet", Lines: []string{"The history is too short to say."}}
 	}
 	usual := *of.Usual
-	t := tile{Title: title, Lines: []string{"usually " + figure(usual) + " on these days of the week"}}
-	if r.unit() == days {
-		t.Lines[0] = "usually " + figure(usual) + " in a whole " + r.period.From.Weekday().String()
-	}
+	t := tile{Title: title, Lines: []string{"usually " + figure(usual) + " in a whole " + r.period.From.Weekday().String()}}
 	switch change := math.Round(100 * (of.Credits/usual - 1)); {
 	case usual < least && of.Credits >= least:
 		t.Figure = "new"
@@ -187,4 +203,23 @@ func (r *request) running() *cost.Warehouse {
 		return nil
 	}
 	return &r.usage.Running[i]
+}
+
+// sayPrices tells where the money is not what a reader would take it for.
+func (b *books) sayPrices(p *page) {
+	var notes []string
+	for date := range b.period.Dates() {
+		price := b.prices(date)
+		if price == nil {
+			return
+		}
+		notes = append(notes, price.Note)
+		for service := range b.services[date] {
+			if _, name := b.subject(); price.LacksAIPrice(service) && (name == "" || name == service) {
+				notes = append(notes, "AI credits are priced like the others until price_per_ai_credit is set.")
+			}
+		}
+	}
+	slices.Sort(notes)
+	p.Notes = append(p.Notes, slices.Compact(notes)...)
 }

@@ -39,6 +39,8 @@ type table struct {
 	rows                    []row
 	// limit is how many rows are listed besides the rest, and 0 for all.
 	limit int
+	// isExact says that the total is no estimate, even where its division is.
+	isExact bool
 	// columns name the cells of each row. file, if there is one, is downloaded in place of the rows.
 	columns []string
 	file    *sheet.Table
@@ -101,7 +103,7 @@ func (t *table) Shown() shownTable {
 	var listed, cut, rests []row
 	for _, r := range t.rows {
 		switch {
-		case r.IsRest && math.Abs(r.Credits) < least && len(t.rows) > 1:
+		case r.IsRest && r.Href == "" && max(math.Abs(r.Credits), math.Abs(r.Money)) < least && len(t.rows) > 1:
 		case r.IsRest:
 			rests = append(rests, r)
 		case t.limit == 0 || len(listed) < t.limit || r.IsRise() && len(listed) < 2*t.limit:
@@ -115,6 +117,7 @@ func (t *table) Shown() shownTable {
 	}
 	s := shownTable{Rows: slices.Concat(listed, cut, rests), Total: sumOf(t.rows)}
 	s.Total.Credits, s.Total.Money = cost.Hundredths(s.Total.Credits), cost.Hundredths(s.Total.Money)
+	s.Total.IsEstimated = s.Total.IsEstimated && !t.isExact
 	credits, money := apportion(s.Rows, s.Total.Credits, creditsOf), apportion(s.Rows, s.Total.Money, moneyOf)
 	for i := range s.Rows {
 		r := &s.Rows[i]

@@ -11,6 +11,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/chargeback"
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
+	"github.com/snowgauge/snowgauge/internal/sheet"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/internal/web"
@@ -39,11 +40,14 @@ func fillTeams(ctx context.Context, r *request, p *page) error {
 		return err
 	}
 	p.sayStatement(s)
+	file := r.fileOf(s)
+	s = s.Hundredths()
 	if r.unit() == months {
 		p.Charts = []plot{r.teamPlot(s)}
 	}
 	if r.link.Team != "" {
 		r.fillTeam(p, s, answer)
+		p.Tables[0].file = &file
 		return nil
 	}
 	p.Tiles = []tile{billTile("Billed", amount{Credits: s.BilledCredits, Money: orZero(s.Money)}, s.Currency)}
@@ -55,6 +59,7 @@ func fillTeams(ctx context.Context, r *request, p *page) error {
 	}
 	p.Tiles = slices.Concat(p.Tiles, r.budgetsTile(), r.savingsTile(r.advice()))
 	p.Tables = append([]*table{r.teamTable(s)}, r.unclaimedTable(s)...)
+	p.Tables[0].file = &file
 	if len(r.account.Teams) == 1 {
 		p.Notices = append(p.Notices, notice{Level: fine, Title: "The config has no teams.", Detail: "Add some under teams, and the past is divided among them too."})
 	}
@@ -110,7 +115,7 @@ func (r *request) teamTable(s chargeback.Statement) *table {
 		rows = append(rows, line)
 	}
 	t := r.newTable("teams", "Teams", "Team", rows)
-	t.limit, t.file = 0, new(s.Table()) // the config bounds them, and this is the one way to each
+	t.limit, t.isExact = 0, true // the config bounds them, and this is the one way to each
 	return t
 }
 
@@ -129,7 +134,9 @@ func (r *request) unclaimedTable(s chargeback.Statement) []*table {
 		rest.Detail += ` "snowgauge chargeback" lists ` + web.Number(hidden) + " more, of people."
 	}
 	listed := sumOf(rows)
-	if rest.Credits, rest.Money = unassigned.Credits-listed.Credits, orZero(unassigned.Money)-listed.Money; rest.Credits >= least || len(rows) == 0 || rest.Money >= least*float64(len(rows)) {
+	rest.Credits, rest.Money = unassigned.Credits-listed.Credits, orZero(unassigned.Money)-listed.Money
+	// Each item is rounded by itself, which alone may leave a little.
+	if slack := 2 * least * float64(len(rows)); max(rest.Credits, rest.Money) >= slack || len(rows) < len(s.Unclaimed) {
 		rows = append(rows, rest)
 	}
 	t := r.newTable("unassigned", "Largest unassigned", "Item", rows)
@@ -154,13 +161,13 @@ func (r *request) fillTeam(p *page, s chargeback.Statement, answer explain.Answe
 	}
 	advice := r.advice()
 	p.Tiles = slices.Concat(p.Tiles, causeTile(causes), r.savingsTile(advice))
-	p.Tables, p.Steps = []*table{r.lineTable(s, own), causes}, r.steps(advice)
+	p.Tables, p.Steps = []*table{r.lineTable(own), causes}, r.steps(advice)
 	if own.Name == team.Unassigned {
 		p.Tables = append(p.Tables, r.unclaimedTable(s)...)
 	}
 }
 
-func (r *request) lineTable(s chargeback.Statement, own chargeback.Team) *table {
+func (r *request) lineTable(own chargeback.Team) *table {
 	var rows []row
 	for _, l := range own.Lines {
 		line := row{Name: l.Name, Tag: strings.ReplaceAll(l.Kind, "_", " "), amount: amount{l.Credits, orZero(l.Money), l.IsEstimated}}
@@ -180,10 +187,15 @@ func (r *request) lineTable(s chargeback.Statement, own chargeback.Team) *table 
 		}
 		rows = append(rows, line)
 	}
-	t := r.newTable("lines", "Lines of its bill", "Line", rows)
-	s.Teams = []chargeback.Team{own}
-	t.file = new(s.Table())
-	return t
+	return r.newTable("lines", "Lines of its bill", "Line", rows)
+}
+
+// fileOf has the lines of the page's team, or of all, as the command writes them.
+func (r *request) fileOf(s chargeback.Statement) sheet.Table {
+	if r.link.Team != "" {
+		s.Teams = []chargeback.Team{share(s, r.link.Team)}
+	}
+	return s.Table()
 }
 
 // teamPlot has the days of the page's team, or of all.
