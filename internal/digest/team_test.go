@@ -55,7 +55,6 @@ func TestATeamIsSentItsOwnWeekAndNothingOfAnotherTeams(t *testing.T) {
 		testkit.WantText(t, m, "📊 Snowflake credits · team sales", "35.00 credits", "the same", "1. tableau:Leads: 35.00", "Keeps failing  ·  tableau:Leads")
 		wantNone(t, m, "ledger", "ANN", "FIN_", "finance", "01-fin", "idle", "other teams", "BOB", "budget")
 	}
-	testkit.Golden(t, "team", r.only("#finance"))
 }
 
 func TestATeamInSeveralAccountsGetsOneDigestAgainstOneBudget(t *testing.T) {

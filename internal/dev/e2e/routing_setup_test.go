@@ -50,6 +50,7 @@ func newRoutingSite(t *testing.T) *routingSite {
 		Snowgauge: []string{s.web.Address()}, Receiver: s.receiver.Address(), Raw: ports[4].Address(), Alertmanager: s.alertmanager.Address(),
 	})
 	s.edit("snowgauge.yml", `(?ms)^accounts:.*^receiver:`, "receiver:")
+	s.edit("snowgauge.yml", `\n +(monthly_budget_credits|digest): .*`, "") // a team's, which need an account
 	s.edit("prometheus.yml", `_interval: \w+`, "_interval: 1s")
 	testkit.NoError(t, os.RemoveAll(filepath.Join(s.workspace.Examples(), "templates")))
 	return s
