@@ -46,6 +46,8 @@ func interopDayScript(t *testing.T) []string {
 			('AI_FUNCTIONS', @09:00, NULL, NULL, NULL, NULL, 4), ('AUTO_CLUSTERING', @09:00, 3, 'USER$ANN', 'S', 'T', 1);
 		INSERT INTO AU.SERVERLESS_TASK_HISTORY (START_TIME, DATABASE_NAME, SCHEMA_NAME, TASK_NAME, CREDITS_USED) VALUES
 			(@09:00, 'DB', 'S', 'T', '2.5'), (@09:00, 'DB', 'S', 'T', '2.5');
+		INSERT INTO AU.DATABASE_STORAGE_USAGE_HISTORY (USAGE_DATE, DATABASE_NAME, AVERAGE_DATABASE_BYTES, AVERAGE_FAILSAFE_BYTES) VALUES ('2026-03-01', 'DB', 50, 5);
+		INSERT INTO AU.STORAGE_USAGE (USAGE_DATE, STORAGE_BYTES, FAILSAFE_BYTES, STAGE_BYTES) VALUES ('2026-03-01', 52, 5, 7);
 		INSERT INTO AU.PIPE_USAGE_HISTORY (START_TIME, PIPE_ID, PIPE_NAME, CREDITS_USED) VALUES (@09:00, 2, 'P', 1.5), (@09:00, 9, 'P', 0.5);
 		INSERT INTO AU.CORTEX_AI_FUNCTIONS_USAGE_HISTORY (START_TIME, MODEL_NAME, QUERY_ID, CREDITS) VALUES (@09:00, 'large', 'q1', 4), (@11:00, 'late', 'q2', 9);
 		INSERT INTO AU.USER_AI_USAGE_HISTORY (USAGE_HOUR, SERVICE_TYPE, USER_NAME, CREDITS) VALUES (@09:00, 'AI_FUNCTIONS', 'ANN', 3);
@@ -87,6 +89,7 @@ func TestInteropFakesnowGivesTheSandboxsHistory(t *testing.T) {
 	// Agreeing on nothing would prove nothing.
 	got, want := map[string]float64{}, map[string]float64{
 		"role:(personal)": 2, "DB.S.T": 2.5, "DB.S.P": 1.5, "P #9": 0.5, "(personal).S.T": 1, "large": 4, "ANN": 3,
+		"bytes in DB": 55, "bytes in ": 9,
 	}
 	for _, query := range interopMarked {
 		want[query[2]] = 1
@@ -94,6 +97,9 @@ func TestInteropFakesnowGivesTheSandboxsHistory(t *testing.T) {
 	want["model.shop.sessions"] = 2
 	for _, work := range theirs.Work {
 		got[work.Workload] += work.Credits
+	}
+	for _, held := range theirs.Storage {
+		got["bytes in "+held.Database] = held.Bytes
 	}
 	for _, consumer := range theirs.Consumers {
 		got[consumer.Name] += consumer.Credits

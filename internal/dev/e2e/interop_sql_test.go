@@ -89,6 +89,7 @@ func interopSendEverything(t *testing.T, program string, env []string) []string 
   name: a
   role: r
   workload_tag_keys: [dag_id]
+  organization_usage: true
   thresholds: {table: MY_TEST_DB.PUBLIC.THRESHOLDS, services: {PIPES: 1}}
   collectors: {users: {enabled: true}, tables: {enabled: true}}
   gauges: [{name: own, help: x, query: SELECT 1 AS N, values: [n]}]
