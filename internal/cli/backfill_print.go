@@ -64,7 +64,7 @@ func (b backfillReport) print(out io.Writer, r backfill.Request) error {
 	printCompleteness(&p, b.Completeness, r.Now)
 	p.line("")
 	p.line("To import it:")
-	p.line("1. Have Prometheus keep %s or more, or it deletes the older days at once. Its default is 15d. Restart it with:", b.Retention)
+	p.line("1. Prometheus deletes at once what is older than its retention, by default 15d. If it keeps less than %s, restart it with:", b.Retention)
 	p.line("     --storage.tsdb.retention.time=%s", b.Retention)
 	p.line("2. Make the blocks:")
 	p.line("     %s", b.Command)

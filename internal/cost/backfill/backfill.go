@@ -5,7 +5,6 @@ package backfill
 import (
 	"context"
 	"io"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -63,11 +62,16 @@ func (s Source) Write(ctx context.Context, out io.Writer, r Request) (Outcome, e
 	if err != nil {
 		return Outcome{}, err
 	}
-	w, days := newWriter(out, r.Target), make(chan gaugedDay, 1)
+	// Reading, replaying and writing take about as long as one another, so each works on another day.
+	w, read, days := newWriter(out, r.Target), make(chan readDay, 1), make(chan gaugedDay, 1)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
+		defer close(read)
+		return s.readAll(ctx, p, read)
+	})
+	group.Go(func() error {
 		defer close(days)
-		return s.replay(ctx, p, days)
+		return s.replay(ctx, p, read, days)
 	})
 	group.Go(func() error {
 		done := 0
@@ -86,62 +90,4 @@ func (s Source) Write(ctx context.Context, out io.Writer, r Request) (Outcome, e
 	}
 	p.Samples, p.Bytes = w.samples, w.bytes
 	return p.Outcome, err
-}
-
-// gaugedDay is all that a day's samples are made from.
-type gaugedDay struct {
-	date   time.Time
-	gauges []cost.PastGauge
-	curves curves
-}
-
-func (s Source) replay(ctx context.Context, p plan, out chan<- gaugedDay) error {
-	isWhole := map[time.Time]bool{}
-	isKnown := func(date time.Time) bool { return isWhole[date] || date.Before(p.beginning) }
-	for _, stored := range p.toRead {
-		day := gaugedDay{date: stored.Date}
-		isWritten := !day.date.Before(p.From)
-		past, hours, err := s.read(ctx, day.date, isWritten)
-		for i := 0; err == nil && i < len(s.Replays); i++ {
-			err = s.Replays[i].Add(ctx, past)
-		}
-		if err != nil {
-			return err
-		}
-		readFor := stored.ReadAt.Sub(day.date)
-		if isWhole[day.date] = readFor >= oneDay; !isWritten {
-			continue
-		}
-		day.curves = newCurves(past.Billed, hours, readFor)
-		for _, r := range s.Replays {
-			day.gauges = append(day.gauges, r.Gauges(isKnown)...)
-		}
-		slices.SortStableFunc(day.gauges, func(a, b cost.PastGauge) int { return slices.Compare(a.Labels, b.Labels) })
-		select {
-		case out <- day:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-	return nil
-}
-
-// read takes a transaction for one day only, so that a slow reader of the output holds up nothing of `serve`.
-func (s Source) read(ctx context.Context, date time.Time, byHour bool) (past cost.PastDay, hours []history.WarehouseHour, err error) {
-	past = cost.PastDay{Date: date, Billed: map[string]float64{}, Compute: map[string]float64{}, CloudServices: map[string]float64{}}
-	err = s.History.Read(ctx, func(v *history.View) {
-		for _, service := range v.Services(date) {
-			past.Billed[service.Name] = service.Billed
-		}
-		if byHour {
-			hours = v.Hours(date)
-		} else {
-			hours = v.Warehouses(date, "")
-		}
-	})
-	for _, h := range hours {
-		past.Compute[h.Warehouse] += h.Compute
-		past.CloudServices[h.Warehouse] += h.CloudServices
-	}
-	return past, hours, err
 }

@@ -20,8 +20,8 @@ type curves struct {
 	account            curve
 }
 
-func newCurves(billed map[string]float64, hours []history.WarehouseHour, readFor time.Duration) curves {
-	c := curves{length: min(max(readFor, time.Second), oneDay), byWarehouse: map[string]*curve{}}
+func newCurves(billed map[string]float64, hours []history.WarehouseHour, readFor time.Duration) *curves {
+	c := &curves{length: min(max(readFor, time.Second), oneDay), byWarehouse: map[string]*curve{}}
 	for _, h := range hours {
 		if c.byWarehouse[h.Warehouse] == nil {
 			c.byWarehouse[h.Warehouse] = &curve{}

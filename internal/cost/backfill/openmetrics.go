@@ -61,9 +61,9 @@ func (w *writer) writeDay(day gaugedDay, times, warehouseTimes []time.Time) (err
 			}
 		}
 		if g.Warehouse == "" {
-			w.writeSeries(w.series[key], g, &day.curves, slots)
+			w.writeSeries(w.series[key], g, day.curves, slots)
 		} else {
-			w.writeSeries(w.series[key], g, &day.curves, warehouseSlots)
+			w.writeSeries(w.series[key], g, day.curves, warehouseSlots)
 		}
 		if len(w.buffer) >= flushAtBytes {
 			if err := w.flush(); err != nil {

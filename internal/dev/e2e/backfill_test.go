@@ -86,7 +86,8 @@ func (b backfilled) spent(series model.Metric, from, until time.Time) (credits f
 // backfillImport does what the command tells its user to, with a Prometheus that has begun to scrape.
 func backfillImport(t *testing.T) (b backfilled) {
 	dir, account, program := t.TempDir(), testkit.StartSandbox(t, sandbox.Options{}), plainSnowgaugeBinary(t)
-	serveConfigure(t, dir, account, "monthly_budget_credits: 0.01")
+	// The live poll would add snowgauge's own warehouse, which the views here do not meter.
+	serveConfigure(t, dir, account, "monthly_budget_credits: 0.01, collectors: {warehouses: {enabled: false}}")
 	config := string(testkit.Must(os.ReadFile(filepath.Join(dir, "snowgauge.yml"))))
 	testkit.WriteFile(t, dir, "snowgauge.yml", config+"\nteams: [{name: finance, warehouses: ['FIN_*'], monthly_budget_credits: 0.01}]")
 	account.Run(backfillData)
