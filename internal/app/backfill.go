@@ -4,7 +4,7 @@ import "github.com/snowgauge/snowgauge/internal/cost/backfill"
 
 // Backfill returns what the account's past gauges are made from. It has only those that `serve` exports.
 func (a *Account) Backfill() backfill.Source {
-	source := backfill.Source{History: a.History, Beginning: a.Sync.Beginning(), Replays: []backfill.Replay{a.Exporter.NewReplay()}}
+	source := backfill.Source{History: a.History, Replays: []backfill.Replay{a.Exporter.NewReplay()}}
 	if a.Sync.Settings.IsOn {
 		source.Replays = append(source.Replays, a.Budgets.NewReplay())
 	}

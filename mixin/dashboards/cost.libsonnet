@@ -12,9 +12,9 @@
   local credits(title, description, expr) = panel.stat(title, description, 'short', 'sum(%s)' % expr) + panel.width(4),
   local money(title, description, metric) =
     panel.stat(title, description, 'short', 'sum by (currency) (%s)' % q.gauge(metric, ['account', 'currency']), '{{currency}}'),
-  local date(title, description, metric) =
-    panel.stat(title, description + ' It needs organization_usage.', 'dateTimeFromNow', '1000 * min(%s)' % q.gauge(metric, account)),
-  local overTime(metric, labels, by=labels) = 'sum by (%s) %s' % [std.join(', ', by), q.bridged(metric, labels)],
+  local ofContract(title, description, unit, expr, legend='{{account}}') =
+    panel.stat(title, description + ' It needs organization_usage.', unit, expr, legend) + panel.width(8),
+  local contractDate(title, description, metric) = ofContract(title, description, 'dateTimeFromNow', '1000 * ' + q.gauge(metric, account)),
 
   local team = ['account', 'team'],
   local ofTeams(metric) = 'sum by (team) (%s)' % q.gauge(metric, team),
@@ -77,7 +77,7 @@
 
         dashboard.row('Budgets'),
         panel.graph('The month against its budget', 'Credits so far, the forecast for the whole month, and monthly_budget_credits.', 'short', [
-          panel.query(overTime('snowflake_service_billed_credits_month_to_date', service, account), 'so far ({{account}})'),
+          panel.query(q.bridgedTotal('snowflake_service_billed_credits_month_to_date', account), 'so far ({{account}})'),
           panel.query(q.bridged('snowflake_month_forecast_credits', account), 'forecast ({{account}})'),
           panel.query(q.bridged('snowflake_monthly_budget_credits', account), 'budget ({{account}})'),
         ]),
@@ -88,6 +88,15 @@
           '{{monitor}} ({{account}})',
           warnAt=$._config.monitorNearSuspensionRatio,
         ),
+        ofContract(
+          "The contract's balance",
+          "What is left of the organization's contract, as Snowflake last reported it.",
+          'short',
+          q.gauge('snowflake_contract_remaining_money', ['account', 'currency']),
+          '{{currency}} ({{account}})',
+        ),
+        contractDate('The balance runs out', 'At the recent pace.', 'snowflake_contract_run_out_timestamp_seconds'),
+        contractDate('The contract ends', 'Its last day.', 'snowflake_contract_end_timestamp_seconds'),
 
         dashboard.row('Teams'),
         panel.ranking(
@@ -110,7 +119,7 @@
           panel.column('Budget', 'short', teamBudget),
         ]) + panel.width(8),
         panel.graph('Teams through the month', "Each month's running total by team. The top of the stack is the bill.", 'short', [
-          panel.query(overTime('snowflake_team_credits_month_to_date', team, ['team']), '{{team}}'),
+          panel.query('sum by (team) ' + q.bridged('snowflake_team_credits_month_to_date', team), '{{team}}'),
         ]) + panel.stacked + toTeam + panel.width(24),
 
         dashboard.row('Savings'),

@@ -29,6 +29,9 @@ function(config, variables) {
   // ends 3 hours before the first scrape, and its older samples are as far apart.
   bridged(metric, labels):: '(%s or on (account) %s)' % [$.gauge(metric, labels), lastIn('4h', metric, labels)],
 
+  // Likewise for a total. It is added up first, or a series that has ended with the month would still count.
+  bridgedTotal(metric, labels):: '(%(total)s or on (account) last_over_time((%(total)s)[4h:5m]))' % { total: $.total(metric, labels) },
+
   // At a midnight, the credits of the day that begins then, from the gauges `metric`_today and _yesterday.
   // Snowflake reports late, so a day is taken as it read at the next noon, and only failing that as it read on the day.
   // The minutes keep a scrape at midnight out of the wrong day. The last term is for a query at the present moment.

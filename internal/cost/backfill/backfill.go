@@ -24,9 +24,7 @@ type Replay interface {
 // Source is what an account's gauges are made from. It serves for one Write.
 type Source struct {
 	History *history.Account
-	// Beginning is the account's first day, before which nothing was spent. If it is zero, the history is asked.
-	Beginning time.Time
-	Replays   []Replay
+	Replays []Replay
 }
 
 // Request says what to write.

@@ -51,8 +51,8 @@ func (s Source) plan(ctx context.Context, r Request) (p plan, err error) {
 	var warehouses int
 	var noDays error
 	err = s.History.Read(ctx, func(v *history.View) {
-		p.beginning = cmp.Or(s.Beginning, v.Beginning())
-		if p.Completeness = v.Completeness(clock.Earlier(clock.Later(r.From, p.beginning), lastDay), lastDay); p.Days == 0 {
+		p.beginning = v.Beginning()
+		if p.Completeness = v.Completeness(r.From, lastDay); p.Days == 0 {
 			noDays = v.NoDays(r.From, lastDay)
 			return
 		}

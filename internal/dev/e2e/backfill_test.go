@@ -92,8 +92,6 @@ func backfillImport(t *testing.T) (b backfilled) {
 	testkit.WriteFile(t, dir, "snowgauge.yml", config+"\nteams: [{name: finance, warehouses: ['FIN_*'], monthly_budget_credits: 0.01}]")
 	account.Run(backfillData)
 	b.spends = backfillSpends(account)
-	e := exporterStartProgram(t, program, dir, nil)
-	e.awaitBurst()
 	runProgram(t, dir, nil, program, "history", "sync")
 	b.instance, b.from = "replica-0", time.Now().UTC().Truncate(backfillDay).AddDate(0, 0, -89)
 
@@ -106,6 +104,8 @@ func backfillImport(t *testing.T) (b backfilled) {
 		"--instance="+b.instance, "--label=site=zürich", "--label=team=platform", "--out=the past.om")), &report))
 	b.until = report.Until
 
+	e := exporterStartProgram(t, program, dir, nil)
+	e.awaitBurst()
 	rig, port := alertingRig{t: t, workspace: demo.Workspace{Dir: t.TempDir()}}, unusedPorts(t, 1)[0]
 	testkit.NoError(t, os.Mkdir(filepath.Join(rig.workspace.Dir, "examples"), 0o700))
 	testkit.WriteFile(t, filepath.Join(rig.workspace.Dir, "examples"), "prometheus.yml", fmt.Sprintf(`
