@@ -40,8 +40,7 @@ SELECT 'PIPE', DATEADD(DAY, -n - 2, CURRENT_DATE()), 3 + n % 5, 3 + n % 5 FROM (
 
 // backfillSpend is a row of Snowflake's views.
 type backfillSpend struct {
-	began                    time.Time
-	lasts                    time.Duration
+	began, hours             int64
 	service, warehouse, team string
 	credits                  float64
 }
@@ -62,25 +61,32 @@ func backfillSpends(account *testkit.Sandbox) (spends []backfillSpend) {
 		FROM SNOWFLAKE.ACCOUNT_USAGE.METERING_DAILY_HISTORY WHERE SERVICE_TYPE = 'PIPE'`) {
 		number := func(column string) float64 { return testkit.Must(strconv.ParseFloat(fmt.Sprint(row[column]), 64)) }
 		spends = append(spends, backfillSpend{
-			time.Unix(int64(number("BEGAN")), 0), time.Duration(number("HOURS")) * time.Hour,
+			int64(number("BEGAN")), int64(number("HOURS")),
 			fmt.Sprint(row["SERVICE"]), fmt.Sprint(row["NAME"]), fmt.Sprint(row["TEAM"]), number("CREDITS"),
 		})
 	}
 	return spends
 }
 
-// spent adds up what a series stands for between two times.
-func (b backfilled) spent(series model.Metric, from, until time.Time) (credits float64) {
+// spending returns what a series stands for between two times.
+func (b backfilled) spending(series model.Metric) func(from, until time.Time) float64 {
 	matches := func(label model.LabelName, value string) bool {
 		return series[label] == "" || string(series[label]) == value
 	}
+	byHour := map[int64]float64{}
 	for _, s := range b.spends {
-		overlap := min(until.Sub(s.began), s.lasts) - max(from.Sub(s.began), 0)
-		if overlap > 0 && matches("service_type", s.service) && matches("warehouse", s.warehouse) && matches("team", s.team) {
-			credits += s.credits * float64(overlap) / float64(s.lasts)
+		if matches("service_type", s.service) && matches("warehouse", s.warehouse) && matches("team", s.team) {
+			for hour := range s.hours {
+				byHour[s.began+3600*hour] += s.credits / float64(s.hours)
+			}
 		}
 	}
-	return credits
+	return func(from, until time.Time) (credits float64) {
+		for hour := from.Unix(); hour < until.Unix(); hour += 3600 {
+			credits += byHour[hour] * float64(min(until.Unix()-hour, 3600)) / 3600
+		}
+		return credits
+	}
 }
 
 // backfillImport does what the command tells its user to, with a Prometheus that has begun to scrape.
@@ -204,13 +210,12 @@ func (b backfilled) expectGraph(t *testing.T, expr string, wantSeries int, step 
 		t.Fatalf("%s has %d series, want %d", expr, len(graph), wantSeries)
 	}
 	for _, series := range graph {
-		points := map[int64]float64{}
+		points, spent := map[int64]float64{}, b.spending(series.Metric)
 		for _, point := range series.Values {
 			points[point.Timestamp.Unix()] = float64(point.Value)
 		}
 		for at := b.from; at.Before(b.at); at = at.Add(step) {
-			from, until := sums(at)
-			if got, want := points[at.Unix()], b.spent(series.Metric, from, until); math.Abs(got-want) > 1e-6 {
+			if got, want := points[at.Unix()], spent(sums(at)); math.Abs(got-want) > 1e-6 {
 				t.Fatalf("%s of %s is %v at %s, want %v", series.Metric, expr, got, at, want)
 			}
 		}
