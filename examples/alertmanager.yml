@@ -123,6 +123,34 @@ route:
         - matchers:
             - severity="info"
           repeat_interval: 4d
+    - matchers:
+        - team="finance"
+      receiver: snowgauge/finance
+      group_by: [alertname, account, platform, team]
+      routes:
+        - matchers:
+            - alertname=~"SnowflakeCreditsNearThreshold|SnowflakeCreditsOverThreshold|SnowflakeSpendUnusual|SnowflakeWarehouseOverThreshold|SnowflakeWarehouseSpendUnusual"
+          receiver: snowgauge/finance/breaches
+          group_by: [alertname, account, service_type, warehouse, day, threshold, step, severity]
+          group_wait: 5s
+          repeat_interval: 3d
+        - matchers:
+            - alertname="SnowflakeWarehouseBurnHigh"
+          group_by: [alertname, account, platform, team, warehouse, monitor, integration]
+        - matchers:
+            - alertname="SnowflakeQueryRunningLong"
+          group_by: [alertname, account, platform, team, query_id]
+          repeat_interval: 4d
+        - matchers:
+            - alertname="SnowflakeTeamBudgetForecastExceeded"
+          group_by: [alertname, account, platform, team, stage]
+          repeat_interval: 4d
+        - matchers:
+            - severity="critical"
+          group_by: [alertname, account, platform, team, warehouse, monitor, integration]
+        - matchers:
+            - severity="info"
+          repeat_interval: 4d
     - receiver: snowgauge/platform
       group_by: [alertname, account, platform, team]
       routes:
@@ -326,6 +354,38 @@ receivers:
         send_resolved: false
     email_configs:
       - to: t2@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: false
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/finance
+    email_configs:
+      - to: finance@example.com
+        from: snowgauge@example.com
+        smarthost: 127.0.0.1:9925
+        hello: '[127.0.0.1]'
+        auth_username: snowgauge
+        auth_password_file: secrets/smtp.password
+        require_tls: true
+        tls_config:
+          ca_file: secrets/smtp-ca.pem
+        send_resolved: true
+        headers:
+          Subject: '{{ template "snowgauge.title" . }}'
+        text: '{{ template "snowgauge.email.text" . }}'
+        html: '{{ template "snowgauge.email.html" . }}'
+  - name: snowgauge/finance/breaches
+    email_configs:
+      - to: finance@example.com
         from: snowgauge@example.com
         smarthost: 127.0.0.1:9925
         hello: '[127.0.0.1]'

@@ -26,6 +26,8 @@ accounts:
       warehouses: {ETL_WH: 8, BI_WH: 5, "*": 40}
     monthly_budget_credits: 600
     price_per_credit: 3
+    price_per_ai_credit: 2
+    price_per_terabyte_month: 23
     currency: USD
     # Snowflake's own rates, which win over that price, and the contract's balance. It takes a grant; see docs/money.md.
     organization_usage: true
@@ -72,16 +74,25 @@ nifi:
 teams:
   - name: t1
     warehouses: ["ETL_*"]
+    databases: [SHOP] # their pipes, tasks, clustering and storage
     slack: t1-alerts
     email: [t1@example.com]
     token_file: secrets/t1.token # opens its feed of bulletins
   - name: t2
     warehouses: ["BI_*"]
+    databases: [WEB]
+    roles: [ANALYST] # its queries, on any warehouse
     monthly_budget_credits: 400 # it is alerted when its forecast is above this
     digest: {schedule: Weekly_1_09:00} # its own spending, budget and savings
     slack: t2-alerts
     email: [t2@example.com]
     token_file: secrets/t2.token
+  - name: finance # also pays for its queries on the others' warehouses
+    warehouses: [LEGACY_WH]
+    workloads: ["tableau:*", model.shop.margins]
+    users: [FINANCE_TEAM]
+    databases: [FINANCE]
+    email: [finance@example.com]
   - name: platform
     default: true # is alerted of whatever no other team owns
     slack: finops

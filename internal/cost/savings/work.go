@@ -21,7 +21,7 @@ const (
 	// leastSpill in a day is more than query acceleration writes to remote storage for its own ends.
 	leastSpill = 1e9
 	// A pattern is expensive from dearRun credits a run, and repeats from manyRuns on the days on which it runs.
-	dearRun  = 0.01
+	dearRun  = 0.005
 	manyRuns = 6
 	// mostRepeated is how many of the last week's dearest patterns are looked at.
 	mostRepeated = 300

@@ -68,17 +68,19 @@ func isRegression(s *model.Sample) bool {
 	return s.Metric[model.MetricNameLabel] == "snowflake_warehouse_cause_credits" && s.Metric["cause"] == regressedModel && s.Value > 1
 }
 
-// showCauses fills the history, of which serve reads only a piece in each burst, and asks it about the warehouse.
+// showCauses fills the history, of which serve reads only a piece in each burst, and asks it about the warehouse and the teams.
 func (d *demo) showCauses(ctx context.Context) error {
 	if _, err := d.command(ctx, "history", "sync"); err != nil {
 		return err
 	}
-	question := []string{"explain", "--warehouse=" + breachedWarehouse}
-	answer, err := d.command(ctx, question...)
-	if err == nil {
+	for _, question := range [][]string{{"explain", "--warehouse=" + breachedWarehouse}, {"chargeback", "--month=this"}, {"savings", "--team=finance"}} {
+		answer, err := d.command(ctx, question...)
+		if err != nil {
+			return err
+		}
 		fmt.Fprintf(d.out, "\n$ snowgauge %s\n\n%s", strings.Join(question, " "), answer)
 	}
-	return err
+	return nil
 }
 
 // showMessages prints each message as it arrives.

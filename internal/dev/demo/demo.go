@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/tools"
 	"github.com/snowgauge/snowgauge/internal/job/clock"
@@ -114,6 +115,7 @@ func (d *demo) startExporter(ctx context.Context) error {
 	metricsURL := d.Ports.Snowgauge.URL() + "/metrics"
 	d.link("Snowflake sandbox", d.Ports.Sandbox.URL()+"/sandbox/stats")
 	d.link("snowgauge", d.Ports.Snowgauge.URL())
+	d.link("Costs and savings", d.Ports.Snowgauge.URL()+"/"+cost.SpendPage)
 	d.link("Bulletins of t1", d.Ports.Receiver.URL()+"/api/v1/teams/t1/bulletins (any user, password demo-t1)")
 
 	table, err := creditsTable(ctx, metricsURL)

@@ -99,6 +99,8 @@ func demoOnceSucceeds(t *testing.T, d *demoRun) {
 		`(?m)^  WAREHOUSE_METERING +\d\d+\.\d\d +10 +\d\d\d+%  over$`,
 		`(?m)^  PIPE +[89]\.\d\d +10 +[89]\d%$`,
 		`\$ snowgauge explain --warehouse=ETL_WH\n(.*\n){1,6}.*model\.shop\.sessions`,
+		`\$ snowgauge chargeback --month=this\n(.*\n)*?.*finance`,
+		`\$ snowgauge savings --team=finance\n(.*\n)*?.*Keeps failing: model\.shop\.margins`,
 		`Slack to #snowflake-alerts at .*\n.*SnowflakeCreditsOverThreshold.*WAREHOUSE_METERING` + namesTheModel,
 		`Mail to finops@example.com at .*\n.*SnowflakeCreditsOverThreshold.*WAREHOUSE_METERING` + namesTheModel,
 		`Slack to #t1-alerts at .*\n.*SnowflakeWarehouseOverThreshold` + namesTheModel,
