@@ -159,7 +159,7 @@ func TestBackfillGivesTheDashboardsNinetyDays(t *testing.T) {
 			title  string
 			series int
 			since  func(time.Time) time.Time
-			// step is one that Grafana takes for 90 days: 2 hours for a wide panel, and 3 for half of that.
+			// step is one that Grafana takes for 90 days: 2 or 3 hours, by the panel's width.
 			step time.Duration
 		}{
 			{"Cost: Credits through the day", 2, sinceMidnight, 2 * time.Hour},
