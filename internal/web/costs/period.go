@@ -64,7 +64,8 @@ func (r *request) resolvePeriod() error {
 	u, typed := r.unit(), cmp.Or(r.link.Day, r.link.Month, "this")
 	meant, isWellWritten := r.parse(u, typed)
 	starts := r.starts(u)
-	nearest := slices.MinFunc(starts, func(a, b time.Time) int { return cmp.Compare(a.Sub(meant).Abs(), b.Sub(meant).Abs()) })
+	distance := func(t time.Time) int64 { return max(t.Unix()-meant.Unix(), meant.Unix()-t.Unix()) } // a Duration ends at 292 years
+	nearest := slices.MinFunc(starts, func(a, b time.Time) int { return cmp.Compare(distance(a), distance(b)) })
 	r.link, r.period = u.at(r.link, nearest), u.periodOf(nearest).Until(r.usage.Now)
 
 	refused := &refusal{status: http.StatusNotFound, Title: "No such " + u.name, Nearest: anchor{Text: nearest.Format(u.layout), Href: r.href(r.link)}}
@@ -74,7 +75,7 @@ func (r *request) resolvePeriod() error {
 	case meant.After(r.today):
 		refused.Text = meant.Format(u.layout) + " has not begun in UTC."
 	case !nearest.Equal(meant):
-		refused.Text = "The history has nothing of " + meant.Format(u.layout) + `. "snowgauge history sync" reads what Snowflake still has.`
+		refused.Text = "The history has nothing of " + meant.Format(u.layout) + `. "` + syncCommand + `" reads what Snowflake still has.`
 	default:
 		return nil
 	}

@@ -111,5 +111,8 @@ func (r *request) legend(columns []chart.Column) (keys []chart.Key) {
 	if r.link.Warehouse != "" {
 		keys[0].Name = "busy"
 	}
-	return slices.DeleteFunc(keys, func(k chart.Key) bool { return !isDrawn[k.Kind] })
+	if keys = slices.DeleteFunc(keys, func(k chart.Key) bool { return !isDrawn[k.Kind] }); len(keys) == 1 && isDrawn[chart.Spent] {
+		return nil
+	}
+	return keys
 }

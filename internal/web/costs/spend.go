@@ -30,7 +30,8 @@ func fillSpend(ctx context.Context, r *request, p *page) error {
 	if err != nil {
 		return err
 	}
-	b.sayBreach(p)
+	p.Notices = r.breaches()
+	r.sayRunning(p)
 	r.sayAge(p, r.completeness)
 	p.sayGaps(r.completeness)
 	if !slices.ContainsFunc(slices.Collect(r.period.Dates()), b.isKnown) {
@@ -51,6 +52,9 @@ func fillSpend(ctx context.Context, r *request, p *page) error {
 		p.Tables = append(p.Tables, b.warehouseTable(total))
 	}
 	p.Tables, p.Steps = append(p.Tables, causes), r.steps(advice)
+	if w := r.running(); w != nil && p.isAlarming() {
+		p.Steps = append(stopSteps(w), p.Steps...)
+	}
 	return nil
 }
 
@@ -169,57 +173,4 @@ func (b *books) forecastTile() []tile {
 		}
 	}
 	return []tile{t}
-}
-
-// sayBreach repeats what an alert has told of the page's day. Thresholds are known only for today and yesterday.
-func (b *books) sayBreach(p *page) {
-	known := b.recent()[b.period.From]
-	uses, name := known.Services, b.link.Service
-	if b.link.Warehouse != "" {
-		uses, name = known.Warehouses, b.link.Warehouse
-	}
-	for _, use := range uses {
-		if use.Name == name && use.IsOver() && b.unit() == days {
-			p.Notices = append(p.Notices, notice{Level: over, Title: "Over its daily threshold of " + web.Number(use.Threshold) + " credits."})
-		}
-	}
-	if w := b.running(); w != nil {
-		n := notice{Level: fine, Title: "Running now.", Detail: fmt.Sprintf("%s, with %d running and %d queued", w.Size, w.Running, w.Queued)}
-		if w.Burn != nil {
-			n.Detail += ", at about " + web.Number(w.Burn) + " credits an hour"
-		}
-		if w.IsRunaway() {
-			n.Level, n.Detail = over, n.Detail+", over its limit of "+web.Number(w.BurnLimit)
-		}
-		n.Detail += ". Seen " + web.Relative(b.usage.Now, b.usage.RunningAt) + "."
-		p.Notices = append(p.Notices, n)
-	}
-}
-
-// running returns the page's warehouse if that runs now, on a page that has today.
-func (r *request) running() *cost.Warehouse {
-	i := slices.IndexFunc(r.usage.Running, func(w cost.Warehouse) bool { return w.Name == r.link.Warehouse })
-	if i < 0 || r.usage.IsRunningStale || !r.period.To.Equal(r.today) {
-		return nil
-	}
-	return &r.usage.Running[i]
-}
-
-// sayPrices tells where the money is not what a reader would take it for.
-func (b *books) sayPrices(p *page) {
-	var notes []string
-	for date := range b.period.Dates() {
-		price := b.prices(date)
-		if price == nil {
-			return
-		}
-		notes = append(notes, price.Note)
-		for service := range b.services[date] {
-			if _, name := b.subject(); price.LacksAIPrice(service) && (name == "" || name == service) {
-				notes = append(notes, "AI credits are priced like the others until price_per_ai_credit is set.")
-			}
-		}
-	}
-	slices.Sort(notes)
-	p.Notes = append(p.Notes, slices.Compact(notes)...)
 }

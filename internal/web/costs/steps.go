@@ -12,18 +12,20 @@ import (
 // stepSavings are named on a page that is not about savings.
 const stepSavings = 3
 
-// steps say how to stop a warehouse that runs, what would save most, and how to see the people whom pages leave out.
-func (r *request) steps(advice savings.Advice) (steps []step) {
-	if w := r.running(); w != nil {
-		alter, stop := "ALTER WAREHOUSE "+snowflake.Name{w.Name}.SQL(), " SUSPEND;"
-		if w.IsAdaptive {
-			stop = " DISABLE;"
-		}
-		steps = append(steps, step{
-			Title: "Stop it, unless this is planned", Command: alter + stop + "\n" + alter + " ABORT ALL QUERIES;",
-			Text: "The first statement lets running queries finish, and the second cancels them.",
-		})
+// stopSteps are two, so that nobody pastes the second by accident.
+func stopSteps(w *cost.Warehouse) []step {
+	alter, stop := "ALTER WAREHOUSE "+snowflake.Name{w.Name}.SQL(), " SUSPEND;"
+	if w.IsAdaptive {
+		stop = " DISABLE;"
 	}
+	return []step{
+		{Title: "Stop it, unless this is planned", Text: "Its running queries go on until they end.", Command: alter + stop},
+		{Title: "Cancel all of its queries", Command: alter + " ABORT ALL QUERIES;"},
+	}
+}
+
+// steps say what would save most, and how to see the people whom pages leave out.
+func (r *request) steps(advice savings.Advice) (steps []step) {
 	for _, s := range advice.Savings[:min(len(advice.Savings), stepSavings)] {
 		steps = append(steps, step{Title: s.Title() + ": " + s.Subject, Href: r.toSaving(s), Text: savedWords(s, advice.Currency)})
 	}

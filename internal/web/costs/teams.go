@@ -50,7 +50,7 @@ func fillTeams(ctx context.Context, r *request, p *page) error {
 		p.Tables[0].file = &file
 		return nil
 	}
-	p.Tiles = []tile{billTile("Billed", amount{Credits: s.BilledCredits, Money: orZero(s.Money)}, s.Currency)}
+	p.Tiles = []tile{billTile("Billed", s.Currency, s.Teams...)}
 	if unassigned := share(s, team.Unassigned); s.BilledCredits > 0 {
 		p.Tiles = append(p.Tiles, tile{
 			Title: "Unassigned", Figure: cost.Share(unassigned.Credits, s.BilledCredits), Href: r.toTeam(cost.TeamsPage, team.Unassigned),
@@ -98,12 +98,17 @@ func share(s chargeback.Statement, name string) chargeback.Team {
 	return chargeback.Team{Name: name}
 }
 
-func billTile(title string, a amount, currency string) tile {
-	t := tile{Title: title, Figure: figure(a.Credits), Lines: []string{"credits"}}
-	if currency != "" {
-		t.Lines[0] += ", " + cost.Money(a.Money, currency) + " in all"
+// billTile is for some teams' shares together.
+func billTile(title, currency string, teams ...chargeback.Team) tile {
+	var sum amount
+	storage := ""
+	for _, t := range teams {
+		sum.add(amount{Credits: t.Credits, Money: orZero(t.Money)})
+		if slices.ContainsFunc(t.Lines, func(l chargeback.Line) bool { return l.Kind == chargeback.KindStorage && l.Money != nil }) {
+			storage = " with storage"
+		}
 	}
-	return t
+	return tile{Title: title, Figure: figure(sum.Credits), Lines: []string{creditsAndMoney("credits", sum.Money, currency) + storage}}
 }
 
 func (r *request) teamTable(s chargeback.Statement) *table {
@@ -151,7 +156,7 @@ func (r *request) fillTeam(p *page, s chargeback.Statement, answer explain.Answe
 	causes.rows = withUnknown(causes.rows, spent{amount: amount{Credits: answer.Credits, Money: answer.Money}}, amount{})
 	causes.Note = "Its own work, and the idle time of its own warehouses. Storage, and its shares of cloud services and of other idle time, are only in its lines."
 
-	bill := billTile("Its share of the bill", amount{Credits: own.Credits, Money: orZero(own.Money)}, s.Currency)
+	bill := billTile("Its share of the bill", s.Currency, own)
 	if s.BilledCredits > 0 {
 		bill.Lines = append(bill.Lines, cost.Share(own.Credits, s.BilledCredits)+" of the account's credits")
 	}

@@ -1,0 +1,128 @@
+package costs
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/snowgauge/snowgauge/internal/cost"
+	"github.com/snowgauge/snowgauge/internal/cost/history"
+	"github.com/snowgauge/snowgauge/internal/web"
+)
+
+const (
+	// shownBreaches are told on a page that has several.
+	shownBreaches = 3
+	syncCommand   = "snowgauge history sync"
+)
+
+// breaches repeats what alerts have told of the page's day, with links to those below its subject.
+// Thresholds are known only for today and yesterday.
+func (r *request) breaches() (notices []notice) {
+	if r.unit() != days {
+		return nil
+	}
+	tell := func(uses []cost.Use, own string, hasAll bool, href func(string) string, unit string) {
+		for _, u := range uses {
+			if !u.IsOver() || u.Name != own && !hasAll {
+				continue
+			}
+			n := notice{Level: over, Title: "Over its daily threshold."}
+			if u.Name != own {
+				n.Title, n.Href = u.Name+" is over its daily threshold.", href(u.Name)
+			}
+			n.Detail = fmt.Sprintf("%s of %s %s.", estimated(amount{Credits: u.Credits, IsEstimated: u.IsEstimate()}), web.Number(u.Threshold), unit)
+			notices = append(notices, n)
+		}
+	}
+	known := r.recent()[r.period.From]
+	tell(known.Services, r.link.Service, r.link.Service+r.link.Warehouse == "", r.toService, "credits")
+	tell(known.Warehouses, r.link.Warehouse, r.hasWarehouses(), r.toWarehouse, "credits, with cloud services")
+	if more := len(notices) - shownBreaches; more > 1 {
+		notices = append(notices[:shownBreaches], notice{Level: over, Title: web.Number(more) + " more are over theirs.", Href: r.root})
+	}
+	return notices
+}
+
+// running returns the page's warehouse if that runs now, on a page that has today.
+func (r *request) running() *cost.Warehouse {
+	i := slices.IndexFunc(r.usage.Running, func(w cost.Warehouse) bool { return w.Name == r.link.Warehouse })
+	if i < 0 || r.usage.IsRunningStale || !r.period.To.Equal(r.today) {
+		return nil
+	}
+	return &r.usage.Running[i]
+}
+
+func (r *request) sayRunning(p *page) {
+	w := r.running()
+	if w == nil {
+		return
+	}
+	n := notice{Level: fine, Title: "Running now.", Detail: fmt.Sprintf("%s, with %d running and %d queued", w.Size, w.Running, w.Queued)}
+	if w.Burn != nil {
+		n.Detail += ", at about " + web.Number(w.Burn) + " credits an hour"
+	}
+	if w.IsRunaway() {
+		n.Level, n.Detail = over, n.Detail+", over its limit of "+web.Number(w.BurnLimit)
+	}
+	n.Detail += ". Seen " + web.Relative(r.usage.Now, r.usage.RunningAt) + "."
+	p.Notices = append(p.Notices, n)
+}
+
+// sayPrices tells where the money is not what a reader would take it for.
+func (b *books) sayPrices(p *page) {
+	var notes []string
+	for date := range b.period.Dates() {
+		price := b.prices(date)
+		if price == nil {
+			return
+		}
+		notes = append(notes, price.Note)
+		for service := range b.services[date] {
+			if _, name := b.subject(); price.LacksAIPrice(service) && (name == "" || name == service) {
+				notes = append(notes, "AI credits are priced like the others until price_per_ai_credit is set.")
+			}
+		}
+	}
+	slices.Sort(notes)
+	p.Notes = append(p.Notes, slices.Compact(notes)...)
+}
+
+// sayAge tells how old and how complete the history of a page's days is, and at the top what keeps it from growing.
+func (r *request) sayAge(p *page, c history.Completeness) {
+	i := slices.IndexFunc(r.usage.Collectors, func(c cost.Collector) bool { return c.Name == "history" })
+	n := notice{Level: near}
+	switch {
+	case i < 0:
+		n.Title, n.Detail, n.Command = "The history is turned off.", "Enable the collector history, or fill it yourself:", syncCommand
+	case r.usage.Collectors[i].Problem != "":
+		n.Title, n.Detail, n.Href = "The history cannot be refreshed.", "The status page says why.", r.root
+	case len(r.days) == 0:
+		n.Title, n.Detail, n.Command = "There is no history yet.", "snowgauge reads it after its next refresh. To fill it now, run:", syncCommand
+	}
+	if n.Title != "" {
+		p.Notices = append(p.Notices, n)
+	}
+	if p.Age = "The history has nothing of this yet."; c.Days > 0 {
+		p.Age = "Read from Snowflake " + web.Relative(r.usage.Now, c.ReadAt) + "."
+	}
+}
+
+// sayGaps is for pages whose figures bring no notes of their own.
+func (p *page) sayGaps(c history.Completeness) {
+	if c.Days == 0 {
+		return
+	}
+	if c.MissingDays > 0 {
+		p.Notices = append(p.Notices, notice{Level: near, Title: "Incomplete.", Detail: "The history lacks " + english.Plural(c.MissingDays, "day", "") + " of these."})
+	}
+	if c.UnsettledDays > 0 {
+		p.Notes = append(p.Notes, "Snowflake may still report more for "+english.Plural(c.UnsettledDays, "day", "")+".")
+	} else if c.MissingDays == 0 {
+		p.Notes = append(p.Notes, "Snowflake will report no more.")
+	}
+	for _, lack := range c.Lacks {
+		p.Notes = append(p.Notes, "Some causes are unknown: "+lack)
+	}
+}
