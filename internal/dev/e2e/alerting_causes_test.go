@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"html"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -98,6 +99,7 @@ func TestEachTeamIsToldItsOwnCausesAndNoPersonTagOrTextGetsOut(t *testing.T) {
 	const model, report = "model.shop.sessions", "mode:"
 	estimate := `has used an estimated [\d.]+ credits on ` + daysAgo(0) + `.* is a lower bound`
 	etl, bi, all := "Warehouse ETL_WH in account demo has used", "Warehouse BI_WH in account demo has used", "WAREHOUSE_METERING in account demo has used"
+	open := map[string]string{}
 	words := []string{model, report, "(other teams)", "ZEBEDEE_ONE", "ZEBEDEE_TWO"}
 	for _, c := range []struct {
 		to, about string
@@ -114,6 +116,16 @@ func TestEachTeamIsToldItsOwnCausesAndNoPersonTagOrTextGetsOut(t *testing.T) {
 		if !regexp.MustCompile(`(?s)` + estimate + `.*Top causes.*\d\. ` + c.want[0] + `\S*: [\d.]+ credits \(estimated\)`).MatchString(first.Text) {
 			t.Errorf("the first message to %s lacks its estimate or its cause:\n%s", c.to, first.Text)
 		}
+		subject := "service=WAREHOUSE_METERING"
+		if name := strings.Fields(c.about); name[0] == "Warehouse" {
+			subject = "warehouse=" + name[1]
+		}
+		link := web.URL() + "/cost?account=demo&" + subject + "&day=" + daysAgo(0)
+		if !slices.Contains(first.Links(), link) && !strings.Contains(first.HTML, `href="`+html.EscapeString(link)+`"`) {
+			t.Errorf("the first message to %s lacks the link %s:\n%s", c.to, link, first.Payload+first.HTML)
+		}
+		_, open[link] = (&exporter{t: t, url: link}).get("")
+		testkit.ExpectPhrases(t, open[link], `<th scope="row" class="name">`+c.want[0], "is not in the history yet")
 		defer func() { // by then more has been sent
 			var sent string
 			for _, m := range rig.find(c.to, " credits") {
@@ -134,11 +146,16 @@ func TestEachTeamIsToldItsOwnCausesAndNoPersonTagOrTextGetsOut(t *testing.T) {
 	testkit.ExpectPhrases(t, shell("snowgauge explain --by=user --from=yesterday --service=AI_SERVICES"), "ZEBEDEE_AI")
 
 	t.Log("No label, log or open page has a person, a tag or a text, and nothing else a tag or a text.")
-	open := map[string]string{"the log": log + cliRead(t, rig.workspace.Dir, "snowgauge.log")}
-	for _, path := range []string{"/metrics", "/", "/runbooks", "/-/ready", "/-/healthy"} {
+	open["the log"] = log + cliRead(t, rig.workspace.Dir, "snowgauge.log")
+	for _, path := range []string{
+		"/metrics", "/", "/runbooks", "/-/ready", "/-/healthy", "/cost", "/cost?csv=causes", "/cost?day=yesterday&service=AI_SERVICES",
+		"/cost/teams?day=yesterday&team=unassigned", "/cost/teams?csv=teams", "/cost/savings",
+	} {
 		_, open[path] = (&exporter{t: t, url: web.URL()}).get(path)
 	}
 	testkit.ExpectPhrases(t, open["the log"], "level=debug")
+	testkit.ExpectPhrases(t, open["/cost?csv=causes"], "role:(personal)")
+	testkit.ExpectPhrases(t, open[web.URL()+"/cost?account=demo&warehouse=ETL_WH&day="+daysAgo(0)], "usually 0.20", queryID, "Stop it")
 	testkit.ExpectPhrases(t, open["/metrics"], `cause="`+model, `service_type="AI_SERVICES"`, `workload="role:(personal)"`)
 	for place, content := range open {
 		expectNoWord(t, place, content, plantedName, plantedText)

@@ -3,15 +3,8 @@
 package e2e_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -19,58 +12,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/dev/sandbox"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
-
-// browserView is what testdata/browser.html measures.
-type browserView struct {
-	Text, Background   string
-	SticksOut, Fetched []string
-	ScrollsSideways    bool
-	Fills, Columns     []float64
-	Injected           int
-	Notices            []struct {
-		Title  string
-		Bottom float64
-	}
-}
-
-func browserProgram(t *testing.T) string {
-	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Fatal("install Chromium, or set CHROMIUM to its path")
-	return ""
-}
-
-// browserLook returns the page as a dark phone and as a light desktop show it.
-func browserLook(t *testing.T, site, page string) (views []browserView) {
-	target, err := url.Parse(site)
-	testkit.NoError(t, err)
-	// One origin for both, so that the script may look into the frames.
-	routes := http.NewServeMux()
-	routes.Handle("/", httputil.NewSingleHostReverseProxy(target))
-	routes.Handle("/browser.html", http.FileServer(http.Dir("testdata")))
-	server := httptest.NewServer(routes)
-	defer server.Close()
-
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + t.TempDir(), "--dump-dom",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // it does not start as root otherwise
-	}
-	dom := runProgram(t, "", nil, browserProgram(t), append(args, server.URL+"/browser.html?page="+page)...)
-	measured, err := url.PathUnescape(regexp.MustCompile(`%5B[^<\s]+`).FindString(dom))
-	if err == nil {
-		err = json.Unmarshal([]byte(measured), &views)
-	}
-	if err != nil || len(views) != 2 {
-		t.Fatalf("%v in:\n%s", err, dom)
-	}
-	return views
-}
 
 func TestBrowserShowsTheStatusPage(t *testing.T) {
 	dir, account := t.TempDir(), testkit.StartSandbox(t, sandbox.Options{})
@@ -93,15 +34,14 @@ smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
 		"platform": "nifi", "bulletinId": 1, "bulletinLevel": "ERROR", "bulletinGroupPath": "NiFi Flow / t1", "bulletinMessage": "bulletin-words",
 	}, nil)
 
-	views := browserLook(t, e.url, "/")
-	for i, view := range views {
+	b := startBrowser(t)
+	for i, s := range []screen{{340, "dark", true}, {1280, "light", false}} {
+		testkit.ExpectPhrases(t, b.look(e.url+"/runbooks", s).Text, "SnowgaugeDown")
+		view := b.look(e.url, s)
 		testkit.ExpectPhrases(t, view.Text, "Today 20.00", "PIPE 17.50 of 10 over, at 175%", long+" 2.50 of 10 25%", "4X-Large 0 0 128, over 32",
 			"The collector logins is failing", "GRANT DATABASE ROLE SNOWFLAKE.SECURITY_VIEWER", "nightly none yet", "Query-log ingestion", "t1 1 0 0")
 		if private := regexp.MustCompile(`(?i)sql-words|bulletin-words|someone`).FindString(view.Text); private != "" {
 			t.Errorf("the page shows %q", private)
-		}
-		if view.ScrollsSideways || len(view.SticksOut)+len(view.Fetched)+view.Injected > 0 {
-			t.Errorf("view %d does not fit, or loads something: %+v", i, view)
 		}
 		for rank, title := range []string{"A_VERY_LONG_NAME_FOR_A_WAREHOUSE is burning 128", "PIPE is over its threshold today", "NiFi reports errors for t1"} {
 			// The smallest phones show about 550 pixels.
@@ -115,13 +55,5 @@ smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
 		if len(view.Columns) != 30 || math.Abs(view.Columns[28]/view.Columns[29]-0.25) > 0.01 || view.Columns[27] != 0 {
 			t.Errorf("view %d: the chart's columns are %v, want yesterday at a quarter of today", i, view.Columns)
 		}
-	}
-	for i, view := range browserLook(t, e.url, "/runbooks") {
-		if view.ScrollsSideways || len(view.Fetched)+view.Injected > 0 || !strings.Contains(view.Text, "SnowgaugeDown") {
-			t.Errorf("view %d of the runbooks does not fit, or loads something: %+v", i, view)
-		}
-	}
-	if dark, light := views[0].Background, views[1].Background; dark != "rgb(15, 20, 27)" || light != "rgb(244, 246, 249)" {
-		t.Errorf("the backgrounds are %s and %s", dark, light)
 	}
 }

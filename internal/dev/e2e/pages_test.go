@@ -18,7 +18,7 @@ func TestPagesAreServedWithAndWithoutTheExternalPrefix(t *testing.T) {
 	e.scrape().Expect(t, "snowgauge_web_info", testkit.Samples{`snowgauge_web_info{url="https://ops.example.com/gauge"}`: 1})
 	for path, phrase := range map[string]string{
 		"": `href="/gauge/runbooks"`, "/": `href="/gauge/metrics"`, "/runbooks": `id="snowgaugedown"`, "/docs/operations": "<h1",
-		"/metrics": "snowgauge_standby 1", "/-/ready": "is ready",
+		"/metrics": "snowgauge_standby 1", "/-/ready": "is ready", "/cost": `action="/gauge/cost"`, "/cost/teams": `href="/gauge/cost/savings?account=a"`,
 	} {
 		for _, prefix := range []string{"", "/gauge"} {
 			if status, body := e.get(prefix + path); status != http.StatusOK || !strings.Contains(body, phrase) {

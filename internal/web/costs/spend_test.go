@@ -31,9 +31,9 @@ func TestFromTheAccountToAWarehousesCause(t *testing.T) {
 		"as usual usually 23.50 in a whole Sunday", "Snowflake may still report more for 1 day.").
 		submit("day", "2026-03-10").expect(ok, "Cost 63.50 credits, about 186.50 USD", "2.7×", "Largest rise model.sessions ~40.00 credits, 63% of all",
 		"AI_FUNCTIONS 4.00 usually 4.00 8.00", "ai_functions:llama 4.00 usually 4.00 8.00", "(idle) Running with no query. 4.00 usually 4.00 12.00",
-		"(cloud services) What Snowflake bills of them. 0.50 1.50", "(unknown) Snowflake has named no cause. 1.00 3.00", "Total 63.50 186.50",
+		"(cloud services) What Snowflake bills of them. 0.50 1.50", "service:PIPE 1.00 usually 1.00 3.00", "Total 63.50 186.50",
 		"Snowflake will report no more.")
-	day.follow("PIPE").expect(ok, "Consumers", "SHOP.RAW.ORDERS 2.00 usually 2.00 6.00 (unknown)", "Total 3.00 9.00", "!(idle)", "!(cloud")
+	day.follow("PIPE").expect(ok, "Consumers", "SHOP.RAW.ORDERS 2.00 usually 2.00 6.00 (unknown) Snowflake has named no cause. 1.00", "Total 3.00 9.00", "!(idle)", "!(cloud")
 	warehouse := day.follow(cost.WarehouseService).expect(ok, "ETL_WH data 4% idle 50.00 usually 10.00 150.00 BI_WH 33% idle 6.00 usually 6.00 18.00 (cloud").
 		follow("ETL_WH").expect(ok, "Cost 50.00 credits of compute, about 150.00 USD and 0.80 of cloud services", "5× usually 10.00 in a whole Tuesday",
 		"02:00 7.00 credits, 21.00 USD, 1.00 idle 03:00 43.00 credits", "model.sessions 1 query q-2 ~40.00 usually 0.00 120.00 model.orders 4 queries q-1 8.00",
@@ -83,7 +83,7 @@ func TestTodayHasTheBreachBeforeTheHistoryHasItsHours(t *testing.T) {
 		ran("10:00", "model.sessions", 1000), ran("11:00", "model.sessions", 1000), ran("11:00", "model.orders", 2000),
 	}))
 	r.get(path).expect(ok, "Largest rise model.orders ~20.00 credits, 50% of all usually 8.00", "model.orders 4 queries q-live ~20.00 usually 8.00 60.00",
-		"model.sessions 1 query q-live ~18.00 54.00", "Total ~40.00 120.00", "!(unknown)").
+		"q-live ~18.00 54.00", "Total ~40.00 120.00", "!(unknown)").
 		follow("Spend of prod").expect(ok, "Cost ~53.00", "model.sessions").
 		follow("ETL_WH is over its daily threshold.").expect(ok, "ETL_WH Sun 15 Mar 2026")
 
