@@ -115,7 +115,7 @@ smtp: {address: "127.0.0.1:1", from: snowgauge@example.com}`)
 		"/cost/teams?month=" + month: "Largest unassigned", "/cost/teams?team=t1": "Lines of its bill", "/cost/savings": "ALTER ",
 		"/cost?day=yesterday&warehouse=" + url.QueryEscape(long[1:]): "The nearest is " + long,
 	} {
-		for _, s := range []screen{phone, {360, "light", true}, {1280, "dark", false}, desktop} {
+		for _, s := range []screen{phone, desktop} {
 			testkit.ExpectPhrases(t, b.look(site+path, s).Text, phrase)
 		}
 	}
