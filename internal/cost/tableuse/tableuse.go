@@ -47,9 +47,9 @@ func read(ctx context.Context, turn historysync.Turn) error {
 	if since := turn.Last.Add(-overlap); since.After(from) {
 		from, earliest = since, since.Add(-longestQuiet)
 	}
-	tables, err := readSince(ctx, turn, from, earliest)
+	tables, err := ReadSince(ctx, turn.Query, turn.Now, from, earliest)
 	if short := turn.Now.Add(-shortSpan); err != nil && fault.From(err).Reason == snowflake.ReasonTimeout && from.Before(short) {
-		tables, err = readSince(ctx, turn, short, short.Add(-longestQuiet))
+		tables, err = ReadSince(ctx, turn.Query, turn.Now, short, short.Add(-longestQuiet))
 	}
 	if err != nil {
 		return err
@@ -86,8 +86,11 @@ func query(from, earliest time.Time) snowflake.Query {
 	}
 }
 
-func readSince(ctx context.Context, turn historysync.Turn, from, earliest time.Time) (tables []history.Table, err error) {
-	err = turn.Query(ctx, query(from, earliest), func(row snowflake.Row) (err error) {
+type sender = func(context.Context, snowflake.Query, func(snowflake.Row) error) error
+
+// ReadSince returns what one statement knows of the tables.
+func ReadSince(ctx context.Context, send sender, now, from, earliest time.Time) (tables []history.Table, err error) {
+	err = send(ctx, query(from, earliest), func(row snowflake.Row) (err error) {
 		number := func(column string) float64 {
 			n, numberErr := row.Number(column)
 			err = errors.Join(err, numberErr)
@@ -96,10 +99,10 @@ func readSince(ctx context.Context, turn historysync.Turn, from, earliest time.T
 		at := func(column string) time.Time { return time.Unix(int64(number(column)), 0) }
 		t := history.Table{
 			Database: row.Text("IN_DATABASE"), Schema: row.Text("IN_SCHEMA"), Name: row.Text("NAME"), Bytes: number("BYTES"),
-			HasClones: number("HAS_CLONES") > 0, WatchedSince: latest(from, at("FIRST_ACCESS")), SeenAt: turn.Now, WrittenAt: at("WRITTEN_AT"),
+			HasClones: number("HAS_CLONES") > 0, WatchedSince: latest(from, at("FIRST_ACCESS")), SeenAt: now, WrittenAt: at("WRITTEN_AT"),
 		}
 		if row.IsNull("FIRST_ACCESS") { // a view without rows proves nothing
-			t.WatchedSince = turn.Now
+			t.WatchedSince = now
 		}
 		t.ReadAt = latest(at("CREATED"), at("READ_AT"))
 		var idErr error
