@@ -143,9 +143,12 @@ func (e *Explainer) tallyDays(v *history.View, q Question, prices cost.PriceList
 	}
 	read := func(day history.Coverage) tally {
 		t := tally{}
-		if q.Warehouse != "" {
+		switch {
+		case q.Warehouse != "":
 			t.addLines(q, e.warehouseLines(v, day.Date, q.Warehouse), prices(day.Date))
-		} else {
+		case q.Service != "" && q.Service != cost.WarehouseService: // which spares reading the work
+			t.addLines(q, e.withServices(nil, v, day, weigh), prices(day.Date))
+		default:
 			t.addLines(q, e.dayLines(v, day, weigh), prices(day.Date))
 		}
 		credits := byCause{}

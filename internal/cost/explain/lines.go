@@ -77,7 +77,11 @@ func (e *Explainer) lineOf(warehouse string, r history.Runner, s spend) line {
 
 // dayLines add up to what each service was billed. weigh is that of history.CountOnce.
 func (e *Explainer) dayLines(v *history.View, day history.Coverage, weigh func(history.Consumer) float64) []line {
-	lines := e.warehouseLines(v, day.Date, "")
+	return e.withServices(e.warehouseLines(v, day.Date, ""), v, day, weigh)
+}
+
+// withServices adds the consumers to the warehouses' lines, and what all of them leave of each service's bill.
+func (e *Explainer) withServices(lines []line, v *history.View, day history.Coverage, weigh func(history.Consumer) float64) []line {
 	for _, c := range history.CountOnce(v.Consumers(day.Date), weigh) {
 		lines = append(lines, e.consumerLine(c))
 	}

@@ -100,6 +100,8 @@ func (r *request) sayAge(p *page, c history.Completeness) {
 		n.Title, n.Detail, n.Href = "The history cannot be refreshed.", "The status page says why.", r.root
 	case len(r.days) == 0:
 		n.Title, n.Detail, n.Command = "There is no history yet.", "snowgauge reads it after its next refresh. To fill it now, run:", syncCommand
+	case r.usage.Collectors[i].IsStale && c.MissingDays+c.UnsettledDays > 0:
+		n.Title, n.Detail = "The history is stale.", "The real figures may be far higher."
 	}
 	if n.Title != "" {
 		p.Notices = append(p.Notices, n)

@@ -45,6 +45,9 @@ func (r *request) href(link cost.Link) string { return r.root + link.String() }
 func (r *request) resolve(ctx context.Context, query url.Values) (err error) {
 	typed := func(key string) string { return fmt.Sprintf("%.*s", maxTyped, query.Get(key)) }
 	r.link = cost.Link{Page: r.link.Page, Account: typed("account")}
+	if r.link.Page == cost.SpendPage && typed("team") != "" { // or the whole account's would be taken for the team's
+		r.link.Page = cost.TeamsPage
+	}
 	if r.link.Page != cost.SavingsPage {
 		r.link.Day, r.link.Month = typed("day"), typed("month")
 	}

@@ -1,7 +1,6 @@
 package costs
 
 import (
-	"context"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -85,7 +84,7 @@ func (r *request) savingsTile(advice savings.Advice) []tile {
 	return []tile{t}
 }
 
-func fillSavings(_ context.Context, r *request, p *page) error {
+func (r *request) fillSavings(p *page) {
 	all, advice := r.account.Savings(), r.advice()
 	if r.link.Team != "" {
 		all = all.Of(r.link.Team)
@@ -106,7 +105,6 @@ func fillSavings(_ context.Context, r *request, p *page) error {
 	if r.link.Team == "" {
 		p.Tables = r.savingsByTeam(advice)
 	}
-	return nil
 }
 
 func (r *request) listSavings(list *savingList) {

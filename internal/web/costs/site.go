@@ -52,19 +52,16 @@ type site struct {
 	queue    queue
 }
 
-// filler reads what a page shows.
-type filler func(context.Context, *request, *page) error
-
 // Mount adds the pages. accounts returns those of the config in force. prefix is the escaped path of the external URL.
 func Mount(routes *http.ServeMux, prefix string, accounts func() []Account) {
 	layout := template.New("page").Funcs(web.Formats()).Funcs(template.FuncMap{"figure": figure})
 	s := &site{accounts, prefix, template.Must(layout.Parse(pageSource + chart.Template)), newQueue()}
-	for path, fill := range map[string]filler{cost.SpendPage: fillSpend, cost.TeamsPage: fillTeams, cost.SavingsPage: fillSavings} {
-		routes.HandleFunc("GET /"+path, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, path, fill) })
+	for _, path := range []string{cost.SpendPage, cost.TeamsPage, cost.SavingsPage} {
+		routes.HandleFunc("GET /"+path, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, path) })
 	}
 }
 
-func (s *site) serve(w http.ResponseWriter, r *http.Request, path string, fill filler) {
+func (s *site) serve(w http.ResponseWriter, r *http.Request, path string) {
 	if !s.queue.join() {
 		w.Header().Set("Retry-After", "2")
 		http.Error(w, "Too many cost pages are being asked for. Try again in a moment.", http.StatusServiceUnavailable)
@@ -79,7 +76,7 @@ func (s *site) serve(w http.ResponseWriter, r *http.Request, path string, fill f
 		if err := asked.resolve(ctx, query); err != nil {
 			return err
 		}
-		if err := fill(ctx, asked, shown); err != nil {
+		if err := asked.fill(ctx, shown); err != nil {
 			return err
 		}
 		if query.Has(csvKey) {
@@ -105,4 +102,17 @@ func (s *site) root(path string) string {
 		return s.prefix + "/"
 	}
 	return "./" + strings.Repeat("../", strings.Count(path, "/"))
+}
+
+// fill reads what a page shows.
+func (r *request) fill(ctx context.Context, p *page) error {
+	switch r.link.Page {
+	case cost.TeamsPage:
+		return r.fillTeams(ctx, p)
+	case cost.SavingsPage:
+		r.fillSavings(p)
+		return nil
+	default:
+		return r.fillSpend(ctx, p)
+	}
 }

@@ -45,8 +45,9 @@ func TestWhatIsUnknownLeadsToTheNearest(t *testing.T) {
 	} {
 		r.get(c.path).expect(c.status, c.says, "The nearest is "+c.nearest).follow(c.nearest).expect(ok, c.leadsTo)
 	}
+	r.get("/cost?team=Finance&month=last").expect(ok, "finance February 2026", "Its share of the bill 4.50")
 	r.get("/cost?warehouse=etl_wh&month=feb+2026").expect(ok, "ETL_WH February 2026")
-	r.get("/cost?warehouse=GONE_WH").expect(ok, "Cost 0.00", "Nothing was spent.").follow("Previous: Sat 14 Mar 2026").follow("Previous: Sat 28 Feb 2026")
+	r.get("/cost?warehouse=GONE_WH").expect(ok, "Cost 0.00", "Nothing has been reported.").follow("Previous: Sat 14 Mar 2026").follow("Previous: Sat 28 Feb 2026")
 
 	r.accounts = nil
 	r.get("/cost").expect(missing, "The config has no Snowflake account")

@@ -15,7 +15,7 @@ import (
 )
 
 // fillSpend shows an account, a service or a warehouse.
-func fillSpend(ctx context.Context, r *request, p *page) error {
+func (r *request) fillSpend(ctx context.Context, p *page) error {
 	drawn := r.period
 	if r.unit() == days {
 		drawn.From = drawn.From.AddDate(0, 0, -7*cost.UsualWeeks)

@@ -88,7 +88,10 @@ func TestTodayHasTheBreachBeforeTheHistoryHasItsHours(t *testing.T) {
 		follow("ETL_WH is over its daily threshold.").expect(ok, "ETL_WH Sun 15 Mar 2026")
 
 	a.usage.Today.Warehouses[0].Threshold, a.usage.Today.Warehouses[0].Credits, a.usage.Burned = nil, 10.8, nil
-	r.get(path).expect(ok, "Running now.", "Cost 10.00", "!Stop it")
+	r.get(path).expect(ok, "Running now.", "Cost 10.00", "!Stop it", "!stale")
+	a.usage.Collectors[0].IsStale = true
+	r.get(path).expect(ok, "The history is stale.")
+	r.get("/cost?day=2026-03-08").expect(ok, "!stale")
 }
 
 func TestWithoutAHistoryAPageSaysWhatToDo(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 )
 
 // fillTeams shows the bill by team, or one team's share of it.
-func fillTeams(ctx context.Context, r *request, p *page) error {
+func (r *request) fillTeams(ctx context.Context, p *page) error {
 	r.sayAge(p, r.completeness)
 	if r.completeness.Days == 0 {
 		return nil
