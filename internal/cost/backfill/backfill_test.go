@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
@@ -123,7 +123,8 @@ func TestManyWarehousesGetFewerSamples(t *testing.T) {
 	for i := range 150 {
 		hours = append(hours, idle(fmt.Sprint("W", i), 23, 1))
 	}
-	s.put(wholeDay(march(1), 1, hours...), wholeDay(march(2), 1, hours...), wholeDay(march(3), 1, hours...))
+	// All count towards the spacing, but only one has credits in March, which keeps the file small.
+	s.put(wholeDay(march(-1), 1, hours...), wholeDay(march(1), 1, hours[7]), wholeDay(march(2), 1, hours[7]), wholeDay(march(3), 1, hours[7]))
 	got, notes := s.backfill(march(1))
 	const series = `warehouse_used_credits_today{team="unassigned",warehouse="W7"}`
 	if warehouse, service := len(got[series]), len(got["service_billed_credits_today"+pipe]); warehouse != 9+2*288 || service != 3*288 {
@@ -160,21 +161,36 @@ func TestACollectorThatIsOffIsNotBackfilled(t *testing.T) {
 	}
 }
 
+// randomFirst is the first of a month, so that it rests on no other day. Some are read before their end.
+func randomFirst(random *rand.Rand, month int) history.Day {
+	var hours []history.WarehouseHour
+	for _, warehouse := range []string{"ETL", "BI"} {
+		for _, hour := range random.Perm(24)[:random.IntN(3)*random.IntN(13)] {
+			hours = append(hours, idle(warehouse, hour, 50*random.Float64()))
+		}
+	}
+	d := wholeDay(march(1).AddDate(0, -month, 0), float64(random.IntN(2))*100*random.Float64(), hours...)
+	d.ReadAt = d.Date.Add(time.Duration(random.IntN(36*60)) * time.Minute)
+	return d
+}
+
 func TestTotalsNeverFallAndTeamsSumToTheBillAtEverySample(t *testing.T) {
 	s := newSite(t, "", dataTeam)
-	rapid.Check(t, func(r *rapid.T) {
-		d := wholeDay(march(1), rapid.Float64Range(0, 100).Draw(r, "pipe"), rapid.SliceOfDistinct(rapid.Custom(func(r *rapid.T) history.WarehouseHour {
-			return idle(rapid.SampledFrom([]string{"ETL", "BI"}).Draw(r, "name"), rapid.IntRange(0, 23).Draw(r, "hour"), rapid.Float64Range(0, 50).Draw(r, "credits"))
-		}), func(h history.WarehouseHour) string { return fmt.Sprint(h.Warehouse, h.Hour) }).Draw(r, "hours")...)
-		d.ReadAt = march(1).Add(time.Duration(rapid.IntRange(0, 48*60).Draw(r, "minutes")) * time.Minute)
-		s.put(d)
-		got, _ := s.backfill(march(1), "--fine-days=0")
+	for seed := range uint64(3) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		for month := range 12 {
+			s.put(randomFirst(random, month))
+		}
+		got, _ := s.backfill(march(1).AddDate(-1, 0, 0), "--fine-days=1")
 		unexplained := map[time.Time]float64{}
 		for series, values := range got {
 			before := 0.0
 			for _, at := range slices.SortedFunc(maps.Keys(values), time.Time.Compare) {
-				if !(values[at] >= before-1e-9) {
-					r.Fatalf("%s falls from %v to %v at %s", series, before, values[at], at)
+				if at.Equal(at.Truncate(oneDay)) {
+					before = 0
+				}
+				if math.IsNaN(values[at]) || values[at] < before-1e-9 {
+					t.Fatalf("seed %d: %s falls from %v to %v at %s", seed, series, before, values[at], at)
 				}
 				if before = values[at]; strings.HasPrefix(series, "service_billed_credits_today") {
 					unexplained[at] += before
@@ -183,10 +199,13 @@ func TestTotalsNeverFallAndTeamsSumToTheBillAtEverySample(t *testing.T) {
 				}
 			}
 		}
+		if len(unexplained) != 11*9+288 {
+			t.Errorf("seed %d: there are samples at %d times", seed, len(unexplained))
+		}
 		for at, credits := range unexplained {
 			if math.Abs(credits) > 1e-6 {
-				r.Fatalf("at %s the teams lack %v", at, credits)
+				t.Fatalf("seed %d: at %s the teams lack %v", seed, at, credits)
 			}
 		}
-	})
+	}
 }
