@@ -58,7 +58,7 @@ func (a teamAccount) savings() notify.Block {
 			subject += " on " + s.Warehouse
 		}
 		body = notify.JoinSome("\n", body,
-			fmt.Sprintf("%d. %s%s%s: %s", i+1, s.Title(), notify.Dot, notify.ClipLine(subject, maxSubjectBytes), gain(s, a.advice.Currency)),
+			fmt.Sprintf("%d. %s%s%s: %s.", i+1, s.Title(), notify.Dot, notify.ClipLine(subject, maxSubjectBytes), gain(s, a.advice.Currency)),
 			notify.ClipLine(s.Evidence, maxEvidenceBytes))
 	}
 	lead := "Top savings"

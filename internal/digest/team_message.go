@@ -27,7 +27,7 @@ func (r teamReport) message() *notify.Message {
 	}
 	m := &notify.Message{Title: icon + " Snowflake credits · team " + r.team, Intro: verdict, Date: r.now}
 	m.Summary = notify.JoinSome(" ", fmt.Sprintf("%s: %s, %s.", m.Title, r.days(), showTotal(total.Spent, total.Currency)), verdict)
-	m.Head = append(doubts, r.figures(total))
+	m.Head = slices.Concat(doubts, []notify.Block{r.figures(total)})
 	for _, a := range r.accounts {
 		if blocks := r.blocksOf(a); blocks != nil {
 			m.Items = append(m.Items, blocks)
