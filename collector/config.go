@@ -56,7 +56,7 @@ func (a *Account) Validate(report config.Report) {
 	if valueOr(a.MonthlyBudget, 1) <= 0 {
 		report("monthly_budget_credits", "must be more than 0; leave it out for no budget")
 	}
-	a.Prices.validate(report)
+	a.validatePrices(report)
 	if err := workload.CheckTagKeys(a.WorkloadTagKeys); err != nil {
 		report("workload_tag_keys", "%v", err)
 	}

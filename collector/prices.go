@@ -24,7 +24,7 @@ type Prices struct {
 	Currency         string   `yaml:"currency"`
 }
 
-func (p *Prices) validate(report config.Report) {
+func (p *Prices) validatePrices(report config.Report) {
 	check := func(key string, price *float64, without string) {
 		if valueOr(price, 1) <= 0 {
 			report(key, "must be more than 0; leave it out to %s", without)
