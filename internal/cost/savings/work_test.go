@@ -110,9 +110,10 @@ func TestAYoungOrGappyHistoryGivesTheSameFigure(t *testing.T) {
 			return false
 		}},
 		"a half-read day, and one without causes": {35, 4, func(ago int, d *history.Day) bool {
-			if ago == 1 {
+			switch ago {
+			case 1:
 				d.ReadAt, d.Work = d.Date.Add(25*time.Hour), nil
-			} else if ago == 4 {
+			case 4:
 				d.Lacks, d.Work = "no grant", nil
 			}
 			return false
