@@ -107,7 +107,7 @@ func (r *rig) expectHealthy(want bool) {
 	}
 }
 
-var ofAnExtra = regexp.MustCompile(`QUERY_LOAD_PERCENT|ACCESS_HISTORY|STORAGE_USAGE|TABLE_STORAGE_METRICS|ORGANIZATION_USAGE`)
+var ofAnExtra = regexp.MustCompile(`QUERY_LOAD_PERCENT|ACCESS_HISTORY|TABLE_STORAGE_METRICS|ORGANIZATION_USAGE`)
 
 // Stats leaves the statements of the extra reads out of those on the warehouse.
 func (r *rig) Stats() sandbox.Stats {
