@@ -54,7 +54,7 @@ type site struct {
 
 // Mount adds the pages. accounts returns those of the config in force. prefix is the escaped path of the external URL.
 func Mount(routes *http.ServeMux, prefix string, accounts func() []Account) {
-	layout := template.New("page").Funcs(web.Formats()).Funcs(template.FuncMap{"figure": figure})
+	layout := template.New("page").Funcs(web.Formats()).Funcs(template.FuncMap{"figure": figure, "split": strings.SplitAfter})
 	s := &site{accounts, prefix, template.Must(layout.Parse(pageSource + chart.Template)), newQueue()}
 	for _, path := range []string{cost.SpendPage, cost.TeamsPage, cost.SavingsPage} {
 		routes.HandleFunc("GET /"+path, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, path) })

@@ -57,7 +57,7 @@ func TestWhatIsUnknownLeadsToTheNearest(t *testing.T) {
 func TestNoPageOrFileNamesAPersonAndOutsideTextStaysText(t *testing.T) {
 	t.Parallel()
 	const warehouse, formula = `<img src=x>"'&a=#%/ é`, `=cmd|'/c calc'!A1`
-	for _, prefix := range []string{"", "/ops/gauge"} {
+	for prefix, period := range map[string]string{"": "month=2026-03", "/ops/gauge": "day=2026-03-15"} {
 		r, a := newRig(t, prefix)
 		day := plainDay("2026-03-15")
 		day.Services[0].Compute, day.Services[0].Billed = 116, 116.5
@@ -80,7 +80,7 @@ func TestNoPageOrFileNamesAPersonAndOutsideTextStaysText(t *testing.T) {
 		}}
 
 		var all strings.Builder
-		r.get("/cost").crawl(r.url, func(period string) bool { return period == "2026-03" || period == "2026-03-15" }, func(s seen) {
+		r.get("/cost?"+period).crawl(r.url, func(linked string) bool { return strings.HasSuffix(period, "="+linked) }, func(s seen) {
 			s.expect(ok)
 			all.WriteString(s.body)
 			if name := s.Header.Get("Content-Disposition"); name != "" {

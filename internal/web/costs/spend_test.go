@@ -125,7 +125,12 @@ func TestALongTableIsCutAndItsFileIsNot(t *testing.T) {
 		}
 		return d
 	}
-	a.put(day("2026-03-03", 1), day("2026-03-10", 5))
+	many := emptyDay("2026-03-11")
+	for i := range 20 {
+		many.Hours = append(many.Hours, history.WarehouseHour{Warehouse: fmt.Sprint("WH_", i), Compute: float64(1 + i), Idle: float64(1 + i)})
+	}
+	a.put(day("2026-03-03", 1), day("2026-03-10", 5), many)
+	r.get("/cost?service=WAREHOUSE_METERING&day=2026-03-11").expect(ok, "(8 others)", "WH_7 36.00 108.00 Total 210.00").follow("WH_2").expect(ok, "Cost 3.00")
 	page := r.get("/cost?warehouse=WH&day=2026-03-10").
 		expect(ok, "w011 10.00 usually 10.00 30.00 small 5.00 usually 1.00 15.00 (188 others) The CSV file has each. 1,880.00 5,640.00 Total 2,005.00", "!w012")
 	if records := page.follow("Causes as CSV").records(); len(records) != 202 {

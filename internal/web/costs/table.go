@@ -14,6 +14,8 @@ import (
 const (
 	// shownRows are listed, and the others summed in one line.
 	shownRows = 12
+	// linkedRows of those others are still links.
+	linkedRows = 500
 	// least is what reads as more than 0.00.
 	least = 0.005
 	// A rise is more than riseFactor times the usual, and at least riseCredits above it.
@@ -57,6 +59,8 @@ type row struct {
 	// IsMoneyOnly is for storage, and IsUnpriced for storage without a price.
 	IsMoneyOnly, IsUnpriced bool
 	cells                   []any
+	// Others link to the pages of the rows that this one sums.
+	Others []anchor
 }
 
 // IsRise reports credits that are far above the usual.
@@ -113,7 +117,7 @@ func (t *table) Shown() shownTable {
 		}
 	}
 	if len(cut) > 1 {
-		cut = []row{{Name: "(" + web.Number(len(cut)) + " others)", Detail: "The CSV file has each.", amount: sumOf(cut), IsRest: true}}
+		cut = []row{{Name: "(" + web.Number(len(cut)) + " others)", Detail: "The CSV file has each.", amount: sumOf(cut), IsRest: true, Others: pagesOf(cut)}}
 	}
 	s := shownTable{Rows: slices.Concat(listed, cut, rests), Total: sumOf(t.rows)}
 	s.Total.Credits, s.Total.Money = cost.Hundredths(s.Total.Credits), cost.Hundredths(s.Total.Money)
@@ -126,6 +130,17 @@ func (t *table) Shown() shownTable {
 		}
 	}
 	return s
+}
+
+// pagesOf is in the order of names, for a reader who looks for one.
+func pagesOf(rows []row) (pages []anchor) {
+	for _, r := range rows {
+		if r.Href != "" && len(pages) < linkedRows {
+			pages = append(pages, anchor{Text: r.Name, Href: r.Href})
+		}
+	}
+	slices.SortFunc(pages, func(a, b anchor) int { return cmp.Compare(a.Text, b.Text) })
+	return slices.Compact(pages)
 }
 
 func creditsOf(r row) float64 { return r.Credits }
