@@ -91,7 +91,6 @@ func (a *account) put(days ...history.Day) {
 	for _, day := range days {
 		testkit.NoError(a.t, a.sources.History.Put(a.t.Context(), day))
 	}
-	testkit.NoError(a.t, a.budgets.Refresh(a.t.Context()))
 }
 
 func emptyDay(date string) history.Day {
@@ -276,6 +275,7 @@ func (s seen) crawl(base string, wanted func(period string) bool, visit func(see
 			switch period := query.Get("day") + query.Get("month"); {
 			case !strings.HasPrefix(address, base+"/"):
 				s.t.Errorf("%s links to %s", queue[0].Request.URL, address)
+			case query.Get("csv") == "days": // these have no names, and every page has one
 			case strings.HasPrefix(address, base+"/cost") && !visited[address] && (period == "" || wanted(period)):
 				visited[address], queue = true, append(queue, fetch(s.t, address))
 			}

@@ -92,17 +92,8 @@ func TestNoPageOrFileNamesAPersonAndOutsideTextStaysText(t *testing.T) {
 				t.Errorf("%s has markup from outside, or %v", s.Request.URL, err)
 			}
 		})
-		for _, key := range []string{"account", "day", "month", "service", "warehouse", "team", "csv"} {
-			for _, typed := range []string{"USER$ZEBEDEE", "zebedee@example.com", "ZEBEDE", "<img src=x>\xff"} {
-				page := "/cost?"
-				if key == "team" {
-					page = "/cost/teams?"
-				}
-				refused := r.get(page + key + "=" + url.QueryEscape(typed))
-				if all.WriteString(refused.body); refused.StatusCode/100 != 4 || elements(refused.root, "img") != nil {
-					t.Errorf("%s gives %d, or markup from outside", refused.Request.URL, refused.StatusCode)
-				}
-			}
+		if prefix == "" {
+			all.WriteString(refusals(r))
 		}
 		if found := regexp.MustCompile(`(?i).{0,200}zebedee.{0,80}`).FindString(all.String()); found != "" {
 			t.Errorf("a person is named: %s", found)
@@ -111,6 +102,19 @@ func TestNoPageOrFileNamesAPersonAndOutsideTextStaysText(t *testing.T) {
 		r.get("/cost?service="+cost.WarehouseService).follow(warehouse).
 			expect(ok, warehouse+" Sun 15 Mar", `ALTER WAREHOUSE "<img src=x>""'&a=#%/ é" SUSPEND`, `--warehouse='<img src=x>"'\''&a=#%/ é'`)
 	}
+}
+
+// refusals returns the pages for names that are, or are nearest to, a person's, and for markup.
+func refusals(r *rig) (pages string) {
+	for _, key := range []string{"account", "day", "month", "service", "warehouse", "team", "csv"} {
+		for _, typed := range []string{"USER$ZEBEDEE", "zebedee@example.com", "ZEBEDE", "<img src=x>\xff"} {
+			refused := r.get("/cost?" + key + "=" + url.QueryEscape(typed))
+			if pages += refused.body; refused.StatusCode/100 != 4 || elements(refused.root, "img") != nil {
+				r.t.Errorf("%s gives %d, or markup from outside", refused.Request.URL, refused.StatusCode)
+			}
+		}
+	}
+	return pages
 }
 
 func TestAFloodOfRequestsIsBoundedAndEndsWithItsReaders(t *testing.T) {

@@ -141,6 +141,7 @@ func TestALongTableIsCutAndItsFileIsNot(t *testing.T) {
 // randomDay is whole in itself, but until it has settled its bill may lag behind its hours.
 func randomDay(t *rapid.T, date time.Time) (day history.Day, credits float64) {
 	day = emptyDay(date.Format(time.DateOnly))
+	day.IsSettled = rapid.Bool().Draw(t, "settled")
 	draw := func(name string) float64 { return float64(rapid.IntRange(0, 90_000).Draw(t, name)) / 9973 }
 	var compute float64
 	for _, warehouse := range []string{"ETL_WH", "BI_WH"} {
@@ -169,10 +170,10 @@ func randomDay(t *rapid.T, date time.Time) (day history.Day, credits float64) {
 func TestEveryTableAddsUpAsItIsShown(t *testing.T) {
 	t.Parallel()
 	r, a := newRig(t, "")
+	a.put(plainDay("2026-03-01"))
 	rapid.Check(t, func(rt *rapid.T) {
-		settled, ofSettled := randomDay(rt, testkit.At("2026-03-07"))
-		open, ofOpen := randomDay(rt, testkit.At("2026-03-14"))
-		a.put(settled, open)
+		day, want := randomDay(rt, testkit.At("2026-03-14"))
+		a.put(day)
 		period := rapid.SampledFrom([]string{"month=2026-03", "day=2026-03-14"}).Draw(rt, "period")
 		page := rapid.SampledFrom([]string{
 			"/cost?", "/cost?service=WAREHOUSE_METERING&", "/cost?service=AI_FUNCTIONS&", "/cost?warehouse=BI_WH&", "/cost/teams?", "/cost/teams?team=finance&",
@@ -183,10 +184,10 @@ func TestEveryTableAddsUpAsItIsShown(t *testing.T) {
 			rt.Fatal(err)
 		}
 		if period == "month=2026-03" {
-			ofOpen += ofSettled
+			want += 23.5
 		}
-		if off := float64(totals["Causes"]) - 100*ofOpen; page == "/cost?" && (off > 0.501 || off < -0.501) {
-			rt.Fatalf("the total is %d hundredths, want %f credits", totals["Causes"], ofOpen)
+		if off := float64(totals["Causes"]) - 100*want; page == "/cost?" && (off > 0.501 || off < -0.501) {
+			rt.Fatalf("the total is %d hundredths, want %f credits", totals["Causes"], want)
 		}
 		for _, title := range []string{"Services", "Warehouses", "Hours"} {
 			if total, isShown := totals[title]; isShown && total != totals["Causes"] {

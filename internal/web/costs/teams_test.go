@@ -6,6 +6,7 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/cost/savings"
+	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
 // In a plain day, data has ETL_WH's 10, all 0.5 of cloud services and a pipe's 2. finance has its 3 and three quarters of BI_WH's idle 2.
@@ -13,6 +14,7 @@ func TestFromTheTeamsToOnesLinesCausesAndBudget(t *testing.T) {
 	t.Parallel()
 	r, a := newRig(t, "")
 	a.put(plainDays("2026-02-01", "2026-03-15")...)
+	testkit.NoError(t, a.budgets.Refresh(t.Context()))
 
 	teams := r.get("/cost?month=2026-02").follow("Teams").expect(ok, "Teams of prod February 2026", "Billed 658.00 credits, about 1,890.00 USD with storage",
 		"data 350.00 1,078.00 finance 126.00 378.00 unassigned 182.00 434.00 Total 658.00 1,890.00", "Unassigned 28%",
@@ -32,7 +34,9 @@ func TestFromTheTeamsToOnesLinesCausesAndBudget(t *testing.T) {
 		follow("Sat 14 Mar").expect(ok, "data Sat 14 Mar 2026", "Its share of the bill 12.50", "as usual")
 
 	t.Log("A team has one budget for all accounts.")
-	r.addAccount("test").put(plainDays("2026-03-01", "2026-03-15")...)
+	other := r.addAccount("test")
+	other.put(plainDays("2026-03-01", "2026-03-15")...)
+	testkit.NoError(t, other.budgets.Refresh(t.Context()))
 	r.get("/cost/teams").submit("account", "test").expect(ok, "Teams of test March 2026", "Its month's budget of 300 is spent, in 2 accounts")
 }
 
