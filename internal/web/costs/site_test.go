@@ -40,7 +40,7 @@ func TestWhatIsUnknownLeadsToTheNearest(t *testing.T) {
 		{"/cost/teams?month=2025-06", missing, "The history has nothing of 2025-06.", "2026-01", "January 2026"},
 		{"/cost?month=0001-01", missing, "The history has nothing", "2026-01", "January 2026"},
 		{"/cost?month=9999-12", missing, "has not begun", "2026-03", "March 2026"},
-		{"/cost?month=Febuary", bad, `"Febuary" is not a month.`, "2026-02", "February 2026"},
+		{"/cost?month=Febrary", bad, `"Febrary" is not a month.`, "2026-02", "February 2026"},
 		{"/cost?csv=cause", missing, `no table "cause"`, "causes", "model.orders"},
 	} {
 		r.get(c.path).expect(c.status, c.says, "The nearest is "+c.nearest).follow(c.nearest).expect(ok, c.leadsTo)

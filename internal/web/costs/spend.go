@@ -109,7 +109,7 @@ func (b *books) costTile(total spent) tile {
 	t.Lines = []string{creditsAndMoney(unit, total.Money, b.currency())}
 	if total.pending > 0 {
 		t.Figure = "~" + t.Figure
-		t.Lines = append(t.Lines, "at least; "+figure(total.pending)+" of it is not in the history yet")
+		t.Lines = append(t.Lines, figure(total.pending)+" of it is not in the history yet")
 	}
 	if b.link.Warehouse != "" && total.cloud.Credits >= least {
 		t.Lines = append(t.Lines, "and "+figure(total.cloud.Credits)+" of cloud services")

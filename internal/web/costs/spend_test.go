@@ -33,7 +33,7 @@ func TestFromTheAccountToAWarehousesCause(t *testing.T) {
 		"AI_FUNCTIONS 4.00 usually 4.00 8.00", "ai_functions:llama 4.00 usually 4.00 8.00", "(idle) Running with no query. 4.00 usually 4.00 12.00",
 		"(cloud services) What Snowflake bills of them. 0.50 1.50", "service:PIPE 1.00 usually 1.00 3.00", "Total 63.50 186.50",
 		"Snowflake will report no more.")
-	day.follow("PIPE").expect(ok, "Consumers", "SHOP.RAW.ORDERS 2.00 usually 2.00 6.00 (unknown) Snowflake has named no cause. 1.00", "Total 3.00 9.00", "!(idle)", "!(cloud")
+	day.follow("PIPE").expect(ok, "Consumers", "SHOP.RAW.ORDERS 2.00 usually 2.00 6.00 (unknown) Snowflake has named no cause. 1.00", "Total 3.00 9.00", "Open the runbook", "!--by=user", "!(idle)", "!(cloud")
 	warehouse := day.follow(cost.WarehouseService).expect(ok, "ETL_WH data 4% idle 50.00 usually 10.00 150.00 BI_WH 33% idle 6.00 usually 6.00 18.00 (cloud").
 		follow("ETL_WH").expect(ok, "Cost 50.00 credits of compute, about 150.00 USD and 0.80 of cloud services", "5× usually 10.00 in a whole Tuesday",
 		"02:00 7.00 credits, 21.00 USD, 1.00 idle 03:00 43.00 credits", "model.sessions 1 query q-2 ~40.00 usually 0.00 120.00 model.orders 4 queries q-1 8.00",
@@ -70,7 +70,7 @@ func TestTodayHasTheBreachBeforeTheHistoryHasItsHours(t *testing.T) {
 	breach(a, "ETL_WH", 10.8)
 	const path = "/cost?warehouse=ETL_WH&day=2026-03-15"
 	r.get(path).expect(ok, "Over its daily threshold. ~40.80 of 20 credits, with cloud services.", "Running now. 2X-Large, with 1 running",
-		"Cost ~40.00 credits of compute, about 120.00 USD at least; 30.00 of it is not in the history yet", "4× usually 10.00",
+		"Cost ~40.00 credits of compute, about 120.00 USD 30.00 of it is not in the history yet", "4× usually 10.00",
 		"11:00 ~18.00 credits, 54.00 USD", "(unknown) No cause is known yet. ~30.00 90.00 Total ~40.00 120.00", `ALTER WAREHOUSE "ETL_WH" SUSPEND;`)
 
 	ran := func(hour, workload string, weight int64) history.Activity {

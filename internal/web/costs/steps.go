@@ -29,6 +29,10 @@ func (r *request) steps(advice savings.Advice) (steps []step) {
 	for _, s := range advice.Savings[:min(len(advice.Savings), stepSavings)] {
 		steps = append(steps, step{Title: s.Title() + ": " + s.Subject, Href: r.toSaving(s), Text: savedWords(s, advice.Currency)})
 	}
+	if service := r.link.Service; service != "" && !r.hasWarehouses() && !cost.IsAI(service) && !strings.HasPrefix(service, "AI_") {
+		// Snowflake names no users of the other services.
+		return append(steps, step{Title: "Open the runbook", Href: r.root + "runbooks#snowflakecreditsoverthreshold", Text: "It says what to do if this is too much."})
+	}
 	command := "snowgauge explain --account=" + shellWord(r.link.Account)
 	for flag, name := range map[string]string{"warehouse": r.link.Warehouse, "service": r.link.Service, "team": r.link.Team} {
 		if name != "" {
@@ -52,11 +56,11 @@ func shellWord(text string) string {
 func savedWords(s savings.Saving, currency string) string {
 	switch {
 	case s.CreditsPerMonth != nil && s.MoneyPerMonth != nil:
-		return "Saves about " + figure(*s.CreditsPerMonth) + " credits a month, or " + cost.Money(*s.MoneyPerMonth, currency) + "."
+		return "Saves up to " + figure(*s.CreditsPerMonth) + " credits a month, or " + cost.Money(*s.MoneyPerMonth, currency) + "."
 	case s.CreditsPerMonth != nil:
-		return "Saves about " + figure(*s.CreditsPerMonth) + " credits a month."
+		return "Saves up to " + figure(*s.CreditsPerMonth) + " credits a month."
 	case s.MoneyPerMonth != nil:
-		return "Saves about " + cost.Money(*s.MoneyPerMonth, currency) + " a month."
+		return "Saves up to " + cost.Money(*s.MoneyPerMonth, currency) + " a month."
 	}
 	return "What it saves cannot be estimated."
 }
