@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -48,7 +46,7 @@ func chargebackCommand(parser *kingpin.Application, opts *options) {
 				s, err = a.Chargeback.Only(s, *teamName)
 			}
 			if err == nil && *path != "" {
-				err = writeStatement(*path, format, s)
+				err = writeWhole(*path, func(out io.Writer) error { return format(out, s) })
 			}
 			if err != nil {
 				return err
@@ -58,12 +56,4 @@ func chargebackCommand(parser *kingpin.Application, opts *options) {
 			return printStatement(opts.stdout, s, *path, now)
 		})
 	})
-}
-
-func writeStatement(path string, format func(io.Writer, chargeback.Statement) error, s chargeback.Statement) error {
-	var file bytes.Buffer
-	if err := format(&file, s); err != nil {
-		return err
-	}
-	return os.WriteFile(path, file.Bytes(), 0o600)
 }

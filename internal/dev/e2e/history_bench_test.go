@@ -17,8 +17,12 @@ import (
 
 // historyServeLarge returns once the first burst has read 32 days of the large account, with a threshold for everything.
 func historyServeLarge(b *testing.B, queries int) *exporter {
-	dir, account := b.TempDir(), testkit.StartSandbox(b, sandbox.Options{Data: "large", Queries: queries})
-	serveConfigure(b, dir, account, "query_timeout: 1h, thresholds: {services: {'*': 100}, warehouses: {'*': 10}}")
+	return historyServe(b, testkit.StartSandbox(b, sandbox.Options{Data: "large", Queries: queries}))
+}
+
+func historyServe(b *testing.B, account *testkit.Sandbox) *exporter {
+	dir := b.TempDir()
+	serveConfigure(b, dir, account, "query_timeout: 1h, thresholds: {services: {'*': 100}, warehouses: {'*': 10}}, price_per_credit: 3, price_per_terabyte_month: 23")
 	e := exporterStartProgram(b, plainSnowgaugeBinary(b), dir, nil)
 	testkit.AwaitWithin(b, time.Hour, "the first burst", e.hasEndedABurst)
 	if strings.Contains(e.log(), "level=error") {
@@ -56,8 +60,10 @@ func (e *exporter) lengthenHistory(days int) {
 	file := history.NewAccount(filepath.Join(e.process.Dir, "data"), "a", "acme-prod.snowflakecomputing.com")
 	yesterday := cost.DateOf(time.Now()).AddDate(0, 0, -1)
 	var d history.Day
+	var uses []history.WarehouseUse
 	testkit.NoError(e.t, file.Read(e.t.Context(), func(v *history.View) {
 		d = history.Day{Services: v.Services(yesterday), Hours: v.Hours(yesterday), Work: v.Work(yesterday, ""), Consumers: v.Consumers(yesterday)}
+		d.Storage, uses = v.Storage(yesterday), v.WarehouseUse(yesterday, yesterday, v.WarehouseNames(yesterday, yesterday))
 	}))
 	if len(d.Work) < 5000 {
 		e.t.Fatalf("yesterday has only %d rows of work", len(d.Work))
@@ -65,6 +71,12 @@ func (e *exporter) lengthenHistory(days int) {
 	for back := 1; back < days; back++ {
 		d.Coverage = history.Coverage{Date: yesterday.AddDate(0, 0, -back), ReadAt: time.Now(), IsSettled: true}
 		testkit.NoError(e.t, file.Put(e.t.Context(), d))
+		if back < history.UseKeptDays {
+			for i := range uses {
+				uses[i].Date = d.Date
+			}
+			testkit.NoError(e.t, file.PutWarehouseUse(e.t.Context(), yesterday, []history.UseCoverage{{Date: d.Date, IsSettled: true}}, uses))
+		}
 	}
 }
 
