@@ -57,7 +57,7 @@ func (c *Charger) Days(ctx context.Context, period cost.Period) (days []Day, err
 }
 
 func (c *Charger) addUp(v *history.View, period cost.Period) *ledger {
-	l, prices := &ledger{holdings: map[holder]*holding{}}, c.prices(v)
+	l, prices := &ledger{holdings: newHoldings(c.owners)}, c.prices(v)
 	for _, day := range v.Days() {
 		if !period.Has(day.Date) {
 			continue
@@ -65,9 +65,9 @@ func (c *Charger) addUp(v *history.View, period cost.Period) *ledger {
 		if l.price = prices(day.Date); l.price != nil && l.price.Note != "" && !slices.Contains(l.priceNotes, l.price.Note) {
 			l.priceNotes = append(l.priceNotes, l.price.Note)
 		}
-		l.addCredits(day.Date, c.divide(v, day.Date))
+		l.addCredits(day.Date, l.divide(v, day.Date))
 		for _, s := range v.Storage(day.Date) {
-			l.addStorage(c.holderOf(KindStorage, s.Database, team.Claim{Kind: team.Database, Name: s.Database}), cost.TerabyteMonths(s.Bytes, day.Date))
+			l.addStorage(s.Database, cost.TerabyteMonths(s.Bytes, day.Date))
 		}
 	}
 	return l

@@ -29,7 +29,7 @@ type exactTeam struct {
 
 // holders are in a fixed order, so that the same history always adds up and rounds in the same way.
 func (l *ledger) holders() []holder {
-	return slices.SortedFunc(maps.Keys(l.holdings), func(a, b holder) int {
+	return slices.SortedFunc(maps.Keys(l.byHolder), func(a, b holder) int {
 		return cmp.Or(cmp.Compare(a.team, b.team), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name), compareClaims(a.claim, b.claim))
 	})
 }
@@ -53,7 +53,7 @@ func (l *ledger) teams(claimants []string) (teams []*exactTeam) {
 		return lines[key]
 	}
 	for _, h := range l.holders() {
-		held, name := l.holdings[h], h.name
+		held, name := l.byHolder[h], h.name
 		if h.kind == KindStorage && workload.IsPersonal(name) {
 			name = workload.Personal
 		} else if h.kind == KindStorage && name == "" {

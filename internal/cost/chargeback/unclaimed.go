@@ -20,21 +20,19 @@ const (
 // No two items hold the same credits.
 func (l *ledger) unclaimed() []Unclaimed {
 	isShared := map[string]bool{snowflake.CloudServicesOnly: true}
-	for h := range l.holdings {
+	for h := range l.byHolder {
 		if h.kind == KindQueries && h.team != team.Unassigned {
 			isShared[h.name] = true
 		}
 	}
 	amounts := map[team.Claim]amount{}
-	for h, held := range l.holdings {
+	for h, held := range l.byHolder {
 		claim := h.claim
 		if h.kind == KindQueries && h.team == team.Unassigned && !isShared[h.name] {
 			claim = team.Claim{Kind: team.Warehouse, Name: h.name}
 		}
 		if sum := amounts[claim]; claim.Name != "" {
-			sum.add(held.use)
-			sum.add(held.idle)
-			sum.add(held.cloud)
+			sum.add(held.use, held.idle, held.cloud)
 			amounts[claim] = sum
 		}
 	}

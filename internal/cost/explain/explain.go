@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -61,14 +62,16 @@ type Cause struct {
 type tally map[string]*spend
 
 func (t tally) add(cause string, s spend) {
-	if t[cause] == nil {
-		t[cause] = &spend{}
+	sum := t[cause]
+	if sum == nil {
+		sum = &spend{}
+		t[cause] = sum
 	}
-	t[cause].add(s)
+	sum.add(s)
 }
 
-func (t tally) addLines(q Question, lines []line, price *cost.Price) {
-	for _, l := range lines {
+func (t tally) addLines(q Question, lines iter.Seq[line], price *cost.Price) {
+	for l := range lines {
 		if q.covers(l) {
 			l.money = l.credits * price.Of(l.service)
 			t.add(q.causeOf(l), l.spend)
@@ -113,7 +116,7 @@ func (e *Explainer) answer(v *history.View, q Question) (Answer, error) {
 	if len(burned) > 0 {
 		latest, seen := readLatestHours(v, now), tally{}
 		for warehouse, hours := range burned {
-			seen.addLines(q, e.unmeteredLines(latest, warehouse, hours, q.From, q.To.AddDate(0, 0, 1), now), prices(q.To))
+			seen.addLines(q, slices.Values(e.unmeteredLines(latest, warehouse, hours, q.From, q.To.AddDate(0, 0, 1), now)), prices(q.To))
 		}
 		if unmetered := seen.breakdown(nil, q.Limit); unmetered.Credits > 0 {
 			answer.Unmetered = &unmetered
@@ -147,7 +150,7 @@ func (e *Explainer) tallyDays(v *history.View, q Question, prices cost.PriceList
 		case q.Warehouse != "":
 			t.addLines(q, e.warehouseLines(v, day.Date, q.Warehouse), prices(day.Date))
 		case q.Service != "" && q.Service != cost.WarehouseService: // which spares reading the work
-			t.addLines(q, e.withServices(nil, v, day, weigh), prices(day.Date))
+			t.addLines(q, slices.Values(e.serviceLines(v, day, weigh, 0)), prices(day.Date))
 		default:
 			t.addLines(q, e.dayLines(v, day, weigh), prices(day.Date))
 		}

@@ -3,6 +3,8 @@ package explain
 
 import (
 	"cmp"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
@@ -44,21 +46,23 @@ type line struct {
 func (l line) isWork() bool { return l.warehouse != "" && l.name != cost.Idle }
 
 // warehouseLines add up to the metered compute of one warehouse or, without a name, of all.
-func (e *Explainer) warehouseLines(v *history.View, date time.Time, warehouse string) []line {
-	warehouses, work := v.Warehouses(date, warehouse), v.Work(date, warehouse)
-	lines := make([]line, 0, len(warehouses)+len(work))
-	for _, w := range warehouses {
-		lines = append(lines, e.lineOn(w.Warehouse, cost.Idle, spend{credits: w.Idle, cloudServices: w.CloudServices}))
+func (e *Explainer) warehouseLines(v *history.View, date time.Time, warehouse string) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		for _, w := range v.Warehouses(date, warehouse) {
+			if !yield(e.lineOn(w.Warehouse, cost.Idle, spend{credits: w.Idle, cloudServices: w.CloudServices})) {
+				return
+			}
+		}
+		for w := range v.EachWork(date, warehouse) {
+			l := e.lineOf(w.Warehouse, w.Runner, spend{
+				credits: w.Credits, estimated: w.Estimated, queries: w.Queries, failures: w.Failures, executionMS: w.ExecutionMS,
+				spilledBytes: w.LocalSpillBytes + w.RemoteSpillBytes, example: example{queryID: w.ExampleQueryID},
+			})
+			if l.pattern = w.Pattern; !yield(l) {
+				return
+			}
+		}
 	}
-	for _, w := range work {
-		l := e.lineOf(w.Warehouse, w.Runner, spend{
-			credits: w.Credits, estimated: w.Estimated, queries: w.Queries, failures: w.Failures, executionMS: w.ExecutionMS,
-			spilledBytes: w.LocalSpillBytes + w.RemoteSpillBytes, example: example{queryID: w.ExampleQueryID},
-		})
-		l.pattern = w.Pattern
-		lines = append(lines, l)
-	}
-	return lines
 }
 
 func (e *Explainer) ownerOf(warehouse string) string {
@@ -76,18 +80,23 @@ func (e *Explainer) lineOf(warehouse string, r history.Runner, s spend) line {
 }
 
 // dayLines add up to what each service was billed. weigh is that of history.CountOnce.
-func (e *Explainer) dayLines(v *history.View, day history.Coverage, weigh func(history.Consumer) float64) []line {
-	return e.withServices(e.warehouseLines(v, day.Date, ""), v, day, weigh)
+func (e *Explainer) dayLines(v *history.View, day history.Coverage, weigh func(history.Consumer) float64) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		var compute float64
+		for l := range e.warehouseLines(v, day.Date, "") {
+			if compute += l.credits; !yield(l) {
+				return
+			}
+		}
+		slices.Values(e.serviceLines(v, day, weigh, compute))(yield)
+	}
 }
 
-// withServices adds the consumers to the warehouses' lines, and what all of them leave of each service's bill.
-func (e *Explainer) withServices(lines []line, v *history.View, day history.Coverage, weigh func(history.Consumer) float64) []line {
+// serviceLines are the consumers, and what they and the warehouses' compute leave of each service's bill.
+func (e *Explainer) serviceLines(v *history.View, day history.Coverage, weigh func(history.Consumer) float64, compute float64) (lines []line) {
+	known := map[string]float64{cost.WarehouseService: compute}
 	for _, c := range history.CountOnce(v.Consumers(day.Date), weigh) {
-		lines = append(lines, e.consumerLine(c))
-	}
-	known := map[string]float64{}
-	for _, l := range lines {
-		known[l.service] += l.credits
+		lines, known[c.Service] = append(lines, e.consumerLine(c)), known[c.Service]+c.Credits
 	}
 	for _, s := range v.Services(day.Date) {
 		// Until a day has settled, the hourly views may be ahead of the daily one.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
+	"iter"
 	"time"
 
 	"github.com/snowgauge/snowgauge/internal/state"
@@ -26,19 +28,40 @@ func (a *Account) Read(ctx context.Context, read func(*View)) error {
 	})
 }
 
-// rowsOf returns what a query selects, through the fields of each row.
-func rowsOf[T any](v *View, fields func(*T) []any, query string, args ...any) (all []T) {
-	if v.err != nil {
-		return nil
+// errEnough ends a query whose reader wants no more rows.
+var errEnough = errors.New("enough rows")
+
+// eachRow yields what a query selects, through the fields of one row that it reuses.
+func eachRow[T any](v *View, fields func(*T) []any, query string, args ...any) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		if v.err != nil {
+			return
+		}
+		var row T
+		targets := fields(&row)
+		err := state.Each(v.ctx, v.tx, func(rows *sql.Rows) error {
+			err := rows.Scan(targets...)
+			if err == nil && !yield(&row) {
+				return errEnough
+			}
+			return err
+		}, query, args...)
+		if !errors.Is(err, errEnough) {
+			v.err = cmp.Or(v.err, err)
+		}
 	}
-	var row T
-	targets := fields(&row)
-	v.err = state.Each(v.ctx, v.tx, func(rows *sql.Rows) error {
-		err := rows.Scan(targets...)
-		all = append(all, row)
-		return err
-	}, query, args...)
+}
+
+func collect[T any](rows iter.Seq[*T]) (all []T) {
+	for row := range rows {
+		all = append(all, *row)
+	}
 	return all
+}
+
+// rowsOf returns all that eachRow yields.
+func rowsOf[T any](v *View, fields func(*T) []any, query string, args ...any) []T {
+	return collect(eachRow(v, fields, query, args...))
 }
 
 // unixTime scans seconds since 1970.
@@ -97,8 +120,13 @@ func (v *View) Warehouses(date time.Time, warehouse string) []WarehouseHour {
 
 // Work returns a day's work on one warehouse or, without a name, on all.
 func (v *View) Work(date time.Time, warehouse string) []Work {
+	return collect(v.EachWork(date, warehouse))
+}
+
+// EachWork yields Work in one row that it reuses.
+func (v *View) EachWork(date time.Time, warehouse string) iter.Seq[*Work] {
 	where, args := v.ofWarehouse(date, warehouse)
-	return rowsOf(v, func(w *Work) []any {
+	return eachRow(v, func(w *Work) []any {
 		return []any{
 			&w.Warehouse, &w.Workload, &w.User, &w.Role, &w.Pattern, &w.Credits, &w.Estimated, &w.CloudServices, &w.FailedCredits,
 			&w.Queries, &w.Failures, &w.ExecutionMS, &w.LocalSpillBytes, &w.RemoteSpillBytes, &w.ExampleQueryID,
@@ -107,11 +135,11 @@ func (v *View) Work(date time.Time, warehouse string) []Work {
 		queries, failures, execution_ms, local_spill_bytes, remote_spill_bytes, example_query_id FROM work`+where, args...)
 }
 
-// Charges returns a day's work with only what divides the bill, which is twice as quick.
-func (v *View) Charges(date time.Time) []Work {
-	return rowsOf(v, func(w *Work) []any {
+// EachCharge is EachWork of all warehouses with only what divides the bill, which is twice as quick. It goes by warehouse.
+func (v *View) EachCharge(date time.Time) iter.Seq[*Work] {
+	return eachRow(v, func(w *Work) []any {
 		return []any{&w.Warehouse, &w.Workload, &w.User, &w.Role, &w.Credits, &w.Estimated, &w.CloudServices, &w.Queries}
-	}, "SELECT warehouse, workload, user, role, credits, estimated, cloud_services, queries FROM work"+ofDay, v.day(date)...)
+	}, "SELECT warehouse, workload, user, role, credits, estimated, cloud_services, queries FROM work"+ofDay+" ORDER BY warehouse", v.day(date)...)
 }
 
 // Consumers returns a day's consumers.
