@@ -54,6 +54,9 @@ func (l List) claims(account string, patternsOf func(*Team) []string) *Claims {
 
 // Owner returns the `team` label of a name. What has no name has no owner.
 func (c *Claims) Owner(name string) string {
+	if len(c.ranked) == 0 {
+		return Unassigned
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	owner, isKnown := c.owners[name]
