@@ -2,8 +2,10 @@ package e2e_test
 
 import (
 	"encoding/json"
+	"io"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,7 +20,6 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/snowgauge/snowgauge/internal/cost"
-	"github.com/snowgauge/snowgauge/internal/dev/demo"
 	"github.com/snowgauge/snowgauge/internal/dev/testkit"
 )
 
@@ -27,16 +28,20 @@ var (
 	dashboardSelector = regexp.MustCompile(`\w+\{[^}]*\}`)
 )
 
-// dashboardsExpectData runs every dashboard query and alert expression on what a running demo exports.
-func dashboardsExpectData(t *testing.T, ports demo.Ports) {
+// dashboardsExpectData runs every dashboard query and alert expression on one scrape of a running demo.
+// Prometheus gets a copy, since it scrapes each replica at another moment, and the live estimates move in between.
+func dashboardsExpectData(t *testing.T, metrics string) {
+	copied := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
+		_, _ = io.WriteString(w, metrics)
+	}))
+	t.Cleanup(copied.Close)
 	extra := dashboardsExposingMessages(t)
-	one := dashboardViewer{instance: ports.Snowgauge.Address()}
+	one := dashboardViewer{instance: copied.Listener.Addr().String()}
 	one.prometheus = dashboardsPrometheus(t, one.instance, strings.TrimPrefix(extra.url, "http://"))
-	testkit.Await(t, "two scrapes of each target, as rates need, with the replicas in step", func() bool {
+	testkit.Await(t, "two scrapes of each target, as rates need", func() bool {
 		one.at = time.Now().Add(-dashboardScrapeInterval) // No scrape from before then is still under way.
-		sameReads := `count(count_values by (collector) ("at", snowgauge_collector_last_success_timestamp_seconds))
-			== count(group by (collector) (snowgauge_collector_last_success_timestamp_seconds))`
-		return len(one.instant(t, `up == 1 and sum_over_time(up[1m]) >= 2 and on () `+sameReads)) == 3
+		return len(one.instant(t, `up == 1 and sum_over_time(up[1m]) >= 2`)) == 3
 	})
 	both := one
 	both.instance += "|replica"

@@ -66,8 +66,9 @@ func TestDemoTellsEachTeamOfItsOwn(t *testing.T) {
 	demoExpectLiveLinks(t, d)
 	pasted := regexp.MustCompile(`(?s)\n(export [^\n]*\n).*?what: (snowgauge explain [^\n]*ETL_WH[^\n]*)`).FindStringSubmatch(d.output())
 	testkit.ExpectPhrases(t, runProgram(t, t.TempDir(), nil, "/bin/sh", "-c", pasted[1]+pasted[2]), "model.shop.sessions")
-	metricsExpectValidAndDocumented(t, d.get(d.ports.Snowgauge.URL()+"/metrics"))
-	dashboardsExpectData(t, d.ports)
+	metrics := d.get(d.ports.Snowgauge.URL() + "/metrics")
+	metricsExpectValidAndDocumented(t, metrics)
+	dashboardsExpectData(t, metrics)
 }
 
 // demoExpectLiveLinks follows the links of the inbox and of its mails, as a visitor would.
