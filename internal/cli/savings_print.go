@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/snowgauge/snowgauge/internal/cli/terminal"
-	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/savings"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
@@ -23,8 +22,7 @@ const (
 func printAdvice(out io.Writer, subject string, a savings.Advice, now time.Time) error {
 	var p page
 	p.wrap("", "", fmt.Sprintf("Savings of %s, from %s to %s (UTC)", subject, a.From, a.To))
-	credits, money := a.Total()
-	if total := worth(credits, money, a.Currency); total != "" {
+	if total := a.Worth(); total != "" {
 		p.wrap("", "", fmt.Sprintf("%s could save up to %s.", english.Plural(len(a.Savings), "change", ""), total))
 	} else if a.Weeks > 0 && len(a.Savings) == 0 {
 		p.line("Nothing was found that is worth changing.")
@@ -54,9 +52,8 @@ func printSaving(p *page, rank int, s savings.Saving, currency string) {
 		title += " on " + s.Warehouse
 	}
 	p.wrap(fmt.Sprintf("%2d. ", rank), savingIndent, title)
-	credits, money := savings.Advice{Savings: []savings.Saving{s}}.Total()
 	figure := "No estimate."
-	if amount := worth(credits, money, currency); amount != "" {
+	if amount := s.Worth(currency); amount != "" {
 		figure = amount + "."
 	}
 	if s.Team != team.Unassigned {
@@ -67,20 +64,6 @@ func printSaving(p *page, rank int, s savings.Saving, currency string) {
 	for line := range strings.SplitSeq(s.Statement, "\n") { // never wrapped, which could change its meaning
 		p.line("%s  %s", savingIndent, line)
 	}
-}
-
-// worth is empty where there is no figure.
-func worth(credits, money float64, currency string) string {
-	inCredits, inMoney := cost.Credits(credits)+" credits", cost.Money(money, currency)
-	switch {
-	case credits > 0 && money > 0:
-		return inMoney + " (" + inCredits + ") a month"
-	case credits > 0:
-		return inCredits + " a month"
-	case money > 0:
-		return inMoney + " a month"
-	}
-	return ""
 }
 
 // wrap breaks text between words, to fit a screen. The first line starts with lead, and the others with indent.

@@ -4,6 +4,7 @@ package savings
 import (
 	"slices"
 
+	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 	"github.com/snowgauge/snowgauge/internal/sheet"
 )
@@ -79,6 +80,26 @@ func (a Advice) Total() (credits, money float64) {
 		}
 	}
 	return credits, money
+}
+
+// Worth words the total. It is empty where there is no figure. The money comes first, since it has storage too.
+func (a Advice) Worth() string {
+	credits, money := a.Total()
+	inCredits, inMoney := cost.Credits(credits)+" credits", cost.Money(money, a.Currency)
+	switch {
+	case credits > 0 && money > 0:
+		return inMoney + " (" + inCredits + ") a month"
+	case credits > 0:
+		return inCredits + " a month"
+	case money > 0:
+		return inMoney + " a month"
+	}
+	return ""
+}
+
+// Worth is that of an Advice with only this saving.
+func (s Saving) Worth(currency string) string {
+	return Advice{Savings: []Saving{s}, Currency: currency}.Worth()
 }
 
 // Table has a row for each saving.

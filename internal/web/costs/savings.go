@@ -1,6 +1,7 @@
 package costs
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -75,7 +76,13 @@ func (r *request) savingsTile(advice savings.Advice) []tile {
 	if credits+money == 0 {
 		return nil
 	}
-	t := tile{Title: "Could save", Figure: "~" + figure(credits), Lines: []string{creditsAndMoney("credits a month", money, advice.Currency)}}
+	t := tile{Title: "Could save", Figure: "~" + figure(credits), Lines: []string{"credits a month"}}
+	if money > 0 { // which has storage too, and ranks them
+		t.Figure, t.Lines[0] = "~"+cost.Money(money, advice.Currency), "a month"
+		if credits > 0 {
+			t.Lines[0] += " (" + figure(credits) + " credits)"
+		}
+	}
 	if r.link.Warehouse != "" {
 		t.Href = r.toSaving(advice.Savings[0])
 	} else if r.link.Page != cost.SavingsPage {
@@ -111,9 +118,8 @@ func (r *request) listSavings(list *savingList) {
 	listed, others := list.advice.Savings, list.advice
 	if len(listed) > shownSavings+1 {
 		listed, others.Savings = listed[:shownSavings], listed[shownSavings:]
-		credits, money := others.Total()
-		list.Others = fmt.Sprintf("%s more would save %s %s. The CSV file has each.",
-			web.Number(len(others.Savings)), figure(credits), creditsAndMoney("credits a month", money, others.Currency))
+		list.Others = fmt.Sprintf("%s more would save %s. The CSV file has each.",
+			web.Number(len(others.Savings)), cmp.Or(others.Worth(), "what cannot be estimated"))
 	}
 	for _, s := range listed {
 		item := savingItem{Saving: s, ID: savingID(s), IsLong: strings.Count(s.Statement, "\n") > 1}
@@ -140,14 +146,16 @@ func (r *request) savingsByTeam(advice savings.Advice) []*table {
 		if own := advice.Of(name); len(own.Savings) > 0 {
 			credits, money := own.Total()
 			rows = append(rows, row{
-				Name: name, Href: r.toTeam(cost.SavingsPage, name), Detail: english.Plural(len(own.Savings), "change", ""), amount: amount{credits, money, true},
+				Name: name, Href: r.toTeam(cost.SavingsPage, name), Detail: english.Plural(len(own.Savings), "change", ""),
+				amount: amount{credits, money, true}, IsMoneyOnly: credits == 0,
 			})
 		}
 	}
 	if len(rows) < 2 {
 		return nil
 	}
-	t := r.newTable("teams", "A month, by team", "Team", largestFirst(rows))
+	slices.SortStableFunc(largestFirst(rows), func(a, b row) int { return cmp.Compare(b.Money, a.Money) })
+	t := r.newTable("teams", "A month, by team", "Team", rows)
 	t.limit = 0
 	return []*table{t}
 }

@@ -54,13 +54,8 @@ func shellWord(text string) string {
 }
 
 func savedWords(s savings.Saving, currency string) string {
-	switch {
-	case s.CreditsPerMonth != nil && s.MoneyPerMonth != nil:
-		return "Saves up to " + figure(*s.CreditsPerMonth) + " credits a month, or " + cost.Money(*s.MoneyPerMonth, currency) + "."
-	case s.CreditsPerMonth != nil:
-		return "Saves up to " + figure(*s.CreditsPerMonth) + " credits a month."
-	case s.MoneyPerMonth != nil:
-		return "Saves up to " + cost.Money(*s.MoneyPerMonth, currency) + " a month."
+	if worth := s.Worth(currency); worth != "" {
+		return "Saves up to " + worth + "."
 	}
 	return "What it saves cannot be estimated."
 }

@@ -2,6 +2,7 @@ package costs
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -151,18 +152,18 @@ func (r *request) unclaimedTable(s chargeback.Statement) []*table {
 
 func (r *request) fillTeam(p *page, s chargeback.Statement, answer explain.Answer) {
 	own := share(s, r.link.Team)
-	answer.Unmetered = nil // the bill does not have it yet
-	causes := r.causeTable(answer)
-	causes.rows = withUnknown(causes.rows, spent{amount: amount{Credits: answer.Credits, Money: answer.Money}}, amount{})
-	causes.Note = "Its own work, and the idle time of its own warehouses. Storage, and its shares of cloud services and of other idle time, are only in its lines."
-
+	causes := r.billedCauses(own, answer)
 	bill := billTile("Its share of the bill", s.Currency, own)
 	if s.BilledCredits > 0 {
 		bill.Lines = append(bill.Lines, cost.Share(own.Credits, s.BilledCredits)+" of the account's credits")
 	}
 	p.Tiles = append([]tile{bill}, r.budgetTile()...)
 	if r.unit() == days {
-		p.Tiles = append(p.Tiles, r.usualTile("Its causes against the usual", row{amount: amount{Credits: answer.Credits}, Usual: answer.UsualCredits}))
+		usual := r.usualTile("Against the usual", row{amount: amount{Credits: answer.Credits}, Usual: answer.UsualCredits})
+		if answer.UsualCredits != nil {
+			usual.Lines = slices.Insert(usual.Lines, 0, figure(answer.Credits)+" for its own work and warehouses")
+		}
+		p.Tiles = append(p.Tiles, usual)
 	}
 	advice := r.advice()
 	p.Tiles = slices.Concat(p.Tiles, causeTile(causes), r.savingsTile(advice))
@@ -170,6 +171,30 @@ func (r *request) fillTeam(p *page, s chargeback.Statement, answer explain.Answe
 	if own.Name == team.Unassigned {
 		p.Tables = append(p.Tables, r.unclaimedTable(s)...)
 	}
+}
+
+// billedCauses add up to a team's bill without its storage. So the idle credits are the bill's, which shares those of a
+// warehouse that no team owns.
+func (r *request) billedCauses(own chargeback.Team, answer explain.Answer) *table {
+	var billed, idle amount
+	for _, l := range own.Lines {
+		line := amount{Credits: l.Credits, Money: orZero(l.Money)}
+		if l.Kind != chargeback.KindStorage {
+			billed.add(line)
+		}
+		if l.Kind == chargeback.KindIdle {
+			idle.add(line)
+		}
+	}
+	if math.Abs(idle.Credits-answer.IdleCredits) > 2*least*float64(len(own.Lines)) { // more than rounding
+		answer.UsualIdleCredits = nil
+	}
+	answer.IdleCredits, answer.IdleMoney = idle.Credits, idle.Money
+	answer.Unmetered = nil // the bill does not have it yet
+	t := r.causeTable(answer)
+	t.rows = withRest(t.rows, billed, row{Name: "(the rest)", Detail: "Its share of cloud services, and what has no known cause."})
+	t.isExact, t.Note = !slices.ContainsFunc(own.Lines, func(l chargeback.Line) bool { return l.IsEstimated }), "Storage is only in the lines of its bill."
+	return t
 }
 
 func (r *request) lineTable(own chargeback.Team) *table {

@@ -26,6 +26,10 @@ func TestFromTheTeamsToOnesLinesCausesAndBudget(t *testing.T) {
 			t.Errorf("the file of data has %q", record)
 		}
 	}
+	t.Log("A team's causes add up to its bill, also where it shares the idle time of a warehouse that no team owns.")
+	data.expect(ok, "(idle) Running with no query. 56.00 168.00", "no known cause. 14.00 42.00 Total 350.00 1,050.00")
+	teams.follow("finance").expect(ok, "84.00 credits, 67% of all", "(idle) Running with no query. 42.00 126.00 Total 126.00 378.00")
+	teams.follow("unassigned").expect(ok, "(idle) Running with no query. 14.00 42.00 Total 182.00 434.00")
 	data.follow("ETL_WH").expect(ok, "ETL_WH February 2026", "Cost 280.00")
 
 	r.get("/cost/teams").expect(ok, "Incomplete: the month is not over", "Heading over budget 1 of 2",
@@ -56,18 +60,19 @@ func TestSavingsHaveTheirEvidenceAndAreFoundFromTheirWarehouse(t *testing.T) {
 			{Kind: savings.KindSpilling, Subject: "role:FIN", Warehouse: "BI_WH", Team: "finance", Evidence: "It spills."},
 		},
 	}
-	r.get("/cost/savings").expect(ok, "Could save ~60.00 credits a month, about 203.01 USD", "Tables were not looked at.", "from 2026-02-14 to 2026-03-13",
-		`Suspend sooner: ETL_WH for team data ~60.00 credits a month 180.01 USD It idles. ALTER WAREHOUSE "ETL_WH" SET AUTO_SUSPEND = 60;`,
+	r.get("/cost/savings").expect(ok, "Could save ~203.01 USD a month (60.00 credits)", "Tables were not looked at.", "from 2026-02-14 to 2026-03-13",
+		`Suspend sooner: ETL_WH for team data ~180.01 USD a month 60.00 credits It idles. ALTER WAREHOUSE "ETL_WH" SET AUTO_SUSPEND = 60;`,
 		"~23.00 USD a month Nobody reads it.", "on BI_WH for team finance no figure It spills.", "data 2 changes ~60.00 203.01")
-	r.get("/cost?warehouse=ETL_WH").expect(ok, "Could save ~60.00 credits a month, about 180.01 USD", "!SHOP.OLD", "!Spills").
+	r.get("/cost?warehouse=ETL_WH").expect(ok, "Could save ~180.01 USD a month (60.00 credits)", "!SHOP.OLD", "!Spills").
 		follow("Suspend sooner: ETL_WH").expect(ok, "It idles.", "!It spills.")
+	r.get("/cost").expect(ok, "Saves up to 180.01 USD (60.00 credits) a month.", "Saves up to 23.00 USD a month.")
 
 	for i := range 50 {
 		a.advice.Savings = append(a.advice.Savings, savings.Saving{
 			Kind: savings.KindFailing, Subject: fmt.Sprint("w", i), Team: "finance", CreditsPerMonth: new(2.0), MoneyPerMonth: new(6.0),
 		})
 	}
-	page := r.get("/cost/savings").expect(ok, "Could save ~160.00", "w26", "!w27", "23 more would save 46.00 credits a month, about 138.00 USD.")
+	page := r.get("/cost/savings").expect(ok, "Could save ~503.01 USD", "w26", "!w27", "23 more would save 138.00 USD (46.00 credits) a month.")
 	if records := page.follow("Savings as CSV").records(); len(records) != 54 {
 		t.Errorf("the file has %d lines", len(records))
 	}
