@@ -36,6 +36,10 @@ func TestTheContractsOutlook(t *testing.T) {
 		{"free usage and rollover count, and the others do not", year + steady + `UPDATE OU.REMAINING_BALANCE_DAILY
 			SET FREE_USAGE_BALANCE = 2000, ROLLOVER_BALANCE = 4000, MARKETPLACE_CAPACITY_DRAWDOWN_BALANCE = 900, ON_DEMAND_CONSUMPTION_BALANCE = -50`, lasts},
 		{"only four weeks count", year + held("1", "2026-03-12", 60, "5000 + 100 * back + 900 * GREATEST(back - 29, 0)"), runsOut},
+		{"free usage that expires is not spent", year + held("1", "2026-03-12", 60, "11000 + 100 * back") +
+			`UPDATE OU.REMAINING_BALANCE_DAILY SET FREE_USAGE_BALANCE = 7000 WHERE DATE < '2026-03-01'`, lasts},
+		{"free usage that is drawn on is", year + held("1", "2026-03-12", 60, "4000") +
+			`UPDATE OU.REMAINING_BALANCE_DAILY SET FREE_USAGE_BALANCE = 1000 + 100 * DATEDIFF(day, DATE, '2026-03-12'::DATE)`, runsOut},
 		{"a day without a row", year + steady + `DELETE FROM OU.REMAINING_BALANCE_DAILY WHERE DATE = '2026-03-01'`, runsOut},
 		{
 			"the latest days are not whole", year + steady + held("1", "2026-03-15", 3, "5000"),

@@ -18,6 +18,8 @@ const (
 type left struct {
 	date  time.Time
 	money float64
+	// free is the part of money that is free usage.
+	free float64
 }
 
 // leftByDay adds up the balances of some contracts from a day on.
@@ -28,17 +30,23 @@ func leftByDay(balances []balance, contracts map[string]bool, from time.Time) (d
 				days = append(days, left{date: b.date})
 			}
 			days[len(days)-1].money += b.prepaid + b.free
+			days[len(days)-1].free += b.free
 		}
 	}
 	return days
 }
 
-// paceOf is how fast the balance has lately fallen, in money a day. It leaves out the days that
-// may not be whole yet, and those on which the balance rose or was used up, which hide what was spent.
+// showsSpending reports whether a fall of the balance is what was spent. A purchase or an empty balance hides
+// that, and free usage that ends may have expired.
+func showsSpending(before, after left) bool {
+	return after.money > 0 && after.money <= before.money && (after.free > 0 || before.free <= 0)
+}
+
+// paceOf is how fast the balance has lately fallen, in money a day. It leaves out the days that may not be whole yet.
 func paceOf(days []left, now time.Time) *float64 {
 	var spent, counted float64
 	for i := len(days) - 1; i > 0 && counted < mostPaceDays; i-- {
-		if before, after := days[i-1], days[i]; now.Sub(after.date) >= day+lag && after.money > 0 && after.money <= before.money {
+		if before, after := days[i-1], days[i]; now.Sub(after.date) >= day+lag && showsSpending(before, after) {
 			spent, counted = spent+before.money-after.money, counted+float64(after.date.Sub(before.date)/day)
 		}
 	}
