@@ -41,19 +41,21 @@ func chargebackCommand(parser *kingpin.Application, opts *options) {
 			if err != nil {
 				return fault.New(fault.Usage, "--month: %v", err)
 			}
-			s, err := a.Chargeback.Statement(ctx, period)
-			if err == nil && *teamName != "" {
-				s, err = a.Chargeback.Only(s, *teamName)
+			if *teamName != "" {
+				if *teamName, err = a.Chargeback.ChooseTeam(*teamName); err != nil {
+					return err
+				}
 			}
+			s, err := a.Chargeback.Statement(ctx, period)
 			if err == nil && *path != "" {
-				err = writeWhole(*path, func(out io.Writer) error { return format(out, s) })
+				err = writeWhole(*path, func(out io.Writer) error { return format(out, s.Only(*teamName)) })
 			}
 			if err != nil {
 				return err
 			} else if *asJSON {
-				return terminal.JSON(opts.stdout, s)
+				return terminal.JSON(opts.stdout, s.Only(*teamName))
 			}
-			return printStatement(opts.stdout, s, *path, now)
+			return printStatement(opts.stdout, s.Hundredths().Only(*teamName), *path, now)
 		})
 	})
 }

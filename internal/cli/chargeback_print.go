@@ -12,14 +12,14 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost/history"
 )
 
-// printStatement leaves out the lines if they were written to a file.
+// printStatement takes one in hundredths. It leaves out the lines if they were written to a file.
 func printStatement(out io.Writer, s chargeback.Statement, file string, now time.Time) error {
 	var p page
 	p.line("Account %s, %s (UTC)%s", s.Account, s.Month, map[bool]string{false: ": INCOMPLETE"}[s.IsComplete])
 	p.line("")
 	figures := newFigures(s)
 	var rows [][]string
-	for _, t := range s.Hundredths().Teams {
+	for _, t := range s.Teams {
 		rows = append(rows, append([]string{t.Name, ""}, figures.cells(t.Credits, t.Money, false)...))
 		if file != "" {
 			continue
@@ -33,7 +33,7 @@ func printStatement(out io.Writer, s chargeback.Statement, file string, now time
 		}
 	}
 	if s.Team == "" {
-		rows = append(rows, append([]string{"Billed", ""}, figures.cells(s.Hundredths().BilledCredits, s.Money, false)...))
+		rows = append(rows, append([]string{"Billed", ""}, figures.cells(s.BilledCredits, s.Money, false)...))
 	}
 	table(&p, "", rows, append([]string{"TEAM", ""}, figures.header()...), func(row []string) []string { return row })
 	table(&p, "The largest unassigned items, and the line that would claim each for a team:", s.Unclaimed, append(figures.header(), "LINE"),

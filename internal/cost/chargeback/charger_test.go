@@ -139,7 +139,7 @@ func TestAMonthIsCompleteOnlyWhenEveryDayHasSettled(t *testing.T) {
 	r.now = date(20)
 	putDays(3, 20)
 	const lacking = "Incomplete: the history lacks 2 days, and has only %d, from 2026-02-03 to 2026-02-%d."
-	expect(false, "Incomplete: the month is not over.", fmt.Sprintf(lacking, 18, 20), "Incomplete: Snowflake may still report more for 5 days.")
+	expect(false, "Incomplete: the month is not over.", fmt.Sprintf(lacking, 18, 20), "Incomplete: Snowflake may still report more for 5 of its days.")
 	r.now = date(40)
 	putDays(16, 28)
 	expect(false, fmt.Sprintf(lacking, 26, 28))
@@ -151,5 +151,19 @@ func TestAMonthIsCompleteOnlyWhenEveryDayHasSettled(t *testing.T) {
 	_, err := r.charger(twoTeams).Statement(context.Background(), cost.MonthOf(date(-100)))
 	if err == nil || !strings.Contains(err.Error(), "nothing of 2025-10") || !strings.Contains(err.Error(), "the nearest month that it has is 2026-02") {
 		t.Errorf("a month that is unknown: %v", err)
+	}
+}
+
+func TestATeamsOwnStatementHasItsFigureOfTheWholeBillAndNothingElse(t *testing.T) {
+	r := newRig(t)
+	r.put(1, history.Day{
+		Services: billed(cost.WarehouseService, 3.018),
+		Hours:    []history.WarehouseHour{{Warehouse: "BI", Compute: 3.018}},
+		Work:     []history.Work{work("BI", "A", 1.007), work("BI", "B", 1.0054), work("BI", "C", 1.0056)},
+	})
+	// Each would round up by itself, but the bill of 3.02 has only two hundredths to give.
+	own := r.statement("- {name: a, roles: [A]}\n- {name: b, roles: [B]}\n").Hundredths().Only("b")
+	if own.BilledCredits != 1 || len(own.Teams) != 1 || own.Teams[0].Lines[0].Credits != 1 || len(own.Workbook()) != 2 {
+		t.Errorf("%+v", own)
 	}
 }

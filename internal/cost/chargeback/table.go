@@ -23,7 +23,7 @@ func (s Statement) Table() sheet.Table {
 	return t
 }
 
-// Workbook has the teams' totals, the lines, what is unassigned, and the notes.
+// Workbook has the teams' totals, the notes, the lines, and whatever is unassigned.
 func (s Statement) Workbook() []sheet.Table {
 	teams := sheet.Table{Name: "Teams", Header: []string{"team", "credits", "money", "currency"}}
 	for _, t := range s.Teams {
@@ -33,6 +33,9 @@ func (s Statement) Workbook() []sheet.Table {
 	teams.Notes = append([]string{
 		"Account " + s.Account + ", " + s.From + " to " + s.To + " (UTC). Read from Snowflake at " + s.ReadAt.Format("2006-01-02 15:04") + " UTC.",
 	}, s.Notes...)
+	if len(s.Unclaimed) == 0 {
+		return []sheet.Table{teams, s.Table()}
+	}
 	unclaimed := sheet.Table{Name: "Unassigned", Header: []string{"kind", "name", "credits", "money", "line that claims it"}}
 	for _, u := range s.Unclaimed {
 		unclaimed.Rows = append(unclaimed.Rows, []any{u.Kind, u.Name, u.Credits, sheet.OptionalMoney(u.Money), u.Claim})

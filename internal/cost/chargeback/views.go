@@ -7,10 +7,15 @@ import (
 	"github.com/snowgauge/snowgauge/internal/team"
 )
 
-// Only narrows a statement to a team, named as a person typed it. The totals become the team's, and nothing of another is left.
-func (c *Charger) Only(s Statement, typed string) (_ Statement, err error) {
-	if s.Team, err = cost.Choose("team", typed, c.teams.Labels()); err != nil {
-		return s, err
+// ChooseTeam returns the name of the team that a person has typed.
+func (c *Charger) ChooseTeam(typed string) (string, error) {
+	return cost.Choose("team", typed, c.teams.Labels())
+}
+
+// Only narrows a statement to a team, if one is named. The totals become the team's, and nothing of another is left.
+func (s Statement) Only(name string) Statement {
+	if s.Team = name; name == "" {
+		return s
 	}
 	own := Team{Name: s.Team, Lines: []Line{}}
 	if i := slices.IndexFunc(s.Teams, func(t Team) bool { return t.Name == s.Team }); i >= 0 {
@@ -22,10 +27,11 @@ func (c *Charger) Only(s Statement, typed string) (_ Statement, err error) {
 	if s.Team != team.Unassigned {
 		s.Unclaimed = []Unclaimed{}
 	}
-	return s, nil
+	return s
 }
 
 // Hundredths returns a copy whose credits have the two decimals that people are shown, and still add up.
+// It goes before Only, so that a team is shown the figure that it has in the whole bill.
 func (s Statement) Hundredths() Statement {
 	s.BilledCredits, s.Teams = cost.Hundredths(s.BilledCredits), slices.Clone(s.Teams)
 	inHundredths(s.Teams, s.BilledCredits, func(t *Team) *float64 { return &t.Credits })
