@@ -30,6 +30,8 @@
     monitorNearSuspensionRatio: 0.9,
     // Time to read a month into an empty history, and to try a day that failed again.
     teamBudgetsUnwatchedFor: '3h',
+    // Three retries of a team's digest come within 21 minutes.
+    digestMailFailedFor: '30m',
     // Credits a day on snowgauge's own warehouse. A refresh every 15 minutes takes 1.6.
     ownCostDailyCredits: 2,
 

@@ -16,6 +16,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
 	"github.com/snowgauge/snowgauge/internal/cost/organization"
 	"github.com/snowgauge/snowgauge/internal/cost/savings"
+	"github.com/snowgauge/snowgauge/internal/digest"
 	"github.com/snowgauge/snowgauge/internal/heartbeat"
 	"github.com/snowgauge/snowgauge/internal/notify/slack"
 	"github.com/snowgauge/snowgauge/internal/qli"
@@ -33,11 +34,12 @@ type assembly struct {
 	webhook  *webhook.Receiver
 	routes   *http.ServeMux
 	registry *prometheus.Registry
+	mails    digest.Mails
 }
 
 // assemble takes over the counters of previous, and the stores of the accounts that are at work.
 func (s *Server) assemble(ctx context.Context, config *Config, previous *assembly) (*assembly, error) {
-	built := &assembly{config: config, loadedAt: s.Clock.Now(), routes: http.NewServeMux()}
+	built := &assembly{config: config, loadedAt: s.Clock.Now(), routes: http.NewServeMux(), mails: digest.Mails{}}
 	built.slack = slack.NewClient(config.Slack, s.Clock, previous.slack)
 	for i := range config.Accounts {
 		a, err := s.assembleAccount(ctx, built, &config.Accounts[i])
@@ -127,7 +129,7 @@ func (s *Server) metricsOf(built *assembly) []prometheus.Collector {
 		versioncollector.NewCollector("snowgauge"), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 	}
 	if !s.Standby {
-		all = append(all, built.slack)
+		all = append(all, built.slack, built.mails)
 	}
 	if s.listener != nil {
 		all = append(all, built.webhook, s.nifi, s.siteToSite)

@@ -48,7 +48,7 @@ func (s *Server) statusPage(ctx context.Context) status.Page {
 	page.LoadedAt, page.ReloadFailed = built.loadedAt, s.reloadFailed.Load()
 	page.Heartbeat = s.HeartbeatStatus()
 	if !s.Standby {
-		page.FailingSlack = built.slack.Failing()
+		page.FailingSlack, page.UnmailedDigests = built.slack.Failing(), built.mails.Failed(page.Now)
 	}
 	if page.Receives {
 		page.Teams, page.Nifi = s.nifi.Status(), s.nifi.Health()

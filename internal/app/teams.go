@@ -10,6 +10,7 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost/budget"
 	"github.com/snowgauge/snowgauge/internal/digest"
 	"github.com/snowgauge/snowgauge/internal/fault"
+	"github.com/snowgauge/snowgauge/internal/job"
 	"github.com/snowgauge/snowgauge/internal/notify"
 	"github.com/snowgauge/snowgauge/internal/team"
 )
@@ -21,13 +22,15 @@ func (a *Account) newBudgets(teams team.List) *budget.Tracker {
 	}
 }
 
+const byMail = "mail"
+
 // media lists the ways in which snowgauge itself can tell a team.
 func (b *assembly) media(t *team.Team) (media []notify.Medium) {
 	if t.Slack != "" {
 		media = append(media, notify.Medium{Name: "slack", Send: b.slack.To(t.Slack)})
 	}
 	if smtp := b.config.SMTP; smtp != nil && len(t.Email) > 0 {
-		media = append(media, notify.Medium{Name: "mail", Send: smtp.To(t.Email)})
+		media = append(media, notify.Medium{Name: byMail, Send: smtp.To(t.Email)})
 	}
 	return media
 }
@@ -45,7 +48,13 @@ func (s *Server) scheduleDigests(built *assembly) {
 		for _, a := range accounts {
 			d.Sources = append(d.Sources, digest.Source{Budgets: a.Budgets, Explain: a.Causes.Explain, Savings: a.Savings.Latest})
 		}
-		accounts[0].teamDigests = append(accounts[0].teamDigests, d.Jobs(built.media(t), collector.HistoryName)...)
+		for _, medium := range built.media(t) {
+			j := d.Job(medium, collector.HistoryName)
+			accounts[0].teamDigests = append(accounts[0].teamDigests, j)
+			if medium.Name == byMail {
+				built.mails[string(t.Name)] = func() job.Status { return accounts[0].Runner.Status(j) }
+			}
+		}
 	}
 }
 

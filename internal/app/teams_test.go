@@ -83,6 +83,30 @@ smtp: {address: '%s', from: from@example.com, username: u, password: %s, ca_file
 	rig.Expect("messages and credits", []any{len(in.Messages()), s.scrape()[`snowflake_team_credits_month_to_date{account="dev", team="finance"}`]}, []any{2, 60.0})
 }
 
+func TestADigestThatCannotBeMailedRaisesAnAlertUntilOneIs(t *testing.T) {
+	t.Parallel()
+	clock, in := testkit.NewClock(testkit.At("2026-03-16 08:25")), testkit.StartStandIn(t)
+	rig, account := testkit.NewRig(t, clock), startYoungAccount(t, clock)
+	configure := func(password string) string {
+		return testkit.WriteFile(t, rig.Storage, "snowgauge.yml", fmt.Sprintf(`accounts:
+- {name: prod, identifier: acme-prod, endpoint: '%s', user: u, password: sandbox, role: r, warehouse: wh,
+   collectors: {warehouses: {enabled: false}, monitors: {enabled: false}}}
+teams: [{name: finance, warehouses: [FIN_WH], email: finance@example.com, digest: {schedule: "30 * * * *"}}]
+smtp: {address: '%s', from: from@example.com, username: u, password: %s, ca_file: '%s'}`,
+			account.URL, in.SMTPAddress(), password, testkit.WriteFile(t, rig.Storage, "ca.pem", string(in.SMTPCertificate()))))
+	}
+	s := newServer(t, rig, clock, configure("wrong"))
+	rig.Go(s.run)
+	const failed = `snowgauge_digest_mail_failed_timestamp_seconds{digest="finance"}`
+	clock.RunUntil(testkit.At("2026-03-16 08:30"), 1)
+	rig.Expect("the failure", s.scrape().Only(failed), testkit.Samples{failed: float64(clock.Now().Unix())})
+	configure(standin.SMTPPassword)
+	testkit.NoError(t, s.Reload(t.Context()))
+	rig.Expect("after a reload", s.scrape()[failed], float64(clock.Now().Unix()))
+	clock.RunUntil(testkit.At("2026-03-16 09:31"), 1)
+	rig.Expect("after a mail", s.scrape().Only(failed), testkit.Samples{failed: 0})
+}
+
 const twoAccounts = `accounts:
 - {name: prod, identifier: a-prod, user: u, password: p, role: r, warehouse: w}
 - {name: dev, identifier: a-dev, user: u, password: p, role: r, warehouse: w, collectors: {history: {enabled: false}}}
@@ -121,4 +145,16 @@ func TestCheckWarnsOfABudgetWithoutClaimsAndADigestWithoutItsMail(t *testing.T) 
 	if strings.Contains(warned, `team "c"`) {
 		t.Errorf("a sound team is warned of:\n%s", warned)
 	}
+}
+
+func TestStatusPageTellsOfADigestThatWasNotMailed(t *testing.T) {
+	r, in := newPageRig(t), testkit.StartStandIn(t)
+	r.sections = fmt.Sprintf(`teams: [{name: finance, warehouses: [FIN_WH], email: unknown@example.com, digest: {schedule: "Daily_12:02"}}]
+smtp: {address: '%s', from: from@example.com, username: u, password: %s, ca_file: '%s'}`,
+		in.SMTPAddress(), standin.SMTPPassword, testkit.WriteFile(t, r.Storage, "ca.pem", string(in.SMTPCertificate())))
+	r.bill("('PIPE', '2026-03-15', 1)")
+	r.start("thresholds: {services: {PIPE: 10}}")
+	r.expect(nil)
+	r.runUntil("12:03")
+	r.expect([]string{"1 team's digest could not be mailed. finance."})
 }

@@ -34,21 +34,18 @@ type TeamDigest struct {
 	Reading *sync.Mutex
 }
 
-// Jobs has one for each medium, so that a retry repeats nothing that has arrived. They follow the job named after.
-func (d TeamDigest) Jobs(media []notify.Medium, after string) (jobs []job.Job) {
+// Job sends by one medium, so that a retry repeats nothing that has arrived by another. It follows the job named after.
+func (d TeamDigest) Job(medium notify.Medium, after string) job.Job {
 	const m, h = time.Minute, time.Hour
-	for _, medium := range media {
-		jobs = append(jobs, job.Job{
-			Name: fmt.Sprintf("digest of team %s by %s", d.Team.Name, medium.Name), Schedule: d.Team.Digest.Schedule, Zone: d.Team.Digest.TimeZone,
-			After: after, Policy: job.Policy{Retries: []time.Duration{m, 5 * m, 15 * m, h, 4 * h, 12 * h}, AfterCrash: job.NeverRetry},
-			Run: func(ctx context.Context, attempt *job.Attempt) error {
-				message := d.read(ctx, attempt.Slot).message()
-				message.ID = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, attempt.Job.Name, attempt.Slot.Unix(), d.PagesURL)))
-				return medium.Send(ctx, message)
-			},
-		})
+	return job.Job{
+		Name: fmt.Sprintf("digest of team %s by %s", d.Team.Name, medium.Name), Schedule: d.Team.Digest.Schedule, Zone: d.Team.Digest.TimeZone,
+		After: after, Policy: job.Policy{Retries: []time.Duration{m, 5 * m, 15 * m, h, 4 * h, 12 * h}, AfterCrash: job.NeverRetry},
+		Run: func(ctx context.Context, attempt *job.Attempt) error {
+			message := d.read(ctx, attempt.Slot).message()
+			message.ID = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, attempt.Job.Name, attempt.Slot.Unix(), d.PagesURL)))
+			return medium.Send(ctx, message)
+		},
 	}
-	return jobs
 }
 
 // periodOf returns the UTC days that have ended since the slot before. If none has, it is the slot's own day.

@@ -180,5 +180,8 @@ func (r teamReport) age(s budget.Spending) notify.Block {
 	if !s.IsStale && s.ReadAt.Before(r.period.To.AddDate(0, 0, 1).Add(viewsLag)) {
 		read = append(read, notify.Span{Text: " Its usage views lag by up to 3 hours, so the last day is not whole yet."})
 	}
+	if slices.ContainsFunc(r.accounts, func(a teamAccount) bool { return a.Currency != "" }) {
+		read = append(read, notify.Span{Text: " The money beside credits is without storage."})
+	}
 	return notify.Note{read}
 }

@@ -92,7 +92,7 @@ func (r *teamRig) start(accounts ...string) {
 	var reading sync.Mutex
 	for i, t := range r.Teams {
 		d := digest.TeamDigest{Team: &r.Teams[i], Sources: sources, PagesURL: "https://gauge.example.com", Now: r.Clock.Now, Reading: &reading}
-		jobs = append(jobs, d.Jobs([]notify.Medium{{Name: "slack", Send: client.To(t.Slack)}, {Name: "mail", Send: r.SMTP.To(t.Email)}}, "")...)
+		jobs = append(jobs, d.Job(notify.Medium{Name: "slack", Send: client.To(t.Slack)}, ""), d.Job(notify.Medium{Name: "mail", Send: r.SMTP.To(t.Email)}, ""))
 	}
 	runner := r.NewRunner("prod", &snowflake.Config{})
 	r.Go(func(ctx context.Context) { runner.Run(ctx, func() []job.Job { return jobs }) })

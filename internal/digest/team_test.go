@@ -47,7 +47,7 @@ func TestATeamIsSentItsOwnWeekAndNothingOfAnotherTeams(t *testing.T) {
 			"223.00 credits, about 669.00 USD", "████░░░░░░ 45% of 500.00", "540.00 credits, about 1,620.00 USD",
 			"1. model.shop.ledger: 126.00 credits  ·  usually 56.00  ·  example query 01-fin", "2. (idle): 14.00 credits",
 			"Keeps failing  ·  model.shop.ledger on BI_WH: about 30.00 credits or 90.00 USD a month", "https://gauge.example.com/cost/savings?account=prod",
-			"https://gauge.example.com/cost/teams?account=prod", "month=2026-03", "team=finance")
+			"https://gauge.example.com/cost/teams?account=prod", "month=2026-03", "team=finance", "without storage")
 		wantNone(t, m, "Leads", "BOB", "SALES", "sales", "01-sal", "other teams", "ANN", "stale", "incomplete", "not whole")
 	}
 	for _, address := range []string{"#sales", "sales@example.com"} {

@@ -71,7 +71,10 @@ func (a *Attempt) End(ctx context.Context, err error) (willRetry bool) {
 			p.FailedSlots = 0
 		}
 		if !isCutOff && !p.IsPostponed {
-			p.Result = p.Result.Then(a.started, now.Sub(a.started), err)
+			p.Result, p.FailedAt = p.Result.Then(a.started, now.Sub(a.started), err), time.Time{}
+			if err != nil {
+				p.FailedAt = now
+			}
 		}
 	})
 	_ = r.save(ctx) // it is logged, and stored with the next change

@@ -105,6 +105,8 @@ func (r Result) Then(start time.Time, took time.Duration, err error) Result {
 // Status is how a job stands.
 type Status struct {
 	Result
+	// FailedAt is when the latest attempt ended, if it failed.
+	FailedAt time.Time
 	// Since is when the job was first scheduled.
 	Since time.Time
 	// Next is the first slot that has been neither finished nor given up. IsOpen says that it has come.

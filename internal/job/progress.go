@@ -24,8 +24,9 @@ type progress struct {
 	IsPostponed bool `json:"is_postponed"`
 	AwaitsLogin bool `json:"awaits_login"`
 	// FailedSlots counts those that were begun since the last success.
-	FailedSlots int    `json:"failed_slots"`
-	Result      Result `json:"result"`
+	FailedSlots int       `json:"failed_slots"`
+	Result      Result    `json:"result"`
+	FailedAt    time.Time `json:"failed_at,omitzero"`
 
 	isRunning bool
 }

@@ -62,7 +62,7 @@ func (r *Runner) Status(j Job) Status {
 	if !p.isRunning {
 		p.adapt(j, r.Clock.Now())
 	}
-	s := Status{Result: p.Result, Since: p.Since, Next: p.Slot, IsOpen: p.isRunning || (p.isOpen() && !p.IsPostponed)}
+	s := Status{Result: p.Result, FailedAt: p.FailedAt, Since: p.Since, Next: p.Slot, IsOpen: p.isRunning || (p.isOpen() && !p.IsPostponed)}
 	if !s.IsOpen {
 		s.Next, s.IsSlowed = p.nextSlot(j), p.isSlowed(j)
 	} else if !p.isRunning && p.Attempts > 0 {

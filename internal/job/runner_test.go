@@ -96,7 +96,9 @@ func TestOnlyATransientFailureIsRetriedAndNoSoonerThanItAsks(t *testing.T) {
 	r.set(fault.New(fault.Transient, "busy 1"), j)
 	r.restartAt(today("09:30"))
 	r.expectRuns("10:05", "10:00 10:01")
-	r.Expect("the status", r.runner.Status(j), job.Status{Result: job.Result{Problem: "busy 1"}, Since: today("09:30"), Next: today("10:00"), IsOpen: true, RetryAt: today("10:11")})
+	r.Expect("the status", r.runner.Status(j), job.Status{
+		Result: job.Result{Problem: "busy 1"}, FailedAt: today("10:01"), Since: today("09:30"), Next: today("10:00"), IsOpen: true, RetryAt: today("10:11"),
+	})
 	r.restartAt(today("10:05"))
 	r.expectRuns("10:59", "10:11")
 	r.set(&fault.Error{Class: fault.Transient, Message: "busy 2", RetryAfter: 5 * time.Minute}, j)

@@ -111,6 +111,16 @@
                       % config.teamBudgetsUnwatchedFor + "so its teams' credits are unknown, and one may pass its budget unseen.",
           next='Read the missing days, or see why that fails: snowgauge history sync --account=' + alert.shellWord('account'),
         ) { 'for': config.teamBudgetsUnwatchedFor },
+
+        // It ends after a day, since the next digest may be a month away.
+        alert.rule(
+          name='SnowgaugeDigestMailFailed',
+          severity='warning',
+          expr=promql.lastKnown(promql.max(['digest'], promql.select('snowgauge_digest_mail_failed_timestamp_seconds'))) + '> 0 > time() - 86400\n',
+          summary="A team's digest could not be mailed.",
+          description='The digest of team {{ $labels.digest }} has not reached all of its mail addresses.',
+          next="Read the mail server's reason in snowgauge's log, and mend the smtp section or the team's email.",
+        ) { 'for': config.digestMailFailedFor },
       ],
     }],
   },

@@ -218,6 +218,21 @@ spec:
           for: 3h
           labels:
             severity: warning
+        - alert: SnowgaugeDigestMailFailed
+          annotations:
+            description: The digest of team {{ $labels.digest }} has not reached all of its mail addresses. Read the mail server's reason in snowgauge's log, and mend the smtp section or the team's email.
+            runbook_url: '{{ with printf "snowgauge_web_info{%s}" "job=\"snowgauge\"" | query | sortByLabel "url" }}{{ (first .).Labels.url }}/runbooks#snowgaugedigestmailfailed{{ end }}'
+            summary: A team's digest could not be mailed.
+          expr: |
+            (
+              max by (digest) (snowgauge_digest_mail_failed_timestamp_seconds{job="snowgauge"})
+              or
+              last_over_time((max by (digest) (snowgauge_digest_mail_failed_timestamp_seconds{job="snowgauge"}))[1h:1m])
+            )
+            > 0 > time() - 86400
+          for: 30m
+          labels:
+            severity: warning
     - name: snowgauge-contract
       rules:
         - alert: SnowflakeContractRunningOut

@@ -34,6 +34,8 @@ tests:
       - {series: 'snowflake_team_month_forecast_credits{account="prod", team="t1", job="snowgauge", instance="b"}', values: '150x199 stale _x49 150x20'}
       - {series: 'snowflake_team_monthly_budget_credits{account="test", team="t1", job="snowgauge", instance="a"}', values: '100x199 stale _x49 100x20'}
       - {series: 'snowflake_team_monthly_budget_credits{account="test", team="t1", job="snowgauge", instance="b"}', values: '100x199 stale _x49 100x20'}
+      - {series: 'snowgauge_digest_mail_failed_timestamp_seconds{digest="t1", team="sre", job="snowgauge", instance="a"}', values: '1x199 stale _x49 1x20'}
+      - {series: 'snowgauge_digest_mail_failed_timestamp_seconds{digest="t1", team="sre", job="snowgauge", instance="b"}', values: '1x199 stale _x49 1x20'}
       - {series: 'snowflake_contract_end_timestamp_seconds{account="prod", team="sre", job="snowgauge", instance="a"}', values: '864000x199 stale _x49 864000x20'}
       - {series: 'snowflake_contract_end_timestamp_seconds{account="prod", team="sre", job="snowgauge", instance="b"}', values: '864000x199 stale _x49 864000x20'}
       - {series: 'snowflake_contract_run_out_timestamp_seconds{account="prod", team="sre", job="snowgauge", instance="a"}', values: '86400x199 stale _x49 86400x20'}
@@ -117,6 +119,7 @@ tests:
           - {labels: '{alertname="SnowflakeBudgetForecastExceeded"}', value: 1}
           - {labels: '{alertname="SnowflakeTeamBudgetForecastExceeded", team="t1"}', value: 1}
           - {labels: '{alertname="SnowgaugeTeamBudgetsUnwatched"}', value: 1}
+          - {labels: '{alertname="SnowgaugeDigestMailFailed"}', value: 1}
           - {labels: '{alertname="SnowflakeCreditsNearThreshold"}', value: 1}
           - {labels: '{alertname="SnowflakeCreditsOverThreshold"}', value: 1}
           - {labels: '{alertname="SnowflakeLoadsFailing", team="t1"}', value: 1}

@@ -35,6 +35,12 @@ func (p Page) deliveryNotices() (notices []Notice) {
 			Detail: "No heartbeat has come from Alertmanager since snowgauge started.",
 		})
 	}
+	if n := len(p.UnmailedDigests); n > 0 {
+		notices = append(notices, Notice{
+			urgency: warning, alert: "SnowgaugeDigestMailFailed",
+			Title: counted(n, "team's digest", "teams' digests") + " could not be mailed.", Detail: listed(p.UnmailedDigests) + ".",
+		})
+	}
 	var unreached []Notice
 	for _, f := range p.FailingSlack {
 		unreached = append(unreached, Notice{

@@ -36,6 +36,8 @@ type Page struct {
 	// Heartbeat is nil unless this instance listens for Alertmanager's.
 	Heartbeat    *heartbeat.Status
 	FailingSlack []slack.Failure
+	// UnmailedDigests names the teams whose digest could not be mailed.
+	UnmailedDigests []string
 	// Receives is whether this instance takes NiFi's bulletins.
 	Receives bool
 	Teams    []nifi.TeamStatus

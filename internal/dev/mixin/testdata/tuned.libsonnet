@@ -16,6 +16,7 @@
     causesWaitFor: '3m',
     monitorNearSuspensionRatio: 0.5,
     teamBudgetsUnwatchedFor: '7m',
+    digestMailFailedFor: '4m',
     ownCostDailyCredits: 0.5,
     warehouseBurnFor: '3m',
     warehouseIdleFor: '4m',

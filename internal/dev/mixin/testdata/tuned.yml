@@ -78,6 +78,7 @@ tests:
       - {series: 'alertmanager_notifications_failed_total{integration="slack", job="ours"}', values: '0 1x19'}
       - {series: 'alertmanager_notifications_failed_total{integration="email", job="theirs"}', values: '0+1x20'}
       - {series: 'snowflake_team_monthly_budget_credits{account="test", job="finops"}', values: '9x20'}
+      - {series: 'snowgauge_digest_mail_failed_timestamp_seconds{job="finops"}', values: '1x20'}
       - {series: 'snowgauge_report_success{job="finops"}', values: '0x20'}
       - {series: 'snowgauge_report_next_run_timestamp_seconds{job="finops"}', values: '0x20'}
       - {series: 'snowgauge_qli_last_job_status{status="failed", job="finops"}', values: '1x20'}
@@ -90,6 +91,7 @@ tests:
           - {labels: '{alertname="SnowflakeSpendUnusual"}', value: 25} # from minute 1, and critical too from minute 16
           - {labels: '{alertname="SnowflakeMonitorNearSuspension"}', value: 21} # from minute 0
           - {labels: '{alertname="SnowgaugeTeamBudgetsUnwatched"}', value: 14} # from minute 7
+          - {labels: '{alertname="SnowgaugeDigestMailFailed"}', value: 17} # from minute 4
           - {labels: '{alertname="SnowgaugeOwnCostHigh"}', value: 21} # from minute 0
           - {labels: '{alertname="SnowflakeWarehouseBurnHigh"}', value: 18} # from minute 3
           - {labels: '{alertname="SnowflakeWarehouseIdle"}', value: 17} # from minute 4
