@@ -78,7 +78,7 @@ func (r *request) savingsTile(advice savings.Advice) []tile {
 	}
 	t := tile{Title: "Could save", Figure: "~" + figure(credits), Lines: []string{"credits a month"}}
 	if money > 0 { // which has storage too, and ranks them
-		t.Figure, t.Lines[0] = "~"+cost.Money(money, advice.Currency), "a month"
+		t.Figure, t.Lines[0] = "~"+figure(money), advice.Currency+" a month"
 		if credits > 0 {
 			t.Lines[0] += " (" + figure(credits) + " credits)"
 		}

@@ -112,7 +112,7 @@ func (b *books) costTile(total spent) tile {
 		t.Lines = append(t.Lines, figure(total.pending)+" of it is not in the history yet")
 	}
 	if b.link.Warehouse != "" && total.cloud.Credits >= least {
-		t.Lines = append(t.Lines, "and "+figure(total.cloud.Credits)+" of cloud services")
+		t.Lines = append(t.Lines, figure(total.cloud.Credits)+" more for cloud services")
 	}
 	return t
 }

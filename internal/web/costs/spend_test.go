@@ -35,7 +35,7 @@ func TestFromTheAccountToAWarehousesCause(t *testing.T) {
 		"Snowflake will report no more.")
 	day.follow("PIPE").expect(ok, "Consumers", "SHOP.RAW.ORDERS 2.00 usually 2.00 6.00 (unknown) Snowflake has named no cause. 1.00", "Total 3.00 9.00", "Open the runbook", "!--by=user", "!(idle)", "!(cloud")
 	warehouse := day.follow(cost.WarehouseService).expect(ok, "ETL_WH data 4% idle 50.00 usually 10.00 150.00 BI_WH 33% idle 6.00 usually 6.00 18.00 (cloud").
-		follow("ETL_WH").expect(ok, "Cost 50.00 credits of compute, about 150.00 USD and 0.80 of cloud services", "5× usually 10.00 in a whole Tuesday",
+		follow("ETL_WH").expect(ok, "Cost 50.00 credits of compute, about 150.00 USD 0.80 more for cloud services", "5× usually 10.00 in a whole Tuesday",
 		"02:00 7.00 credits, 21.00 USD, 1.00 idle 03:00 43.00 credits", "model.sessions 1 query q-2 ~40.00 usually 0.00 120.00 model.orders 4 queries q-1 8.00",
 		"snowgauge explain --account=prod --warehouse=ETL_WH --from=2026-03-10 --to=2026-03-10 --by=user", "!role:FIN", "!Stop it")
 

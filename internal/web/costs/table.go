@@ -68,6 +68,11 @@ func (r row) IsRise() bool {
 	return r.Usual != nil && r.Credits > riseFactor**r.Usual && r.Credits >= *r.Usual+riseCredits
 }
 
+// isTrifle reports a line that would read as zeros, and has nothing else to say.
+func (r row) isTrifle() bool {
+	return r.Href == "" && (r.IsRest || r.Detail+r.Code == "" && orZero(r.Usual) < least) && max(math.Abs(r.Credits), math.Abs(r.Money)) < least
+}
+
 func (r *request) newTable(id, title, heading string, rows []row) *table {
 	return &table{ID: id, Title: title, Heading: heading, CSV: r.toCSV(id), Currency: r.currency(), rows: rows, limit: shownRows}
 }
@@ -107,7 +112,7 @@ func (t *table) Shown() shownTable {
 	var listed, cut, rests []row
 	for _, r := range t.rows {
 		switch {
-		case r.IsRest && r.Href == "" && max(math.Abs(r.Credits), math.Abs(r.Money)) < least && len(t.rows) > 1:
+		case r.isTrifle() && len(t.rows) > 1:
 		case r.IsRest:
 			rests = append(rests, r)
 		case t.limit == 0 || len(listed) < t.limit || r.IsRise() && len(listed) < 2*t.limit:

@@ -186,13 +186,16 @@ func (r *request) billedCauses(own chargeback.Team, answer explain.Answer) *tabl
 			idle.add(line)
 		}
 	}
-	if math.Abs(idle.Credits-answer.IdleCredits) > 2*least*float64(len(own.Lines)) { // more than rounding
+	rounding := 2 * least * float64(len(own.Lines))
+	if math.Abs(idle.Credits-answer.IdleCredits) > rounding {
 		answer.UsualIdleCredits = nil
 	}
 	answer.IdleCredits, answer.IdleMoney = idle.Credits, idle.Money
 	answer.Unmetered = nil // the bill does not have it yet
 	t := r.causeTable(answer)
-	t.rows = withRest(t.rows, billed, row{Name: "(the rest)", Detail: "Its share of cloud services, and what has no known cause."})
+	if rest := billed.Credits - sumOf(t.rows).Credits; rest >= least || rest < -rounding {
+		t.rows = withRest(t.rows, billed, row{Name: "(the rest)", Detail: "Its share of cloud services, and what has no known cause."})
+	}
 	t.isExact, t.Note = !slices.ContainsFunc(own.Lines, func(l chargeback.Line) bool { return l.IsEstimated }), "Storage is only in the lines of its bill."
 	return t
 }

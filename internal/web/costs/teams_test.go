@@ -77,3 +77,14 @@ func TestSavingsHaveTheirEvidenceAndAreFoundFromTheirWarehouse(t *testing.T) {
 		t.Errorf("the file has %d lines", len(records))
 	}
 }
+
+func TestRoundingLeavesNoLinesOfZeros(t *testing.T) {
+	t.Parallel()
+	r, a := newRig(t, "")
+	day := plainDay("2026-03-01")
+	day.Consumers[0].Credits = 2.9999 // of the service's 3
+	day.Work[1].Credits, day.Work[2].Credits = 3.003, 0.997
+	a.put(day)
+	r.get("/cost?day=2026-03-01").expect(ok, "pipe:SHOP.RAW.ORDERS 3.00 9.00", "!service:PIPE")
+	r.get("/cost/teams?day=2026-03-01&team=finance").expect(ok, "(idle) Running with no query. 1.50", "!(the rest)")
+}
