@@ -52,7 +52,7 @@ func (s *Server) scheduleDigests(built *assembly) {
 			j := d.Job(medium, collector.HistoryName)
 			accounts[0].teamDigests = append(accounts[0].teamDigests, j)
 			if medium.Name == byMail {
-				built.mails[string(t.Name)] = func() job.Status { return accounts[0].Runner.Status(j) }
+				built.mails[string(t.Name)] = func() job.Status { return accounts[0].Status(j) }
 			}
 		}
 	}
