@@ -172,6 +172,19 @@ func (a *Account) remove(o object, now time.Time) error {
 	return nil
 }
 
+// rename moves an object with the grants on it.
+func (a *Account) rename(from object, name dialect.Name) {
+	to := named(from.kind, name...)
+	for g, when := range maps.Clone(a.grants) {
+		if g.on == from {
+			delete(a.grants, g)
+			a.grants[grant{g.privilege, to, g.to}] = when
+		}
+	}
+	delete(a.objects, from)
+	a.objects[to] = name
+}
+
 // parent returns what holds the object of that full name: a schema, a database or the account.
 func parent(name dialect.Name) object {
 	switch len(name) {

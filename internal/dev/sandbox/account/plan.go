@@ -226,8 +226,31 @@ func (r *request) alterTable() (*Plan, error) {
 	name, err := r.writable(ownership)
 	r.Fail(err)
 	plan := executed("ALTER_TABLE")
-	plan.Steps = []string{r.AlterTable(name)}
+	switch {
+	case r.Accept("RENAME TO"):
+		return r.renameTable(name)
+	case r.AcceptAny("SUSPEND RECLUSTER", "RESUME RECLUSTER") == "": // nothing is ever clustered
+		plan.Steps = []string{r.AlterTable(name)}
+	}
 	return plan, r.End()
+}
+
+func (r *request) renameTable(from dialect.Name) (*Plan, error) {
+	to, err := r.qualify(kindTable, r.Name())
+	if r.Fail(err); r.End() != nil {
+		return nil, r.End()
+	}
+	if err := r.mayCreate(creation{kind: kindTable, written: kindTable, name: to}); err != nil {
+		return nil, err
+	}
+	plan := executed("RENAME_TABLE")
+	plan.Steps = []string{"ALTER TABLE " + from.Storage() + " RENAME TO " + to.Storage()}
+	result := plan.Result
+	plan.Result = func(changed int64) (Result, error) {
+		r.rename(named(kindTable, from...), to)
+		return result(changed)
+	}
+	return plan, nil
 }
 
 func column(name string, kind dialect.Kind) dialect.Column {

@@ -1,7 +1,6 @@
 package account
 
 import (
-	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -145,15 +144,9 @@ func (r *request) renameWarehouse(w *warehouse, name string) error {
 	if r.exists(to) {
 		return sferr.Compilation(sferr.AlreadyExists, "Object '%s' already exists.", to.name)
 	}
-	for g, when := range maps.Clone(r.grants) {
-		if g.on == from {
-			delete(r.grants, g)
-			r.grants[grant{g.privilege, to, g.to}] = when
-		}
-	}
-	delete(r.objects, from)
+	r.rename(from, dialect.Name{name})
 	delete(r.warehouses, from)
-	r.objects[to], r.warehouses[to] = dialect.Name{name}, w
+	r.warehouses[to] = w
 	w.name, w.updatedOn = name, r.now
 	if w.run != nil {
 		w.run.rename(name, r.now)
