@@ -17,9 +17,9 @@ type WorkFilter struct {
 	FailedMS         int64
 	RemoteSpillBytes int64
 	// Patterns is how many of the dearest patterns pass, with all their work, among those that
-	// had Runs on a warehouse in the last seven of the days, for CreditsOfRun on average.
-	Patterns, Runs int
-	CreditsOfRun   float64
+	// had Runs on a warehouse in the last seven of the days, for CreditsOfRun on average or Credits in all.
+	Patterns, Runs        int
+	CreditsOfRun, Credits float64
 }
 
 // NotableWork returns the work of some days, the oldest first, that cost credits and meets a filter.
@@ -38,11 +38,11 @@ func (v *View) NotableWork(dates []time.Time, f WorkFilter) []DatedWork {
 			WHERE account = ? AND source = ? AND date IN (NULL`+strings.Repeat(", ?", len(dates))+`) ORDER BY date
 		), dearest AS MATERIALIZED (
 			SELECT pattern || warehouse FROM work WHERE day IN (SELECT id FROM chosen ORDER BY began DESC LIMIT 7) AND pattern <> ''
-			GROUP BY pattern, warehouse HAVING sum(queries) >= ? AND sum(credits) >= ? * sum(queries) ORDER BY sum(credits) DESC, 1 LIMIT ?
+			GROUP BY pattern, warehouse HAVING sum(queries) >= ? AND sum(credits) >= min(? * sum(queries), ?) ORDER BY sum(credits) DESC, 1 LIMIT ?
 		)
 		SELECT began, warehouse, workload, user, role, pattern, credits, failed_credits, queries, failures, execution_ms, remote_spill_bytes
 		FROM chosen CROSS JOIN work ON day = id
 		WHERE (failed_credits > 0 AND execution_ms * failed_credits >= ? * failures * credits
 			OR remote_spill_bytes >= ? OR pattern <> '' AND pattern || warehouse IN dearest) AND credits > 0`,
-		append(args, f.Runs, f.CreditsOfRun, f.Patterns, f.FailedMS, f.RemoteSpillBytes)...)
+		append(args, f.Runs, f.CreditsOfRun, f.Credits, f.Patterns, f.FailedMS, f.RemoteSpillBytes)...)
 }

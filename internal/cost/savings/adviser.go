@@ -66,10 +66,7 @@ func (a *Adviser) advise(v *history.View) Advice {
 		if s.price = a.Prices(v)(to); s.price != nil {
 			advice.Currency = s.price.Currency
 		}
-		s.readSpending()
-		for _, find := range finders {
-			find(&s)
-		}
+		s.find()
 		advice.Savings = s.ranked()
 	}
 	advice.From, advice.To, advice.Completeness = from.Format(time.DateOnly), to.Format(time.DateOnly), v.Completeness(from, to)

@@ -11,13 +11,6 @@ import (
 // leastCredits a month is a trifle.
 const leastCredits = 1
 
-// finders run in this order, and each can save only what those before it have left.
-var finders = []func(*search){
-	findUnusedTables,
-	findInWork,
-	findInWarehouses,
-}
-
 // search is one look through the history. Its window has a week at least.
 type search struct {
 	window
@@ -31,9 +24,26 @@ type search struct {
 	// metered has each warehouse's credits on each of the dates.
 	metered map[time.Time][]history.WarehouseHour
 	// left has what each warehouse spends in a month that no saving has counted yet.
-	left  map[string]compute
-	found []finding
-	notes []string
+	left map[string]compute
+	// suspended is the share of each warehouse's busy credits that suspending sooner saves. Estimates hold idle time.
+	suspended map[string]float64
+	found     []finding
+	notes     []string
+}
+
+// find lets each kind save only what those before it have left.
+func (s *search) find() {
+	s.readSpending()
+	findUnusedTables(s)
+	warehouses := s.readWarehouses()
+	suspends := make([]int, len(warehouses))
+	for i, w := range warehouses {
+		suspends[i] = s.findAutoSuspend(w)
+	}
+	findInWork(s)
+	for i, w := range warehouses {
+		s.findOversized(w, suspends[i])
+	}
 }
 
 // compute is a warehouse's credits a month: those that no query used, and the others.
@@ -48,7 +58,7 @@ type finding struct {
 }
 
 func (s *search) readSpending() {
-	s.metered, s.left = map[time.Time][]history.WarehouseHour{}, map[string]compute{}
+	s.metered, s.left, s.suspended = map[time.Time][]history.WarehouseHour{}, map[string]compute{}, map[string]float64{}
 	for _, date := range s.dates {
 		s.metered[date] = s.view.Warehouses(date, "")
 		for _, w := range s.metered[date] {

@@ -32,11 +32,14 @@ const (
 func findUnusedTables(s *search) {
 	switch read, since := s.view.ExtraRead(tableuse.Name), s.view.TablesWatchedSince(); {
 	case s.now.Sub(read.ReadAt) > staleAfter && read.Problem != "":
-		s.note("Unread tables were not looked for. That takes Enterprise Edition and the grants of the set-up; `snowgauge history sync` says what fails.")
+		s.note("Unread tables were not looked for. That takes Enterprise Edition and all four database roles of the set-up; " +
+			"`snowgauge history sync` says what fails.")
 		return
 	case s.now.Sub(read.ReadAt) > staleAfter:
 		s.note("Unread tables were not looked for in the last week. `snowgauge history sync` does that.")
 		return
+	case !since.Before(read.ReadAt.Truncate(time.Second)):
+		s.note("Unread tables cannot be told: ACCESS_HISTORY shows no recent access at all. It takes Enterprise Edition.")
 	case read.ReadAt.Sub(since) < tableuse.UnusedAfter:
 		s.note(fmt.Sprintf("Reads of tables are known only since %s, so none counts as unread before %s.",
 			since.Format(time.DateOnly), since.Add(tableuse.UnusedAfter).Format(time.DateOnly)))

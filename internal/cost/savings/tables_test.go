@@ -64,6 +64,11 @@ func TestUnreadTablesSaveTheirStorageAndClustering(t *testing.T) {
 	if rows := account.MustExec(advice.Savings[4].Statement); len(rows) != 1 || rows[0]["QUERY_ID"] != "of 2" {
 		t.Errorf("the writes of the loaded table are %v", rows)
 	}
+	account.Run(`CREATE DATABASE WEB; CREATE SCHEMA S; CREATE TABLE OLD AS SELECT 1 AS A; CREATE DATABASE SHOP; CREATE SCHEMA S;
+		CREATE TABLE CLUSTERED (A INT);` + advice.Savings[0].Statement + "\n" + advice.Savings[2].Statement)
+	if rows := account.MustExec("SELECT * FROM WEB.S.OLD_UNUSED"); len(rows) != 1 {
+		t.Errorf("the table that was set aside holds %v", rows)
+	}
 }
 
 func TestATablesNameIsQuoted(t *testing.T) {
@@ -92,4 +97,7 @@ func TestNoTableIsAdvisedAwayOnOldOrShortKnowledge(t *testing.T) {
 	young.WatchedSince = dayAgo(30)
 	b.putTables(noon, young)
 	expectNone("known only since 2026-02-08, so none counts as unread before 2026-05-09")
+	young.WatchedSince = noon
+	b.putTables(noon, young)
+	expectNone("ACCESS_HISTORY shows no recent access")
 }

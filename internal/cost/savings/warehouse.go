@@ -1,7 +1,6 @@
 package savings
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -27,14 +26,8 @@ type warehouse struct {
 // warehouseDay is what a warehouse was billed in a day, beside what its queries did.
 type warehouseDay struct {
 	history.WarehouseUse
+	// idle is the most of compute that may have gone unused.
 	compute, idle float64
-}
-
-// findInWarehouses tries the size last, on what the shorter auto-suspend leaves.
-func findInWarehouses(s *search) {
-	for _, w := range s.readWarehouses() {
-		s.findOversized(w, s.findAutoSuspend(w))
-	}
 }
 
 func (s *search) readWarehouses() []warehouse {
@@ -74,15 +67,13 @@ func (s *search) readWarehouses() []warehouse {
 
 // datesWithUse returns the window's dates on which warehouses can be judged, and notes why if those are not all.
 func (s *search) datesWithUse() []time.Time {
-	why := func(name string) string {
-		if problem := s.view.ExtraRead(name).Problem; problem != "" {
-			return fmt.Sprintf("reading %s failed: %s", name, problem)
-		}
-		return name + " is still to be read, which `snowgauge history sync` does at once"
+	why := "their queries are still to be read, which `snowgauge history sync` does at once"
+	if s.view.ExtraRead(warehouseuse.UseName).Problem != "" {
+		why = "their queries could not be read. That takes GOVERNANCE_VIEWER; `snowgauge history sync` says what fails"
 	}
 	const what = "Auto-suspend and the sizes of warehouses"
-	if settings := s.view.ExtraRead(warehouseuse.SettingsName); settings.ReadAt.IsZero() {
-		s.note(fmt.Sprintf("%s were not looked at: %s.", what, cmp.Or(settings.Problem, "their settings have not been read yet")))
+	if s.view.ExtraRead(warehouseuse.SettingsName).ReadAt.IsZero() {
+		s.note(what + " were not looked at: their settings have not been read. `snowgauge history sync` does that, or says what is wrong.")
 		return nil
 	}
 	read := s.view.WarehouseUseDays()
@@ -90,9 +81,9 @@ func (s *search) datesWithUse() []time.Time {
 		return !slices.ContainsFunc(read, func(c history.UseCoverage) bool { return c.Date.Equal(date) })
 	})
 	if len(dates) == 0 {
-		s.note(fmt.Sprintf("%s were not looked at: %s.", what, why(warehouseuse.UseName)))
+		s.note(fmt.Sprintf("%s were not looked at: %s.", what, why))
 	} else if len(dates) < len(s.dates) {
-		s.note(fmt.Sprintf("%s count only %d of the %d days: %s.", what, len(dates), len(s.dates), why(warehouseuse.UseName)))
+		s.note(fmt.Sprintf("%s count only %d of the %d days: %s.", what, len(dates), len(s.dates), why))
 	}
 	return dates
 }

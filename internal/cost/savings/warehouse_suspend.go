@@ -29,6 +29,7 @@ func (s *search) findAutoSuspend(w warehouse) int {
 	if w.AutoSuspend != never && w.AutoSuspend <= shortSuspend {
 		return w.AutoSuspend
 	}
+	s.addEstimatesToIdle(w)
 	advised := shortSuspend
 	if w.hoursSavedBy(shortestSuspend) > shortestGain*w.hoursSavedBy(shortSuspend) && s.isWorthIt(w, shortestSuspend) {
 		advised = shortestSuspend
@@ -37,11 +38,31 @@ func (s *search) findAutoSuspend(w warehouse) int {
 	if !w.AutoResumes { // or its queries would fail
 		properties += " AUTO_RESUME = TRUE"
 	}
+	saved, left := s.savedBy(w, advised), s.left[w.Warehouse]
 	if !s.isWorthIt(w, advised) ||
-		!s.save(s.change(w, KindAutoSuspend, s.suspendEvidence(w, advised), properties), compute{idle: s.savedBy(w, advised)}) {
+		!s.save(s.change(w, KindAutoSuspend, s.suspendEvidence(w, advised), properties), compute{idle: saved, busy: saved - left.idle}) {
 		return w.AutoSuspend
 	}
+	if left.busy > 0 {
+		s.suspended[w.Warehouse] = 1 - s.left[w.Warehouse].busy/left.busy
+	}
 	return advised
+}
+
+// addEstimatesToIdle serves where Snowflake has not said what queries used, so that whole hours were shared among them.
+// The replay then shows how much of those estimates was idle. What Snowflake has attributed stays busy, whatever the replay finds.
+func (s *search) addEstimatesToIdle(w warehouse) {
+	for i := range w.days {
+		d := &w.days[i]
+		if w.credits(d, w.AutoSuspend)-w.credits(d, shortestSuspend) <= d.idle {
+			continue
+		}
+		var estimated float64
+		for _, work := range s.view.Work(d.Date, w.Warehouse) {
+			estimated += work.Estimated
+		}
+		d.idle = max(d.idle, min(d.idle+estimated, d.compute-w.rate(d)*d.BusyMS/msInHour))
+	}
 }
 
 func (w *warehouse) hoursSavedBy(suspend int) (hours float64) {

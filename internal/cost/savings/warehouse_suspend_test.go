@@ -128,3 +128,29 @@ func TestWithoutTheGrantForQueriesAWarehouseIsNotTakenForUnused(t *testing.T) {
 	f.Expect("savings", len(advice.Savings), 0)
 	testkit.ExpectPhrases(t, strings.Join(advice.Notes, " "), "Auto-suspend and the sizes of warehouses were not looked at", "GOVERNANCE_VIEWER")
 }
+
+func TestIdleTimeIsFoundWhereSnowflakeHasAttributedNothing(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, "sandbox")
+	f.Run("USE SCHEMA SNOWFLAKE.ACCOUNT_USAGE")
+	// Each is billed 4 credits an hour around the clock, for a query of five minutes in each hour.
+	// Snowflake says that queries used all of BUSY, so it runs some that QUERY_HISTORY does not list.
+	hours := "FROM (SELECT SEQ4() AS n, DATEADD(HOUR, SEQ4(), '2026-03-02'::TIMESTAMP_LTZ) AS t FROM TABLE(GENERATOR(ROWCOUNT => 168)))"
+	for _, w := range []struct{ name, size, pattern, used string }{
+		{"PLAIN", "'Medium'", "n::VARCHAR", "NULL"}, {"NO_SIZE", "NULL", "n::VARCHAR", "NULL"}, {"SAME", "'Medium'", "'p'", "NULL"},
+		{"BUSY", "'Medium'", "n::VARCHAR", "4"},
+	} {
+		f.create(w.name, "WAREHOUSE_SIZE = MEDIUM GENERATION = '1' AUTO_SUSPEND = 3600")
+		f.Run(fmt.Sprintf(`INSERT INTO WAREHOUSE_METERING_HISTORY (WAREHOUSE_NAME, START_TIME, CREDITS_USED, CREDITS_ATTRIBUTED_COMPUTE_QUERIES)
+			SELECT '%s', t, 4, %s %s`, w.name, w.used, hours))
+		f.Run(fmt.Sprintf(`INSERT INTO QUERY_HISTORY (QUERY_ID, WAREHOUSE_NAME, WAREHOUSE_SIZE, QUERY_PARAMETERIZED_HASH, START_TIME, END_TIME)
+			SELECT '%s' || n, '%[1]s', %s, %s, t, DATEADD(MINUTE, 5, t) %s`, w.name, w.size, w.pattern, hours))
+	}
+	f.Run(`INSERT INTO QUERY_ATTRIBUTION_HISTORY (QUERY_ID, WAREHOUSE_NAME, START_TIME, END_TIME, CREDITS_ATTRIBUTED_COMPUTE)
+		SELECT QUERY_ID, WAREHOUSE_NAME, START_TIME, END_TIME, 0.4 FROM QUERY_HISTORY WHERE WAREHOUSE_NAME = 'BUSY'`)
+	advice := f.advise()
+	// Of 2,880 credits a month, six minutes of each hour remain. Half as many runs save half of those 288.
+	expectListed(t, advice, "auto_suspend NO_SIZE unassigned 2592 -", "auto_suspend PLAIN unassigned 2592 -",
+		"auto_suspend SAME unassigned 2592 -", "repeated (unknown) unassigned 144 -")
+	testkit.ExpectPhrases(t, advice.Savings[0].Evidence, "92% of its 672.00 credits")
+}

@@ -20,8 +20,9 @@ const (
 	longRun = 2 * time.Minute
 	// leastSpill in a day is more than query acceleration writes to remote storage for its own ends.
 	leastSpill = 1e9
-	// A pattern is expensive from dearRun credits a run, and repeats from manyRuns on the days on which it runs.
+	// A pattern is expensive from dearRun credits a run or dearDay a day, and repeats from manyRuns on the days on which it runs.
 	dearRun  = 0.005
+	dearDay  = 1
 	manyRuns = 6
 	// mostRepeated is how many of the last week's dearest patterns are looked at.
 	mostRepeated = 300
@@ -65,7 +66,7 @@ func findInWork(s *search) {
 	failing, spilling, repeated, patterns := tally[source]{}, tally[source]{}, tally[source]{}, tally[pattern]{}
 	work := s.view.NotableWork(s.dates, history.WorkFilter{
 		FailedMS: longRun.Milliseconds(), RemoteSpillBytes: leastSpill,
-		Patterns: mostRepeated, Runs: manyRuns, CreditsOfRun: dearRun,
+		Patterns: mostRepeated, Runs: manyRuns, CreditsOfRun: dearRun, Credits: dearDay,
 	})
 	sources := make([]source, len(work))
 	for i, w := range work {
@@ -82,7 +83,8 @@ func findInWork(s *search) {
 		}
 	}
 	maps.DeleteFunc(patterns, func(_ pattern, r *runs) bool {
-		return r.count < manyRuns*float64(len(r.credits)) || s.total(r.credits) < dearRun*r.count || !s.goesOn(r.credits)
+		days := float64(len(r.credits))
+		return r.count < manyRuns*days || s.total(r.credits) < min(dearRun*r.count, dearDay*days) || !s.goesOn(r.credits)
 	})
 	for i, w := range work {
 		if patterns[pattern{sources[i], w.Pattern}] != nil && w.Credits > w.FailedCredits {
@@ -113,7 +115,7 @@ func (s *search) adviseOnFailures(of source, r *runs) {
 			whole(r.count), s.daysOf(r), r.timeOfEach(), cost.Credits(s.total(r.credits))),
 		"SELECT ERROR_CODE, ERROR_MESSAGE, COUNT(*) AS RUNS, MAX(QUERY_ID)\n"+of.queries(r)+
 			fmt.Sprintf("\n  AND UPPER(EXECUTION_STATUS) <> 'SUCCESS' AND EXECUTION_TIME >= %d\nGROUP BY 1, 2 ORDER BY RUNS DESC;", longRun.Milliseconds()/2),
-	), compute{busy: s.perMonth(r.credits)})
+	), compute{busy: s.stillSpent(of, r)})
 }
 
 func (s *search) adviseOnRepeats(of source, r *runs) {
@@ -128,7 +130,7 @@ func (s *search) adviseOnRepeats(of source, r *runs) {
 			what, whole(r.count), s.daysOf(r), r.timeOfEach(), cost.Credits(s.total(r.credits))),
 		"SELECT ANY_VALUE(QUERY_TEXT) AS EXAMPLE, COUNT(*) AS RUNS,\n  COUNT(DISTINCT QUERY_HASH) AS VARIANTS\n"+of.queries(r)+
 			"\nGROUP BY QUERY_PARAMETERIZED_HASH ORDER BY RUNS DESC;",
-	), compute{busy: s.perMonth(r.credits) / 2})
+	), compute{busy: s.stillSpent(of, r) / 2})
 }
 
 func (s *search) adviseOnSpills(of source, r *runs) {
@@ -139,6 +141,11 @@ func (s *search) adviseOnSpills(of source, r *runs) {
 		"SELECT QUERY_ID, WAREHOUSE_SIZE, BYTES_SPILLED_TO_REMOTE_STORAGE\n"+of.queries(r)+
 			"\n  AND BYTES_SPILLED_TO_REMOTE_STORAGE > 0\nORDER BY 3 DESC LIMIT 20;",
 	), s.perMonth(r.credits))
+}
+
+// stillSpent is what runs cost a month once their warehouse suspends as advised.
+func (s *search) stillSpent(of source, r *runs) float64 {
+	return s.perMonth(r.credits) * (1 - s.suspended[of.warehouse])
 }
 
 func (of source) saving(kind, evidence, statement string) Saving {

@@ -29,7 +29,7 @@ func mixedWork(int) []history.Work {
 	refused.Queries, refused.Failures = 600, 600
 	return []history.Work{
 		hourly, ofFinance, spills, accelerated, refused,
-		ranFor("model.nightly", 1, 90), ranFor("model.cheap", 10_000, 9), failedFor("model.trifle", 0.03),
+		ranFor("model.nightly", 1, 90), ranFor("model.cheap", 10_000, 0.9), failedFor("model.trifle", 0.03),
 	}
 }
 
@@ -60,6 +60,13 @@ func TestEachKindIsFoundRankedAndGivenToItsTeam(t *testing.T) {
 		`snowflake_savings_credits_per_month{account="prod", kind="repeated", team="data"}`:    150,
 		`snowflake_savings_credits_per_month{account="prod", kind="repeated", team="finance"}`: 45,
 	})
+}
+
+func TestManyCheapRunsThatAddUpAreARepeat(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t)
+	b.fill(7, func(int) []history.Work { return []history.Work{ranFor("dashboard", 1440, 4)} })
+	expectListed(t, b.advice(), "repeated dashboard data 60 -")
 }
 
 func TestOnlyWhatGoesOnIsAMonthlySaving(t *testing.T) {

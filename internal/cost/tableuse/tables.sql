@@ -8,22 +8,29 @@ WITH stored AS (
 related AS (
     SELECT *, COUNT(*) OVER (PARTITION BY family) > 1 AS has_clones FROM stored
 ),
--- ACCESS_HISTORY does not show what other accounts read through a share, or all that Snowflake reads to refresh something.
+dependencies AS (
+    SELECT COALESCE(REFERENCED_OBJECT_ID, -1) AS used_id, UPPER(REFERENCED_OBJECT_DOMAIN) AS used_kind,
+        REFERENCING_OBJECT_ID AS user_id, UPPER(REFERENCING_OBJECT_DOMAIN) AS user_kind
+    FROM SNOWFLAKE.ACCOUNT_USAGE.OBJECT_DEPENDENCIES
+),
+-- ACCESS_HISTORY does not show what other accounts read through a share, short queries of hybrid tables,
+-- or all that Snowflake reads to refresh something, which it may do through any number of views.
 -- A shared view may read any table of a database that its share has a grant on.
 largest AS (
     SELECT t.*, UPPER(REPLACE(t.in_database || '.' || t.in_schema || '.' || t.name, '"', '')) AS spelling
     FROM related AS t
-    WHERE t.bytes >= {leastBytes} AND t.created IS NOT NULL AND t.in_database <> 'SNOWFLAKE'
+    WHERE t.bytes >= {leastBytes} AND t.in_database <> 'SNOWFLAKE'
         AND t.in_schema IS NOT NULL AND t.name IS NOT NULL
         AND t.in_database NOT IN (
             SELECT COALESCE(IFF(GRANTED_ON = 'DATABASE', OBJECT_NAME, OBJECT_DATABASE), '')
             FROM SNOWFLAKE.ACCOUNT_USAGE.GRANTS_TO_SHARES WHERE DELETED_ON IS NULL)
         AND t.table_id NOT IN (
-            SELECT COALESCE(REFERENCED_OBJECT_ID, -1) FROM SNOWFLAKE.ACCOUNT_USAGE.OBJECT_DEPENDENCIES
-            WHERE REFERENCED_OBJECT_DOMAIN ILIKE '%TABLE' AND UPPER(REFERENCING_OBJECT_DOMAIN) <> 'VIEW')
+            SELECT d.used_id FROM dependencies AS d
+            LEFT JOIN dependencies AS above ON above.used_id = d.user_id AND above.used_kind = 'VIEW'
+            WHERE d.used_kind LIKE '%TABLE' AND (d.user_kind <> 'VIEW' OR above.used_id IS NOT NULL))
         AND t.table_id NOT IN (
             SELECT COALESCE(TABLE_ID, -1) FROM SNOWFLAKE.ACCOUNT_USAGE.TABLES
-            WHERE TABLE_TYPE <> 'BASE TABLE' OR IS_DYNAMIC = 'YES' OR IS_ICEBERG = 'YES')
+            WHERE TABLE_TYPE <> 'BASE TABLE' OR IS_DYNAMIC = 'YES' OR IS_ICEBERG = 'YES' OR IS_HYBRID = 'YES')
     ORDER BY t.bytes DESC, t.table_id LIMIT {mostTables}
 ),
 -- The base objects are the tables beneath any views.
@@ -37,11 +44,12 @@ accesses AS (
     WHERE a.QUERY_START_TIME >= {from}
 ),
 uses AS (
-    SELECT IFF(CAST(item:objectDomain AS VARCHAR) ILIKE '%TABLE', CAST(item:objectId AS VARCHAR), NULL) AS object_id,
-        UPPER(REPLACE(CAST(item:objectName AS VARCHAR), '"', '')) AS spelling, MAX(read_at) AS read_at, MAX(written_at) AS written_at
+    SELECT IFF(CAST(item:objectDomain AS VARCHAR) NOT ILIKE '%TABLE', NULL, CAST(item:objectId AS VARCHAR)) AS object_id,
+        UPPER(REPLACE(CAST(item:objectName AS VARCHAR), '"', '')) AS spelling, MAX(read_at) AS read_at, MAX(written_at) AS written_at,
+        MIN(COALESCE(read_at, written_at)) AS first_at
     FROM accesses GROUP BY 1, 2
     UNION ALL
-    SELECT CAST(TABLE_ID AS VARCHAR), NULL, NULL, MAX(LAST_LOAD_TIME)
+    SELECT CAST(TABLE_ID AS VARCHAR), NULL, NULL, MAX(LAST_LOAD_TIME), NULL
     FROM SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY WHERE LAST_LOAD_TIME >= {from} GROUP BY 1
 ),
 -- The id follows a rename, and the name a swap.
@@ -53,8 +61,13 @@ matches AS (
 latest AS (
     SELECT table_id, MAX(read_at) AS read_at, MAX(written_at) AS written_at FROM matches GROUP BY 1
 ),
+-- Any one earlier access shows that the view covers all of the span, so the scan may end there.
+earlier AS (
+    SELECT QUERY_START_TIME AS first_at FROM SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY
+    WHERE QUERY_START_TIME >= {earliest} AND QUERY_START_TIME < {from} LIMIT 1
+),
 known AS (
-    SELECT MIN(QUERY_START_TIME) AS first_access FROM SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY WHERE QUERY_START_TIME >= {earliest}
+    SELECT MIN(first_at) AS first_access FROM (SELECT first_at FROM earlier UNION ALL SELECT first_at FROM uses) AS firsts
 )
 SELECT t.table_id, t.in_database, t.in_schema, t.name, t.bytes, IFF(t.has_clones, 1, 0) AS has_clones,
     DATE_PART(EPOCH_SECOND, t.created) AS created, DATE_PART(EPOCH_SECOND, l.read_at) AS read_at,

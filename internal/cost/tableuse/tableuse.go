@@ -77,7 +77,7 @@ func continued(before, t history.Table) history.Table {
 	return t
 }
 
-// query reads the tables with their uses from one time on, and the first access of all from an earlier time on.
+// query reads the tables with their uses from one time on, and looks for any access between an earlier time and that.
 func query(from, earliest time.Time) snowflake.Query {
 	return snowflake.Query{
 		SQL: strings.NewReplacer("{from}", sqltext.Instant(from), "{earliest}", sqltext.Instant(earliest),

@@ -103,8 +103,15 @@ func TestATableThatMayBeInUseIsNotUnread(t *testing.T) {
 		VALUES (%d, 'TABLE', 'MATERIALIZED VIEW'), (1, 'TABLE', 'VIEW'), (NULL, 'TABLE', 'TASK')`, r.table("DB", "FEEDS_A_VIEW"))
 	r.run(`INSERT INTO TABLES (TABLE_ID, TABLE_TYPE, IS_ICEBERG) VALUES (1, 'BASE TABLE', 'NO'), (%d, 'MATERIALIZED VIEW', 'NO'), (%d, 'BASE TABLE', 'YES')`,
 		r.table("DB", "MATERIALIZED"), r.table("DB", "ICEBERG"))
+	r.run("INSERT INTO TABLES (TABLE_ID, TABLE_TYPE, IS_HYBRID) VALUES (%d, 'BASE TABLE', 'YES')", r.table("DB", "HYBRID"))
+	// The view of LONG_AGO has the id of a table that something depends on.
+	r.run(`INSERT INTO OBJECT_DEPENDENCIES (REFERENCED_OBJECT_ID, REFERENCED_OBJECT_DOMAIN, REFERENCING_OBJECT_ID, REFERENCING_OBJECT_DOMAIN)
+		VALUES (%d, 'TABLE', 701, 'VIEW'), (701, 'VIEW', 702, 'VIEW'), (702, 'VIEW', 703, 'DYNAMIC TABLE'),
+			(1, 'TABLE', 704, 'VIEW'), (704, 'TABLE', 705, 'STREAM')`, r.table("DB", "FEEDS_A_DYNAMIC_TABLE_THROUGH_VIEWS"))
+	r.run("INSERT INTO ACCESS_HISTORY (QUERY_START_TIME, BASE_OBJECTS_ACCESSED) SELECT %s, [{'objectId': %d}]", r.ago(day), r.table("DB", "BY_ID"))
+	r.run("UPDATE TABLE_STORAGE_METRICS SET TABLE_CREATED = NULL WHERE ID = %d", r.table("DB", "UNDATED"))
 
-	r.expectUnread("CLONED+", "JUST_UNREAD", "LONG_AGO", "NEVER", "PIPED*", "WRITTEN*")
+	r.expectUnread("CLONED+", "JUST_UNREAD", "LONG_AGO", "NEVER", "PIPED*", "UNDATED", "WRITTEN*")
 }
 
 func TestEachReadAddsToTheLast(t *testing.T) {

@@ -1,4 +1,5 @@
-{{/* Times are milliseconds since 1970. A statement without a size needed no warehouse, and none needs it to compile. */ -}}
+{{/* Times are milliseconds since 1970. No statement needs the warehouse to compile, and one without a size did not
+need it at all. But where none has a size, those of over a second count, as they do in attribution. */ -}}
 WITH queries AS (
     SELECT WAREHOUSE_NAME AS warehouse, DATE_PART(EPOCH_MILLISECOND, END_TIME) AS ended,
         LEAST(ended, DATE_PART(EPOCH_MILLISECOND, START_TIME) + COALESCE(COMPILATION_TIME, 0) + COALESCE(QUEUED_PROVISIONING_TIME, 0)) AS began,
@@ -8,7 +9,9 @@ WITH queries AS (
         BYTES_SPILLED_TO_LOCAL_STORAGE > 0 OR BYTES_SPILLED_TO_REMOTE_STORAGE > 0 AS has_spilled
     FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY
     WHERE START_TIME >= {{time .EarliestStart}} AND START_TIME < {{time .To}} AND END_TIME >= {{time .EarliestEnd}}
-        AND UPPER(WAREHOUSE_SIZE) <> 'ADAPTIVE' AND NOT STARTSWITH(WAREHOUSE_NAME, '{{.ServerlessPrefix}}')
+        AND COALESCE(UPPER(WAREHOUSE_SIZE) <> 'ADAPTIVE', END_TIME > DATEADD(SECOND, 1, START_TIME))
+        AND NOT STARTSWITH(WAREHOUSE_NAME, '{{.ServerlessPrefix}}')
+    QUALIFY WAREHOUSE_SIZE IS NOT NULL OR COUNT(WAREHOUSE_SIZE) OVER (PARTITION BY WAREHOUSE_NAME) = 0
 ),
 -- Each query beside the end of all that began before it. Where it begins later than that, a gap ends.
 ordered AS (

@@ -80,7 +80,8 @@ func TestTheReplayAgreesWithASimulationHoweverTheDaysAreCut(t *testing.T) {
 	examples, rows := map[string][]query{}, []string{}
 	for seed := range 100 {
 		name := fmt.Sprint("SEED_", seed)
-		examples[name] = warehouse.Example(seed)
+		// Each piece has a query with a size, or those without one would count.
+		examples[name] = append(warehouse.Example(seed), query{start: 2*secondsInDay - 3000, runs: 1, size: "'Small'"})
 		for _, q := range examples[name] {
 			at := first.Unix() + int64(q.start)
 			rows = append(rows, fmt.Sprintf("('%s', %s, %d, %d, %d)", name, q.size, at, at+int64(q.compiles+q.runs), 1000*q.compiles))
