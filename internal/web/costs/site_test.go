@@ -95,8 +95,8 @@ func TestNoPageOrFileNamesAPersonAndOutsideTextStaysText(t *testing.T) {
 		if prefix == "" {
 			all.WriteString(refusals(r))
 		}
-		if found := regexp.MustCompile(`(?i).{0,200}zebedee.{0,80}`).FindString(all.String()); found != "" {
-			t.Errorf("a person is named: %s", found)
+		if before, _, isNamed := strings.Cut(strings.ToLower(all.String()), "zebedee"); isNamed {
+			t.Errorf("a person is named after: %s", before[max(0, len(before)-200):])
 		}
 		testkit.ExpectPhrases(t, all.String(), "role:(personal)", "(personal).S.P", "'"+formula, "lists 1 more, which", "more, of people")
 		r.get("/cost?service="+cost.WarehouseService).follow(warehouse).
