@@ -40,8 +40,8 @@ type WarehouseUse struct {
 	Queries, SmallestSize, LargestSize int
 	// BusyMS counts once the time in which several ran.
 	ExecutionMS, BusyMS, QueuedMS float64
-	// BriefMS is the time of those that took a second at most. Of the others, HeavyMS is the time of those that used
-	// more than half of a cluster or an unknown part, and LoadMS each one's time by the part that it used.
+	// A query is heavy if it used more than half of a cluster or an unknown part. BriefMS is the time of those that took a second
+	// at most, or five if heavy. Of the others, HeavyMS is the time of the heavy, and LoadMS each one's time by the part that it used.
 	BriefMS, HeavyMS, LoadMS float64
 	// SpillingMS is the time of those that spilled to any storage.
 	SpillingMS float64

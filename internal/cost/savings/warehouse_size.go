@@ -27,7 +27,7 @@ type load struct {
 	// credits and hours are those under the setting that it has or is advised.
 	credits daily
 	hours   float64
-	// slowedMS is by how much the queries of over a second would take longer on half the warehouse.
+	// slowedMS is by how much the queries that are not brief would take longer on half the warehouse.
 	slowedMS float64
 }
 
@@ -75,7 +75,7 @@ func sizeEvidence(w warehouse, l load, suspend int) string {
 		kinds = append(kinds, fmt.Sprintf("%.0f%% went to those that used half of the warehouse or less", light))
 	}
 	if brief >= 1 {
-		kinds = append(kinds, fmt.Sprintf("%.0f%% went to those that took a second or less", brief))
+		kinds = append(kinds, fmt.Sprintf("%.0f%% went to those that took five seconds or less", brief))
 	}
 	strain := "None spilled or queued."
 	if l.SpillingMS+l.QueuedMS > 0 {

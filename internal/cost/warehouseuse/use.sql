@@ -6,6 +6,7 @@ WITH queries AS (
         DECODE(UPPER(WAREHOUSE_SIZE){{range $i, $name := .Sizes}}{{if $i}}, UPPER('{{$name}}'), {{$i}}{{end}}{{end}}) AS size,
         GREATEST(COALESCE(EXECUTION_TIME, ended - began), 0) AS ms, GREATEST(COALESCE(QUEUED_OVERLOAD_TIME, 0), 0) AS queued,
         IFF(QUERY_LOAD_PERCENT BETWEEN 1 AND 100, QUERY_LOAD_PERCENT, 100) AS load_percent,
+        ms <= IFF(load_percent > 50, 5000, 1000) AS is_brief,
         BYTES_SPILLED_TO_LOCAL_STORAGE > 0 OR BYTES_SPILLED_TO_REMOTE_STORAGE > 0 AS has_spilled
     FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY
     WHERE START_TIME >= {{time .EarliestStart}} AND START_TIME < {{time .To}} AND END_TIME >= {{time .EarliestEnd}}
@@ -48,8 +49,8 @@ replays AS (
 loads AS (
     SELECT warehouse, began - MOD(began, 86400000) AS day_at, COUNT(*) AS queries, MIN(size) AS smallest_size, MAX(size) AS largest_size,
         SUM(ms) AS execution_ms, SUM(GREATEST(ended - GREATEST(began, busy_until), 0)) AS busy_ms, SUM(queued) AS queued_ms,
-        SUM(IFF(ms <= 1000, ms, 0)) AS brief_ms, SUM(IFF(ms > 1000 AND load_percent > 50, ms, 0)) AS heavy_ms,
-        SUM(IFF(ms > 1000, ms * load_percent, 0)) / 100 AS load_ms, SUM(IFF(has_spilled, ms, 0)) AS spilling_ms
+        SUM(IFF(is_brief, ms, 0)) AS brief_ms, SUM(IFF(NOT is_brief AND load_percent > 50, ms, 0)) AS heavy_ms,
+        SUM(IFF(is_brief, 0, ms * load_percent)) / 100 AS load_ms, SUM(IFF(has_spilled, ms, 0)) AS spilling_ms
     FROM ordered GROUP BY 1, 2
 )
 SELECT r.*, l.queries, l.smallest_size, l.largest_size, l.execution_ms, l.busy_ms, l.queued_ms, l.brief_ms, l.heavy_ms, l.load_ms, l.spilling_ms
