@@ -3,13 +3,13 @@ package cli
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/cost/backfill"
 )
 
@@ -27,7 +27,7 @@ type backfillReport struct {
 }
 
 func newBackfillReport(account, file string, r backfill.Request, o backfill.Outcome) backfillReport {
-	named := shellWord(file)
+	named := pathWord(file)
 	if file == toStdout {
 		named = "FILE"
 	}
@@ -38,15 +38,12 @@ func newBackfillReport(account, file string, r backfill.Request, o backfill.Outc
 	}
 }
 
-var plainWord = regexp.MustCompile(`^[\w./][\w./-]*$`)
-
-func shellWord(path string) string {
-	if plainWord.MatchString(path) {
-		return path
-	} else if strings.HasPrefix(path, "-") {
+// pathWord keeps a path from being taken for a flag.
+func pathWord(path string) string {
+	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return terminal.ShellWord(path)
 }
 
 func (b backfillReport) print(out io.Writer, r backfill.Request) error {

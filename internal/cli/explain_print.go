@@ -132,7 +132,7 @@ func printCompleteness(p *page, c history.Completeness, now time.Time) {
 		p.line("Read from Snowflake at %s UTC, %s.", c.ReadAt.Format("2006-01-02 15:04"), humanize.RelTime(c.ReadAt, now, "ago", "from now"))
 	}
 	if c.UnsettledDays > 0 {
-		p.line("Snowflake may still report more for %d of these days.", c.UnsettledDays)
+		p.line("%s", c.Unsettled())
 	}
 	if c.MissingDays > 0 {
 		p.line("The history lacks %s of these. `snowgauge history sync` reads what Snowflake still has.", english.Plural(c.MissingDays, "day", ""))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -29,6 +30,16 @@ func Line(text string, maxRunes int) string {
 		runes = append(runes[:maxRunes-1], '…')
 	}
 	return string(runes)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+// ShellWord quotes text, where it must, for a command that people paste.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // Table prints rows in aligned columns.

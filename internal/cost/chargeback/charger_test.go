@@ -104,8 +104,8 @@ func TestEachProposedLineClaimsItsItem(t *testing.T) {
 	model, personal := work("BI_WH", "DBT", 30), work("BI_WH", "USER$ANN", 10)
 	model.Workload, personal.User = "model.shop.orders", "ANN"
 	r.put(1, history.Day{
-		Services:  append(billed(cost.WarehouseService, 250), billed("PIPE", 7)...),
-		Hours:     []history.WarehouseHour{{Warehouse: "BI_WH", Compute: 200, Idle: 100}, {Warehouse: "OLD_WH", Compute: 50, Idle: 45}},
+		Services:  append(billed(cost.WarehouseService, 251), billed("PIPE", 7)...),
+		Hours:     []history.WarehouseHour{{Warehouse: "BI_WH", Compute: 200, Idle: 100}, {Warehouse: "OLD_WH", Compute: 50, Idle: 45}, {Warehouse: "CLOUD_SERVICES_ONLY", Compute: 1, Idle: 1}},
 		Work:      []history.Work{work("BI_WH", "A", 40), model, work("BI_WH", "INTERN", 20), personal, work("OLD_WH", "X", 5)},
 		Consumers: []history.Consumer{{Service: "PIPE", Kind: "pipe", Database: "WEB", Name: "WEB.RAW.CLICKS", Credits: 7}},
 	})
@@ -139,7 +139,7 @@ func TestAMonthIsCompleteOnlyWhenEveryDayHasSettled(t *testing.T) {
 	r.now = date(20)
 	putDays(3, 20)
 	const lacking = "Incomplete: the history lacks 2 days, and has only %d, from 2026-02-03 to 2026-02-%d."
-	expect(false, "Incomplete: the month is not over.", fmt.Sprintf(lacking, 18, 20), "Incomplete: Snowflake may still report more for 5 of its days.")
+	expect(false, "Incomplete: the month is not over.", fmt.Sprintf(lacking, 18, 20), "Incomplete: Snowflake may still report more for 5 of these days.")
 	r.now = date(40)
 	putDays(16, 28)
 	expect(false, fmt.Sprintf(lacking, 26, 28))

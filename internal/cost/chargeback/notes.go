@@ -26,7 +26,7 @@ func notes(s Statement, l *ledger, period cost.Period, now time.Time) (notes []s
 	note(!period.To.Before(cost.DateOf(now)), "Incomplete: the %s is not over.", what)
 	note(s.MissingDays > 0, "Incomplete: the history lacks %s, and has only %d, from %s to %s.", english.Plural(s.MissingDays, "day", ""),
 		s.Days, l.days[0].Date.Format(time.DateOnly), l.days[len(l.days)-1].Date.Format(time.DateOnly))
-	note(s.UnsettledDays > 0, "Incomplete: Snowflake may still report more for %d of its days.", s.UnsettledDays)
+	note(s.UnsettledDays > 0, "Incomplete: %s", s.Unsettled())
 	for _, lack := range s.Lacks {
 		note(true, "Some causes are unknown, so more may be unassigned or go to a warehouse's owner: %s", lack)
 	}

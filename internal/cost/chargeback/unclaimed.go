@@ -19,9 +19,9 @@ const (
 // unclaimed proposes a warehouse that no team uses as a whole, and on a shared one each workload, role or user.
 // No two items hold the same credits.
 func (l *ledger) unclaimed() []Unclaimed {
-	isShared := map[string]bool{snowflake.CloudServicesOnly: true}
+	isShared := map[string]bool{}
 	for h := range l.byHolder {
-		if h.kind == KindQueries && h.team != team.Unassigned {
+		if h.kind == KindQueries && (h.team != team.Unassigned || snowflake.IsPseudoWarehouse(h.name)) {
 			isShared[h.name] = true
 		}
 	}
@@ -36,7 +36,9 @@ func (l *ledger) unclaimed() []Unclaimed {
 			amounts[claim] = sum
 		}
 	}
-	maps.DeleteFunc(amounts, func(_ team.Claim, a amount) bool { return max(a.credits, a.money) < leastUnclaimed })
+	maps.DeleteFunc(amounts, func(c team.Claim, a amount) bool {
+		return max(a.credits, a.money) < leastUnclaimed || (c.Kind == team.Warehouse && snowflake.IsPseudoWarehouse(c.Name))
+	})
 	claims := slices.SortedFunc(maps.Keys(amounts), func(a, b team.Claim) int {
 		return cmp.Or(largestFirst(amounts[a], amounts[b]), compareClaims(a, b))
 	})

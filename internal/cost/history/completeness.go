@@ -1,6 +1,7 @@
 package history
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -41,6 +42,14 @@ func (v *View) Completeness(from, to time.Time) (c Completeness) {
 		}
 	}
 	return c
+}
+
+// Unsettled is a sentence on UnsettledDays.
+func (c Completeness) Unsettled() string {
+	if c.Days == 1 {
+		return "Snowflake may still report more for this day."
+	}
+	return fmt.Sprintf("Snowflake may still report more for %d of these days.", c.UnsettledDays)
 }
 
 // Nearest returns the known day that is nearest to a date, and zero if there is none.

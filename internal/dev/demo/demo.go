@@ -9,10 +9,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/dev/standin"
 	"github.com/snowgauge/snowgauge/internal/dev/tools"
@@ -166,13 +166,11 @@ func (d *demo) startAlerting(ctx context.Context) error {
 	d.link("Logs", d.workspace.Dir)
 	fmt.Fprintf(d.out, "\nTo paste the alerts' commands into another terminal, run this there first:\n"+
 		"export PATH=%s:\"$PATH\" SNOWGAUGE_CONFIG_FILE=%s SNOWGAUGE_STORAGE_PATH=%s\n",
-		shellWord(filepath.Dir(d.Snowgauge)), shellWord(filepath.Join(d.workspace.Examples(), "snowgauge.yml")), shellWord(d.storagePath()))
+		terminal.ShellWord(filepath.Dir(d.Snowgauge)), terminal.ShellWord(filepath.Join(d.workspace.Examples(), "snowgauge.yml")), terminal.ShellWord(d.storagePath()))
 	return nil
 }
 
 func (d *demo) storagePath() string { return filepath.Join(d.workspace.Dir, "data", "snowgauge") }
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func (d *demo) link(name, target string) { fmt.Fprintf(d.out, "%-19s%s\n", name, target) }
 

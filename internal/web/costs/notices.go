@@ -120,7 +120,7 @@ func (p *page) sayGaps(c history.Completeness) {
 		p.Notices = append(p.Notices, notice{Level: near, Title: "Incomplete.", Detail: "The history lacks " + english.Plural(c.MissingDays, "day", "") + " of these."})
 	}
 	if c.UnsettledDays > 0 {
-		p.Notes = append(p.Notes, "Snowflake may still report more for "+english.Plural(c.UnsettledDays, "day", "")+".")
+		p.Notes = append(p.Notes, c.Unsettled())
 	} else if c.MissingDays == 0 {
 		p.Notes = append(p.Notes, "Snowflake will report no more.")
 	}

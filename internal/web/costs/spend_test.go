@@ -28,7 +28,7 @@ func TestFromTheAccountToAWarehousesCause(t *testing.T) {
 	a.put(append(plainDays("2026-02-20", "2026-03-15"), regressed)...)
 
 	day := r.get("/cost").expect(ok, "Spend of prod Sun 15 Mar 2026, so far Read from Snowflake 20 min ago.", "Cost 23.50 credits, about 66.50 USD",
-		"as usual usually 23.50 in a whole Sunday", "Snowflake may still report more for 1 day.").
+		"as usual usually 23.50 in a whole Sunday", "Snowflake may still report more for this day.").
 		submit("day", "2026-03-10").expect(ok, "Cost 63.50 credits, about 186.50 USD", "2.7×", "Largest rise model.sessions ~40.00 credits, 63% of all",
 		"AI_FUNCTIONS 4.00 usually 4.00 8.00", "ai_functions:llama 4.00 usually 4.00 8.00", "(idle) Running with no query. 4.00 usually 4.00 12.00",
 		"(cloud services) What Snowflake bills of them. 0.50 1.50", "service:PIPE 1.00 usually 1.00 3.00", "Total 63.50 186.50",

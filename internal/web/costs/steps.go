@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/snowgauge/snowgauge/internal/cli/terminal"
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/savings"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
@@ -33,10 +34,10 @@ func (r *request) steps(advice savings.Advice) (steps []step) {
 		// Snowflake names no users of the other services.
 		return append(steps, step{Title: "Open the runbook", Href: r.root + "runbooks#snowflakecreditsoverthreshold", Text: "It says what to do if this is too much."})
 	}
-	command := "snowgauge explain --account=" + shellWord(r.link.Account)
+	command := "snowgauge explain --account=" + terminal.ShellWord(r.link.Account)
 	for flag, name := range map[string]string{"warehouse": r.link.Warehouse, "service": r.link.Service, "team": r.link.Team} {
 		if name != "" {
-			command += " --" + flag + "=" + shellWord(name)
+			command += " --" + flag + "=" + terminal.ShellWord(name)
 		}
 	}
 	return append(steps, step{
@@ -44,13 +45,6 @@ func (r *request) steps(advice savings.Advice) (steps []step) {
 		Text:    "These pages name no person. Paste a cause's query id into Snowsight's query history, or run:",
 		Command: command + " --from=" + r.period.From.Format(time.DateOnly) + " --to=" + r.period.To.Format(time.DateOnly) + " --by=user",
 	})
-}
-
-func shellWord(text string) string {
-	if !unsafeInName.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 func savedWords(s savings.Saving, currency string) string {
