@@ -34,7 +34,7 @@ func Money(amount float64, currency string) string {
 	if currency == "" {
 		return ""
 	}
-	return sprintf("%.2f %s", math.Round(Round(amount*100))/100+0, currency)
+	return sprintf("%.2f %s", Hundredths(amount), currency)
 }
 
 // Percent is used against limit, to the nearest whole number but never across the limit:

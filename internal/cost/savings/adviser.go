@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -95,4 +94,4 @@ func (s *search) ranked() []Saving {
 	return savings
 }
 
-func cents(money float64) *float64 { return new(math.Round(money*100) / 100) }
+func cents(money float64) *float64 { return new(cost.Hundredths(money)) }
