@@ -34,7 +34,7 @@ func TestOnlyTheTeamThatHasSpentItsBudgetIsToldAndOnlyOfItsOwnCauses(t *testing.
 	})
 	rig.edit("snowgauge.yml", `(?ms)^    thresholds:.*^receiver:`, "    price_per_credit: 3\nreceiver:")
 	rig.edit("snowgauge.yml", `warehouses: \["ETL_\*"\]`, "$0\n    monthly_budget_credits: 5")
-	rig.edit("snowgauge.yml", `warehouses: \["BI_\*"\]`, "$0\n    roles: [FINANCE]")
+	rig.edit("snowgauge.yml", `roles: \[ANALYST\]`, "roles: [FINANCE]")
 	rig.edit("prometheus.yml", `_interval: \w+`, "_interval: 2s")
 	rig.edit("alertmanager.yml", `group_wait: 30s`, "group_wait: 1s")
 	rig.start(demo.Snowgauge("snowgauge", snowgauge, web))

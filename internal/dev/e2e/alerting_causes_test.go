@@ -81,7 +81,7 @@ func TestEachTeamIsToldItsOwnCausesAndNoPersonTagOrTextGetsOut(t *testing.T) {
 	rig.edit("snowgauge.yml", `(?ms)^    thresholds:.*^receiver:`,
 		"    live_interval: 1s\n    thresholds: {services: {WAREHOUSE_METERING: 4}, warehouses: {ETL_WH: 2}}\nreceiver:")
 	rig.edit("snowgauge.yml", `warehouses: \["ETL_\*"\]`, "$0\n    roles: [DBT]")
-	rig.edit("snowgauge.yml", `warehouses: \["BI_\*"\]`, "$0\n    roles: [FINANCE]")
+	rig.edit("snowgauge.yml", `roles: \[ANALYST\]`, "roles: [FINANCE]")
 	rig.edit("prometheus.yml", `_interval: \w+`, "_interval: 2s")
 	storage := filepath.Join(rig.workspace.Dir, "data", "snowgauge")
 	env := []string{"SNOWGAUGE_STORAGE_PATH=" + storage, "PATH=" + filepath.Dir(snowgauge)}
