@@ -27,7 +27,7 @@ func TestInteropFakesnowGivesTheRatesAndTheContract(t *testing.T) {
 			(`+sheet+`, '2026-03-10', 'compute', 30), (`+sheet+`, '2026-03-10', 'overage-compute', 10);
 		INSERT INTO OU.CONTRACT_ITEMS (CONTRACT_NUMBER, CONTRACT_ITEM, START_DATE, END_DATE, CURRENCY) VALUES ('1', 'Capacity', '2025-07-01', '2026-06-30', 'USD');
 		INSERT INTO OU.REMAINING_BALANCE_DAILY (CONTRACT_NUMBER, "DATE", CAPACITY_BALANCE, FREE_USAGE_BALANCE) VALUES
-			('1', '2026-03-01', 5000, 1000), ('1', '2026-03-11', 5000, NULL)`, "OU.", "SNOWFLAKE.ORGANIZATION_USAGE.")
+			('1', '2026-03-01', 6000, NULL), ('1', '2026-03-11', 4500, 500)`, "OU.", "SNOWFLAKE.ORGANIZATION_USAGE.")
 	views := slices.DeleteFunc(interopUsageViews(t), func(s string) bool { return !strings.Contains(s, ".ORGANIZATION_USAGE.") })
 	theirs := interopSession(t, interopStartFakesnow(t),
 		slices.Concat([]string{"CREATE DATABASE SNOWFLAKE", "CREATE SCHEMA SNOWFLAKE.ORGANIZATION_USAGE"}, views, interopSplit(t, script)))
