@@ -124,7 +124,11 @@ func (a *Account) jobs() []job.Job {
 }
 
 func (a *Account) collectors() []cost.Collector {
-	return slices.Concat(a.Exporter.Collectors(), a.Sync.Collectors(), a.money.Collectors(a.Clock.Now()), a.Reports.Collectors())
+	return slices.Concat(a.Exporter.Collectors(), a.collectorsBesideExporter())
+}
+
+func (a *Account) collectorsBesideExporter() []cost.Collector {
+	return slices.Concat(a.Sync.Collectors(), a.money.Collectors(a.Clock.Now()), a.Reports.Collectors())
 }
 
 func (a *Account) usage() cost.Account {
@@ -133,7 +137,7 @@ func (a *Account) usage() cost.Account {
 	if a.Sync.Settings.IsOn {
 		usage.TopCauses = a.Causes.TopCauses
 	}
-	usage.Collectors = slices.Concat(usage.Collectors, a.Sync.Collectors(), a.money.Collectors(a.Clock.Now()), a.Reports.Collectors())
+	usage.Collectors = slices.Concat(usage.Collectors, a.collectorsBesideExporter())
 	return usage
 }
 

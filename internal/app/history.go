@@ -22,11 +22,9 @@ func (a *Account) newSyncer() *historysync.Syncer {
 }
 
 // extraReads lists what the history reads beside its days.
-func (a *Account) extraReads() (extras []historysync.Extra) {
-	extras = a.money.Extras() // first, since an alert tells of one that waits
-	extras = append(extras, warehouseuse.Settings(collector.PriceFactor), warehouseuse.Use())
-	extras = append(extras, tableuse.Extra())
-	return extras
+func (a *Account) extraReads() []historysync.Extra {
+	// The money's come first, since an alert tells of one that waits.
+	return append(a.money.Extras(), warehouseuse.Settings(collector.PriceFactor), warehouseuse.Use(), tableuse.Extra())
 }
 
 // lookAtHistory only logs trouble, which must stop no start or reload.

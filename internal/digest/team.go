@@ -80,7 +80,7 @@ func (d TeamDigest) read(ctx context.Context, slot time.Time) teamReport {
 	for _, source := range d.Sources {
 		a := teamAccount{Spending: source.Budgets.Spending(ctx, d.Team, r.period), advice: source.Savings().Of(r.team).WithoutPeople()}
 		a.explained, _ = source.Explain(ctx, explain.Question{
-			Team: r.team, From: r.period.From, To: r.period.To, By: explain.ByWorkload, Limit: listed, HidesPeople: true,
+			Team: r.team, From: r.period.From, To: r.period.To, By: explain.ByWorkload, Limit: listed,
 		})
 		r.accounts = append(r.accounts, a)
 	}

@@ -12,17 +12,24 @@ func (c *Charger) ChooseTeam(typed string) (string, error) {
 	return cost.Choose("team", typed, c.teams.Labels())
 }
 
+// ShareOf is empty for a team that has nothing to pay.
+func (s Statement) ShareOf(name string) Team {
+	if i := slices.IndexFunc(s.Teams, func(t Team) bool { return t.Name == name }); i >= 0 {
+		return s.Teams[i]
+	}
+	empty := Team{Name: name, Lines: []Line{}}
+	if s.Money != nil {
+		empty.Money = new(0.0)
+	}
+	return empty
+}
+
 // Only narrows a statement to a team, if one is named. The totals become the team's, and nothing of another is left.
 func (s Statement) Only(name string) Statement {
 	if s.Team = name; name == "" {
 		return s
 	}
-	own := Team{Name: s.Team, Lines: []Line{}}
-	if i := slices.IndexFunc(s.Teams, func(t Team) bool { return t.Name == s.Team }); i >= 0 {
-		own = s.Teams[i]
-	} else if s.Money != nil {
-		own.Money = new(0.0)
-	}
+	own := s.ShareOf(name)
 	s.Teams, s.BilledCredits, s.Money, s.ByDay = []Team{own}, own.Credits, own.Money, nil
 	if s.Team != team.Unassigned {
 		s.Unclaimed = []Unclaimed{}

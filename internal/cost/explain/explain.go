@@ -163,7 +163,7 @@ func (e *Explainer) tallyDays(v *history.View, q Question, prices cost.PriceList
 		return t
 	}
 	spent, usual = tally{}, byCause{}
-	for date := q.From; !date.After(q.To); date = date.AddDate(0, 0, 1) {
+	for date := range (cost.Period{From: q.From, To: q.To}).Dates() {
 		if day, isRead := days[date]; isRead {
 			for cause, s := range read(day) {
 				spent.add(cause, *s)

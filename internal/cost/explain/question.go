@@ -7,7 +7,6 @@ import (
 
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/history"
-	"github.com/snowgauge/snowgauge/internal/cost/workload"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 )
 
@@ -29,8 +28,6 @@ type Question struct {
 	Limit int
 	// SkipsUsual spares reading the four weeks before From.
 	SkipsUsual bool
-	// HidesPeople sums users, and the roles that are a person's, as one cause.
-	HidesPeople bool
 }
 
 func (q Question) covers(l line) bool {
@@ -39,9 +36,6 @@ func (q Question) covers(l line) bool {
 
 // causeOf names a line's cause. A service that cannot be divided in that way is a cause itself.
 func (q Question) causeOf(l line) string {
-	if q.HidesPeople && ((q.By == ByUser && l.user != "") || (q.By == ByRole && workload.IsPersonal(l.role))) {
-		return workload.Personal
-	}
 	switch isNamed := q.By == ByWorkload && l.name != "" && l.name != cost.Unknown; {
 	case l.isWork():
 		return cmp.Or(l.by(q.By), cost.Unknown)

@@ -53,7 +53,7 @@ func Thresholds(ctx context.Context, past *history.Account, now time.Time) (Sugg
 		if s.Completeness = v.Completeness(from, to); s.Days == 0 {
 			noDays = v.NoDays(from, to)
 		}
-		for date := from; !date.After(to); date = date.AddDate(0, 0, 1) {
+		for date := range (cost.Period{From: from, To: to}).Dates() {
 			for _, service := range v.Services(date) {
 				services[service.Name] = append(services[service.Name], service.Billed)
 			}

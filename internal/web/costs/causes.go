@@ -15,7 +15,7 @@ import (
 func (r *request) ask(ctx context.Context) (explain.Answer, error) {
 	return r.account.Explainer.Explain(ctx, explain.Question{
 		Warehouse: r.link.Warehouse, Service: r.link.Service, Team: r.link.Team, From: r.period.From, To: r.period.To,
-		By: explain.ByWorkload, HidesPeople: true, SkipsUsual: r.unit() == months && r.link.Warehouse == "",
+		By: explain.ByWorkload, SkipsUsual: r.unit() == months && r.link.Warehouse == "",
 	})
 }
 

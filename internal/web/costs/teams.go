@@ -12,7 +12,6 @@ import (
 	"github.com/snowgauge/snowgauge/internal/cost"
 	"github.com/snowgauge/snowgauge/internal/cost/chargeback"
 	"github.com/snowgauge/snowgauge/internal/cost/explain"
-	"github.com/snowgauge/snowgauge/internal/sheet"
 	"github.com/snowgauge/snowgauge/internal/snowflake"
 	"github.com/snowgauge/snowgauge/internal/team"
 	"github.com/snowgauge/snowgauge/internal/web"
@@ -41,7 +40,7 @@ func (r *request) fillTeams(ctx context.Context, p *page) error {
 		return err
 	}
 	p.sayStatement(s)
-	file := r.fileOf(s)
+	file := s.Only(r.link.Team).Table()
 	s = s.Hundredths()
 	if r.unit() == months {
 		p.Charts = []plot{r.teamPlot(s)}
@@ -52,7 +51,7 @@ func (r *request) fillTeams(ctx context.Context, p *page) error {
 		return nil
 	}
 	p.Tiles = []tile{billTile("Billed", s.Currency, s.Teams...)}
-	if unassigned := share(s, team.Unassigned); s.BilledCredits > 0 {
+	if unassigned := s.ShareOf(team.Unassigned); s.BilledCredits > 0 {
 		p.Tiles = append(p.Tiles, tile{
 			Title: "Unassigned", Figure: cost.Share(unassigned.Credits, s.BilledCredits), Href: r.toTeam(cost.TeamsPage, team.Unassigned),
 			Lines: []string{creditsAndMoney(figure(unassigned.Credits)+" credits", orZero(unassigned.Money), s.Currency)},
@@ -91,14 +90,6 @@ func orZero(money *float64) float64 {
 	return *money
 }
 
-// share is empty for a team that has none.
-func share(s chargeback.Statement, name string) chargeback.Team {
-	if i := slices.IndexFunc(s.Teams, func(t chargeback.Team) bool { return t.Name == name }); i >= 0 {
-		return s.Teams[i]
-	}
-	return chargeback.Team{Name: name}
-}
-
 // billTile is for some teams' shares together.
 func billTile(title, currency string, teams ...chargeback.Team) tile {
 	var sum amount
@@ -135,7 +126,7 @@ func (r *request) unclaimedTable(s chargeback.Statement) []*table {
 	if len(s.Unclaimed) == 0 {
 		return nil
 	}
-	rest, unassigned := row{Name: "(the rest)", Detail: "Smaller items, and what no line can claim.", IsRest: true}, share(s, team.Unassigned)
+	rest, unassigned := row{Name: "(the rest)", Detail: "Smaller items, and what no line can claim.", IsRest: true}, s.ShareOf(team.Unassigned)
 	if hidden := len(s.Unclaimed) - len(rows); hidden > 0 {
 		rest.Detail += ` "snowgauge chargeback" lists ` + web.Number(hidden) + " more, of people."
 	}
@@ -151,7 +142,7 @@ func (r *request) unclaimedTable(s chargeback.Statement) []*table {
 }
 
 func (r *request) fillTeam(p *page, s chargeback.Statement, answer explain.Answer) {
-	own := share(s, r.link.Team)
+	own := s.ShareOf(r.link.Team)
 	causes := r.billedCauses(own, answer)
 	bill := billTile("Its share of the bill", s.Currency, own)
 	if s.BilledCredits > 0 {
@@ -221,14 +212,6 @@ func (r *request) lineTable(own chargeback.Team) *table {
 		rows = append(rows, line)
 	}
 	return r.newTable("lines", "Lines of its bill", "Line", rows)
-}
-
-// fileOf has the lines of the page's team, or of all, as the command writes them.
-func (r *request) fileOf(s chargeback.Statement) sheet.Table {
-	if r.link.Team != "" {
-		s.Teams = []chargeback.Team{share(s, r.link.Team)}
-	}
-	return s.Table()
 }
 
 // teamPlot has the days of the page's team, or of all.
